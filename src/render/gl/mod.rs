@@ -1,0 +1,3 @@
+//! GL plumbing that the two back ends share.
+
+pub(crate) mod bindings;
