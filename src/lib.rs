@@ -4,8 +4,21 @@
 mod platform;
 
 mod error;
+mod graphics;
+mod math;
 mod render;
+mod scene;
 
 pub use error::{Error, ErrorKind, Result};
+pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
+pub use graphics::{
+    AlphaMode, Color, Combine, Filter, Geometry, Layer, LayerSlot, Material, Mesh, Mipmaps, Sides,
+    Texture, Topology, UvSource, Wrap,
+};
+pub use math::{Bounds, Plane, Ray};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, WindowMode};
 pub use platform::input::{Key, MouseButton};
+pub use scene::{
+    Aim, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node, NodeId, NodeMut,
+    Projector, Scene, Space, Target, Viewport,
+};

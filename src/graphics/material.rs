@@ -1,0 +1,274 @@
+//! Materials: how a surface takes light, textures and transparency.
+
+use super::{Color, Texture};
+use glam::Affine2;
+use std::sync::Arc;
+
+/// What a surface's alpha does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum AlphaMode {
+    /// Nothing. This is the fastest.
+    Opaque,
+    /// Pixels with less alpha than this are left out, and the rest are opaque.
+    Cutout(f32),
+    /// The surface is mixed with what lies behind it. Such nodes are drawn last, far ones first.
+    Blend,
+    /// The surface adds its light to what lies behind it, as a flame does.
+    Additive,
+}
+
+/// Which faces of a triangle are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Sides {
+    /// The one whose corners run counter-clockwise.
+    Front,
+    /// The other one, lit as such: the inside of a room.
+    Back,
+    /// Both, each lit from its own side.
+    Both,
+}
+
+/// One of a material's two texture layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LayerSlot {
+    /// Applied to the lit colour.
+    First,
+    /// Applied to the result of the first.
+    Second,
+}
+
+/// Where a layer's texture coordinates come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UvSource {
+    /// The mesh's first set.
+    First,
+    /// The mesh's second set, or its first if it has only one.
+    Second,
+    /// The pixel's place in the viewport. This is how a mirror shows its reflection.
+    Screen,
+}
+
+/// How a layer changes the colour beneath it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Combine {
+    /// Multiplies it.
+    Multiply,
+    /// Multiplies and doubles it, so that mid grey changes nothing: for detail and light maps.
+    Detail,
+    /// Adds to it.
+    Add,
+    /// Covers it, as far as the texture is opaque, and leaves its alpha alone.
+    Decal,
+}
+
+/// A texture as a material uses it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer {
+    pub(crate) texture: Texture,
+    pub(crate) transform: Affine2,
+    pub(crate) uv_source: UvSource,
+    pub(crate) combine: Combine,
+}
+
+impl Layer {
+    /// A layer that multiplies, placed by the mesh's first texture coordinates.
+    /// It is left out on a mesh that has none.
+    pub fn new(texture: &Texture) -> Self {
+        Self {
+            texture: texture.clone(),
+            transform: Affine2::IDENTITY,
+            uv_source: UvSource::First,
+            combine: Combine::Multiply,
+        }
+    }
+
+    /// Sets the texture matrix, which the coordinates pass through.
+    #[must_use]
+    pub fn with_transform(self, transform: Affine2) -> Self {
+        Self { transform, ..self }
+    }
+
+    /// Sets where the coordinates come from.
+    #[must_use]
+    pub fn with_uv_source(self, uv_source: UvSource) -> Self {
+        Self { uv_source, ..self }
+    }
+
+    /// Sets how the layer changes the colour beneath it.
+    #[must_use]
+    pub fn with_combine(self, combine: Combine) -> Self {
+        Self { combine, ..self }
+    }
+
+    /// The texture.
+    pub fn texture(&self) -> &Texture {
+        &self.texture
+    }
+
+    /// The texture matrix.
+    pub fn transform(&self) -> Affine2 {
+        self.transform
+    }
+}
+
+/// The look of a surface. Cloning one is cheap; changing one leaves its clones as they were.
+///
+/// ```
+/// use palmlight::{AlphaMode, Color, Material};
+///
+/// let glass = Material::lit(Color::rgba(0.6, 0.8, 1.0, 0.3))
+///     .with_specular(Color::WHITE, 60.0)
+///     .with_alpha_mode(AlphaMode::Blend);
+/// assert!(glass.is_lit());
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material(Arc<Surface>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Surface {
+    pub color: Color,
+    pub shading: Shading,
+    /// `None` follows the colour.
+    pub ambient: Option<Color>,
+    pub specular: Color,
+    pub shininess: f32,
+    pub emissive: Color,
+    pub layers: [Option<Layer>; 2],
+    pub alpha_mode: AlphaMode,
+    pub sides: Sides,
+    pub point_size: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shading {
+    Unlit,
+    Lit,
+}
+
+impl Material {
+    /// A surface that shows its colour whatever the light.
+    pub fn unlit(color: Color) -> Self {
+        Self::new(color, Shading::Unlit)
+    }
+
+    /// A matt surface that reflects this colour of the scene's light.
+    pub fn lit(color: Color) -> Self {
+        Self::new(color, Shading::Lit)
+    }
+
+    fn new(color: Color, shading: Shading) -> Self {
+        Self(Arc::new(Surface {
+            color,
+            shading,
+            ambient: None,
+            specular: Color::BLACK,
+            shininess: 1.0,
+            emissive: Color::BLACK,
+            layers: [None, None],
+            alpha_mode: AlphaMode::Opaque,
+            sides: Sides::Front,
+            point_size: 1.0,
+        }))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Surface)) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
+    }
+
+    /// Sets how much ambient light a lit surface reflects, if that is not its colour.
+    #[must_use]
+    pub fn with_ambient(self, ambient: Color) -> Self {
+        self.with(|surface| surface.ambient = Some(ambient))
+    }
+
+    /// Gives a lit surface highlights. `shininess` runs from 1, broad, to 128, tight.
+    #[must_use]
+    pub fn with_specular(self, specular: Color, shininess: f32) -> Self {
+        self.with(|surface| {
+            (surface.specular, surface.shininess) = (specular, 128f32.min(shininess.max(1.0)));
+        })
+    }
+
+    /// Makes a lit surface glow. It lights nothing else.
+    #[must_use]
+    pub fn with_emissive(self, emissive: Color) -> Self {
+        self.with(|surface| surface.emissive = emissive)
+    }
+
+    /// Multiplies the colour by a texture, as the first layer.
+    #[must_use]
+    pub fn with_texture(self, texture: &Texture) -> Self {
+        self.with_layer(LayerSlot::First, Layer::new(texture))
+    }
+
+    /// Sets a texture layer.
+    #[must_use]
+    pub fn with_layer(self, slot: LayerSlot, layer: Layer) -> Self {
+        self.with(|surface| surface.layers[slot as usize] = Some(layer))
+    }
+
+    /// Sets what alpha does.
+    #[must_use]
+    pub fn with_alpha_mode(self, alpha_mode: AlphaMode) -> Self {
+        self.with(|surface| surface.alpha_mode = alpha_mode)
+    }
+
+    /// Sets which faces are drawn.
+    #[must_use]
+    pub fn with_sides(self, sides: Sides) -> Self {
+        self.with(|surface| surface.sides = sides)
+    }
+
+    /// Sets the width in pixels of a mesh's points, as far as the driver allows.
+    #[must_use]
+    pub fn with_point_size(self, pixels: f32) -> Self {
+        self.with(|surface| surface.point_size = 1024f32.min(pixels.max(1.0)))
+    }
+
+    /// Changes the colour.
+    pub fn set_color(&mut self, color: Color) {
+        Arc::make_mut(&mut self.0).color = color;
+    }
+
+    /// Changes the texture matrix of a layer, if the material has that layer.
+    pub fn set_texture_transform(&mut self, slot: LayerSlot, transform: Affine2) {
+        if let Some(layer) = &mut Arc::make_mut(&mut self.0).layers[slot as usize] {
+            layer.transform = transform;
+        }
+    }
+
+    /// The colour.
+    pub fn color(&self) -> Color {
+        self.0.color
+    }
+
+    /// Whether light affects the surface.
+    pub fn is_lit(&self) -> bool {
+        self.0.shading == Shading::Lit
+    }
+
+    /// A texture layer, if it is set.
+    pub fn layer(&self, slot: LayerSlot) -> Option<&Layer> {
+        self.0.layers[slot as usize].as_ref()
+    }
+
+    /// What alpha does.
+    pub fn alpha_mode(&self) -> AlphaMode {
+        self.0.alpha_mode
+    }
+
+    /// Which faces are drawn.
+    pub fn sides(&self) -> Sides {
+        self.0.sides
+    }
+
+    pub(crate) fn surface(&self) -> &Surface {
+        &self.0
+    }
+}

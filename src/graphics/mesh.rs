@@ -1,0 +1,130 @@
+//! Meshes: checked geometry that nodes share.
+
+use super::{Geometry, Identity};
+use crate::{Bounds, Result};
+use std::sync::Arc;
+
+/// A shape to draw, of any size. Cloning one is cheap, and the clones share their GPU memory.
+///
+/// ```
+/// use palmlight::{Geometry, Mesh, Topology, Vec3};
+///
+/// let mut mesh = Mesh::new(Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y]))?;
+/// mesh.edit(|geometry| geometry.positions_mut()[2].y = 5.0)?;
+/// assert_eq!(mesh.bounds().unwrap().size(), Vec3::new(1.0, 5.0, 0.0));
+/// # palmlight::Result::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Mesh(Arc<Shared>);
+
+#[derive(Clone, Debug)]
+struct Shared {
+    geometry: Geometry,
+    /// `None` when there is nothing to draw.
+    bounds: Option<Bounds>,
+    identity: Identity,
+    revision: u64,
+}
+
+impl Mesh {
+    /// Fails if an attribute has the wrong length, an index is out of range, a position is not
+    /// finite, or the corners do not make whole primitives.
+    pub fn new(geometry: Geometry) -> Result<Self> {
+        geometry.check()?;
+        Ok(Self::from_checked(geometry))
+    }
+
+    pub(super) fn from_checked(geometry: Geometry) -> Self {
+        let bounds = bounds_of(&geometry);
+        Self(Arc::new(Shared { geometry, bounds, identity: Identity::default(), revision: 0 }))
+    }
+
+    /// The vertices and indices.
+    pub fn geometry(&self) -> &Geometry {
+        &self.0.geometry
+    }
+
+    /// The box around the vertices, or `None` if there is nothing to draw.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.0.bounds
+    }
+
+    /// Changes the mesh, every frame if need be. Its clones keep the old shape, so a mesh that has
+    /// clones is copied first; after that, an edit allocates only if it makes the mesh larger.
+    ///
+    /// Fails as [`Mesh::new`] does. The mesh then draws nothing until an edit mends it.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Geometry)) -> Result<()> {
+        let shared = Arc::make_mut(&mut self.0);
+        shared.bounds = None;
+        shared.revision += 1;
+        change(&mut shared.geometry);
+        shared.geometry.check()?;
+        shared.bounds = bounds_of(&shared.geometry);
+        Ok(())
+    }
+
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.0.identity
+    }
+
+    pub(crate) fn revision(&self) -> u64 {
+        self.0.revision
+    }
+}
+
+fn bounds_of(geometry: &Geometry) -> Option<Bounds> {
+    Bounds::around(geometry.positions().iter().copied()).filter(|_| geometry.corner_count() > 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Color, Topology};
+    use glam::Vec3;
+
+    fn triangle() -> Geometry {
+        Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y])
+    }
+
+    #[test]
+    fn bad_geometry_is_refused_with_its_cause() {
+        let nan = Geometry::new(Topology::Points, [Vec3::ZERO, Vec3::NAN]);
+        for (geometry, cause) in [
+            (triangle().with_colors([Color::RED]), "3 positions but 1 colours"),
+            (triangle().with_indices([0, 1, 3]), "index 3 is out of range"),
+            (triangle().with_indices([0, 1]), "2 corners do not make whole triangles"),
+            (nan, "position 1 of the mesh is NaN"),
+        ] {
+            let error = Mesh::new(geometry.with_flat_normals()).unwrap_err();
+            assert!(error.reason().contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_edit_leaves_clones_alone_and_then_happens_in_place() {
+        let original = Mesh::new(triangle()).unwrap();
+        let mut edited = original.clone();
+        edited.edit(|geometry| geometry.positions_mut()[1].x = 2.0).unwrap();
+        assert_eq!(original.geometry(), &triangle());
+        let key = edited.identity().key();
+        assert_ne!(key, original.identity().key());
+        edited.edit(|geometry| geometry.positions_mut()[1].x = 3.0).unwrap();
+        assert_eq!((edited.identity().key(), edited.bounds().unwrap().max().x), (key, 3.0));
+    }
+
+    #[test]
+    fn a_failed_edit_draws_nothing_until_it_is_mended() {
+        let mut mesh = Mesh::new(triangle()).unwrap();
+        assert!(mesh.edit(|geometry| geometry.indices_mut().extend([0, 1, 7])).is_err());
+        assert_eq!(mesh.bounds(), None);
+        mesh.edit(|geometry| geometry.indices_mut()[2] = 2).unwrap();
+        assert!(mesh.bounds().is_some());
+    }
+
+    #[test]
+    fn flat_normals_are_square_to_each_face() {
+        let corner = Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z]);
+        let flat = corner.with_indices([0, 1, 2, 0, 2, 3]).with_flat_normals();
+        assert_eq!(flat.normals(), [[Vec3::Z; 3], [Vec3::X; 3]].concat());
+    }
+}

@@ -1,0 +1,19 @@
+//! What things look like, as plain data that needs no GL context.
+
+mod color;
+mod geometry;
+mod identity;
+mod material;
+mod mesh;
+mod shapes;
+mod texture;
+
+pub use color::Color;
+pub(crate) use geometry::Normals;
+pub use geometry::{Geometry, Topology};
+pub(crate) use identity::{Identity, Watcher};
+pub(crate) use material::Surface;
+pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSource};
+pub use mesh::Mesh;
+pub(crate) use texture::{Content, Sampler};
+pub use texture::{Filter, Mipmaps, Texture, Wrap};

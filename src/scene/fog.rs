@@ -1,0 +1,55 @@
+//! Fog.
+
+use crate::{Color, Error, Result};
+
+/// Fog, which thickens with depth along the camera's view.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fog {
+    color: Color,
+    pub(crate) falloff: Falloff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Falloff {
+    Linear { start: f32, end: f32 },
+    Exponential { density: f32 },
+    ExponentialSquared { density: f32 },
+}
+
+impl Fog {
+    /// No fog nearer than `start`, and nothing but fog past `end`.
+    pub fn linear(color: Color, start: f32, end: f32) -> Self {
+        Self { color, falloff: Falloff::Linear { start, end } }
+    }
+
+    /// Haze that leaves e^-(density x depth) of a surface's colour.
+    pub fn exponential(color: Color, density: f32) -> Self {
+        Self { color, falloff: Falloff::Exponential { density } }
+    }
+
+    /// Fog that is clearer nearby, and leaves e^-(density x depth)² of a surface's colour.
+    pub fn exponential_squared(color: Color, density: f32) -> Self {
+        Self { color, falloff: Falloff::ExponentialSquared { density } }
+    }
+
+    /// The colour.
+    pub fn color(&self) -> Color {
+        self.color
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        match self.falloff {
+            Falloff::Linear { start, end } if !(end - start).is_normal() || end < start => {
+                let cause = format!("the fog starts at {start} and ends at {end}");
+                Err(Error::argument(cause, "give it a finite end that lies past its start"))
+            }
+            Falloff::Exponential { density } | Falloff::ExponentialSquared { density }
+                if !(0.0..f32::INFINITY).contains(&density) =>
+            {
+                let cause = format!("the fog's density is {density}");
+                Err(Error::argument(cause, "use zero or more, such as 0.02"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

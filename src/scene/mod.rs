@@ -1,0 +1,247 @@
+//! The scene: a tree of nodes that carry meshes, lights and cameras.
+
+mod attached;
+mod camera;
+mod fog;
+mod graph;
+mod light;
+mod node;
+mod node_mut;
+mod picking;
+mod projector;
+mod stacks;
+#[cfg(test)]
+mod tests;
+mod transform;
+
+use crate::{Color, Material, Mesh};
+use attached::Attached;
+pub use camera::{Camera, Target};
+pub(crate) use fog::Falloff;
+pub use fog::Fog;
+use glam::{Affine3, Vec3};
+pub use graph::NodeId;
+use graph::{Graph, Slot};
+pub use light::Light;
+pub(crate) use light::Source;
+pub use node::Node;
+pub use node_mut::{Aim, Keep, NodeMut, Space};
+pub use picking::Hit;
+pub use projector::{Projector, Viewport};
+pub use stacks::{MatrixStack, MatrixStacks};
+
+/// A world to draw: a tree of nodes, with a background, ambient light and fog.
+///
+/// ```
+/// use palmlight::{Color, Keep, Material, Mesh, Scene, Space, Vec3};
+///
+/// let mut scene = Scene::new();
+/// let sun = scene.add_node().id();
+/// let earth = scene.add_mesh(&Mesh::sphere(0.5, 16), &Material::lit(Color::BLUE)).id();
+/// scene.node_mut(earth).set_parent(sun, Keep::Local)?.set_position(Vec3::X * 4.0);
+/// scene.node_mut(sun).yaw(90f32.to_radians(), Space::Local);
+/// assert!(scene.node(earth).world_position().distance(Vec3::Z * -4.0) < 1e-5);
+/// # palmlight::Result::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scene {
+    graph: Graph,
+    names: Attached<Box<str>>,
+    drawables: Attached<Drawable>,
+    lights: Attached<Light>,
+    cameras: Attached<Camera>,
+    drawables_added: u32,
+    background: Color,
+    ambient: Color,
+    fog: Option<Fog>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Drawable {
+    pub mesh: Mesh,
+    pub material: Material,
+    /// Of two blended nodes at one depth, as sprites are, the later one is on top.
+    pub sequence: u32,
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Scene {
+    pub(crate) const DEFAULT_BACKGROUND: Color = Color::hex(0x20242c);
+    pub(crate) const DEFAULT_AMBIENT: Color = Color::gray(0.25);
+
+    /// An empty scene, with a dark background and a little ambient light.
+    pub fn new() -> Self {
+        Self {
+            graph: Graph::new(),
+            names: Attached::default(),
+            drawables: Attached::default(),
+            lights: Attached::default(),
+            cameras: Attached::default(),
+            drawables_added: 0,
+            background: Self::DEFAULT_BACKGROUND,
+            ambient: Self::DEFAULT_AMBIENT,
+            fog: None,
+        }
+    }
+
+    /// Adds an empty node at the origin, to group or to place others.
+    pub fn add_node(&mut self) -> NodeMut<'_> {
+        let slot = self.graph.insert();
+        NodeMut::new(self, slot)
+    }
+
+    /// Adds a node that draws a mesh.
+    pub fn add_mesh(&mut self, mesh: &Mesh, material: &Material) -> NodeMut<'_> {
+        let mut node = self.add_node();
+        node.set_mesh(mesh, material);
+        node
+    }
+
+    /// Adds a node that gives light. Eight shine at a time: suns first, then the nearest.
+    pub fn add_light(&mut self, light: Light) -> NodeMut<'_> {
+        let mut node = self.add_node();
+        node.set_light(light);
+        node
+    }
+
+    /// Adds a key, a fill and a back light that show any shape well from +Z.
+    /// The node that is returned turns, hides and removes all three.
+    pub fn add_default_lights(&mut self) -> NodeMut<'_> {
+        let rig = self.graph.insert();
+        for light in Light::default_rig() {
+            let slot = self.graph.insert();
+            self.graph.reparent(slot, rig);
+            self.lights.insert(slot, light);
+        }
+        NodeMut::new(self, rig)
+    }
+
+    /// Adds a node to draw the scene from. It looks along its own -Z.
+    pub fn add_camera(&mut self, camera: Camera) -> NodeMut<'_> {
+        let mut node = self.add_node();
+        node.set_camera(camera);
+        node
+    }
+
+    /// Removes a node and all beneath it. A node that is gone already is left at that.
+    pub fn remove(&mut self, id: NodeId) {
+        let Some(top) = self.graph.slot(id) else { return };
+        self.graph.remove(top, |slot| {
+            self.names.remove(slot);
+            self.drawables.remove(slot);
+            self.lights.remove(slot);
+            self.cameras.remove(slot);
+        });
+    }
+
+    /// A node, to read.
+    ///
+    /// # Panics
+    /// If the node was removed. [`Scene::get`] is for an id that may be stale.
+    #[track_caller]
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Node<'_> {
+        self.get(id).expect(REMOVED)
+    }
+
+    /// A node, to change.
+    ///
+    /// # Panics
+    /// If the node was removed. [`Scene::get_mut`] is for an id that may be stale.
+    #[track_caller]
+    #[inline]
+    pub fn node_mut(&mut self, id: NodeId) -> NodeMut<'_> {
+        self.get_mut(id).expect(REMOVED)
+    }
+
+    /// A node to read, unless it was removed.
+    #[inline]
+    pub fn get(&self, id: NodeId) -> Option<Node<'_>> {
+        self.graph.slot(id).map(|slot| Node::new(self, slot))
+    }
+
+    /// A node to change, unless it was removed.
+    #[inline]
+    pub fn get_mut(&mut self, id: NodeId) -> Option<NodeMut<'_>> {
+        self.graph.slot(id).map(|slot| NodeMut::new(self, slot))
+    }
+
+    /// Every node, parents before their children.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        Node::new(self, Slot::ROOT).descendants()
+    }
+
+    /// The first node with this name. [`Node::find`] searches one subtree.
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        self.nodes().find(|node| node.name() == Some(name)).map(|node| node.id())
+    }
+
+    /// How many nodes there are.
+    pub fn node_count(&self) -> usize {
+        self.graph.len()
+    }
+
+    /// Recomputes the world transforms that changed. Drawing does this, and a read is right
+    /// without it; it makes many reads cheaper.
+    pub fn update_transforms(&mut self) {
+        self.graph.update();
+    }
+
+    /// The colour where nothing is drawn.
+    pub fn background(&self) -> Color {
+        self.background
+    }
+
+    /// Sets the colour where nothing is drawn.
+    pub fn set_background(&mut self, color: Color) {
+        self.background = color;
+    }
+
+    /// The light that comes from everywhere.
+    pub fn ambient(&self) -> Color {
+        self.ambient
+    }
+
+    /// Sets the light that comes from everywhere.
+    pub fn set_ambient(&mut self, color: Color) {
+        self.ambient = color;
+    }
+
+    /// The fog, if there is any.
+    pub fn fog(&self) -> Option<Fog> {
+        self.fog
+    }
+
+    /// Sets the fog, or lifts it with `None`. It looks best with a background of its colour.
+    pub fn set_fog(&mut self, fog: impl Into<Option<Fog>>) {
+        self.fog = fog.into();
+    }
+
+    /// What is to be drawn, as of the last update, each with its place for `drawable_at`.
+    pub(crate) fn shown_drawables(&self) -> impl Iterator<Item = (usize, &Drawable, &Affine3)> {
+        self.drawables.all().iter().enumerate().filter_map(|(place, (slot, drawable))| {
+            Some((place, drawable, self.graph.shown_world(*slot)?))
+        })
+    }
+
+    pub(crate) fn drawable_at(&self, place: usize) -> (&Drawable, &Affine3) {
+        let (slot, drawable) = &self.drawables.all()[place];
+        (drawable, self.graph.updated_world(*slot))
+    }
+
+    /// The lights that are on, as of the last update, in world space.
+    pub(crate) fn shown_lights(&self) -> impl Iterator<Item = (Light, Vec3)> {
+        self.lights.all().iter().filter_map(|(slot, light)| {
+            let world = self.graph.shown_world(*slot)?;
+            Some((light.turned(world), world.translation))
+        })
+    }
+}
+
+const REMOVED: &str =
+    "this node was removed; use `Scene::get` or `get_mut` for an id that may be stale";
