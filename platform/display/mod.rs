@@ -1,9 +1,25 @@
 //! Displays: somewhere to draw, with a current GL context.
 
+mod egl;
+mod headless;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "x11")]
+mod x11;
+
 use super::input::Event;
-use crate::Result;
+use crate::{Error, ErrorKind, Result};
 use glam::UVec2;
 use std::ffi::c_void;
+use std::fmt;
+
+/// The Pandora's screen, for a display that has no size of its own.
+const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);
+
+/// The displays that show a picture, in the order in which they are tried.
+const SCREENS: [DisplayKind; 1] = [DisplayKind::X11];
 
 /// A version of OpenGL ES, and the back end that draws through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +31,16 @@ pub enum Backend {
     Gles2,
 }
 
+/// As `--backend` and the cargo feature name it.
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Gles1 => "gles1",
+            Self::Gles2 => "gles2",
+        })
+    }
+}
+
 /// Where the picture goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -23,6 +49,20 @@ pub enum DisplayKind {
     X11,
     /// Memory alone, with a fixed seed and time step, so that a run can be repeated.
     Headless,
+}
+
+impl DisplayKind {
+    pub(crate) const ALL: &[Self] = &[Self::X11, Self::Headless];
+}
+
+/// As `--display` names it.
+impl fmt::Display for DisplayKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::X11 => "x11",
+            Self::Headless => "headless",
+        })
+    }
 }
 
 /// The depth of the screen's colour.
@@ -92,6 +132,79 @@ pub(crate) trait Display {
 }
 
 /// Opens the display that was asked for or, given `None`, the first that works.
-pub(crate) fn open(_kind: Option<DisplayKind>, _request: &Request) -> Result<Box<dyn Display>> {
-    Err(crate::Error::display("no display is built in", "build one in"))
+pub(crate) fn open(kind: Option<DisplayKind>, request: &Request) -> Result<Box<dyn Display>> {
+    match kind {
+        Some(DisplayKind::Headless) => Ok(Box::new(headless::Headless::open(request)?)),
+        #[cfg(feature = "x11")]
+        Some(DisplayKind::X11) => Ok(Box::new(x11::X11::open(request)?)),
+        #[cfg(not(feature = "x11"))]
+        Some(DisplayKind::X11) => Err(Error::new(
+            ErrorKind::Unsupported,
+            "this build has no X11 display",
+            "rebuild with the Cargo feature `x11`",
+        )),
+        None => open_any_screen(request),
+    }
+}
+
+fn open_any_screen(request: &Request) -> Result<Box<dyn Display>> {
+    let mut cause = String::from("no display could be opened");
+    for kind in SCREENS {
+        match open(Some(kind), request) {
+            Ok(display) => return Ok(display),
+            Err(error) => cause += &format!("\n  {kind}: {} ({})", error.reason(), error.remedy()),
+        }
+    }
+    Err(Error::display(
+        cause,
+        "mend one of these, or draw without a screen: `--display headless`, \
+         or PALMLIGHT_DISPLAY=headless",
+    ))
+}
+
+/// The first success of `attempt` among `choices`, or else the error of the most preferred one.
+/// The others are logged. `None` if there was nothing to try.
+fn first_working<C, T>(
+    choices: impl IntoIterator<Item = C>,
+    mut attempt: impl FnMut(C) -> Result<T>,
+) -> Option<Result<T>> {
+    let mut first_error = None;
+    for choice in choices {
+        match attempt(choice) {
+            Ok(value) => return Some(Ok(value)),
+            Err(error) => {
+                log::info!("{}", error.reason());
+                first_error.get_or_insert(error);
+            }
+        }
+    }
+    first_error.map(Err)
+}
+
+impl Request<'_> {
+    fn with_first_backend<T>(&self, attempt: impl FnMut(Backend) -> Result<T>) -> Result<T> {
+        first_working(self.backends.iter().copied(), attempt).unwrap_or_else(|| {
+            Err(Error::new(
+                ErrorKind::Unsupported,
+                "this build has no back end",
+                "rebuild with the Cargo feature `gles1` or `gles2`",
+            ))
+        })
+    }
+}
+
+/// Refuses a size that is empty or past what `surface` can hold.
+fn check_size(size: UVec2, largest: UVec2, surface: &str) -> Result<()> {
+    let kind = if size.min_element() == 0 {
+        ErrorKind::InvalidArgument
+    } else if size.cmpgt(largest).any() {
+        ErrorKind::TooLarge
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(
+        kind,
+        format!("{surface} cannot be {}x{} pixels", size.x, size.y),
+        format!("choose a `--size` from 1x1 to {}x{}", largest.x, largest.y),
+    ))
 }

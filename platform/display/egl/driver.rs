@@ -1,0 +1,122 @@
+//! An initialised `EGLDisplay`. EGL hands everyone the same one and counts no references,
+//! so they are counted here: the last user to leave terminates it.
+
+use super::failed_to;
+use super::library::{self, Egl};
+use crate::platform::display::first_working;
+use crate::{Error, Result};
+use khronos_egl as egl;
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{mem, ptr};
+
+type GetPlatformDisplay =
+    unsafe extern "system" fn(egl::Enum, *mut c_void, *const egl::Int) -> egl::EGLDisplay;
+type QueryDevices =
+    unsafe extern "system" fn(egl::Int, *mut *mut c_void, *mut egl::Int) -> egl::Boolean;
+
+/// How many users each `EGLDisplay` has, by its address.
+fn users() -> MutexGuard<'static, BTreeMap<usize, usize>> {
+    static USERS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+    USERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A way to get an `EGLDisplay`.
+#[derive(Clone, Copy)]
+pub(crate) struct Platform {
+    /// For `eglGetPlatformDisplayEXT`. `None` asks `eglGetDisplay`, which guesses.
+    code: Option<egl::Enum>,
+    native: *mut c_void,
+}
+
+impl Platform {
+    const DEFAULT: Self = Self { code: None, native: egl::DEFAULT_DISPLAY };
+
+    /// The X server that `DISPLAY` names, over a connection of EGL's own.
+    pub fn x11() -> Result<Self> {
+        const X11: egl::Enum = 0x31D5;
+        let named = has_client_extension(library::egl()?, "EGL_EXT_platform_x11");
+        Ok(Self { code: named.then_some(X11), ..Self::DEFAULT })
+    }
+
+    /// The first success of `attempt` on a platform that needs no window system.
+    pub fn with_first_off_screen<T>(attempt: impl FnMut(Self) -> Result<T>) -> Result<T> {
+        const SURFACELESS: egl::Enum = 0x31DD;
+        const DEVICE: egl::Enum = 0x313F;
+        let egl = library::egl()?;
+        let surfaceless = has_client_extension(egl, "EGL_MESA_platform_surfaceless")
+            .then_some(Self { code: Some(SURFACELESS), ..Self::DEFAULT });
+        let devices = std::iter::once(egl)
+            .flat_map(devices)
+            .map(|native| Self { code: Some(DEVICE), native });
+        first_working(surfaceless.into_iter().chain(devices).chain([Self::DEFAULT]), attempt)
+            .expect("the default display is always tried")
+    }
+
+    fn display(self, egl: &Egl) -> Option<egl::Display> {
+        let Some(code) = self.code else {
+            // SAFETY: the constructors pair each platform with its kind of native display.
+            return unsafe { egl.get_display(self.native) };
+        };
+        let function = egl.get_proc_address("eglGetPlatformDisplayEXT")?;
+        // SAFETY: as above; the platform's extension implies this function, with this signature.
+        unsafe {
+            let get = mem::transmute::<extern "system" fn(), GetPlatformDisplay>(function);
+            let display = get(code, self.native, ptr::null());
+            (display != egl::NO_DISPLAY).then(|| egl::Display::from_ptr(display))
+        }
+    }
+}
+
+fn has_client_extension(egl: &Egl, name: &str) -> bool {
+    // An EGL that predates client extensions answers with an error.
+    egl.query_string(None, egl::EXTENSIONS)
+        .is_ok_and(|list| list.to_string_lossy().split(' ').any(|entry| entry == name))
+}
+
+fn devices(egl: &Egl) -> Vec<*mut c_void> {
+    const MOST: egl::Int = 16;
+    let offered = has_client_extension(egl, "EGL_EXT_platform_device");
+    let Some(function) = egl.get_proc_address("eglQueryDevicesEXT").filter(|_| offered) else {
+        return Vec::new();
+    };
+    let (mut devices, mut count) = (vec![ptr::null_mut(); MOST as usize], 0);
+    // SAFETY: the signature is that of EGL_EXT_device_enumeration, and there is room for MOST.
+    unsafe {
+        let query = mem::transmute::<extern "system" fn(), QueryDevices>(function);
+        query(MOST, devices.as_mut_ptr(), &mut count);
+    }
+    devices.truncate(count as usize);
+    devices
+}
+
+pub(crate) struct Driver {
+    pub(super) egl: &'static Egl,
+    pub(super) display: egl::Display,
+}
+
+impl Driver {
+    pub fn open(platform: Platform) -> Result<Self> {
+        let egl = library::egl()?;
+        let mut users = users();
+        let display = platform.display(egl).ok_or_else(|| -> Error {
+            failed_to("find a driver")(egl.get_error().unwrap_or(egl::Error::BadDisplay))
+        })?;
+        // On a display that is in use, this does nothing.
+        egl.initialize(display).map_err(failed_to("start its driver"))?;
+        *users.entry(display.as_ptr().addr()).or_default() += 1;
+        Ok(Self { egl, display })
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        let mut users = users();
+        let count = users.entry(self.display.as_ptr().addr()).or_insert(1);
+        *count -= 1;
+        if *count == 0 {
+            let _ = self.egl.terminate(self.display);
+        }
+    }
+}

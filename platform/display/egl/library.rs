@@ -1,0 +1,90 @@
+//! Finds the EGL and GLES libraries, whose names differ between firmwares.
+
+use crate::platform::display::{Backend, first_working};
+use crate::{Error, Result};
+use libloading::os::unix::{self, RTLD_NOW};
+use std::{env, ffi::OsStr, sync::LazyLock};
+
+pub(super) type Egl = khronos_egl::DynamicInstance<khronos_egl::EGL1_4>;
+
+struct Wanted {
+    api: &'static str,
+    /// Names one file to load in place of `files`.
+    variable: &'static str,
+    files: &'static [&'static str],
+    debian_package: &'static str,
+}
+
+const EGL: Wanted = Wanted {
+    api: "EGL",
+    variable: "PALMLIGHT_EGL_LIBRARY",
+    files: &["libEGL.so.1", "libEGL.so"],
+    debian_package: "libegl1",
+};
+
+const GLES1: Wanted = Wanted {
+    api: "OpenGL ES 1.1",
+    variable: "PALMLIGHT_GLES1_LIBRARY",
+    files: &["libGLESv1_CM.so.1", "libGLESv1_CM.so", "libGLES_CM.so.1", "libGLES_CM.so"],
+    debian_package: "libgles1",
+};
+
+const GLES2: Wanted = Wanted {
+    api: "OpenGL ES 2.0",
+    variable: "PALMLIGHT_GLES2_LIBRARY",
+    files: &["libGLESv2.so.2", "libGLESv2.so"],
+    debian_package: "libgles2",
+};
+
+impl Wanted {
+    fn load(&self) -> Result<libloading::Library> {
+        match env::var_os(self.variable).filter(|file| !file.is_empty()) {
+            Some(file) => self.load_file(&file),
+            None => first_working(self.files, |file| self.load_file(file.as_ref()))
+                .expect("each list names a file"),
+        }
+    }
+
+    fn load_file(&self, file: &OsStr) -> Result<libloading::Library> {
+        // Drivers leave threads and exit handlers behind, so a library is never unloaded.
+        // SAFETY: a driver library's initialisers have no preconditions.
+        let library = unsafe { unix::Library::open(Some(file), RTLD_NOW | libc::RTLD_NODELETE) };
+        library.map(Into::into).map_err(|error| self.unusable(error))
+    }
+
+    fn unusable(&self, why: impl std::fmt::Display) -> Error {
+        let Self { api, variable, debian_package, .. } = self;
+        Error::display(
+            format!("the {api} library could not be loaded: {why}"),
+            format!(
+                "install it (on Debian, the package {debian_package}), \
+                 or make {variable} name the right file"
+            ),
+        )
+    }
+}
+
+pub(super) fn egl() -> Result<&'static Egl> {
+    static LOADED: LazyLock<Result<Egl>> = LazyLock::new(|| {
+        // SAFETY: a library that exports EGL's names gives them EGL's signatures.
+        unsafe { Egl::load_required_from(EGL.load()?) }
+            .map_err(|error| EGL.unusable(format_args!("it lacks EGL 1.4: {error}")))
+    });
+    LOADED.as_ref().map_err(Error::clone)
+}
+
+pub(super) fn gles(backend: Backend) -> Result<libloading::Library> {
+    wanted_for(backend).load()
+}
+
+/// The name of the back end's API, for messages.
+pub(super) fn api_name(backend: Backend) -> &'static str {
+    wanted_for(backend).api
+}
+
+fn wanted_for(backend: Backend) -> &'static Wanted {
+    match backend {
+        Backend::Gles1 => &GLES1,
+        Backend::Gles2 => &GLES2,
+    }
+}
