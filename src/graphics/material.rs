@@ -144,6 +144,23 @@ pub(crate) struct Surface {
     pub point_size: f32,
 }
 
+impl Surface {
+    pub fn unlit(color: Color) -> Self {
+        Self {
+            color,
+            shading: Shading::Unlit,
+            ambient: None,
+            specular: Color::BLACK,
+            shininess: 1.0,
+            emissive: Color::BLACK,
+            layers: [None, None],
+            alpha_mode: AlphaMode::Opaque,
+            sides: Sides::Front,
+            point_size: 1.0,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shading {
     Unlit,
@@ -153,27 +170,12 @@ pub(crate) enum Shading {
 impl Material {
     /// A surface that shows its colour whatever the light.
     pub fn unlit(color: Color) -> Self {
-        Self::new(color, Shading::Unlit)
+        Self(Arc::new(Surface::unlit(color)))
     }
 
     /// A matt surface that reflects this colour of the scene's light.
     pub fn lit(color: Color) -> Self {
-        Self::new(color, Shading::Lit)
-    }
-
-    fn new(color: Color, shading: Shading) -> Self {
-        Self(Arc::new(Surface {
-            color,
-            shading,
-            ambient: None,
-            specular: Color::BLACK,
-            shininess: 1.0,
-            emissive: Color::BLACK,
-            layers: [None, None],
-            alpha_mode: AlphaMode::Opaque,
-            sides: Sides::Front,
-            point_size: 1.0,
-        }))
+        Self(Arc::new(Surface { shading: Shading::Lit, ..Surface::unlit(color) }))
     }
 
     fn with(mut self, change: impl FnOnce(&mut Surface)) -> Self {

@@ -1,3 +1,105 @@
-//! The renderer.
+//! The renderer. The front end culls and sorts a scene into a draw list; a back end, `gles1` or
+//! `gles2`, turns each draw into GL state.
 
+// With one back end or none, parts of what the two share go unused.
+#![cfg_attr(not(all(feature = "gles1", feature = "gles2")), allow(dead_code, unused_imports))]
+
+mod cached;
+mod canvas;
+mod destination;
+mod draw_list;
 mod gl;
+#[cfg(feature = "gles1")]
+mod gles1;
+#[cfg(feature = "gles2")]
+mod gles2;
+mod lights;
+#[cfg(test)]
+pub(crate) mod mock;
+mod pass;
+mod pipeline;
+mod pixels;
+mod stats;
+mod submit;
+#[cfg(test)]
+mod tests;
+mod vertices;
+mod view;
+
+use crate::{Backend, Fog, NodeId, Result, Scene};
+pub use canvas::Canvas;
+use destination::Screen;
+use draw_list::DrawList;
+use gl::Loader;
+use glam::UVec2;
+use image::RgbImage;
+use pass::{Atmosphere, Pass};
+pub(crate) use pipeline::{BACKENDS, absent};
+pub use stats::Stats;
+use submit::{Applied, Draw, Gpu};
+pub use view::{Clear, View};
+
+/// Draws into the thread's current GL context. Dropping it calls no GL: the context's objects go
+/// with the context.
+pub(crate) struct Renderer {
+    gpu: Gpu,
+    screen: Screen,
+    list: DrawList,
+}
+
+impl Renderer {
+    pub fn new(backend: Backend, loader: Loader) -> Result<Self> {
+        Ok(Self {
+            gpu: Gpu::new(backend, loader)?,
+            screen: Screen::new()?,
+            list: DrawList::default(),
+        })
+    }
+
+    pub fn begin_frame(&mut self, size: UVec2) {
+        self.gpu.free_dropped();
+        let stats = &mut self.gpu.context.stats;
+        *stats = Stats { gpu_bytes: stats.gpu_bytes, ..Stats::default() };
+        self.screen.begin_frame(&mut self.gpu, size);
+    }
+
+    pub fn draw(&mut self, scene: &mut Scene, camera: NodeId, view: &View) -> Result<()> {
+        scene.update_transforms();
+        let projector = scene.projector(camera, self.screen.camera_viewport(view)?)?;
+        scene.fog().as_ref().map_or(Ok(()), Fog::check)?;
+        let destination = self.screen.enter(&mut self.gpu, view, scene.background())?;
+        let pass = Pass::new(
+            (projector.view(), projector.projection()),
+            destination.placement,
+            view.mirror,
+            scene.shown_lights(),
+            Atmosphere { ambient: scene.ambient(), fog: scene.fog() },
+        );
+        let drawn = pass.map_or(Ok(()), |pass| self.draw_pass(scene, &pass, view));
+        drawn.and(self.screen.leave(&mut self.gpu, view, &destination))
+    }
+
+    fn draw_pass(&mut self, scene: &Scene, pass: &Pass, view: &View) -> Result<()> {
+        self.list.build(scene, pass);
+        let mut applied = Applied::default();
+        for (drawable, world) in self.list.places().map(|place| scene.drawable_at(place)) {
+            let (mesh, surface) = (&drawable.mesh, drawable.material.surface());
+            if !submit::reads(surface, view.target.as_ref()) {
+                let draw = Draw { mesh, surface, model: (*world).into(), texture_matrix: None };
+                self.gpu.submit(pass, &draw, &mut applied)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn end_frame(&mut self) -> Stats {
+        self.screen.clear_once(&mut self.gpu);
+        self.gpu.context.stats
+    }
+
+    /// What has been drawn to the screen in this frame.
+    pub fn read_screen(&mut self) -> RgbImage {
+        self.screen.clear_once(&mut self.gpu);
+        self.gpu.context.read_screen(self.screen.size())
+    }
+}

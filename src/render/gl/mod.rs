@@ -1,3 +1,127 @@
-//! GL plumbing that the two back ends share.
+//! The GL calls that ES 1.1 and ES 2.0 have in common: both back ends are built on these.
+//!
+//! Every GL call in the renderer is sound for the same reasons: `App` keeps the context current on
+//! this thread, the loader has found each function, and pointers are to live data of the stated
+//! size or are offsets into a bound buffer.
 
 pub(crate) mod bindings;
+mod meshes;
+mod state;
+mod textures;
+
+use super::Stats;
+use super::pixels::{Sizes, TextureLimits};
+use crate::{Backend, Error, Result};
+use bindings::{framebuffer, shared as gl};
+use glam::UVec2;
+use image::RgbImage;
+pub(super) use meshes::{Attribute, GpuChunk, Meshes, Pointer};
+pub(super) use state::{Blend, Raster, State, Switch};
+use std::ffi::{CStr, c_void};
+pub(super) use textures::Textures;
+
+/// Finds a GL function by name, or gives null.
+pub(crate) type Loader<'a> = &'a dyn Fn(&str) -> *const c_void;
+
+/// Calls GL; see the module's note.
+macro_rules! call {
+    ($($call:tt)*) => {
+        // SAFETY: as the note on the `render::gl` module says.
+        unsafe { $($call)* }
+    };
+}
+pub(super) use call;
+
+/// Fills a binding, and fails if the driver lacks one of its functions.
+pub(super) fn load<T>(
+    loader: Loader,
+    fill: impl FnOnce(&mut dyn FnMut(&'static str) -> *const c_void) -> T,
+) -> Result<T> {
+    let mut missing = None;
+    let binding = fill(&mut |name| {
+        let function = loader(name);
+        if function.is_null() {
+            missing = Some(name);
+        }
+        function
+    });
+    missing.map_or(Ok(binding), |name| {
+        let remedy = "install the GPU's own OpenGL ES libraries, or try the other `--backend`";
+        Err(Error::display(format!("the GL driver has no {name}"), remedy))
+    })
+}
+
+/// A context, with its state as last set and a tally of the work given to it.
+pub(super) struct Context {
+    pub gl: gl::Gles2,
+    /// `None` where drawing to a texture has to go by way of the screen.
+    pub framebuffers: Option<framebuffer::Gles2>,
+    pub limits: TextureLimits,
+    /// Whether it has `MIRRORED_REPEAT`.
+    mirrors_textures: bool,
+    pub state: State,
+    pub stats: Stats,
+}
+
+impl Context {
+    pub fn new(backend: Backend, loader: Loader) -> Result<Self> {
+        let gl = load(loader, |find| gl::Gles2::load_with(find))?;
+        let (suffix, sizes) = match backend {
+            Backend::Gles1 => ("OES", Sizes::PowersOfTwo),
+            Backend::Gles2 => ("", Sizes::AnyIfPlain),
+        };
+        // eglGetProcAddress answers for any name, so only the extension string can tell.
+        let extensions = text(&gl, gl::EXTENSIONS);
+        let has = |wanted| backend == Backend::Gles2 || extensions.split(' ').any(|e| e == wanted);
+        let mirrors_textures = has("GL_OES_texture_mirrored_repeat");
+        let suffixed = |name: &str| loader(&format!("{name}{suffix}"));
+        let framebuffers = has("GL_OES_framebuffer_object")
+            .then(|| load(&suffixed, |find| framebuffer::Gles2::load_with(find)).ok())
+            .flatten();
+        let mut max_side = 0;
+        call!(gl.GetIntegerv(gl::MAX_TEXTURE_SIZE, &mut max_side));
+        let limits = TextureLimits { max_side: 1 << max_side.max(64).ilog2(), sizes };
+        call!(gl.PixelStorei(gl::UNPACK_ALIGNMENT, 1));
+        call!(gl.Enable(gl::DEPTH_TEST));
+        // So that a decal can be drawn on the very surface that it decorates.
+        call!(gl.DepthFunc(gl::LEQUAL));
+        Ok(Self {
+            gl,
+            framebuffers,
+            limits,
+            mirrors_textures,
+            state: State::new(),
+            stats: Stats::default(),
+        })
+    }
+
+    /// For after an upload. Asking stalls some drivers, so a steady frame never does.
+    fn check_memory(&self, what: &str) -> Result<()> {
+        match call!(self.gl.GetError()) {
+            gl::OUT_OF_MEMORY => Err(Error::display(
+                format!("the GPU has no memory left for {what}"),
+                "use smaller textures and meshes, or drop those that are not in use",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// The screen, top row first.
+    pub fn read_screen(&mut self, size: UVec2) -> RgbImage {
+        self.bind_framebuffer(0);
+        let mut rgba = vec![0u8; size.element_product() as usize * 4];
+        let (width, height, into) = (size.x as i32, size.y as i32, rgba.as_mut_ptr().cast());
+        call!(self.gl.ReadPixels(0, 0, width, height, gl::RGBA, gl::UNSIGNED_BYTE, into));
+        RgbImage::from_fn(size.x, size.y, |x, y| {
+            let at = ((size.y - 1 - y) * size.x + x) as usize * 4;
+            [rgba[at], rgba[at + 1], rgba[at + 2]].into()
+        })
+    }
+}
+
+fn text(gl: &gl::Gles2, name: u32) -> String {
+    let text = call!(gl.GetString(name));
+    // SAFETY: glGetString gives null or a terminated string that lasts as long as the context.
+    let text = (!text.is_null()).then(|| unsafe { CStr::from_ptr(text.cast()) });
+    text.unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -1,0 +1,148 @@
+//! A program's own defaults for the run options, and how the user's choices beat them.
+
+use super::options::{Options, RunOption};
+use crate::{Backend, ColorBits, DisplayKind, Result, WindowMode};
+use glam::UVec2;
+use std::ffi::OsString;
+use std::num::{NonZeroU32, NonZeroU64};
+
+/// How an [`App`](crate::App) opens. These are the program's defaults: a `PALMLIGHT_*` variable
+/// beats them, and a flag beats the variable.
+///
+/// ```no_run
+/// use palmlight::{App, Config};
+///
+/// let app = App::open(Config::new("my game").with_size(640, 480).with_max_fps(30))?;
+/// # palmlight::Result::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub(super) title: String,
+    defaults: Options,
+    flags: Vec<(RunOption, OsString)>,
+}
+
+impl Config {
+    /// Leaves every choice to Palmlight. The title is the window's.
+    pub fn new(title: &str) -> Self {
+        Self { title: title.into(), defaults: Options::default(), flags: Vec::new() }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.defaults);
+        self
+    }
+
+    /// Asks for one display, and not for the first that works.
+    #[must_use]
+    pub fn with_display(self, display: DisplayKind) -> Self {
+        self.with(|options| options.display = Some(display))
+    }
+
+    /// Asks for one back end, and not for ES 2.0 and then ES 1.1.
+    #[must_use]
+    pub fn with_backend(self, backend: Backend) -> Self {
+        self.with(|options| options.backend = Some(backend))
+    }
+
+    /// Sets the picture's size in pixels.
+    #[must_use]
+    pub fn with_size(self, width: u32, height: u32) -> Self {
+        self.with(|options| options.size = Some(UVec2::new(width, height)))
+    }
+
+    /// Sets whether a window fills the screen.
+    #[must_use]
+    pub fn with_window_mode(self, mode: WindowMode) -> Self {
+        self.with(|options| options.window_mode = mode)
+    }
+
+    /// Sets the depth of the screen's colour.
+    #[must_use]
+    pub fn with_color_bits(self, bits: ColorBits) -> Self {
+        self.with(|options| options.color_bits = Some(bits))
+    }
+
+    /// Sleeps to stay under this many frames a second. Zero is no limit.
+    #[must_use]
+    pub fn with_max_fps(self, frames_a_second: u32) -> Self {
+        self.with(|options| options.max_fps = NonZeroU32::new(frames_a_second))
+    }
+
+    /// Stops after this many frames. Zero is no limit.
+    #[must_use]
+    pub fn with_frames(self, frames: u64) -> Self {
+        self.with(|options| options.frames = NonZeroU64::new(frames))
+    }
+
+    /// Passes on a flag from the program's own command line. Its value is read when the app opens.
+    #[must_use]
+    pub fn with_flag(mut self, option: RunOption, value: impl Into<OsString>) -> Self {
+        self.flags.push((option, value.into()));
+        self
+    }
+
+    pub(super) fn resolve(&self, variable: impl Fn(&str) -> Option<OsString>) -> Result<Options> {
+        let mut options = self.defaults.clone();
+        for option in RunOption::ALL {
+            let name = option.variable();
+            if let Some((_, value)) = self.flags.iter().rfind(|(o, _)| o.name() == option.name()) {
+                option.apply(&mut options, value, &format!("--{}", option.name()))?;
+            } else if let Some(value) = variable(&name).filter(|value| !value.is_empty()) {
+                option.apply(&mut options, &value, &name)?;
+            }
+        }
+        Ok(options)
+    }
+}
+
+impl From<&str> for Config {
+    fn from(title: &str) -> Self {
+        Self::new(title)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    fn resolve(config: &Config, name: &str, value: &str) -> Result<Options> {
+        config.resolve(|asked| (asked == name).then(|| value.into()))
+    }
+
+    #[test]
+    fn a_flag_beats_the_variable_and_the_variable_beats_the_default() {
+        let fps = |config, value| resolve(config, "PALMLIGHT_MAX_FPS", value).unwrap().max_fps;
+        let option = RunOption::ALL.iter().find(|option| option.name() == "max-fps").unwrap();
+        let config = Config::new("").with_max_fps(10);
+        let flagged = config.clone().with_flag(*option, "30");
+        assert_eq!(fps(&config, ""), NonZeroU32::new(10));
+        assert_eq!(fps(&config, "20"), NonZeroU32::new(20));
+        assert_eq!(fps(&config, "0"), None);
+        assert_eq!(fps(&flagged, "not even read"), NonZeroU32::new(30));
+    }
+
+    #[test]
+    fn auto_undoes_the_programs_choice() {
+        let config = Config::new("").with_backend(Backend::Gles1);
+        assert_eq!(resolve(&config, "PALMLIGHT_BACKEND", "auto").unwrap().backend, None);
+    }
+
+    #[test]
+    fn a_meaningless_value_names_its_variable_and_the_right_form() {
+        for (name, value, form) in [
+            ("PALMLIGHT_SIZE", "800", "WxH"),
+            ("PALMLIGHT_SIZE", "0x480", "WxH"),
+            ("PALMLIGHT_BACKEND", "vulkan", "gles1|gles2"),
+            ("PALMLIGHT_COLOR_BITS", "24", "16|32"),
+            ("PALMLIGHT_FRAMES", "0", "1 or more"),
+            ("PALMLIGHT_TIME", "NaN", "SECONDS"),
+            ("PALMLIGHT_FULLSCREEN", "maybe", "0|1"),
+        ] {
+            let error = resolve(&Config::new(""), name, value).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Usage);
+            assert!(error.reason().contains(name) && error.remedy().contains(form), "{error}");
+        }
+    }
+}

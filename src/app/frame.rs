@@ -1,0 +1,95 @@
+//! One turn of the game's loop.
+
+use super::{App, Ending, Input, outputs};
+use crate::{Canvas, MouseMode, NodeId, Result, Scene, Stats, View, Viewport, WindowMode};
+use glam::Vec2;
+use std::fmt;
+use std::path::Path;
+
+/// The frame that is being made. It is shown by the next [`App::next_frame`].
+pub struct Frame<'a> {
+    pub(super) app: &'a mut App,
+}
+
+impl Frame<'_> {
+    /// Seconds since the last frame, at most a quarter.
+    pub fn dt(&self) -> f32 {
+        self.app.clock.step as f32
+    }
+
+    /// Seconds of game time. After a day an `f32` could no longer tell two frames apart well.
+    pub fn time(&self) -> f64 {
+        self.app.clock.time
+    }
+
+    /// How many frames came before this one.
+    pub fn index(&self) -> u64 {
+        self.app.clock.frames - 1
+    }
+
+    /// Frames a second, smoothed.
+    pub fn fps(&self) -> f32 {
+        self.app.clock.period.recip() as f32
+    }
+
+    /// What the frame before this one cost.
+    pub fn last_stats(&self) -> Stats {
+        self.app.last_stats
+    }
+
+    /// The controls.
+    pub fn input(&self) -> &Input {
+        &self.app.input
+    }
+
+    /// The screen's width and height in pixels.
+    pub fn size(&self) -> Vec2 {
+        self.viewport().size().as_vec2()
+    }
+
+    /// The whole screen.
+    pub fn viewport(&self) -> Viewport {
+        Viewport::whole(self.app.display.size())
+    }
+
+    /// Draws what a camera sees to the whole screen.
+    pub fn draw(&mut self, scene: &mut Scene, camera: NodeId) -> Result<()> {
+        self.draw_to(&View::screen(), scene, camera)
+    }
+
+    /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
+    pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
+        self.app.renderer()?.draw(scene, camera, view)
+    }
+
+    /// Clears a view, to draw meshes into it from matrix stacks.
+    pub fn canvas(&mut self, view: &View) -> Result<Canvas<'_>> {
+        Canvas::new(self.app.renderer()?, view)
+    }
+
+    /// Saves what has been drawn so far as a PNG file. It stalls the GPU.
+    pub fn save_screenshot(&mut self, path: impl AsRef<Path>) -> Result<()> {
+        outputs::save_picture(path.as_ref(), &self.app.renderer()?.read_screen())
+    }
+
+    /// Captures the mouse, for looking around, or frees it.
+    pub fn set_mouse_mode(&mut self, mode: MouseMode) {
+        self.app.display.set_mouse_mode(mode);
+    }
+
+    /// Makes a window fill the screen, or stop doing so.
+    pub fn set_window_mode(&mut self, mode: WindowMode) {
+        self.app.display.set_window_mode(mode);
+    }
+
+    /// Makes this the last frame.
+    pub fn quit(&mut self) {
+        self.app.ending = Ending::AfterThisFrame;
+    }
+}
+
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame").field("index", &self.index()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,186 @@
+//! The run options that every game has, and how their text is read.
+
+use crate::{Backend, ColorBits, DisplayKind, Error, ErrorKind, Result, WindowMode};
+use glam::UVec2;
+use std::ffi::OsStr;
+use std::num::{NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+use std::str::FromStr;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Options {
+    pub display: Option<DisplayKind>,
+    pub backend: Option<Backend>,
+    pub size: Option<UVec2>,
+    pub window_mode: WindowMode,
+    pub color_bits: Option<ColorBits>,
+    pub max_fps: Option<NonZeroU32>,
+    pub frames: Option<NonZeroU64>,
+    pub start_time: f64,
+    pub screenshot: Option<PathBuf>,
+    pub stats: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            display: None,
+            backend: None,
+            size: None,
+            window_mode: WindowMode::Windowed,
+            color_bits: None,
+            max_fps: None,
+            frames: None,
+            start_time: 0.0,
+            screenshot: None,
+            stats: None,
+        }
+    }
+}
+
+/// An option that every game takes from the environment, and may offer as a flag.
+#[derive(Clone, Copy, Debug)]
+pub struct RunOption {
+    name: &'static str,
+    values: &'static str,
+    help: &'static str,
+    /// `None` if the value means nothing.
+    read: fn(&mut Options, &OsStr) -> Option<()>,
+}
+
+impl RunOption {
+    /// Every run option.
+    pub const ALL: &[Self] = &[
+        Self {
+            name: "display",
+            values: "auto|x11|headless",
+            help: "Where to draw; headless has a fixed seed and steps 1/60 s a frame",
+            read: |options, text| set(&mut options.display, auto_or(text, DisplayKind::ALL)),
+        },
+        Self {
+            name: "backend",
+            values: "auto|gles1|gles2",
+            help: "Which OpenGL ES to draw through",
+            read: |options, text| {
+                set(&mut options.backend, auto_or(text, &[Backend::Gles1, Backend::Gles2]))
+            },
+        },
+        Self {
+            name: "size",
+            values: "WxH",
+            help: "The picture's size in pixels, such as 800x480",
+            read: |options, text| {
+                let (width, height) = text.to_str()?.trim().split_once(['x', 'X'])?;
+                let [width, height] = [width, height].map(|side| side.parse::<NonZeroU32>().ok());
+                set(&mut options.size, Some(Some(UVec2::new(width?.get(), height?.get()))))
+            },
+        },
+        Self {
+            name: "fullscreen",
+            values: Self::SWITCH,
+            help: "Fill the screen",
+            read: |options, text| {
+                let mode = match text.to_str()?.trim() {
+                    "1" | "true" => Some(WindowMode::Fullscreen),
+                    "0" | "false" => Some(WindowMode::Windowed),
+                    _ => None,
+                };
+                set(&mut options.window_mode, mode)
+            },
+        },
+        Self {
+            name: "color-bits",
+            values: "16|32",
+            help: "The depth of the screen's colour",
+            read: |options, text| {
+                let bits = match number(text)? {
+                    16u8 => Some(ColorBits::Sixteen),
+                    32 => Some(ColorBits::ThirtyTwo),
+                    _ => None,
+                };
+                set(&mut options.color_bits, bits.map(Some))
+            },
+        },
+        Self {
+            name: "max-fps",
+            values: "N",
+            help: "Sleep to stay under N frames a second; 0 for no limit",
+            read: |options, text| set(&mut options.max_fps, number(text).map(NonZeroU32::new)),
+        },
+        Self {
+            name: "frames",
+            values: "N",
+            help: "Stop after N frames, 1 or more",
+            read: |options, text| set(&mut options.frames, number(text).map(Some)),
+        },
+        Self {
+            name: "time",
+            values: "SECONDS",
+            help: "Start the clock at this time, from 0 to a billion",
+            read: |options, text| {
+                set(&mut options.start_time, number(text).filter(|t| (0.0..=1e9).contains(t)))
+            },
+        },
+        Self {
+            name: "screenshot",
+            values: "FILE.png",
+            help: "Save the last frame",
+            read: |options, text| set(&mut options.screenshot, file(text)),
+        },
+        Self {
+            name: "stats",
+            values: "FILE.json",
+            help: "Save what the run and its last frame cost",
+            read: |options, text| set(&mut options.stats, file(text)),
+        },
+    ];
+
+    const SWITCH: &str = "0|1";
+
+    /// The flag without its dashes, such as `max-fps`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The environment variable, such as `PALMLIGHT_MAX_FPS`.
+    pub fn variable(&self) -> String {
+        format!("PALMLIGHT_{}", self.name.to_ascii_uppercase().replace('-', "_"))
+    }
+
+    /// The form of its value, such as `WxH`. `None` for a switch, whose value is `1` or `0`.
+    pub fn values(&self) -> Option<&'static str> {
+        (self.values != Self::SWITCH).then_some(self.values)
+    }
+
+    /// One line on what it does.
+    pub fn help(&self) -> &'static str {
+        self.help
+    }
+
+    /// `source` names the flag or the variable, for the message.
+    pub(super) fn apply(&self, options: &mut Options, value: &OsStr, source: &str) -> Result<()> {
+        (self.read)(options, value).ok_or_else(|| {
+            let cause = format!("{source} cannot be \"{}\"", value.display());
+            Error::new(ErrorKind::Usage, cause, format!("give {} ({})", self.values, self.help))
+        })
+    }
+}
+
+fn set<T>(option: &mut T, value: Option<T>) -> Option<()> {
+    value.map(|value| *option = value)
+}
+
+fn number<T: FromStr>(text: &OsStr) -> Option<T> {
+    text.to_str()?.trim().parse().ok()
+}
+
+fn file(text: &OsStr) -> Option<Option<PathBuf>> {
+    (!text.is_empty()).then(|| Some(text.into()))
+}
+
+fn auto_or<T: Copy + ToString>(text: &OsStr, choices: &[T]) -> Option<Option<T>> {
+    match text.to_str()?.trim() {
+        "auto" => Some(None),
+        name => choices.iter().find(|choice| choice.to_string() == name).copied().map(Some),
+    }
+}

@@ -1,0 +1,44 @@
+//! The files that a run leaves: its screenshot and its statistics.
+
+use crate::{Error, ErrorKind, Result, Stats};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, RgbImage};
+use std::fmt::Display;
+use std::fs;
+use std::path::Path;
+
+#[derive(serde::Serialize)]
+pub(super) struct Report {
+    pub backend: String,
+    pub display: String,
+    pub width: u32,
+    pub height: u32,
+    pub frames: u64,
+    pub over_budget: Vec<&'static str>,
+    #[serde(flatten)]
+    pub last_frame: Stats,
+}
+
+fn unwritable(path: &Path, cause: impl Display) -> Error {
+    let remedy = "name a file in a folder that exists and that you can write to";
+    Error::new(ErrorKind::Io, format!("cannot write {}: {cause}", path.display()), remedy)
+}
+
+/// So that a mistyped path shows before the run, and not after it.
+pub(super) fn check_folder(path: &Path) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    folder.map_or(Ok(()), |folder| fs::metadata(folder).map(drop).map_err(|e| unwritable(path, e)))
+}
+
+pub(super) fn save_picture(path: &Path, picture: &RgbImage) -> Result<()> {
+    let (mut png, (width, height)) = (Vec::new(), picture.dimensions());
+    let encoded =
+        PngEncoder::new(&mut png).write_image(picture, width, height, ExtendedColorType::Rgb8);
+    encoded.map_err(|error| unwritable(path, error))?;
+    fs::write(path, png).map_err(|error| unwritable(path, error))
+}
+
+pub(super) fn save_report(path: &Path, report: &Report) -> Result<()> {
+    let json = serde_json::to_string_pretty(report).map_err(|error| unwritable(path, error))?;
+    fs::write(path, json + "\n").map_err(|error| unwritable(path, error))
+}

@@ -1,0 +1,185 @@
+//! Meshes on the GPU: uploaded on first use, and freed once they are dropped.
+
+use super::{Context, call, gl};
+use crate::graphics::Watcher;
+use crate::render::vertices::{Layout, Needs, Packer};
+use crate::{Mesh, Result, Topology};
+use rustc_hash::FxHashMap;
+use std::ffi::c_void;
+use std::ptr;
+
+/// The scratch memory that is kept once no mesh is changing.
+const IDLE_PACKER_BYTES: usize = 64 * 1024;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Buffer {
+    name: u32,
+    bytes: usize,
+}
+
+#[derive(Debug, Default)]
+pub(in crate::render) struct GpuChunk {
+    /// Tells buffers apart when the driver reuses a name.
+    serial: u64,
+    vertices: Buffer,
+    indices: Buffer,
+    corners: usize,
+}
+
+/// The parts of a vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::render) enum Attribute {
+    Position,
+    Normal,
+    Color,
+    FirstUv,
+    SecondUv,
+}
+
+/// The arguments of a `gl*Pointer` call, and the buffer that they refer to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::render) struct Pointer {
+    serial: u64,
+    buffer: u32,
+    pub components: i32,
+    pub kind: u32,
+    pub stride: i32,
+    offset: u8,
+}
+
+impl Pointer {
+    /// Binds the buffer, and gives the offset as GL takes it.
+    pub fn bind(&self, context: &mut Context) -> *const c_void {
+        context.bind_buffer(gl::ARRAY_BUFFER, self.buffer);
+        ptr::without_provenance(self.offset.into())
+    }
+}
+
+impl GpuChunk {
+    pub fn pointer(&self, layout: Layout, attribute: Attribute) -> Option<Pointer> {
+        let (offset, components, kind) = match attribute {
+            Attribute::Position => (0, 3, gl::FLOAT),
+            Attribute::Normal => (layout.normal?, 3, gl::BYTE),
+            Attribute::Color => (layout.color?, 4, gl::UNSIGNED_BYTE),
+            Attribute::FirstUv => (layout.uvs[0]?, 2, gl::FLOAT),
+            Attribute::SecondUv => (layout.uvs[1]?, 2, gl::FLOAT),
+        };
+        let (serial, buffer, stride) = (self.serial, self.vertices.name, layout.stride.into());
+        Some(Pointer { serial, buffer, components, kind, stride, offset })
+    }
+
+    pub fn draw(&self, context: &mut Context, topology: Topology) {
+        let mode = match topology {
+            Topology::Triangles => gl::TRIANGLES,
+            Topology::Lines => gl::LINES,
+            Topology::Points => gl::POINTS,
+        };
+        let count = self.corners as i32;
+        if self.indices.bytes == 0 {
+            call!(context.gl.DrawArrays(mode, 0, count));
+        } else {
+            context.bind_buffer(gl::ELEMENT_ARRAY_BUFFER, self.indices.name);
+            call!(context.gl.DrawElements(mode, count, gl::UNSIGNED_SHORT, ptr::null()));
+        }
+        context.stats.draw_calls += 1;
+        if topology == Topology::Triangles {
+            context.stats.triangles += self.corners as u64 / 3;
+        }
+    }
+
+    fn free(&self, context: &mut Context) {
+        for buffer in [self.vertices, self.indices].iter().filter(|buffer| buffer.name != 0) {
+            context.delete_buffer(buffer.name);
+            context.stats.gpu_bytes -= buffer.bytes as u64;
+        }
+    }
+}
+
+impl Buffer {
+    /// Replaces the whole store, which lets the driver leave the old one to a frame in flight.
+    fn fill<T>(&mut self, context: &mut Context, target: u32, data: &[T], usage: u32) {
+        let bytes = size_of_val(data);
+        if self.name == 0 {
+            if bytes == 0 {
+                return;
+            }
+            call!(context.gl.GenBuffers(1, &mut self.name));
+        }
+        context.bind_buffer(target, self.name);
+        call!(context.gl.BufferData(target, bytes as isize, data.as_ptr().cast(), usage));
+        context.stats.count_upload(std::mem::replace(&mut self.bytes, bytes), bytes);
+    }
+}
+
+pub(in crate::render) struct GpuMesh {
+    watcher: Watcher,
+    /// The mesh's revision and the needs that the buffers meet.
+    holds: Option<(u64, Needs)>,
+    pub layout: Layout,
+    pub chunks: Vec<GpuChunk>,
+}
+
+#[derive(Default)]
+pub(in crate::render) struct Meshes {
+    uploaded: FxHashMap<usize, GpuMesh>,
+    packer: Packer,
+    buffers_made: u64,
+    any_changed: bool,
+}
+
+impl Meshes {
+    pub fn get(
+        &mut self,
+        context: &mut Context,
+        mesh: &Mesh,
+        mut needs: Needs,
+    ) -> Result<&GpuMesh> {
+        let gpu = self.uploaded.entry(mesh.identity().key()).or_insert_with(|| GpuMesh {
+            watcher: mesh.identity().watch(),
+            holds: None,
+            layout: Layout::default(),
+            chunks: Vec::new(),
+        });
+        // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
+        needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
+        let wanted = Some((mesh.revision(), needs));
+        if gpu.holds == wanted {
+            return Ok(gpu);
+        }
+        let is_new = gpu.holds.take().is_none();
+        self.any_changed |= mesh.revision() > 0 || !is_new;
+        let usage = if is_new { gl::STATIC_DRAW } else { gl::DYNAMIC_DRAW };
+        let mut used = 0;
+        self.packer.pack(mesh.geometry(), needs, |packed| {
+            if used == gpu.chunks.len() {
+                self.buffers_made += 1;
+                gpu.chunks.push(GpuChunk { serial: self.buffers_made, ..GpuChunk::default() });
+            }
+            let chunk = &mut gpu.chunks[used];
+            chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage);
+            chunk.indices.fill(context, gl::ELEMENT_ARRAY_BUFFER, packed.indices, usage);
+            chunk.corners = packed.corners;
+            used += 1;
+        });
+        gpu.chunks.drain(used..).for_each(|chunk| chunk.free(context));
+        gpu.layout = Layout::of(mesh.geometry(), needs);
+        if is_new {
+            context.check_memory("a mesh")?;
+        }
+        gpu.holds = wanted;
+        Ok(gpu)
+    }
+
+    pub fn free_dropped(&mut self, context: &mut Context) {
+        self.uploaded.retain(|_, gpu| {
+            let dropped = gpu.watcher.is_dropped();
+            if dropped {
+                gpu.chunks.iter().for_each(|chunk| chunk.free(context));
+            }
+            !dropped
+        });
+        if !self.any_changed && self.packer.capacity_in_bytes() > IDLE_PACKER_BYTES {
+            self.packer = Packer::default();
+        }
+    }
+}

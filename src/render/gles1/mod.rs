@@ -1,0 +1,150 @@
+//! The ES 1.1 back end: matrix modes and fixed-function state.
+
+mod arrays;
+mod lighting;
+mod matrices;
+
+use super::cached::Cached;
+use super::gl::bindings::gles1 as gl;
+use super::gl::{Context, GpuChunk, Loader, Switch, call, load};
+use super::pass::Pass;
+use super::pipeline::{Look, Pipeline};
+use super::vertices::Layout;
+use crate::scene::Falloff;
+use crate::{Combine, Fog, Result};
+use arrays::Arrays;
+use glam::{Mat4, Vec4};
+use lighting::Lighting;
+use matrices::{Matrices, Mode};
+
+pub(super) struct FixedFunction {
+    gl: gl::Gles1,
+    matrices: Matrices,
+    lighting: Lighting,
+    arrays: Arrays,
+    units: [Unit; 2],
+    fog: FogState,
+    alpha_test: Switch,
+    cutoff: Cached<f32>,
+    point_size: Cached<f32>,
+}
+
+#[derive(Default)]
+struct Unit {
+    enabled: Switch,
+    mode: Cached<u32>,
+    doubles: Cached<()>,
+}
+
+#[derive(Default)]
+struct FogState {
+    enabled: Switch,
+    color: Cached<Vec4>,
+    mode: Cached<f32>,
+    start: Cached<f32>,
+    end: Cached<f32>,
+    density: Cached<f32>,
+}
+
+impl FixedFunction {
+    pub fn new(loader: Loader, context: &Context) -> Result<Self> {
+        let gl = load(loader, |find| gl::Gles1::load_with(find))?;
+        // Normals come as bytes of any length, and nodes are scaled.
+        call!(context.gl.Enable(gl::NORMALIZE));
+        Ok(Self {
+            gl,
+            matrices: Matrices::new(),
+            lighting: Lighting::default(),
+            arrays: Arrays::default(),
+            units: Default::default(),
+            fog: FogState::default(),
+            alpha_test: Switch::default(),
+            cutoff: Cached::default(),
+            point_size: Cached::known(1.0),
+        })
+    }
+
+    fn set_stages(&mut self, context: &mut Context, look: &Look) {
+        for (index, unit) in self.units.iter_mut().enumerate() {
+            let stage = look.stages.get(index);
+            if unit.enabled.is_on() != stage.is_some() {
+                context.select_unit(index);
+                unit.enabled.set(&context.gl, gl::TEXTURE_2D, stage.is_some());
+            }
+            let Some(stage) = stage else { continue };
+            let mode = match stage.combine {
+                Combine::Multiply => gl::MODULATE,
+                // COMBINE multiplies by default, and is the one mode that heeds RGB_SCALE.
+                Combine::Detail => gl::COMBINE,
+                Combine::Add => gl::ADD,
+                Combine::Decal => gl::DECAL,
+            };
+            if unit.mode.change(mode) {
+                context.select_unit(index);
+                call!(self.gl.TexEnvi(gl::TEXTURE_ENV, gl::TEXTURE_ENV_MODE, mode as i32));
+                if mode == gl::COMBINE && unit.doubles.change(()) {
+                    call!(self.gl.TexEnvf(gl::TEXTURE_ENV, gl::RGB_SCALE, 2.0));
+                }
+            }
+            self.matrices.load_texture(&self.gl, context, index, &stage.matrix);
+        }
+    }
+
+    fn set_fog(&mut self, context: &Context, fog: Option<(Fog, Vec4)>) {
+        let (gl, state) = (&self.gl, &mut self.fog);
+        state.enabled.set(&context.gl, gl::FOG, fog.is_some());
+        let Some((fog, color)) = fog else { return };
+        if state.color.change(color) {
+            call!(gl.Fogfv(gl::FOG_COLOR, color.as_ref().as_ptr()));
+        }
+        let set = |cached: &mut Cached<f32>, parameter, value| {
+            if cached.change(value) {
+                call!(gl.Fogf(parameter, value));
+            }
+        };
+        let (mode, density) = match fog.falloff {
+            Falloff::Linear { start, end } => {
+                set(&mut state.start, gl::FOG_START, start);
+                set(&mut state.end, gl::FOG_END, end);
+                (gl::LINEAR, None)
+            }
+            Falloff::Exponential { density } => (gl::EXP, Some(density)),
+            Falloff::ExponentialSquared { density } => (gl::EXP2, Some(density)),
+        };
+        set(&mut state.mode, gl::FOG_MODE, mode as f32);
+        if let Some(density) = density {
+            set(&mut state.density, gl::FOG_DENSITY, density);
+        }
+    }
+}
+
+impl Pipeline for FixedFunction {
+    // A colour array replaces the material's alpha, and no texture unit is spare to apply it.
+    fn needs_alpha_in_vertices(&self) -> bool {
+        true
+    }
+
+    fn set_look(&mut self, context: &mut Context, pass: &Pass, look: &Look) -> Result<()> {
+        self.matrices.load(&self.gl, Mode::Projection, &pass.projection);
+        self.lighting.set(&self.gl, context, &mut self.matrices, &pass.lights, look);
+        self.set_stages(context, look);
+        self.set_fog(context, look.fog);
+        self.alpha_test.set(&context.gl, gl::ALPHA_TEST, look.cutoff.is_some());
+        if let Some(cutoff) = look.cutoff.filter(|&cutoff| self.cutoff.change(cutoff)) {
+            call!(self.gl.AlphaFunc(gl::GEQUAL, cutoff));
+        }
+        if let Some(size) = look.point_size.filter(|&size| self.point_size.change(size)) {
+            call!(self.gl.PointSize(size));
+        }
+        self.arrays.choose(look);
+        Ok(())
+    }
+
+    fn set_transform(&mut self, _: &Pass, model_view: &Mat4) {
+        self.matrices.load(&self.gl, Mode::ModelView, model_view);
+    }
+
+    fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout) {
+        self.arrays.point_at(&self.gl, context, chunk, layout);
+    }
+}

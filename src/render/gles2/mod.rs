@@ -1,0 +1,159 @@
+//! The ES 2.0 back end: uniforms and generated shaders.
+
+mod program;
+mod shader;
+
+use super::cached::Cached;
+use super::gl::bindings::gles2 as gl;
+use super::gl::{Context, GpuChunk, Loader, Pointer, call, load};
+use super::lights::Lights;
+use super::pass::Pass;
+use super::pipeline::{Look, Pipeline};
+use super::vertices::Layout;
+use crate::Result;
+use crate::scene::Falloff;
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use program::{MAX_LIGHT_VECTORS, Program};
+use shader::{ATTRIBUTES, Variant};
+use smallvec::SmallVec;
+use std::f32::consts::LOG2_E;
+
+pub(super) struct Programmable {
+    gl: gl::Gles2,
+    /// A game has a few dozen at most, so a search beats a hash.
+    programs: Vec<Program>,
+    in_use: usize,
+    /// The shader's fog value is `x * z + y`, with z in the camera's space.
+    fog_by_depth: Vec2,
+    enabled: [bool; ATTRIBUTES.len()],
+    pointers: [Cached<Pointer>; ATTRIBUTES.len()],
+}
+
+impl Programmable {
+    pub fn new(loader: Loader) -> Result<Self> {
+        Ok(Self {
+            gl: load(loader, |find| gl::Gles2::load_with(find))?,
+            programs: Vec::new(),
+            in_use: 0,
+            fog_by_depth: Vec2::ZERO,
+            enabled: Default::default(),
+            pointers: Default::default(),
+        })
+    }
+
+    fn use_program(&mut self, variant: Variant) -> Result<()> {
+        match self.programs.iter().position(|program| program.variant == variant) {
+            Some(found) if found == self.in_use => {}
+            Some(found) => {
+                call!(self.gl.UseProgram(self.programs[found].name));
+                self.in_use = found;
+            }
+            None => {
+                self.programs.push(Program::new(&self.gl, variant)?);
+                self.in_use = self.programs.len() - 1;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Pipeline for Programmable {
+    fn needs_alpha_in_vertices(&self) -> bool {
+        false
+    }
+
+    fn set_look(&mut self, _: &mut Context, pass: &Pass, look: &Look) -> Result<()> {
+        self.use_program(Variant::of(pass, look))?;
+        let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
+        program.color.set(gl, &[look.color]);
+        if let Some(reflectance) = look.reflectance {
+            let specular = reflectance.specular.extend(reflectance.shininess);
+            let (ambient, emissive) = (reflectance.ambient, reflectance.emissive);
+            let material = [ambient.extend(0.0), emissive.extend(0.0), specular];
+            program.material.set(gl, &material);
+            program.lights.set(gl, &light_vectors(&pass.lights));
+        }
+        for (stage, uniform) in look.stages.iter().zip(&mut program.uvs) {
+            let rows = [0, 1, 3].map(|row| stage.matrix.row(row));
+            uniform.set(gl, if rows[2] == Vec4::W { &rows[..2] } else { &rows });
+        }
+        if let Some((fog, color)) = look.fog {
+            program.fog_color.set(gl, &[color]);
+            self.fog_by_depth = match fog.falloff {
+                Falloff::Linear { start, end } => Vec2::new(1.0, end) / (end - start),
+                Falloff::Exponential { density } => Vec2::NEG_X * density * LOG2_E,
+                Falloff::ExponentialSquared { density } => Vec2::NEG_X * density * LOG2_E.sqrt(),
+            };
+        }
+        program.cutoff.set(gl, &[Vec4::splat(look.cutoff.unwrap_or_default())]);
+        program.point_size.set(gl, &[Vec4::splat(look.point_size.unwrap_or_default())]);
+        Ok(())
+    }
+
+    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4) {
+        let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
+        let mvp = pass.projection * *model_view;
+        program.mvp.set(gl, &[mvp.x_axis, mvp.y_axis, mvp.z_axis, mvp.w_axis]);
+        if program.normal.is_used() {
+            program.normal.set(gl, &normal_matrix(model_view));
+        }
+        if program.model_view.is_used() {
+            program.model_view.set(gl, &[0, 1, 2].map(|row| model_view.row(row)));
+        }
+        if program.fog_depth.is_used() {
+            let depth = model_view.row(2) * self.fog_by_depth.x + Vec4::W * self.fog_by_depth.y;
+            program.fog_depth.set(gl, &[depth]);
+        }
+    }
+
+    fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout) {
+        let (gl, variant) = (&self.gl, &self.programs[self.in_use].variant);
+        for (attribute, _) in ATTRIBUTES {
+            let (index, location) = (attribute as usize, attribute as u32);
+            let pointer = chunk.pointer(layout, attribute).filter(|_| variant.reads(attribute));
+            match (std::mem::replace(&mut self.enabled[index], pointer.is_some()), pointer) {
+                (false, Some(_)) => call!(gl.EnableVertexAttribArray(location)),
+                (true, None) => call!(gl.DisableVertexAttribArray(location)),
+                _ => {}
+            }
+            if let Some(pointer) = pointer.filter(|&pointer| self.pointers[index].change(pointer)) {
+                let Pointer { components, kind, stride, .. } = pointer;
+                let (normalized, offset) = ((kind != gl::FLOAT).into(), pointer.bind(context));
+                call!(
+                    gl.VertexAttribPointer(location, components, kind, normalized, stride, offset)
+                );
+            }
+        }
+    }
+}
+
+/// In the order that `shader` reads them.
+fn light_vectors(lights: &Lights) -> SmallVec<[Vec4; MAX_LIGHT_VECTORS]> {
+    let mut vectors = SmallVec::new();
+    for sun in &lights.suns {
+        let halfway = (sun.towards + Vec3::Z).normalize_or_zero();
+        vectors.extend_from_slice(&[sun.color, sun.towards, halfway].map(|v| v.extend(0.0)));
+    }
+    for lamp in &lights.lamps {
+        let (exponent, cone) = lamp.cone.map_or((0.0, Vec4::NEG_W), |cone| {
+            (cone.exponent, cone.axis.extend(libm::cosf(cone.angle)))
+        });
+        vectors.extend_from_slice(&[
+            lamp.color.extend(exponent),
+            lamp.position.extend(lamp.fade),
+            cone,
+        ]);
+    }
+    vectors
+}
+
+/// The inverse transpose, up to a positive factor that keeps it near 1. It needs no division by
+/// the determinant, so it exists for a flattened mesh too.
+fn normal_matrix(model_view: &Mat4) -> [Vec4; 3] {
+    let axes = Mat3::from_mat4(*model_view);
+    let largest = (axes.x_axis.abs().max(axes.y_axis.abs()).max(axes.z_axis.abs())).max_element();
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes * largest.max(1e-30).recip();
+    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+    let sign = x.dot(cofactors[0]).signum();
+    cofactors.map(|column| (column * sign).extend(0.0))
+}

@@ -1,0 +1,118 @@
+//! Fits a picture of any size to what the GPU can sample, and makes its mipmaps.
+
+use crate::graphics::Sampler;
+use crate::{Filter, Mipmaps, Wrap};
+use glam::{UVec2, Vec2};
+use image::imageops::{self, FilterType};
+use image::{Rgba, RgbaImage};
+use std::borrow::Cow;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TextureLimits {
+    pub max_side: u32,
+    pub sizes: Sizes,
+}
+
+/// Extensions that lift these rules are not used: their mipmaps fail on some SGX drivers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sizes {
+    /// ES 1.1.
+    PowersOfTwo,
+    /// ES 2.0: any size, if the texture is clamped and has no mipmaps.
+    AnyIfPlain,
+}
+
+impl TextureLimits {
+    pub fn allows_any_size(&self, sampler: Sampler) -> bool {
+        self.sizes == Sizes::AnyIfPlain && is_plain(sampler)
+    }
+}
+
+fn is_plain(sampler: Sampler) -> bool {
+    sampler.wrap == [Wrap::Clamp; 2] && sampler.mipmaps == Mipmaps::Off
+}
+
+/// The largest level, and the part of it that the picture covers.
+pub(super) fn fit<'a>(
+    image: &'a RgbaImage,
+    sampler: Sampler,
+    limits: TextureLimits,
+) -> (Cow<'a, RgbaImage>, Vec2) {
+    let size = UVec2::from(image.dimensions());
+    if is_plain(sampler) && size.max_element() <= limits.max_side {
+        let padded = size.map(u32::next_power_of_two);
+        if limits.allows_any_size(sampler) || padded == size {
+            return (Cow::Borrowed(image), Vec2::ONE);
+        }
+        // Padding keeps a sprite's pixels exact, and repeating the edge is what clamping shows.
+        let edge = |x: u32, y: u32| *image.get_pixel(x.min(size.x - 1), y.min(size.y - 1));
+        let image = RgbaImage::from_fn(padded.x, padded.y, edge);
+        return (Cow::Owned(image), size.as_vec2() / padded.as_vec2());
+    }
+    let wanted = size.map(|side| power_of_two_near(side, sampler.filter).min(limits.max_side));
+    let mut image = Cow::Borrowed(image);
+    while UVec2::from(image.dimensions()).cmpge(wanted * 2).all() {
+        image = Cow::Owned(halved(&image));
+    }
+    if UVec2::from(image.dimensions()) != wanted {
+        let keeps_blocks = sampler.filter == Filter::Nearest && wanted.cmpge(size).all();
+        let filter = if keeps_blocks { FilterType::Nearest } else { FilterType::Triangle };
+        image = Cow::Owned(imageops::resize(image.as_ref(), wanted.x, wanted.y, filter));
+    }
+    (image, Vec2::ONE)
+}
+
+/// Rounds up, unless that would nearly double the side to save a little detail.
+fn power_of_two_near(side: u32, filter: Filter) -> u32 {
+    let above = side.next_power_of_two();
+    if filter == Filter::Linear && side * 8 <= above * 5 { above / 2 } else { above }
+}
+
+/// The picture beside its mirror image, which repeats as the picture mirrors.
+pub(super) fn with_mirror_images(image: &RgbaImage, wrap: [Wrap; 2]) -> RgbaImage {
+    let size = UVec2::from(image.dimensions());
+    let whole = size * UVec2::from(wrap.map(|wrap| if wrap == Wrap::Mirror { 2 } else { 1 }));
+    RgbaImage::from_fn(whole.x, whole.y, |x, y| {
+        *image.get_pixel(x.min(2 * size.x - 1 - x), y.min(2 * size.y - 1 - y))
+    })
+}
+
+/// The next mipmap. `image` does not weigh colour by alpha, which would give cut-outs a dark rim.
+pub(super) fn halved(image: &RgbaImage) -> RgbaImage {
+    let (width, height) = image.dimensions();
+    RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+        let (mut color, mut weights) = ([0u32; 3], 0);
+        for (dx, dy) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+            let pixel = image.get_pixel((2 * x + dx).min(width - 1), (2 * y + dy).min(height - 1));
+            // Never zero, so that a wholly clear area keeps its colour for filtering.
+            let weight = u32::from(pixel[3]) * 256 + 1;
+            weights += weight;
+            (0..3).for_each(|channel| color[channel] += u32::from(pixel[channel]) * weight);
+        }
+        let [r, g, b] = color.map(|sum| ((sum + weights / 2) / weights) as u8);
+        Rgba([r, g, b, ((weights + 512) / 1024) as u8])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mipmap_takes_no_colour_from_clear_pixels() {
+        let pixel = |x, _| if x == 0 { Rgba([200, 100, 0, 255]) } else { Rgba([0; 4]) };
+        assert_eq!(halved(&RgbaImage::from_fn(2, 2, pixel)).into_raw(), [200, 100, 0, 128]);
+    }
+
+    #[test]
+    fn a_clamped_sprite_is_padded_on_es1_and_left_alone_on_es2() {
+        let image = RgbaImage::from_fn(3, 5, |x, y| Rgba([x as u8, y as u8, 0, 255]));
+        let sampler =
+            Sampler { wrap: [Wrap::Clamp; 2], filter: Filter::Linear, mipmaps: Mipmaps::Off };
+        let on = |sizes| fit(&image, sampler, TextureLimits { max_side: 64, sizes });
+        let (padded, covered) = on(Sizes::PowersOfTwo);
+        assert_eq!((padded.dimensions(), covered), ((4, 8), Vec2::new(0.75, 0.625)));
+        assert_eq!(padded.get_pixel(3, 7), &Rgba([2, 4, 0, 255]));
+        assert_eq!(on(Sizes::AnyIfPlain).0.as_ref(), &image);
+    }
+}

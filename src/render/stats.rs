@@ -1,0 +1,22 @@
+//! What a frame cost.
+
+/// The work that one frame gave the GPU. Every pass counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Stats {
+    /// GL draw calls.
+    pub draw_calls: u64,
+    /// Triangles in those calls.
+    pub triangles: u64,
+    /// Bytes of vertices, indices and pixels sent to the GPU.
+    pub uploaded_bytes: u64,
+    /// Bytes that meshes and textures hold on the GPU. The screen's own buffers are not counted.
+    pub gpu_bytes: u64,
+}
+
+impl Stats {
+    pub(super) fn count_upload(&mut self, replaced: usize, bytes: usize) {
+        self.uploaded_bytes += bytes as u64;
+        self.gpu_bytes = self.gpu_bytes - replaced as u64 + bytes as u64;
+    }
+}

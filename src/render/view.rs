@@ -1,0 +1,68 @@
+//! Where a camera's picture goes.
+
+use crate::{Color, Plane, Texture, Viewport};
+
+/// What is wiped from the viewport before drawing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Clear {
+    /// Depth, and colour to the scene's background.
+    Background,
+    /// Depth, and colour to this.
+    Color(Color),
+    /// Depth alone, so that the new picture lies over the old.
+    Depth,
+    /// Nothing, so that the new picture and the old hide each other by depth. That depth is only
+    /// kept on the screen, and only until something is drawn to a texture.
+    Nothing,
+}
+
+/// Where a picture goes: the screen or a texture, whole or in part.
+///
+/// ```
+/// use palmlight::{Texture, View, Viewport};
+///
+/// let left_half = View::screen().with_viewport(Viewport::new(0, 0, 400, 480));
+/// let monitor = View::texture(&Texture::target(256, 128)?);
+/// # palmlight::Result::Ok(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct View {
+    pub(super) target: Option<Texture>,
+    pub(super) viewport: Option<Viewport>,
+    pub(super) clear: Clear,
+    pub(super) mirror: Option<Plane>,
+}
+
+impl View {
+    /// The whole screen, cleared to the background.
+    pub fn screen() -> Self {
+        Self { target: None, viewport: None, clear: Clear::Background, mirror: None }
+    }
+
+    /// The whole of a texture from [`Texture::target`], cleared to the background.
+    /// Meshes that show that same texture are left out of the picture.
+    pub fn texture(target: &Texture) -> Self {
+        Self { target: Some(target.clone()), ..Self::screen() }
+    }
+
+    /// Draws to this part alone.
+    #[must_use]
+    pub fn with_viewport(self, viewport: Viewport) -> Self {
+        Self { viewport: Some(viewport), ..self }
+    }
+
+    /// Sets what is wiped first.
+    #[must_use]
+    pub fn with_clear(self, clear: Clear) -> Self {
+        Self { clear, ..self }
+    }
+
+    /// Draws what the camera would see in a mirror that lies in this plane of the world. Draw it
+    /// to a texture, and show that on the mirror with [`UvSource::Screen`](crate::UvSource::Screen).
+    /// The picture has the screen's proportions, unless the view has a viewport.
+    #[must_use]
+    pub fn with_mirror(self, mirror: Plane) -> Self {
+        Self { mirror: Some(mirror), ..self }
+    }
+}
