@@ -1,0 +1,51 @@
+//! The `palmlight` command. It uses the library's public API and nothing else.
+
+mod orbit;
+mod run_options;
+mod view;
+
+use clap::Command;
+use palmlight::ErrorKind;
+use std::process::ExitCode;
+
+/// Why a subcommand failed, and what to do about it.
+enum Failure {
+    Usage(String),
+    Other(String),
+}
+
+impl Failure {
+    fn new(cause: &str, remedy: &str) -> Self {
+        Self::Other(format!("{cause}\n  remedy: {remedy}"))
+    }
+}
+
+impl From<palmlight::Error> for Failure {
+    fn from(error: palmlight::Error) -> Self {
+        match error.kind() {
+            ErrorKind::Usage => Self::Usage(error.to_string()),
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Command::new("palmlight")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args(run_options::arguments())
+        .subcommand(view::command());
+    let outcome = match command.get_matches().subcommand() {
+        Some(("view", arguments)) => view::run(arguments),
+        _ => unreachable!("clap accepts only the subcommands above"),
+    };
+    let (message, status) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Other(message)) => (message, 1),
+        Err(Failure::Usage(message)) => (message, 2),
+    };
+    eprintln!("palmlight: {message}");
+    ExitCode::from(status)
+}

@@ -1,0 +1,67 @@
+//! `palmlight view`: shows a model.
+
+use crate::orbit::Orbit;
+use crate::{Failure, run_options};
+use clap::{Arg, ArgMatches, Command, value_parser};
+use palmlight::{App, Color, Keep, Key, Model, NodeId, Scene};
+use std::path::PathBuf;
+
+const BACKGROUND: Color = Color::hex(0x4a505c);
+
+pub fn command() -> Command {
+    let model = Arg::new("MODEL").required(true).value_parser(value_parser!(PathBuf));
+    let camera =
+        Arg::new("camera").long("camera").value_name("N").value_parser(value_parser!(usize));
+    Command::new("view")
+        .about("Show a glTF, GLB or OBJ model")
+        .after_help("Arrows or a drag orbit; + and - or the wheel zoom; R resets; Esc quits.")
+        .arg(model.help("The file to show"))
+        .arg(camera.help("Look through the file's camera N, counted from 0"))
+}
+
+pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
+    let path = arguments.get_one::<PathBuf>("MODEL").expect("clap requires it");
+    let model = Model::load(path)?;
+    model.warnings().iter().for_each(|warning| eprintln!("palmlight: warning: {warning}"));
+
+    let mut scene = Scene::new();
+    scene.set_background(BACKGROUND);
+    scene.set_ambient(Color::gray(0.35));
+    let root = scene.add_model(&model).id();
+    let (camera, mut orbit) = match arguments.get_one::<usize>("camera") {
+        Some(&number) => (camera_of_file(&scene, root, &model, number)?, None),
+        None => (scene.add_node().id(), Some(Orbit::around(scene.node(root)))),
+    };
+    // The lights turn with the camera, so that no side of the model is dark.
+    scene.add_default_lights().set_parent(camera, Keep::Local)?;
+
+    let title = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut app = App::open(run_options::config(&title, arguments))?;
+    while let Some(mut frame) = app.next_frame()? {
+        if frame.input().pressed(Key::Escape) {
+            frame.quit();
+        }
+        if let Some(orbit) = &mut orbit {
+            orbit.steer(&frame);
+            orbit.place(scene.node_mut(camera), frame.size());
+        }
+        frame.draw(&mut scene, camera)?;
+    }
+    Ok(())
+}
+
+fn camera_of_file(
+    scene: &Scene,
+    root: NodeId,
+    model: &Model,
+    number: usize,
+) -> Result<NodeId, Failure> {
+    scene.node(root).model_camera(number).ok_or_else(|| {
+        let cause = match model.camera_count() {
+            0 => "the model has no camera".to_owned(),
+            count if number < count => format!("no node of the model's scene has camera {number}"),
+            count => format!("the model has no camera {number}: its last is {}", count - 1),
+        };
+        Failure::new(&cause, "name one of its cameras, counted from 0, or leave out `--camera`")
+    })
+}
