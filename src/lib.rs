@@ -6,6 +6,7 @@ mod platform;
 mod app;
 mod error;
 mod graphics;
+mod import;
 mod math;
 mod render;
 mod scene;
@@ -17,6 +18,7 @@ pub use graphics::{
     AlphaMode, Color, Combine, Filter, Geometry, Layer, LayerSlot, Material, Mesh, Mipmaps, Sides,
     Texture, Topology, UvSource, Wrap,
 };
+pub use import::Model;
 pub use math::{Bounds, Plane, Ray};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, WindowMode};
 pub use platform::input::{Key, MouseButton};

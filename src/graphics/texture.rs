@@ -164,7 +164,7 @@ impl Texture {
     }
 }
 
-fn check_size(width: u32, height: u32) -> Result<()> {
+pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
     let kind = match (width.min(height), width.max(height)) {
         (0, _) => ErrorKind::InvalidArgument,
         (_, side) if side > Texture::MAX_SIDE => ErrorKind::TooLarge,

@@ -50,6 +50,8 @@ pub struct Scene {
     drawables: Attached<Drawable>,
     lights: Attached<Light>,
     cameras: Attached<Camera>,
+    /// On the root of a model: the node that carries each of the file's cameras.
+    model_cameras: Attached<Box<[Option<NodeId>]>>,
     drawables_added: u32,
     background: Color,
     ambient: Color,
@@ -82,6 +84,7 @@ impl Scene {
             drawables: Attached::default(),
             lights: Attached::default(),
             cameras: Attached::default(),
+            model_cameras: Attached::default(),
             drawables_added: 0,
             background: Self::DEFAULT_BACKGROUND,
             ambient: Self::DEFAULT_AMBIENT,
@@ -136,6 +139,7 @@ impl Scene {
             self.drawables.remove(slot);
             self.lights.remove(slot);
             self.cameras.remove(slot);
+            self.model_cameras.remove(slot);
         });
     }
 

@@ -81,6 +81,13 @@ impl<'a> Node<'a> {
         self.scene.cameras.get(self.slot).copied()
     }
 
+    /// On a node from [`Scene::add_model`]: the node that carries the file's camera `number`,
+    /// counted from 0. `None` if the model shows no such camera, or its node was removed.
+    pub fn model_camera(self, number: usize) -> Option<NodeId> {
+        let camera = *self.scene.model_cameras.get(self.slot)?.get(number)?;
+        camera.filter(|&id| self.scene.get(id).is_some())
+    }
+
     /// The position within the parent.
     pub fn position(self) -> Vec3 {
         self.scene.graph.local(self.slot).position

@@ -109,6 +109,10 @@ impl<'a> NodeMut<'a> {
         self
     }
 
+    pub(crate) fn set_model_cameras(&mut self, cameras: Box<[Option<NodeId>]>) {
+        self.scene.model_cameras.insert(self.slot, cameras);
+    }
+
     /// Moves the node under another, or to the top with `None`.
     ///
     /// Fails, and changes nothing, if the parent was removed or lies beneath the node, or if it is

@@ -1,0 +1,53 @@
+//! Reads glTF 2.0 and GLB. The `gltf` crate only parses: its validation and its readers panic on
+//! some damaged files, so every index and range is checked here, where it is used.
+
+mod accessor;
+mod document;
+mod materials;
+mod meshes;
+mod nodes;
+
+use super::{Draft, damaged, files};
+use crate::{Error, ErrorKind, Result};
+use document::Document;
+use gltf::json::{Index, validation::Checked};
+use std::fs::File;
+
+const EXTENSIONS: [&str; 3] =
+    ["KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+
+pub(super) fn read(file: File, draft: &mut Draft) -> Result<()> {
+    let (mut document, embedded) = Document::parse(files::read_all(file)?)?;
+    check_support(&document, draft)?;
+    document.load_buffers(embedded, draft)?;
+    nodes::read(&document, draft)
+}
+
+fn check_support(document: &Document, draft: &mut Draft) -> Result<()> {
+    let unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
+    if let Some(name) = document.extensions_required.iter().find(unknown) {
+        let cause = format!("the file requires the extension {name}, which is not supported");
+        return Err(Error::new(ErrorKind::Unsupported, cause, "export the model without it"));
+    }
+    for name in document.extensions_used.iter().filter(unknown) {
+        draft.warn(format!("the extension {name} is ignored"));
+    }
+    if !document.animations.is_empty() {
+        draft.warn("animations are ignored");
+    }
+    Ok(())
+}
+
+/// The item that an index from the file names.
+fn item<'a, T, I>(list: &'a [T], index: Index<I>, what: &str) -> Result<&'a T> {
+    let (index, count) = (index.value(), list.len());
+    list.get(index)
+        .ok_or_else(|| damaged(format!("{what} {index} is out of range: the file has {count}")))
+}
+
+fn known<T: Copy>(value: &Checked<T>, what: &str) -> Result<T> {
+    match value {
+        Checked::Valid(value) => Ok(*value),
+        Checked::Invalid => Err(damaged(format!("the {what} is not one that glTF defines"))),
+    }
+}

@@ -1,0 +1,186 @@
+//! Reads Wavefront OBJ. Each object and group becomes a node, with a mesh for each material.
+
+mod mtl;
+mod polygon;
+mod text;
+mod vertices;
+
+use super::model::{ModelNode, Part};
+use super::{Draft, damaged};
+use crate::{Geometry, Result, Topology};
+use glam::{DVec3, Vec3};
+use mtl::Library;
+use rustc_hash::FxHashMap;
+use std::{fs::File, rc::Rc};
+use text::Statement;
+use vertices::{Batch, Corner, Lists, Normal};
+
+pub(super) fn read(file: File, draft: &mut Draft) -> Result<()> {
+    let mut reader = Reader::default();
+    text::read(file, |statement| reader.statement(statement, draft))?;
+    reader.finish(draft)
+}
+
+#[derive(Default)]
+struct Reader {
+    lists: Lists,
+    library: Library,
+    object: Option<Rc<str>>,
+    group: Option<Rc<str>>,
+    material: Option<Rc<str>>,
+    smoothing_group: Option<u32>,
+    /// In the order of their first use.
+    batches: Vec<(Target, Batch)>,
+    places: FxHashMap<Target, usize>,
+    /// The batch that was used last, until a statement names another.
+    current: Option<(Topology, usize)>,
+    face: Face,
+}
+
+/// What sets one batch apart from another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Target {
+    /// The object and the group.
+    names: [Option<Rc<str>>; 2],
+    material: Option<Rc<str>>,
+    topology: Topology,
+}
+
+/// Room to work on one statement, kept for the next.
+#[derive(Default)]
+struct Face {
+    corners: Vec<Corner>,
+    points: Vec<DVec3>,
+    triangles: Vec<[usize; 3]>,
+    vertices: Vec<u32>,
+}
+
+impl Reader {
+    fn statement(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
+        let name = || Some(text::name(statement.rest)).filter(|n| !n.is_empty()).map(Rc::from);
+        match statement.keyword {
+            "v" => self.lists.add_position(statement, draft)?,
+            "vt" => self.lists.add_uv(statement, draft)?,
+            "vn" => self.lists.add_normal(statement, draft)?,
+            "f" => self.element(Topology::Triangles, statement, draft)?,
+            "l" => self.element(Topology::Lines, statement, draft)?,
+            "p" => self.element(Topology::Points, statement, draft)?,
+            "o" => (self.object, self.group, self.current) = (name(), None, None),
+            "g" => (self.group, self.current) = (name(), None),
+            "usemtl" => (self.material, self.current) = (name(), None),
+            "mtllib" => self.library.load(text::name(statement.rest), draft),
+            "s" => {
+                self.smoothing_group = match statement.words().next() {
+                    None | Some("off" | "0") => None,
+                    Some(group) => Some(group.parse().unwrap_or(1)),
+                }
+            }
+            _ => draft.warn(statement.ignored()),
+        }
+        Ok(())
+    }
+
+    fn batch(&mut self, topology: Topology, draft: &mut Draft) -> Result<usize> {
+        if let Some((_, place)) = self.current.filter(|current| current.0 == topology) {
+            return Ok(place);
+        }
+        let names = [self.object.clone(), self.group.clone()];
+        let target = Target { names, material: self.material.clone(), topology };
+        let place = *self.places.entry(target.clone()).or_insert(self.batches.len());
+        if place == self.batches.len() {
+            draft.reserve_for::<(Target, Batch, Geometry)>(1)?;
+            self.batches.push((target, Batch::default()));
+        }
+        self.current = Some((topology, place));
+        Ok(place)
+    }
+
+    fn element(
+        &mut self,
+        topology: Topology,
+        statement: Statement<'_>,
+        draft: &mut Draft,
+    ) -> Result<()> {
+        self.face.corners.clear();
+        for word in statement.words() {
+            draft.reserve_for::<u32>(topology.corners())?;
+            self.face.corners.push(self.lists.corner(word)?);
+        }
+        let (count, least) = (self.face.corners.len(), topology.corners());
+        if count < least {
+            let keyword = statement.keyword;
+            return Err(damaged(format!("`{keyword}` is truncated: {count} of {least} corners")));
+        }
+        let normal = (topology == Topology::Triangles).then(|| self.shape_face()).transpose()?;
+        let place = self.batch(topology, draft)?;
+        let (batch, Face { corners, triangles, vertices, .. }) =
+            (&mut self.batches[place].1, &mut self.face);
+        vertices.clear();
+        for &corner in corners.iter() {
+            vertices.push(batch.vertex(corner, normal, draft)?);
+        }
+        match topology {
+            Topology::Triangles => {
+                batch.indices.extend(triangles.as_flattened().iter().map(|&at| vertices[at]));
+            }
+            Topology::Lines => batch.indices.extend(vertices.windows(2).flatten()),
+            Topology::Points => batch.indices.append(vertices),
+        }
+        Ok(())
+    }
+
+    /// Cuts the face into triangles, smooths the corners that ask for it, and returns its normal.
+    fn shape_face(&mut self) -> Result<Vec3> {
+        let Face { corners, points, triangles, .. } = &mut self.face;
+        points.clear();
+        points.extend(corners.iter().map(|c| self.lists.positions[c.position as usize].as_dvec3()));
+        polygon::triangulate(points, triangles)?;
+        let normal = polygon::normal(points);
+        if let Some(group) = self.smoothing_group {
+            for corner in corners.iter_mut().filter(|corner| corner.normal == Normal::Flat) {
+                self.lists.smooth(corner, group, normal.as_vec3());
+            }
+        }
+        Ok(normal.normalize_or(DVec3::Y).as_vec3())
+    }
+
+    fn finish(mut self, draft: &mut Draft) -> Result<()> {
+        if self.batches.is_empty() {
+            return Err(damaged("the file has no faces, lines or points: it may be truncated"));
+        }
+        self.lists.scale_colors();
+        let mut part_counts = FxHashMap::<_, usize>::default();
+        for (target, _) in &self.batches {
+            *part_counts.entry(target.names.clone()).or_default() += 1;
+        }
+        let mut nodes = FxHashMap::default();
+        for (target, batch) in self.batches {
+            let mesh = batch.into_mesh(target.topology, &self.lists)?;
+            let material = self.library.material(target.material, draft)?;
+            let mut part = Some(Part { mesh, material });
+            let mut parent = None;
+            let last = target.names.iter().rposition(Option::is_some);
+            for (level, name) in target.names.iter().enumerate() {
+                let Some(name) = name else { continue };
+                let key = (parent, name.clone());
+                if !nodes.contains_key(&key) {
+                    // A lone part needs no node of its own.
+                    let part =
+                        part.take_if(|_| last == Some(level) && part_counts[&target.names] == 1);
+                    let node = ModelNode {
+                        name: Some((**name).into()),
+                        parent,
+                        part,
+                        ..Default::default()
+                    };
+                    nodes.insert(key.clone(), draft.add(node)?);
+                }
+                parent = Some(nodes[&key]);
+            }
+            if part.is_some() {
+                draft.add(ModelNode { parent, part, ..Default::default() })?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! OBJ numbers positions, UVs and normals apart. This joins them into the vertices of meshes.
+
+use super::text::Statement;
+use crate::import::{Draft, damaged};
+use crate::{Color, Geometry, Mesh, Result, Topology};
+use glam::{Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+/// The values that the file has listed so far.
+#[derive(Default)]
+pub(super) struct Lists {
+    pub positions: Vec<Vec3>,
+    /// As long as `positions` up to the last one that has a colour.
+    colors: Vec<Color>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+    /// The faces around a position within a smoothing group, weighted by their area.
+    smoothed: FxHashMap<(u32, u32), Vec3>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Corner {
+    pub position: u32,
+    uv: Option<u32>,
+    pub normal: Normal,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Normal {
+    /// A face's own; a line or a point has none.
+    Flat,
+    Listed(u32),
+    Smoothed {
+        group: u32,
+    },
+}
+
+impl Lists {
+    pub fn add_position(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
+        let ([x, y, z, r, g, b], count) = statement.numbers(3)?;
+        let position = Vec3::new(x, y, z);
+        if !position.is_finite() {
+            return Err(damaged("a position is NaN or infinite"));
+        }
+        if count == 6 {
+            draft.reserve_for::<Color>(self.positions.len() + 1 - self.colors.len())?;
+            self.colors.resize(self.positions.len(), Color::WHITE);
+            self.colors.push(Color::rgb(r, g, b));
+        }
+        draft.reserve_for::<Vec3>(1)?;
+        self.positions.push(position);
+        Ok(())
+    }
+
+    pub fn add_uv(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
+        let ([u, v], _) = statement.numbers(1)?;
+        draft.reserve_for::<Vec2>(1)?;
+        self.uvs.push(Vec2::new(u, 1.0 - v));
+        Ok(())
+    }
+
+    pub fn add_normal(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
+        draft.reserve_for::<Vec3>(1)?;
+        self.normals.push(statement.numbers(3)?.0.into());
+        Ok(())
+    }
+
+    /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`.
+    pub fn corner(&self, word: &str) -> Result<Corner> {
+        let mut fields = word.split('/');
+        let mut next = |count, what| {
+            let field = fields.next().filter(|field| !field.is_empty());
+            field.map(|field| place(field, count, what)).transpose()
+        };
+        let position = next(self.positions.len(), "position")?;
+        let position = position.ok_or_else(|| damaged("a corner has no position"))?;
+        let uv = next(self.uvs.len(), "texture coordinate")?;
+        let normal = next(self.normals.len(), "normal")?;
+        // Exporters write zeros or NaN where they could not work out a normal.
+        let normal = normal.filter(|&at| self.normals[at as usize].try_normalize().is_some());
+        Ok(Corner { position, uv, normal: normal.map_or(Normal::Flat, Normal::Listed) })
+    }
+
+    pub fn smooth(&mut self, corner: &mut Corner, group: u32, face: Vec3) {
+        corner.normal = Normal::Smoothed { group };
+        *self.smoothed.entry((corner.position, group)).or_default() += face;
+    }
+
+    /// Some scanners write colours from 0 to 255.
+    pub fn scale_colors(&mut self) {
+        if self.colors.iter().any(|color| color.r.max(color.g).max(color.b) > 2.0) {
+            // White stands for no colour.
+            let given = self.colors.iter_mut().filter(|color| **color != Color::WHITE);
+            given.for_each(|color| *color = *color * (1.0 / 255.0));
+        }
+    }
+}
+
+/// Counts from 1, or back from the end if negative.
+fn place(field: &str, count: usize, what: &str) -> Result<u32> {
+    let number: i64 =
+        field.parse().map_err(|_| damaged(format!("`{field:.40}` is not an index")))?;
+    let place = if number < 0 { number + count as i64 } else { number - 1 };
+    u32::try_from(place).ok().filter(|&place| (place as usize) < count).ok_or_else(|| {
+        damaged(format!("{what} index {number} is out of range: there are {count} so far"))
+    })
+}
+
+/// The triangles, lines or points of one group that have one material.
+#[derive(Default)]
+pub(super) struct Batch {
+    vertices: Vec<Corner>,
+    /// The normals of the `Flat` vertices, in their order.
+    flat_normals: Vec<Vec3>,
+    known: FxHashMap<Corner, u32>,
+    pub indices: Vec<u32>,
+}
+
+impl Batch {
+    /// What a vertex may come to, in the mesh.
+    const VERTEX_BYTES: u64 = 48;
+
+    /// The index of a corner's vertex. `face` is the normal of its face, if it has one.
+    pub fn vertex(&mut self, corner: Corner, face: Option<Vec3>, draft: &mut Draft) -> Result<u32> {
+        let new = self.vertices.len() as u32;
+        let index = match face.filter(|_| corner.normal == Normal::Flat) {
+            Some(face) => {
+                self.flat_normals.push(face);
+                new
+            }
+            None => *self.known.entry(corner).or_insert(new),
+        };
+        if index == new {
+            draft.reserve(Self::VERTEX_BYTES)?;
+            self.vertices.push(corner);
+        }
+        Ok(index)
+    }
+
+    pub fn into_mesh(self, topology: Topology, lists: &Lists) -> Result<Mesh> {
+        let Self { vertices, flat_normals, known, mut indices } = self;
+        drop(known);
+        indices.shrink_to_fit();
+        let positions = vertices.iter().map(|corner| lists.positions[corner.position as usize]);
+        let mut geometry = Geometry::new(topology, Vec::from_iter(positions)).with_indices(indices);
+        if topology == Topology::Triangles {
+            let mut flat = flat_normals.into_iter();
+            geometry.normals_mut().extend(vertices.iter().map(|corner| match corner.normal {
+                Normal::Flat => flat.next().unwrap_or(Vec3::Y),
+                Normal::Listed(place) => lists.normals[place as usize],
+                Normal::Smoothed { group } => {
+                    lists.smoothed[&(corner.position, group)].normalize_or(Vec3::Y)
+                }
+            }));
+        }
+        if vertices.iter().any(|corner| corner.uv.is_some()) {
+            let uv = |corner: &Corner| corner.uv.map_or(Vec2::Y, |at| lists.uvs[at as usize]);
+            geometry.uvs_mut().extend(vertices.iter().map(uv));
+        }
+        let color = |corner: &Corner| lists.colors.get(corner.position as usize).copied();
+        if vertices.iter().any(|corner| color(corner).is_some()) {
+            geometry.colors_mut().extend(vertices.iter().map(|c| color(c).unwrap_or(Color::WHITE)));
+        }
+        Mesh::new(geometry)
+    }
+}
