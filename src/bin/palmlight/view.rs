@@ -28,6 +28,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     scene.set_background(BACKGROUND);
     scene.set_ambient(Color::gray(0.35));
     let root = scene.add_model(&model).id();
+    scene.update_transforms();
     let (camera, mut orbit) = match arguments.get_one::<usize>("camera") {
         Some(&number) => (camera_of_file(&scene, root, &model, number)?, None),
         None => (scene.add_node().id(), Some(Orbit::around(scene.node(root)))),
