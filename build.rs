@@ -2,7 +2,7 @@
 //! Each holds only the functions listed here, so a build carries no name that it never calls.
 
 use gl_generator::{Api, Fallbacks, Profile, Registry, StructGenerator};
-use std::{env, fs::File, io, path::PathBuf};
+use std::{env, fs, io, path::PathBuf};
 
 /// Alike in ES 1.1 and ES 2.0.
 const SHARED: &str = "ActiveTexture BindBuffer BindTexture BlendFunc BufferData Clear ClearColor \
@@ -38,6 +38,10 @@ fn generate(file: &str, api: Api, version: (u8, u8), functions: &str) -> io::Res
     let mut registry = Registry::new(api, version, Profile::Core, Fallbacks::None, []);
     registry.cmds.retain(|command| wanted.contains(&command.proto.ident.as_str()));
     assert_eq!(registry.cmds.len(), wanted.len(), "{file} lists a function that its API lacks");
+    let mut code = Vec::new();
+    registry.write_bindings(StructGenerator, &mut code)?;
+    // Its doc comment has an example that `--include-ignored` would try to compile.
+    let code = String::from_utf8_lossy(&code).replace("/// ", "// ");
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    registry.write_bindings(StructGenerator, &mut File::create(folder.join(file))?)
+    fs::write(folder.join(file), code)
 }

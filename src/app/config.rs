@@ -13,7 +13,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 /// use palmlight::{App, Config};
 ///
 /// let app = App::open(Config::new("my game").with_size(640, 480).with_max_fps(30))?;
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Config {

@@ -36,7 +36,7 @@ const HEADLESS_SEED: u64 = 1;
 ///         frame.quit();
 ///     }
 /// }
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 pub struct App {
     renderer: Renderer,

@@ -1,1 +1,150 @@
+//! The frame loop on a pretended display with the mock GL.
 
+use super::*;
+use crate::platform::input::Edge;
+use crate::render::mock::{self, Driver, MockGl, count_allocations};
+use crate::{Camera, Color, Key, Material, Mesh, NodeId, Scene, Texture, UVec2, Vec3};
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+use std::rc::Rc;
+
+/// What the test does to the display from outside.
+struct Outside {
+    gl: MockGl,
+    events: RefCell<Vec<Event>>,
+    loses_context: Cell<bool>,
+}
+
+struct Pretended(Backend, Rc<Outside>);
+
+impl Display for Pretended {
+    fn kind(&self) -> DisplayKind {
+        DisplayKind::Headless
+    }
+
+    fn backend(&self) -> Backend {
+        self.0
+    }
+
+    fn size(&self) -> UVec2 {
+        UVec2::new(800, 480)
+    }
+
+    fn gl_function(&self, name: &str) -> *const c_void {
+        mock::function(name)
+    }
+
+    fn make_current(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn present(&mut self) -> Result<Presented> {
+        if !self.1.loses_context.take() {
+            return Ok(Presented::Shown);
+        }
+        self.1.gl.lose_context();
+        Ok(Presented::ContextReplaced)
+    }
+
+    fn poll(&mut self, sink: &mut dyn FnMut(Event)) -> Result<()> {
+        self.1.events.take().into_iter().for_each(sink);
+        Ok(())
+    }
+}
+
+fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
+    for &backend in render::BACKENDS {
+        let gl = MockGl::new(backend, Driver::Typical);
+        let outside =
+            Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
+        test(
+            App::on(Box::new(Pretended(backend, outside.clone())), options.clone()).unwrap(),
+            &outside,
+        );
+    }
+}
+
+fn textured_cube() -> (Scene, NodeId) {
+    let mut scene = Scene::new();
+    let texture = Texture::from_fn(4, 4, |_, _| Color::RED).unwrap();
+    scene.add_mesh(&Mesh::cube(1.0), &Material::lit(Color::WHITE).with_texture(&texture));
+    scene.add_default_lights();
+    let camera =
+        scene.add_camera(Camera::perspective(1.0, 0.1, 9.0)).set_position(Vec3::Z * 3.0).id();
+    (scene, camera)
+}
+
+#[test]
+fn the_loop_runs_the_frames_asked_for_from_the_time_asked_for_and_stays_ended() {
+    let options = Options { frames: 3.try_into().ok(), start_time: 10.0, ..Options::default() };
+    on_each_backend(&options, |mut app, _| {
+        let mut seen = Vec::new();
+        while let Some(frame) = app.next_frame().unwrap() {
+            seen.push((frame.index(), frame.time(), frame.dt()));
+        }
+        assert_eq!(seen, [0, 1, 2].map(|n| (n, 10.0 + n as f64 / 60.0, 1.0 / 60.0)));
+        assert!(app.next_frame().unwrap().is_none());
+    });
+}
+
+#[test]
+fn events_reach_the_next_frame_and_closing_ends_the_loop_after_it() {
+    on_each_backend(&Options::default(), |mut app, outside| {
+        assert!(!app.next_frame().unwrap().unwrap().input().held(Key::A));
+        outside.events.replace(vec![Event::Key(Key::A, Edge::Down), Event::Quit]);
+        assert!(app.next_frame().unwrap().unwrap().input().pressed(Key::A));
+        assert!(app.next_frame().unwrap().is_none());
+    });
+}
+
+#[test]
+fn after_a_lost_context_the_same_draws_are_made() {
+    on_each_backend(&Options::default(), |mut app, outside| {
+        let (mut scene, camera) = textured_cube();
+        let mut draws = || {
+            app.next_frame().unwrap().unwrap().draw(&mut scene, camera).unwrap();
+            (outside.gl.take_draws(), outside.gl.live_objects())
+        };
+        let before = draws();
+        outside.loses_context.set(true);
+        assert_eq!(draws(), before);
+        assert!(!outside.loses_context.get() && before.0.len() == 1);
+    });
+}
+
+#[test]
+fn a_steady_turn_of_the_loop_allocates_nothing() {
+    on_each_backend(&Options::default(), |mut app, _| {
+        let (mut scene, camera) = textured_cube();
+        let mut turn = |_| app.next_frame().unwrap().unwrap().draw(&mut scene, camera).unwrap();
+        assert!(count_allocations(|| turn(0)) > 0);
+        assert_eq!(count_allocations(|| (0..10).for_each(&mut turn)), 0);
+    });
+}
+
+#[test]
+fn a_game_that_breaks_out_of_its_loop_still_leaves_its_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let (picture, stats) = (folder.path().join("last.png"), folder.path().join("stats.json"));
+    let options = Options {
+        screenshot: Some(picture.clone()),
+        stats: Some(stats.clone()),
+        ..Options::default()
+    };
+    on_each_backend(&options, |mut app, _| {
+        let ((mut scene, camera), backend) = (textured_cube(), app.backend());
+        scene.set_background(Color::BLUE);
+        app.next_frame().unwrap();
+        app.next_frame().unwrap().unwrap().draw(&mut scene, camera).unwrap();
+        drop(app);
+        assert_eq!(image::open(&picture).unwrap().into_rgb8().get_pixel(799, 479).0, [0, 0, 255]);
+        let stats: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(&stats).unwrap()).unwrap();
+        assert_eq!(stats["backend"], backend.to_string());
+        assert_eq!([&stats["frames"], &stats["draw_calls"], &stats["triangles"]], [2, 1, 12]);
+        assert_eq!(
+            (&stats["uploaded_bytes"], &stats["over_budget"]),
+            (&stats["gpu_bytes"], &serde_json::json!([]))
+        );
+    });
+}

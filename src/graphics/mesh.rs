@@ -12,7 +12,7 @@ use std::sync::Arc;
 /// let mut mesh = Mesh::new(Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y]))?;
 /// mesh.edit(|geometry| geometry.positions_mut()[2].y = 5.0)?;
 /// assert_eq!(mesh.bounds().unwrap().size(), Vec3::new(1.0, 5.0, 0.0));
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mesh(Arc<Shared>);

@@ -62,7 +62,7 @@ pub(crate) enum Content {
 ///
 /// let checks = Texture::from_fn(8, 8, |x, y| Color::gray(((x + y) % 2) as f32))?;
 /// assert_eq!(checks.with_filter(Filter::Nearest).size().x, 8);
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Texture(Arc<Shared>);

@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 /// for step in 0..10 {
 ///     scene.add_model(&tree).set_position(Vec3::X * 3.0 * step as f32);
 /// }
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Model(Arc<Contents>);

@@ -11,6 +11,13 @@ use glam::{Mat3, Quat, Vec3};
 pub use plane::Plane;
 pub use ray::Ray;
 
+/// Whether a GPU can compute with these. GLSL ES promises no range past 2^62, and they will be
+/// multiplied by more.
+#[inline]
+pub(crate) fn is_in_range(values: &[f32]) -> bool {
+    values.iter().fold(true, |so_far, value| so_far & (value.abs() < 1e15))
+}
+
 /// The rotation that turns -Z to `direction` and keeps +Y as near to `up` as it can.
 /// Where the two are parallel, +X stays as near to `right` as it can.
 /// `None` if there is no direction.

@@ -23,7 +23,7 @@ use std::fmt;
 ///     stacks.projection.load(Camera::perspective(1.0, 0.1, 50.0).projection(frame.size())?);
 ///     frame.canvas(&View::screen())?.draw(&cube, &paint, &stacks)?;
 /// }
-/// # Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 pub struct Canvas<'a> {
     renderer: &'a mut Renderer,

@@ -8,10 +8,10 @@ use super::submit::{Applied, Draw, Gpu};
 use super::{Clear, View};
 use crate::graphics::{Content, Surface};
 use crate::{Color, Error, Layer, Mesh, Result, Texture, Viewport};
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{IVec2, Mat4, UVec2, Vec2, Vec3};
 use std::iter;
 
-/// No GPU's viewport is larger, and this keeps the arithmetic in range.
+/// Far past any screen, this keeps the arithmetic in range.
 const MAX_VIEWPORT: u32 = 1 << 15;
 
 pub(super) struct Screen {
@@ -92,11 +92,12 @@ impl Screen {
         }
         self.is_cleared |= color.is_some() && viewport == Viewport::whole(self.size);
         self.clear_once(gpu);
+        let (viewport, placement) = cropped(viewport, self.size);
         gpu.context.set_viewport(viewport, self.size);
         if view.clear != Clear::Nothing {
             gpu.context.clear(color);
         }
-        Ok(Destination { placement: Mat4::IDENTITY, detour: None })
+        Ok(Destination { placement, detour: None })
     }
 
     fn enter_texture(
@@ -111,7 +112,7 @@ impl Screen {
             return Err(Error::argument(cause, "make one with `Texture::target`"));
         }
         let (stored, framebuffer) = gpu.textures.target(&mut gpu.context, target, self.size)?;
-        let part = stored_part(viewport, target.size(), stored);
+        let (part, crop) = cropped(stored_part(viewport, target.size(), stored), stored);
         gpu.context.bind_framebuffer(framebuffer.unwrap_or(0));
         if framebuffer.is_none() {
             if self.is_cleared {
@@ -125,7 +126,10 @@ impl Screen {
         }
         gpu.context.set_viewport(part, if framebuffer.is_some() { stored } else { self.size });
         gpu.context.clear(color);
-        Ok(Destination { placement: UPSIDE_DOWN, detour: framebuffer.is_none().then_some(part) })
+        Ok(Destination {
+            placement: crop * UPSIDE_DOWN,
+            detour: framebuffer.is_none().then_some(part),
+        })
     }
 
     pub fn leave(&mut self, gpu: &mut Gpu, view: &View, destination: &Destination) -> Result<()> {
@@ -152,6 +156,18 @@ impl Screen {
         Pass::new(matrices, UPSIDE_DOWN, None, iter::empty(), atmosphere)
             .map_or(Ok(()), |pass| gpu.submit(&pass, &draw, &mut Applied::default()))
     }
+}
+
+/// The part of a viewport that is on its surface, and the matrix that shows the same there.
+/// GL would shrink a viewport that is too large, and so distort the picture.
+fn cropped(viewport: Viewport, surface: UVec2) -> (Viewport, Mat4) {
+    let (low, high) = (viewport.origin(), viewport.origin() + viewport.size().as_ivec2());
+    let [from, to] = [low, high].map(|corner| corner.clamp(IVec2::ZERO, surface.as_ivec2()));
+    let size = (to - from).as_uvec2();
+    let divisor = size.max(UVec2::ONE).as_vec2();
+    let crop = Mat4::from_translation(((low + high - from - to).as_vec2() / divisor).extend(0.0))
+        * Mat4::from_scale((viewport.size().as_vec2() / divisor).extend(1.0));
+    (Viewport::new(from.x, from.y, size.x, size.y), crop)
 }
 
 /// Where a viewport of a target lies in its stored pixels, which are stretched and upside down.

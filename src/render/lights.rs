@@ -1,7 +1,7 @@
 //! Chooses the lights of a pass, and puts them in the camera's space.
 
-use crate::Light;
 use crate::scene::Source;
+use crate::{Light, math};
 use glam::{Mat4, Vec3};
 use smallvec::SmallVec;
 
@@ -72,7 +72,7 @@ impl Lights {
     }
 
     fn offer(&mut self, lamp: Lamp) {
-        if !lamp.position.is_finite() {
+        if !math::is_in_range(lamp.position.as_ref()) {
             return;
         }
         if self.lamps.len() == MAX_LIGHTS {

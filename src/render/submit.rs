@@ -5,7 +5,9 @@ use super::pass::Pass;
 use super::pipeline::{self, Look, Pipeline, Reflectance, Stage};
 use super::vertices::{Layout, Needs};
 use crate::graphics::{Shading, Surface};
-use crate::{AlphaMode, Backend, Layer, Mesh, Result, Sides, Texture, Topology, UvSource, Wrap};
+use crate::{
+    AlphaMode, Backend, Layer, Mesh, Result, Sides, Texture, Topology, UvSource, Wrap, math,
+};
 use glam::{Mat3, Mat4, Vec2, Vec4};
 use smallvec::SmallVec;
 
@@ -45,7 +47,10 @@ impl Gpu {
         let Self { context, textures, meshes, pipeline } = self;
         let (surface, geometry) = (draw.surface, draw.mesh.geometry());
         let model_view = pass.view * draw.model;
-        if draw.mesh.bounds().is_none() || !(pass.projection * model_view).is_finite() {
+        let is_in_range = |matrix: Mat4| math::is_in_range(matrix.as_ref());
+        if draw.mesh.bounds().is_none()
+            || ![model_view, pass.projection * model_view].into_iter().all(is_in_range)
+        {
             return Ok(());
         }
         let bakes_alpha = surface.alpha_mode != AlphaMode::Opaque
@@ -126,7 +131,7 @@ fn look(pass: &Pass, surface: &Surface, layout: Layout, topology: Topology) -> L
     }
 }
 
-/// `None` if the mesh gives the layer no coordinates, or its matrix is not finite.
+/// `None` if the mesh gives the layer no coordinates, or its matrix is out of range.
 fn stage(pass: &Pass, draw: &Draw, layer: &Layer, layout: Layout, covered: Vec2) -> Option<Stage> {
     let input = match (layer.uv_source, layout.uvs) {
         (UvSource::Screen, _) => Attribute::Position,
@@ -152,5 +157,5 @@ fn stage(pass: &Pass, draw: &Draw, layer: &Layer, layout: Layout, covered: Vec2)
     if covered != Vec2::ONE {
         matrix = Mat4::from_scale(covered.extend(1.0)) * matrix;
     }
-    matrix.is_finite().then_some(Stage { input, matrix, combine: layer.combine })
+    math::is_in_range(matrix.as_ref()).then_some(Stage { input, matrix, combine: layer.combine })
 }

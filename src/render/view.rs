@@ -24,7 +24,7 @@ pub enum Clear {
 ///
 /// let left_half = View::screen().with_viewport(Viewport::new(0, 0, 400, 480));
 /// let monitor = View::texture(&Texture::target(256, 128)?);
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {

@@ -39,15 +39,15 @@ impl Fog {
 
     pub(crate) fn check(&self) -> Result<()> {
         match self.falloff {
-            Falloff::Linear { start, end } if !(end - start).is_normal() || end < start => {
+            Falloff::Linear { start, end } if !(0.001..1e9).contains(&(end - start)) => {
                 let cause = format!("the fog starts at {start} and ends at {end}");
                 Err(Error::argument(cause, "give it a finite end that lies past its start"))
             }
             Falloff::Exponential { density } | Falloff::ExponentialSquared { density }
-                if !(0.0..f32::INFINITY).contains(&density) =>
+                if !(0.0..=1000.0).contains(&density) =>
             {
                 let cause = format!("the fog's density is {density}");
-                Err(Error::argument(cause, "use zero or more, such as 0.02"))
+                Err(Error::argument(cause, "keep it between 0 and 1000, such as 0.02"))
             }
             _ => Ok(()),
         }

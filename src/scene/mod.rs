@@ -41,7 +41,7 @@ pub use stacks::{MatrixStack, MatrixStacks};
 /// scene.node_mut(earth).set_parent(sun, Keep::Local)?.set_position(Vec3::X * 4.0);
 /// scene.node_mut(sun).yaw(90f32.to_radians(), Space::Local);
 /// assert!(scene.node(earth).world_position().distance(Vec3::Z * -4.0) < 1e-5);
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Scene {

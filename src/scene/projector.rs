@@ -49,7 +49,7 @@ impl Viewport {
 /// let middle = Vec2::new(400.0, 240.0);
 /// assert_eq!(projector.project(Vec3::NEG_Z).unwrap().truncate(), middle);
 /// assert_eq!(projector.ray(middle).direction(), Vec3::NEG_Z);
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Projector {

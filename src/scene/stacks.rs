@@ -13,7 +13,7 @@ use glam::{Mat4, Quat, Vec3};
 /// stack.translate(Vec3::X).push().scale(Vec3::splat(3.0));
 /// assert_eq!(stack.top().transform_point3(Vec3::Y), Vec3::new(1.0, 3.0, 0.0));
 /// assert_eq!(stack.pop()?.top().transform_point3(Vec3::Y), Vec3::new(1.0, 1.0, 0.0));
-/// # palmlight::Result::Ok(())
+/// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MatrixStack {

@@ -198,9 +198,7 @@ impl GpuTexture {
 
     /// Copies a part of the screen to the same place in the texture.
     pub fn copy_from_screen(&self, context: &mut Context, part: Viewport) {
-        let clamped = |corner: IVec2| corner.clamp(IVec2::ZERO, self.size.as_ivec2());
-        let at = clamped(part.origin());
-        let size = clamped(part.origin().saturating_add_unsigned(part.size())) - at;
+        let (at, size) = (part.origin(), part.size().as_ivec2());
         context.bind_texture_to_edit(self.name);
         call!(context.gl.CopyTexSubImage2D(
             gl::TEXTURE_2D,

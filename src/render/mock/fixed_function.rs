@@ -228,8 +228,10 @@ impl Context {
         // Coordinates make no difference to a texture of one pixel.
         let mapped = textures.iter().filter(|texture| texture.size.max_element() > 1);
         let needed = mapped.map(|texture| Array::TexCoord(texture.unit));
+        // Only a light reads the normal: ambient and emissive colour do not depend on it.
+        let shines = lighting && (0..MAX_LIGHTS).any(|light| on(LIGHT0 + light));
         for array in
-            needed.chain(colored.then_some(Array::Color)).chain(lighting.then_some(Array::Normal))
+            needed.chain(colored.then_some(Array::Color)).chain(shines.then_some(Array::Normal))
         {
             require!(
                 has(array) || !undefined(Slot::Current(array)),

@@ -1,0 +1,132 @@
+//! How meshes and textures reach the GPU and leave it.
+
+use super::*;
+use crate::render::gl::bindings::shared as gl;
+
+/// R22: 32-bit indices would be a violation, and truncated ones would move corners.
+#[test]
+fn a_mesh_of_70_000_vertices_draws_whole_with_or_without_indices() {
+    let positions: Vec<Vec3> =
+        (0..70_002).map(|n| Vec3::new(n as f32 / 7e4, (n % 3) as f32, 0.0)).collect();
+    let scattered: Vec<u32> = (0..140_004u64).map(|n| (n * 7919 % 70_002) as u32).collect();
+    for topology in [Topology::Triangles, Topology::Lines, Topology::Points] {
+        let in_order = Geometry::new(topology, positions.clone());
+        let indexed = in_order.clone().with_indices(scattered.clone());
+        let corners = scattered.iter().map(|&index| positions[index as usize]).collect();
+        for (geometry, expected) in [(in_order, positions.clone()), (indexed, corners)] {
+            let mesh = Mesh::new(geometry).unwrap();
+            on_every_gl(|rig| {
+                rig.scene.add_mesh(&mesh, &plain());
+                assert!(
+                    rig.draws()
+                        .into_iter()
+                        .flat_map(|draw| draw.positions)
+                        .eq(expected.iter().copied())
+                );
+            });
+        }
+    }
+}
+
+/// R21: the mock refuses a texture that a driver would sample as black.
+#[test]
+fn a_repeating_mipmapped_100x60_texture_is_resized() {
+    on_every_gl(|rig| {
+        rig.add_cube(&plain().with_texture(&gradient(100, 60)));
+        let texture = rig.draws().remove(0).textures.remove(0);
+        let (size, levels) =
+            if rig.driver == Driver::Bare { ((64, 64), 7) } else { ((128, 64), 8) };
+        assert_eq!(
+            (texture.size, texture.levels.len(), texture.wrap),
+            (size.into(), levels, [gl::REPEAT; 2])
+        );
+        let middle = &texture.levels[levels - 1].bytes;
+        assert!(middle[0].abs_diff(127) < 4 && middle[1].abs_diff(126) < 4, "{middle:?}");
+    });
+}
+
+#[test]
+fn textures_of_every_shape_and_sampler_are_complete() {
+    on_every_gl(|rig| {
+        for (width, height) in [(1, 1), (1, 70), (3, 2), (130, 1), (65, 63)] {
+            for (wrap, mipmaps) in [Wrap::Clamp, Wrap::Mirror, Wrap::Repeat]
+                .into_iter()
+                .flat_map(|w| [(w, Mipmaps::Off), (w, Mipmaps::Nearest)])
+            {
+                let texture =
+                    gradient(width, height).with_wrap(wrap, Wrap::Clamp).with_mipmaps(mipmaps);
+                rig.add_cube(&plain().with_texture(&texture));
+            }
+        }
+        assert_eq!(rig.draws().iter().filter(|draw| draw.textures.len() == 1).count(), 30);
+    });
+}
+
+#[test]
+fn shared_assets_upload_once_and_are_freed_after_their_last_user() {
+    on_every_gl(|rig| {
+        let (mesh, material) = (Mesh::cube(1.0), plain().with_texture(&gradient(2, 2)));
+        let [first, second] = [(); 2].map(|()| rig.scene.add_mesh(&mesh, &material).id());
+        drop((mesh, material));
+        let bytes = 24 * 24 + 36 * 2 + (4 + 1) * 4;
+        assert_eq!(
+            rig.draw(),
+            Stats { draw_calls: 2, triangles: 24, uploaded_bytes: bytes, gpu_bytes: bytes }
+        );
+        assert_eq!(rig.gl.live_objects().bytes as u64, bytes);
+        rig.scene.remove(first);
+        assert_eq!(
+            rig.draw(),
+            Stats { draw_calls: 1, triangles: 12, uploaded_bytes: 0, gpu_bytes: bytes }
+        );
+        rig.scene.remove(second);
+        assert_eq!(rig.draw(), Stats::default());
+        let left = rig.gl.live_objects();
+        assert_eq!((left.buffers, left.textures), (0, 0));
+    });
+}
+
+#[test]
+fn a_recycled_name_never_shows_the_asset_that_had_it() {
+    on_every_gl(|rig| {
+        for size in [1, 2, 4, 8] {
+            let material = plain().with_texture(&gradient(size, size));
+            let node = rig.scene.add_mesh(&Mesh::cube(size as f32), &material).id();
+            let draw = rig.draws().remove(0);
+            assert_eq!((draw.positions[0].z * 2.0, draw.textures[0].size.x), (size as f32, size));
+            rig.scene.remove(node);
+        }
+    });
+}
+
+#[test]
+fn an_edited_mesh_is_drawn_as_it_now_is() {
+    on_every_gl(|rig| {
+        let node = rig.add_cube(&Material::lit(Color::WHITE)).id();
+        for corners in [3, 90_000, 0, 6] {
+            let positions: Vec<Vec3> =
+                (0..corners).map(|n| Vec3::AXES[n % 3] / (1 + corners) as f32).collect();
+            let edit = |geometry: &mut Geometry| {
+                *geometry = Geometry::new(Topology::Triangles, positions.clone())
+            };
+            rig.scene.node_mut(node).mesh_mut().unwrap().edit(edit).unwrap();
+            assert!(rig.draws().into_iter().flat_map(|draw| draw.positions).eq(positions));
+        }
+        assert_eq!(rig.draw().gpu_bytes, rig.gl.live_objects().bytes as u64);
+    });
+}
+
+#[test]
+fn normals_are_derived_only_once_a_mesh_is_lit() {
+    on_every_gl(|rig| {
+        let mesh =
+            Mesh::new(Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y])).unwrap();
+        rig.scene.add_mesh(&mesh, &plain());
+        rig.scene.add_default_lights();
+        assert_eq!(rig.draw().gpu_bytes, 3 * 12);
+        rig.scene.add_mesh(&mesh, &Material::lit(Color::WHITE));
+        let normals = rig.draws()[1].array("a_normal").unwrap();
+        assert!(normals.iter().all(|normal| normal.truncate().abs_diff_eq(Vec3::Z, 0.01)));
+        assert_eq!(rig.draw().uploaded_bytes, 0);
+    });
+}

@@ -1,0 +1,208 @@
+//! What is drawn, in which order and with which matrices.
+
+use super::*;
+use crate::render::gl::bindings::shared as gl;
+
+#[test]
+fn a_draw_gets_projection_times_view_times_model() {
+    on_every_gl(|rig| {
+        let model =
+            rig.add_cube(&plain()).set_position(Vec3::X).yaw(0.7, Space::Local).as_node().matrix();
+        let projection =
+            glam::camera::rh::proj::opengl::perspective(1.0, 800.0 / 480.0, 0.1, 100.0);
+        let expected = projection * Mat4::from_translation(Vec3::Z * -5.0) * model;
+        let [draw] = &rig.draws()[..] else { panic!("one cube is one draw") };
+        assert!(draw.clip_from_object.abs_diff_eq(expected, 1e-5));
+        assert_eq!((draw.positions.len(), draw.viewport), (36, [0, 0, 800, 480]));
+    });
+}
+
+#[test]
+fn what_is_hidden_outside_the_frustum_or_not_a_number_is_not_drawn() {
+    on_every_gl(|rig| {
+        let parent = rig.scene.add_node().set_visible(false).id();
+        rig.add_cube(&plain()).set_parent(parent, Keep::Local).unwrap();
+        for position in [
+            Vec3::Z * 7.0,
+            Vec3::X * 9.0,
+            Vec3::Y * -9.0,
+            Vec3::Z * -99.0,
+            Vec3::NAN,
+            Vec3::INFINITY,
+        ] {
+            rig.add_cube(&plain()).set_position(position);
+        }
+        assert_eq!(rig.draw().draw_calls, 0);
+        // Its centre is outside, and its scale brings its edge in.
+        rig.add_cube(&plain()).set_position(Vec3::X * 9.0).set_scale(Vec3::new(-10.0, 1.0, 1.0));
+        rig.scene.node_mut(parent).set_visible(true);
+        assert_eq!(rig.draw().draw_calls, 2);
+    });
+}
+
+#[test]
+fn opaque_comes_first_then_cut_out_then_blended_from_far_to_near() {
+    on_every_gl(|rig| {
+        use AlphaMode::*;
+        for (mode, z) in
+            [(Blend, 0.0), (Cutout(0.5), 1.0), (Additive, -2.0), (Opaque, 2.0), (Blend, -4.0)]
+        {
+            rig.add_cube(&plain().with_alpha_mode(mode)).set_position(Vec3::Z * z);
+        }
+        let order: Vec<_> =
+            rig.draws().iter().map(|d| (depth(d), d.depth_write, d.blend.map(|b| b.1))).collect();
+        let (mix, add) = (Some(gl::ONE_MINUS_SRC_ALPHA), Some(gl::ONE));
+        assert_eq!(
+            order,
+            [
+                (3.0, true, None),
+                (4.0, true, None),
+                (9.0, false, mix),
+                (7.0, false, add),
+                (5.0, false, mix)
+            ]
+        );
+    });
+}
+
+#[test]
+fn blended_nodes_at_one_depth_keep_the_order_they_were_added_in() {
+    on_every_gl(|rig| {
+        let glass = plain().with_alpha_mode(AlphaMode::Blend);
+        let ids = [0.0, 1.0, 2.0, 3.0].map(|x| rig.add_cube(&glass).set_position(Vec3::X * x).id());
+        rig.scene.remove(ids[0]);
+        let across: Vec<f32> =
+            rig.draws().iter().map(|draw| draw.clip_from_object.w_axis.x).collect();
+        assert!(across.len() == 3 && across.is_sorted(), "{across:?}");
+    });
+}
+
+#[test]
+fn each_mirroring_turns_the_winding_round() {
+    on_every_gl(|rig| {
+        let parent = rig.scene.add_node().id();
+        let cube = rig.add_cube(&plain()).set_parent(parent, Keep::Local).unwrap().id();
+        assert_eq!(rig.draws()[0].front_face, gl::CCW);
+        rig.scene.node_mut(parent).set_scale(Vec3::new(-1.0, 1.0, 1.0));
+        assert_eq!(rig.draws()[0].front_face, gl::CW);
+        rig.scene.node_mut(cube).set_scale(Vec3::new(1.0, -1.0, 1.0));
+        assert_eq!(rig.draws()[0].front_face, gl::CCW);
+        let y_down = Camera::orthographic_box(Vec2::new(-2.0, 2.0), Vec2::new(2.0, -2.0), 0.0, 9.0);
+        rig.scene.node_mut(rig.camera).set_camera(y_down);
+        assert_eq!(rig.draws()[0].front_face, gl::CW);
+    });
+}
+
+#[test]
+fn the_suns_and_the_lamps_nearest_the_camera_fill_the_eight_places() {
+    on_every_gl(|rig| {
+        rig.add_cube(&Material::lit(Color::WHITE));
+        for distance in (1..=20).rev() {
+            rig.scene.add_light(Light::point(1.0)).set_position(Vec3::Z * (5.0 - distance as f32));
+        }
+        rig.scene.add_light(Light::sun(Vec3::NEG_Y));
+        rig.scene.add_light(Light::sun(Vec3::X)).set_visible(false);
+        let draw = rig.draws().remove(0);
+        let mut places: Vec<Vec3> = match draw.fixed_function {
+            Some(fixed) => fixed.lights.iter().map(|light| light.position.truncate()).collect(),
+            None => draw.uniforms["u_lights"].chunks(3).map(|light| light[1].truncate()).collect(),
+        };
+        places.sort_by(|a, b| b.z.total_cmp(&a.z));
+        let lamps = (1..=7).map(|distance| Vec3::NEG_Z * distance as f32);
+        assert_eq!(places, [Vec3::Y].into_iter().chain(lamps).collect::<Vec<_>>());
+    });
+}
+
+#[test]
+fn stacks_deeper_than_any_drivers_draw_a_mesh_with_no_scene() {
+    on_every_gl(|rig| {
+        let mut stacks = MatrixStacks::new();
+        for _ in 0..1024 {
+            stacks.model.push().translate(Vec3::X / 1024.0);
+            stacks.projection.push();
+        }
+        stacks.view.translate(Vec3::Y);
+        stacks.projection.scale(Vec3::new(0.5, 0.5, -0.5));
+        rig.renderer.begin_frame(SCREEN);
+        let mut canvas = Canvas::new(&mut rig.renderer, &View::screen()).unwrap();
+        canvas.draw(&Mesh::cube(1.0), &Material::lit(Color::RED), &stacks).unwrap();
+        assert_eq!(rig.gl.take_draws()[0].clip_from_object.w_axis, Vec4::new(0.5, 0.5, 0.0, 1.0));
+    });
+}
+
+#[test]
+fn a_scroll_of_a_whole_day_reaches_gl_as_a_small_offset() {
+    on_every_gl(|rig| {
+        let scrolled = Affine2::from_translation(Vec2::new(86_400.25, 0.0));
+        rig.add_cube(
+            &plain()
+                .with_layer(LayerSlot::First, Layer::new(&gradient(4, 4)).with_transform(scrolled)),
+        );
+        let draw = rig.draws().remove(0);
+        let offset = draw.fixed_function.map(|fixed| fixed.texture_matrices[0].w_axis.x);
+        assert_eq!(offset.unwrap_or_else(|| draw.uniforms["u_uv0"][0].w), 0.25);
+    });
+}
+
+#[test]
+fn values_that_gl_forbids_never_reach_it() {
+    for bad in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY, -1.0, 0.0, 1e30] {
+        on_every_gl(|rig| {
+            let color = Color::rgba(bad, bad, bad, bad);
+            let layer =
+                Layer::new(&gradient(4, 4)).with_transform(Affine2::from_scale(Vec2::splat(bad)));
+            let material = Material::lit(color)
+                .with_specular(color, bad)
+                .with_emissive(color)
+                .with_ambient(color);
+            let material = material
+                .with_alpha_mode(AlphaMode::Cutout(bad))
+                .with_layer(LayerSlot::First, layer);
+            let dots = Mesh::new(Geometry::new(Topology::Points, [Vec3::ZERO])).unwrap();
+            rig.scene.add_mesh(&dots, &material.clone().with_point_size(bad));
+            rig.add_cube(&material);
+            rig.add_cube(&material).set_scale(Vec3::splat(bad));
+            for light in
+                [Light::sun(Vec3::splat(bad)), Light::point(bad), Light::spot(Vec3::Y, bad, bad)]
+            {
+                rig.scene.add_light(light.with_color(color));
+                rig.scene.add_light(light).set_position(Vec3::splat(bad));
+            }
+            rig.scene.set_ambient(color);
+            rig.scene.set_background(color);
+            rig.scene.set_fog(Fog::exponential(color, 0.1));
+            assert!(rig.draw().draw_calls >= 2);
+            rig.draw_to(&[
+                View::screen().with_mirror(Plane::new(Vec3::splat(bad), Vec3::splat(bad)))
+            ]);
+            assert_eq!(rig.gl.violations(), [""; 0], "with {bad}");
+        });
+    }
+}
+
+#[test]
+fn an_unusable_camera_viewport_target_or_fog_gives_its_cause_and_remedy() {
+    on_every_gl(|rig| {
+        let near_zero = rig.scene.add_camera(Camera::perspective(1.0, 0.0, 9.0)).id();
+        let no_camera = rig.scene.add_node().id();
+        rig.renderer.begin_frame(SCREEN);
+        let (screen, camera) = (View::screen, rig.camera);
+        for (camera, view, fog, cause, remedy) in [
+            (near_zero, screen(), None, "near plane is 0", "above zero"),
+            (no_camera, screen(), None, "not a camera", "add_camera"),
+            (camera, screen().with_viewport(Viewport::new(0, 0, 0, 9)), None, "0x9", "above zero"),
+            (camera, View::texture(&gradient(4, 4)), None, "holds a picture", "Texture::target"),
+            (
+                camera,
+                screen(),
+                Some(Fog::linear(Color::WHITE, 5.0, 5.0)),
+                "ends at 5",
+                "past its start",
+            ),
+        ] {
+            rig.scene.set_fog(fog);
+            let error = rig.renderer.draw(&mut rig.scene, camera, &view).unwrap_err();
+            assert!(error.reason().contains(cause) && error.remedy().contains(remedy), "{error}");
+        }
+    });
+}
