@@ -1,0 +1,139 @@
+//! The `palmlight` command, as its contract describes it.
+
+#![cfg(all(feature = "cli", feature = "gltf", feature = "obj"))]
+
+mod support;
+
+use std::fs;
+use std::process::Command;
+use support::{BACKENDS, assert_pixel, built, run_headless};
+use tempfile::TempDir;
+
+/// A folder with `model.gltf`: an unlit red triangle over the bottom left of camera 0's view.
+/// Camera 1 has a near plane of zero.
+fn folder_with_model() -> TempDir {
+    let corners = [0f32, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0, 0.0];
+    let model = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_materials_unlit"],
+        "scenes": [{"nodes": [0, 1, 2]}],
+        "nodes": [{"mesh": 0}, {"camera": 0, "translation": [1, 1, 3]}, {"camera": 1}],
+        "cameras": [
+            {"type": "orthographic", "orthographic": {"xmag": 1, "ymag": 1, "znear": 1, "zfar": 9}},
+            {"type": "perspective", "perspective": {"yfov": 1, "znear": 0}},
+        ],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{
+            "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]},
+            "extensions": {"KHR_materials_unlit": {}},
+        }],
+        "accessors": [{
+            "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
+            "min": [0, 0, 0], "max": [2, 2, 0],
+        }],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "model.bin", "byteLength": 36}],
+    });
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("model.gltf"), model.to_string()).unwrap();
+    fs::write(folder.path().join("model.bin"), corners.map(f32::to_le_bytes).as_flattened())
+        .unwrap();
+    folder
+}
+
+fn palmlight(folder: &TempDir, arguments: &str) -> Command {
+    let mut command = built("palmlight");
+    command.current_dir(folder).args(arguments.split_whitespace());
+    command
+}
+
+#[track_caller]
+fn assert_fails(command: &mut Command, status: i32, words: &[&str]) {
+    let output = command.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(output.status.code(), Some(status), "{message}");
+    assert!(words.iter().all(|word| message.contains(word)), "{message}");
+}
+
+#[test]
+fn wrong_usage_exits_2() {
+    let folder = folder_with_model();
+    assert_fails(&mut palmlight(&folder, ""), 2, &["Usage"]);
+    assert_fails(&mut palmlight(&folder, "view"), 2, &["MODEL"]);
+    assert_fails(&mut palmlight(&folder, "view model.gltf --size big"), 2, &["--size", "WxH"]);
+    let mut with_variable = palmlight(&folder, "view model.gltf");
+    assert_fails(
+        with_variable.env("PALMLIGHT_BACKEND", "metal"),
+        2,
+        &["PALMLIGHT_BACKEND", "gles2"],
+    );
+}
+
+#[test]
+fn a_missing_file_camera_or_folder_exits_1_with_cause_and_remedy() {
+    let folder = folder_with_model();
+    for (arguments, cause) in [
+        ("view lost.glb", "lost.glb"),
+        ("view model.gltf --camera 7", "no camera 7"),
+        ("view model.gltf --screenshot lost/a.png", "lost/a.png"),
+    ] {
+        assert_fails(&mut palmlight(&folder, arguments), 1, &[cause, "remedy: "]);
+    }
+}
+
+#[test]
+fn a_missing_egl_exits_1_with_cause_and_remedy() {
+    let folder = folder_with_model();
+    let mut view = palmlight(&folder, "view model.gltf --display headless");
+    assert_fails(
+        view.env("PALMLIGHT_EGL_LIBRARY", "./lost.so"),
+        1,
+        &["EGL", "lost.so", "remedy: "],
+    );
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_near_plane_of_zero_exits_1_with_cause_and_remedy() {
+    let folder = folder_with_model();
+    let mut view = palmlight(&folder, "view model.gltf --camera 1 --display headless --frames 1");
+    assert_fails(&mut view, 1, &["near plane", "remedy: "]);
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn view_looks_through_the_files_camera() {
+    let folder = folder_with_model();
+    for &backend in BACKENDS {
+        let run = run_headless(
+            &mut palmlight(&folder, "view model.gltf --camera 0 --size 100x100"),
+            backend,
+        );
+        assert_pixel(&run.picture, (1, 96), [1.0, 0.0, 0.0]);
+        assert_pixel(&run.picture, (96, 1), [1.0, 0.0, 0.0]);
+        assert_pixel(
+            &run.picture,
+            (52, 52),
+            [0x4a, 0x50, 0x5c].map(|byte: u8| f32::from(byte) / 255.0),
+        );
+        assert_eq!([&run.stats["draw_calls"], &run.stats["triangles"]], [1, 1]);
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn view_frames_the_whole_model_on_any_screen_and_a_flag_beats_its_variable() {
+    let folder = folder_with_model();
+    for (width, height) in [(300, 100), (100, 300)] {
+        let mut view =
+            palmlight(&folder, &format!("--frames 4 view model.gltf --size {width}x{height}"));
+        let run = run_headless(view.env("PALMLIGHT_SIZE", "50x50"), BACKENDS[0]);
+        assert_eq!(
+            (run.picture.dimensions(), run.stats["frames"].as_u64()),
+            ((width, height), Some(4))
+        );
+        let red = || run.picture.enumerate_pixels().filter(|(.., pixel)| pixel.0 == [255, 0, 0]);
+        assert!(red().all(|(x, y, _)| x > 0 && y > 0 && x < width - 1 && y < height - 1));
+        assert!(red().count() > 70 * 70 / 2);
+    }
+}

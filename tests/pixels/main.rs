@@ -1,0 +1,101 @@
+//! Real pixels on ES 1.1 and ES 2.0. Each expected colour is worked out from the geometry, so two
+//! back ends that are wrong alike fail.
+
+mod examples;
+mod lighting;
+#[path = "../support/mod.rs"]
+mod support;
+mod surfaces;
+mod views;
+
+use image::RgbImage;
+use palmlight::*;
+use support::{BACKENDS, assert_pixel};
+
+const SIDE: u32 = 64;
+const MIDDLE: (u32, u32) = (32, 32);
+const BLACK: [f32; 3] = [0.0; 3];
+const WHITE: [f32; 3] = [1.0; 3];
+const RED: [f32; 3] = [1.0, 0.0, 0.0];
+const GREEN: [f32; 3] = [0.0, 1.0, 0.0];
+const BLUE: [f32; 3] = [0.0, 0.0, 1.0];
+
+/// A dark scene, and a camera at +5 on Z that sees from -1 to 1 without perspective.
+struct Stage {
+    app: App,
+    scene: Scene,
+    camera: NodeId,
+}
+
+fn on_each_backend(test: impl Fn(&mut Stage)) {
+    for &backend in BACKENDS {
+        println!("on {backend}");
+        let config = Config::new("").with_display(DisplayKind::Headless).with_backend(backend);
+        let app = App::open(config.with_size(SIDE, SIDE)).unwrap();
+        let mut scene = Scene::new();
+        scene.set_background(Color::BLACK);
+        scene.set_ambient(Color::BLACK);
+        let camera =
+            scene.add_camera(Camera::orthographic(2.0, 0.1, 50.0)).set_position(Vec3::Z * 5.0).id();
+        test(&mut Stage { app, scene, camera });
+    }
+}
+
+impl Stage {
+    /// A square that fills the view.
+    fn add_wall(&mut self, material: &Material) -> NodeMut<'_> {
+        self.scene.add_mesh(&Mesh::quad(Vec2::splat(2.0)), material)
+    }
+
+    fn picture_of(&mut self, draw: impl FnOnce(&mut Frame, &mut Scene, NodeId)) -> RgbImage {
+        let file = tempfile::Builder::new().suffix(".png").tempfile().unwrap();
+        let mut frame = self.app.next_frame().unwrap().unwrap();
+        draw(&mut frame, &mut self.scene, self.camera);
+        frame.save_screenshot(&file).unwrap();
+        image::open(&file).unwrap().into_rgb8()
+    }
+
+    fn picture(&mut self) -> RgbImage {
+        self.picture_of(|frame, scene, camera| frame.draw(scene, camera).unwrap())
+    }
+
+    #[track_caller]
+    fn assert_middle(&mut self, expected: [f32; 3]) {
+        assert_pixel(&self.picture(), MIDDLE, expected);
+    }
+
+    /// Shows a mesh for one picture, and checks its middle.
+    #[track_caller]
+    fn assert_shows(&mut self, mesh: &Mesh, material: &Material, expected: [f32; 3]) {
+        let node = self.scene.add_mesh(mesh, material).id();
+        self.assert_middle(expected);
+        self.scene.remove(node);
+    }
+}
+
+fn wall() -> Mesh {
+    Mesh::quad(Vec2::splat(2.0))
+}
+
+fn colored_wall(color: Color) -> Mesh {
+    Mesh::new(wall().geometry().clone().with_colors([color; 4])).unwrap()
+}
+
+/// Red and green above, blue and white below.
+fn quarters(width: u32, height: u32) -> Texture {
+    let colors = [Color::RED, Color::GREEN, Color::BLUE, Color::WHITE];
+    Texture::from_fn(width, height, |x, y| colors[(x * 2 / width + y * 2 / height * 2) as usize])
+        .unwrap()
+}
+
+/// Checks top left, top right, bottom left and bottom right.
+#[track_caller]
+fn assert_quarters(picture: &RgbImage, expected: [[f32; 3]; 4]) {
+    for (at, color) in [(16, 48), (48, 48), (16, 16), (48, 16)].into_iter().zip(expected) {
+        assert_pixel(picture, at, color);
+    }
+}
+
+fn textured(texture: &Texture) -> Material {
+    Material::unlit(Color::WHITE).with_texture(texture)
+}
