@@ -1,4 +1,13 @@
 //! A 3D runtime for Linux handhelds whose GPU speaks only OpenGL ES 1.1 or 2.0.
+//!
+//! An [`App`] opens the display and hands out a [`Frame`] for each turn of your loop. A frame has
+//! the time and the [`Input`], and draws a [`Scene`] through a [`Camera`]. A scene is a tree of
+//! nodes, read through [`Node`] and changed through [`NodeMut`], that carry a [`Mesh`] with its
+//! [`Material`], a [`Light`] or a camera. A [`Model`] brings a whole file of them. A [`View`] sends
+//! a picture to a viewport, a [`Texture`] or a mirror, and a [`Canvas`] draws without a scene.
+//!
+//! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
+//! from the bottom left, and texture coordinates from the top left.
 
 #[path = "../platform/mod.rs"]
 mod platform;
@@ -27,3 +36,10 @@ pub use scene::{
     Aim, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node, NodeId, NodeMut,
     Projector, Scene, Space, Target, Viewport,
 };
+
+/// Compiles the Rust in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/drawing.md")]
+#[doc = include_str!("../docs/models.md")]
+struct Manual;
