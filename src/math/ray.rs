@@ -1,7 +1,7 @@
 //! Rays, and where they meet things.
 
 use super::{Bounds, Plane};
-use glam::{Affine3, Vec3};
+use glam::Vec3;
 
 /// A half-line, such as the one through a pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,14 +35,6 @@ impl Ray {
     pub fn distance_to(&self, plane: Plane) -> Option<f32> {
         let distance = -plane.distance(self.origin) / plane.normal().dot(self.direction);
         (distance.is_finite() && distance >= 0.0).then_some(distance)
-    }
-
-    /// The direction keeps its new length, so that distances stay those of the old space.
-    pub(crate) fn transformed(&self, transform: &Affine3) -> Self {
-        Self {
-            origin: transform.transform_point3(self.origin),
-            direction: transform.transform_vector3(self.direction),
-        }
     }
 
     /// The distances at which the ray enters and leaves a box.

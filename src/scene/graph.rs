@@ -54,7 +54,7 @@ struct State {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Graph {
-    /// Zero marks a slot that has used up its generations.
+    /// Odd while a slot holds a node, so no id matches an empty one. Zero once they are used up.
     generations: Vec<u32>,
     links: Vec<Links>,
     states: Vec<State>,
@@ -99,13 +99,14 @@ impl Graph {
 
     pub fn insert(&mut self) -> Slot {
         let slot = self.free.pop().unwrap_or_else(|| {
-            self.generations.push(1);
+            self.generations.push(0);
             self.links.push(Links::default());
             self.states.push(State::default());
             self.locals.push(Transform::IDENTITY);
             self.worlds.push(Affine3::IDENTITY);
             Slot(self.links.len() as u32 - 1)
         });
+        self.generations[slot.index()] += 1;
         self.len += 1;
         self.link(slot, Slot::ROOT);
         self.touch(slot);
@@ -296,6 +297,33 @@ impl Graph {
         let base = stale.last().map_or(slot, |&top| self.parent(top));
         let compose = |world, below: &Slot| world * self.local(*below).matrix();
         stale.iter().rev().fold(self.worlds[base.index()], compose)
+    }
+
+    /// `subtree`, with each node's `world`, in time linear in its size. A node that is not
+    /// `wanted` is left out with all beneath it.
+    pub fn subtree_worlds(
+        &self,
+        top: Slot,
+        wanted: impl Fn(Slot) -> bool,
+    ) -> impl Iterator<Item = (Slot, Affine3)> {
+        let mut above = SmallVec::<[(Slot, Affine3); USUAL_DEPTH]>::new();
+        let mut next = Some(top);
+        iter::from_fn(move || {
+            while !wanted(next?) {
+                next = self.step_over(next?, top);
+            }
+            let slot = next?;
+            while above.last().is_some_and(|&(last, _)| last != self.parent(slot)) {
+                above.pop();
+            }
+            let world = match above.last() {
+                Some(&(_, parent)) => parent * self.local(slot).matrix(),
+                None => self.world(slot),
+            };
+            above.push((slot, world));
+            next = self.step(slot, top);
+            Some((slot, world))
+        })
     }
 
     /// As `world`, but a long stale chain is brought up to date, not walked again and again.

@@ -159,8 +159,10 @@ impl<'a> Node<'a> {
 
     /// A box in the world around its mesh and those beneath it, hidden or not.
     pub fn world_bounds(self) -> Option<Bounds> {
-        let around = |node: Self| Some(node.mesh()?.bounds()?.transformed(&node.world()));
-        self.subtree().filter_map(around).reduce(Bounds::union)
+        let around =
+            |(slot, world)| Some(Self { slot, ..self }.mesh()?.bounds()?.transformed(&world));
+        let nodes = self.scene.graph.subtree_worlds(self.slot, |_| true);
+        nodes.filter_map(around).reduce(Bounds::union)
     }
 }
 

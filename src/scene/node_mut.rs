@@ -264,6 +264,8 @@ impl<'a> NodeMut<'a> {
             Space::Local => local.matrix().transform_point3(target),
             Space::Parent => target,
             Space::World => match self.world_to_parent() {
+                // The way back from the world rounds, which would make up a direction.
+                Some(_) if target == self.as_node().world_position() => return self,
                 Some(to_parent) => to_parent.transform_point3(target),
                 None => return self,
             },
@@ -285,12 +287,11 @@ impl<'a> NodeMut<'a> {
 
 /// Unlike glam's, it is exact for tiny angles, and turns about `up` to face straight behind.
 fn shortest_arc(from: Vec3, to: Vec3, up: Vec3) -> Quat {
-    let halfway = from + to;
-    if halfway.length_squared() < 1e-10 {
-        return Quat::from_vec4(up.reject_from_normalized(from).normalize_or(up).extend(0.0));
-    }
-    let halfway = halfway.normalize();
-    Quat::from_vec4(from.cross(halfway).extend(from.dot(halfway)))
+    // The sum keeps the cross product's precision where the two are nearly opposite.
+    let across = from.cross(from + to);
+    let (sine, cosine) = (across.length(), from.dot(to));
+    let axis = if cosine < 0.0 && sine < 1e-5 { up.reject_from_normalized(from) } else { across };
+    Quat::from_axis_angle(axis.normalize_or(up), libm::atan2f(sine, cosine))
 }
 
 impl fmt::Debug for NodeMut<'_> {

@@ -1,6 +1,6 @@
 //! What a ray meets in a scene.
 
-use super::{Node, NodeId, Scene, transform};
+use super::{NodeId, Scene, Slot};
 use crate::Ray;
 use glam::Vec3;
 
@@ -33,15 +33,17 @@ impl Scene {
     /// The nearest triangle of a visible mesh that a ray meets, from either side.
     /// It tries every triangle of each mesh whose box the ray crosses.
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
-        let hit = |node: Node| {
-            let mesh = node.mesh().filter(|_| node.is_visible_in_tree())?;
-            let local = ray.transformed(&transform::inverse(&node.world())?);
-            local.span_in(&mesh.bounds()?)?;
+        // The test is made in the world, since a flattened node has no way back from there.
+        let hit = |(slot, world)| {
+            let mesh = &self.drawables.get(slot)?.mesh;
+            ray.span_in(&mesh.bounds()?.transformed(&world))?;
             let triangles = mesh.geometry().triangles();
-            let distance =
-                triangles.filter_map(|t| local.distance_to_triangle(t)).reduce(f32::min)?;
-            Some(Hit { node: node.id(), distance, point: ray.at(distance) })
+            let distance = triangles
+                .filter_map(|t| ray.distance_to_triangle(t.map(|p| world.transform_point3(p))))
+                .reduce(f32::min)?;
+            Some(Hit { node: self.graph.id(slot), distance, point: ray.at(distance) })
         };
-        self.nodes().filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))
+        let shown = self.graph.subtree_worlds(Slot::ROOT, |slot| !self.graph.is_hidden(slot));
+        shown.filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 }

@@ -75,7 +75,7 @@ impl Projector {
     }
 
     /// The pixel where a point appears, with its depth from 0 at the near plane to 1 at the far
-    /// one. `None` if the point is behind the camera.
+    /// one. `None` if the point is behind a camera with perspective.
     pub fn project(&self, point: Vec3) -> Option<Vec3> {
         let clip = self.clip_from_world() * point.as_dvec3().extend(1.0);
         let (origin, size) = self.window();

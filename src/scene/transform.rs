@@ -41,7 +41,8 @@ impl Transform {
         let x = (a * signs.x).try_normalize().or_else(|| b.cross(c).try_normalize());
         let x = x.unwrap_or_else(|| (b + c).normalize_or(Vec3::Z).any_orthonormal_vector());
         let square_to_x = |v: Vec3| {
-            let rest = v - x * v.dot(x);
+            // Where `v` is nearly along `x`, the first pass leaves mostly its own rounding error.
+            let rest = v.reject_from_normalized(x).reject_from_normalized(x);
             rest.try_normalize().filter(|_| rest.length() > v.length() * 1e-5)
         };
         let y = square_to_x(b * signs.y).or_else(|| square_to_x(c).map(|z| z.cross(x)));
@@ -78,5 +79,9 @@ pub(super) fn mirrored(rotation: Quat, scale: Vec3) -> Quat {
 
 /// `None` if the matrix flattens space or is not finite.
 pub(crate) fn inverse(matrix: &Affine3) -> Option<Affine3> {
-    Some(matrix.inverse()).filter(Affine3::is_finite)
+    let Mat3 { x_axis, y_axis, z_axis } = matrix.matrix3;
+    // A flat matrix that was turned has a determinant of rounding error, not of zero.
+    let rounding = x_axis.length() * y_axis.length() * z_axis.length() * 1e-6;
+    let has_volume = matrix.matrix3.determinant().abs() > rounding;
+    has_volume.then(|| matrix.inverse()).filter(Affine3::is_finite)
 }
