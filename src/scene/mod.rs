@@ -17,6 +17,7 @@ mod transform;
 use crate::{Color, Material, Mesh};
 use attached::Attached;
 pub use camera::{Camera, Target};
+#[cfg(any(feature = "gles1", feature = "gles2"))]
 pub(crate) use fog::Falloff;
 pub use fog::Fog;
 use glam::{Affine3, Vec3};

@@ -147,11 +147,13 @@ impl Step {
                 node.aim_at(target.into(), space.into(), aim)
             }
             Op::LocalToWorld { v, result } => {
-                return compare::vector(node.as_node().local_to_world(v.into()), result, what);
+                compare::vector(node.as_node().local_to_world(v.into()), result, what);
+                &mut node
             }
             Op::WorldToLocal { v, result } => {
                 let local = node.as_node().world_to_local(v.into()).expect(what);
-                return compare::vector(local, result, what);
+                compare::vector(local, result, what);
+                &mut node
             }
             Op::SetInheritOrientation | Op::SetInheritScale => {
                 panic!("{what}: the scenario lacks the tag inherit_off")
