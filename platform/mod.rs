@@ -5,3 +5,17 @@
 
 pub(crate) mod display;
 pub(crate) mod input;
+pub(crate) mod rescue;
+
+/// Something that keeps a display or a device from working.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub(crate) struct Problem {
+    pub cause: String,
+    pub remedy: String,
+}
+
+impl From<crate::Error> for Problem {
+    fn from(error: crate::Error) -> Self {
+        Self { cause: error.reason().into(), remedy: error.remedy().into() }
+    }
+}

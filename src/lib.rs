@@ -29,8 +29,8 @@ pub use graphics::{
 };
 pub use import::Model;
 pub use math::{Bounds, Plane, Ray};
-pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, WindowMode};
-pub use platform::input::{Key, MouseButton};
+pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
+pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
 pub use render::{Canvas, Clear, Stats, View};
 pub use scene::{
     Aim, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node, NodeId, NodeMut,

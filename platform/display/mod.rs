@@ -75,6 +75,20 @@ pub enum ColorBits {
     ThirtyTwo,
 }
 
+/// How far the picture is turned clockwise, to stand upright on a panel that is mounted askew.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rotation {
+    /// Not at all.
+    None,
+    /// By 90 degrees.
+    Quarter,
+    /// By 180 degrees.
+    Half,
+    /// By 270 degrees.
+    ThreeQuarters,
+}
+
 /// Whether a window fills the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -127,6 +141,12 @@ pub(crate) trait Display {
     fn poll(&mut self, _sink: &mut dyn FnMut(Event)) -> Result<()> {
         Ok(())
     }
+    /// The rotation that the panel says that it needs.
+    fn panel_rotation(&self) -> Rotation {
+        Rotation::None
+    }
+    /// Asks the kernel for another virtual console, counted from 1.
+    fn switch_console(&mut self, _number: u8) {}
     fn set_mouse_mode(&mut self, _mode: MouseMode) {}
     fn set_window_mode(&mut self, _mode: WindowMode) {}
 }

@@ -1,9 +1,12 @@
 //! What input devices report, in one form whatever its source.
 
 mod key;
+mod pad;
 
 use glam::Vec2;
 pub use key::Key;
+pub(crate) use pad::{MAX_PADS, PadSlot};
+pub use pad::{PadAxis, PadButton};
 
 /// A button of the mouse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +26,12 @@ pub(crate) enum Edge {
     Up,
 }
 
+pub(crate) const MAX_FINGERS: usize = 5;
+
+/// A finger's number, below `MAX_FINGERS`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Finger(pub u8);
+
 /// Positions and motions are in pixels, from the bottom left, with +Y up.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Event {
@@ -37,6 +46,18 @@ pub(crate) enum Event {
     Wheel(f32),
     /// Releases will go unseen from now on, so nothing counts as held.
     FocusLost,
-    /// The user closed the window.
+    /// The display is back after a `FocusLost`.
+    FocusGained,
+    PadConnected(PadSlot),
+    /// All that it held is released.
+    PadGone(PadSlot),
+    PadButton(PadSlot, PadButton, Edge),
+    /// With no dead zone.
+    PadAxis(PadSlot, PadAxis, f32),
+    /// Where a finger is, from 0 to 1 across the unrotated panel; `None` once it has lifted.
+    Touch(Finger, Option<Vec2>),
+    /// Ctrl+Alt+Fn, which a grabbed keyboard keeps from the kernel.
+    SwitchConsole(u8),
+    /// The user closed the window, pressed Ctrl+C, or held Start and Select.
     Quit,
 }

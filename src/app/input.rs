@@ -121,7 +121,7 @@ impl Input {
                 self.keys.change(u128::MAX, Edge::Up);
                 self.mouse.change(u128::MAX, Edge::Up);
             }
-            Event::Quit => {}
+            _ => {}
         }
     }
 }

@@ -1,0 +1,130 @@
+//! Undoes changes to the machine, such as the console's mode, however the process ends.
+//!
+//! This has to be global, since signal handlers are.
+
+use libc::{c_int, c_void, siginfo_t};
+use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::{Once, OnceLock};
+use std::{mem, ptr};
+
+type Undo = Box<dyn Fn() + Send + Sync>;
+
+/// Enough for a console, a terminal, a screen and two nubs, twice over.
+static PENDING: [AtomicPtr<Undo>; 16] = [const { AtomicPtr::new(ptr::null_mut()) }; 16];
+
+/// Rust's runtime handles these, to report a stack overflow.
+const FAULTS: [c_int; 2] = [libc::SIGSEGV, libc::SIGBUS];
+static FAULT_HANDLERS: [OnceLock<libc::sigaction>; 2] = [const { OnceLock::new() }; 2];
+
+/// The other signals that end a process.
+const FATAL: [c_int; 10] = [
+    libc::SIGABRT,
+    libc::SIGALRM,
+    libc::SIGFPE,
+    libc::SIGHUP,
+    libc::SIGILL,
+    libc::SIGINT,
+    libc::SIGQUIT,
+    libc::SIGTERM,
+    libc::SIGTRAP,
+    libc::SIGXCPU,
+];
+
+/// Runs its action once: when it is dropped, or before that if the process exits or is killed.
+pub(crate) struct Rescue {
+    undo: *mut Undo,
+    /// `None` if the table was full. The action then runs on drop alone.
+    place: Option<&'static AtomicPtr<Undo>>,
+}
+
+// SAFETY: the pointer is an owned box of something that is `Send + Sync`.
+unsafe impl Send for Rescue {}
+
+impl Rescue {
+    /// # Safety
+    /// `undo` may run in a signal handler: it may make system calls, but not allocate or lock.
+    pub unsafe fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
+        static INSTALL: Once = Once::new();
+        INSTALL.call_once(install_handlers);
+        let undo = Box::into_raw(Box::new(Box::new(undo) as Undo));
+        let claim = |place: &&AtomicPtr<Undo>| {
+            place
+                .compare_exchange(ptr::null_mut(), undo, Ordering::SeqCst, Ordering::SeqCst)
+                .is_ok()
+        };
+        Self { undo, place: PENDING.iter().find(claim) }
+    }
+}
+
+impl Drop for Rescue {
+    fn drop(&mut self) {
+        let release = |place: &AtomicPtr<Undo>| {
+            place.compare_exchange(self.undo, ptr::null_mut(), Ordering::SeqCst, Ordering::SeqCst)
+        };
+        if self.place.is_none_or(|place| release(place).is_ok()) {
+            // SAFETY: it came from `Box::into_raw`, and no handler can reach it any more.
+            unsafe { Box::from_raw(self.undo)() };
+        }
+    }
+}
+
+/// Ends the process now, as Ctrl+C does, even if the game handles or ignores that signal.
+pub(crate) fn interrupt() -> ! {
+    undo_all();
+    die_of(libc::SIGINT);
+    // SAFETY: it takes no pointer. It is reached only if the signal is blocked in this thread.
+    unsafe { libc::_exit(128 + libc::SIGINT) }
+}
+
+extern "C" fn undo_all() {
+    for place in PENDING.iter().rev() {
+        // SAFETY: whoever takes the pointer out owns it. It is leaked, as freeing is not safe here.
+        if let Some(undo) = unsafe { place.swap(ptr::null_mut(), Ordering::SeqCst).as_ref() } {
+            undo();
+        }
+    }
+}
+
+fn die_of(signal: c_int) {
+    // SAFETY: both are async-signal-safe and take no pointer.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
+}
+
+extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
+    undo_all();
+    // SAFETY: with SA_SIGINFO the kernel passes a valid `info`.
+    let is_real_fault = unsafe { (*info).si_code } > 0;
+    let earlier =
+        FAULTS.iter().position(|&fault| fault == signal).and_then(|at| FAULT_HANDLERS[at].get());
+    match earlier.filter(|_| is_real_fault) {
+        // SAFETY: it is what `sigaction` gave. The fault happens again, and goes to that handler.
+        Some(earlier) => _ = unsafe { libc::sigaction(signal, earlier, ptr::null_mut()) },
+        None => die_of(signal),
+    }
+}
+
+fn install_handlers() {
+    // SAFETY: zeros are a valid `sigaction`, the pointers are to locals, and the handlers make
+    // system calls alone.
+    unsafe {
+        libc::atexit(undo_all);
+        let (mut ours, mut earlier): (libc::sigaction, libc::sigaction) = mem::zeroed();
+        ours.sa_sigaction = on_signal as *const () as usize;
+        ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        libc::sigfillset(&mut ours.sa_mask);
+        for (signal, kept) in FAULTS.into_iter().zip(&FAULT_HANDLERS) {
+            libc::sigaction(signal, &ours, &mut earlier);
+            kept.get_or_init(|| earlier);
+        }
+        for signal in FATAL {
+            // A game that handles or ignores a signal does not die of it.
+            libc::sigaction(signal, ptr::null(), &mut earlier);
+            if earlier.sa_sigaction == libc::SIG_DFL {
+                libc::sigaction(signal, &ours, ptr::null_mut());
+            }
+        }
+    }
+}
