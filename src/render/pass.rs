@@ -48,8 +48,7 @@ impl Pass {
         let to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
             * Mat4::from_scale(Vec3::new(0.5, -0.5, 0.0));
         let viewport_uv = to_uv * projection;
-        // An ordinary projection reverses depth, so its determinant is negative.
-        let handedness = Handedness::Kept.then(-(placement * projection).determinant());
+        let handedness = handedness_of(&projection).then(placement.determinant());
         let (view, projection) = match mirror {
             None => (view, projection),
             Some(mirror) => {
@@ -67,6 +66,15 @@ impl Pass {
             atmosphere,
         })
     }
+}
+
+/// An ordinary projection reverses depth, so its determinant is negative. One that does not, such
+/// as the identity of a fresh stack, still leaves the picture the right way round.
+fn handedness_of(projection: &Mat4) -> Handedness {
+    let determinant = projection.determinant();
+    let keeps_depth = projection.row(3) == Vec4::W && projection.z_axis.z > 0.0;
+    let is_flat_on = projection.z_axis.x == 0.0 && projection.z_axis.y == 0.0;
+    if keeps_depth && is_flat_on { Handedness::Kept } else { Handedness::Kept.then(-determinant) }
 }
 
 /// Tilts the near plane onto a plane of the camera's space, so that what lies behind a mirror is

@@ -164,3 +164,19 @@ fn two_apps_on_one_thread_each_draw_their_own_picture() {
         outer.assert_middle(RED);
     });
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn stacks_with_no_projection_show_counter_clockwise_faces_as_classic_gl_does() {
+    on_each_backend(|stage| {
+        let mut stacks = MatrixStacks::new();
+        for narrowing in [1.0, 0.6] {
+            stacks.projection.scale(Vec3::new(narrowing, 1.0, 1.0));
+            let picture = stage.picture_of(|frame, _, _| {
+                let mut canvas = frame.canvas(&View::screen()).unwrap();
+                canvas.draw(&wall(), &Material::unlit(Color::RED), &stacks).unwrap();
+            });
+            assert_pixel(&picture, MIDDLE, RED);
+        }
+    });
+}
