@@ -8,7 +8,7 @@ use crate::graphics::{Shading, Surface};
 use crate::{
     AlphaMode, Backend, Layer, Mesh, Result, Sides, Texture, Topology, UvSource, Wrap, math,
 };
-use glam::{Mat3, Mat4, Vec2, Vec4};
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
 
 /// A GL context with all that lives in it. A lost one is simply replaced.
@@ -46,7 +46,7 @@ impl Gpu {
     pub fn submit(&mut self, pass: &Pass, draw: &Draw, applied: &mut Applied) -> Result<()> {
         let Self { context, textures, meshes, pipeline } = self;
         let (surface, geometry) = (draw.surface, draw.mesh.geometry());
-        let model_view = pass.view * draw.model;
+        let model_view = pass.view * with_thickness(draw.model);
         let is_in_range = |matrix: Mat4| math::is_in_range(matrix.as_ref());
         if draw.mesh.bounds().is_none()
             || ![model_view, pass.projection * model_view].into_iter().all(is_in_range)
@@ -88,6 +88,23 @@ impl Gpu {
         }
         Ok(())
     }
+}
+
+/// Gives a flattened mesh a thickness too slight to see. Without one, ES 1.1 has no inverse to turn
+/// normals by, and rounding decides which faces are the front.
+fn with_thickness(model: Mat4) -> Mat4 {
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(model);
+    let extents = Vec3::from([x, y, z].map(|axis| axis.abs().max_element()));
+    if x.dot(y.cross(z)).abs() > 1e-6 * extents.element_product() {
+        return model;
+    }
+    // Each cofactor lies along the normal of the plane that the mesh was pressed into.
+    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+    let longest = cofactors.into_iter().max_by(|a, b| a.length().total_cmp(&b.length()));
+    let Some(normal) = longest.and_then(Vec3::try_normalize) else { return model };
+    let thickness = 1e-4 / extents.max_element();
+    let [x, y, z] = cofactors.map(|column| (normal * column.dot(normal) * thickness).extend(0.0));
+    model + Mat4::from_cols(x, y, z, Vec4::ZERO)
 }
 
 /// GL leaves it undefined what a draw reads from the texture that it writes to.

@@ -137,3 +137,21 @@ fn fog_follows_its_curve_and_only_dims_what_is_added() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_node_scaled_to_zero_on_one_axis_is_lit_by_the_way_it_faces() {
+    on_each_backend(|stage| {
+        stage.scene.add_light(Light::sun(SLANT));
+        let flat = stage.scene.add_node().set_scale(Vec3::new(1.0, 1.0, 0.0)).id();
+        let shape = stage.add_wall(&matt()).set_parent(flat, Keep::Local).unwrap().id();
+        // Under a turned child, the determinant is rounding error of either sign.
+        for step in 0..8 {
+            let (outer, inner) = (step as f32 * 0.1 - 0.35, step as f32 * 0.1);
+            let turn = Quat::from_rotation_y(outer);
+            stage.scene.node_mut(flat).set_rotation(turn);
+            stage.scene.node_mut(shape).set_rotation(Quat::from_scaled_axis(Vec3::splat(inner)));
+            stage.assert_middle([(turn * Vec3::Z).dot(-SLANT); 3]);
+        }
+    });
+}
