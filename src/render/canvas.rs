@@ -6,7 +6,6 @@ use super::submit::{self, Applied, Draw};
 use super::{Renderer, View};
 use crate::{Color, Fog, Light, Material, MatrixStacks, Mesh, Result, Scene};
 use glam::{Mat4, Vec3};
-use smallvec::SmallVec;
 use std::fmt;
 
 /// A view that meshes are drawn into one by one, in the order of the calls and with no culling.
@@ -29,7 +28,6 @@ pub struct Canvas<'a> {
     renderer: &'a mut Renderer,
     view: View,
     destination: Destination,
-    lights: SmallVec<[(Light, Vec3); 8]>,
     atmosphere: Atmosphere,
     /// The pass for the last view and projection matrices.
     current: Option<((Mat4, Mat4), Option<Pass>)>,
@@ -39,15 +37,16 @@ impl<'a> Canvas<'a> {
     pub(crate) fn new(renderer: &'a mut Renderer, view: &View) -> Result<Self> {
         let destination =
             renderer.screen.enter(&mut renderer.gpu, view, Scene::DEFAULT_BACKGROUND)?;
-        let lights = Light::default_rig().into_iter().map(|light| (light, Vec3::ZERO)).collect();
+        renderer.canvas_lights.clear();
+        renderer.canvas_lights.extend(Light::default_rig().map(|light| (light, Vec3::ZERO)));
         let atmosphere = Atmosphere { ambient: Scene::DEFAULT_AMBIENT, fog: None };
-        Ok(Self { renderer, view: view.clone(), destination, lights, atmosphere, current: None })
+        Ok(Self { renderer, view: view.clone(), destination, atmosphere, current: None })
     }
 
     /// Sets the ambient light and the other lights, each with its position in the world.
     pub fn set_lights(&mut self, ambient: Color, lights: &[(Light, Vec3)]) -> &mut Self {
-        self.lights.clear();
-        self.lights.extend_from_slice(lights);
+        self.renderer.canvas_lights.clear();
+        self.renderer.canvas_lights.extend_from_slice(lights);
         (self.atmosphere.ambient, self.current) = (ambient, None);
         self
     }
@@ -64,7 +63,8 @@ impl<'a> Canvas<'a> {
         let matrices = (stacks.view.top(), stacks.projection.top());
         self.current.take_if(|(old, _)| *old != matrices);
         let (_, pass) = self.current.get_or_insert_with(|| {
-            let (placement, lights) = (self.destination.placement, self.lights.iter().copied());
+            let (placement, lights) =
+                (self.destination.placement, self.renderer.canvas_lights.iter().copied());
             (matrices, Pass::new(matrices, placement, self.view.mirror, lights, self.atmosphere))
         });
         let surface = material.surface();

@@ -26,12 +26,12 @@ mod tests;
 mod vertices;
 mod view;
 
-use crate::{Backend, Fog, NodeId, Result, Scene};
+use crate::{Backend, Fog, Light, NodeId, Result, Scene};
 pub use canvas::Canvas;
 use destination::Screen;
 use draw_list::DrawList;
 use gl::Loader;
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use image::RgbImage;
 use pass::{Atmosphere, Pass};
 pub(crate) use pipeline::{BACKENDS, absent};
@@ -45,6 +45,8 @@ pub(crate) struct Renderer {
     gpu: Gpu,
     screen: Screen,
     list: DrawList,
+    /// A canvas lasts for one frame, so the memory for its lights is kept here.
+    canvas_lights: Vec<(Light, Vec3)>,
 }
 
 impl Renderer {
@@ -53,6 +55,7 @@ impl Renderer {
             gpu: Gpu::new(backend, loader)?,
             screen: Screen::new()?,
             list: DrawList::default(),
+            canvas_lights: Vec::new(),
         })
     }
 

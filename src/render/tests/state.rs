@@ -84,3 +84,18 @@ fn a_steady_frame_allocates_nothing() {
         assert_eq!(count_allocations(|| [0.2, 0.3, 0.4].into_iter().for_each(&mut frame)), 0);
     });
 }
+
+#[test]
+fn a_canvas_with_more_lights_than_can_shine_allocates_nothing() {
+    on_every_gl(|rig| {
+        let lamps = [(Light::point(3.0), Vec3::Z); 20];
+        let (cube, paint, stacks) =
+            (Mesh::cube(1.0), Material::lit(Color::RED), MatrixStacks::new());
+        let mut frame = || {
+            let mut canvas = Canvas::new(&mut rig.renderer, &View::screen()).unwrap();
+            canvas.set_lights(Color::BLACK, &lamps).draw(&cube, &paint, &stacks).unwrap();
+        };
+        frame();
+        assert_eq!(count_allocations(frame), 0);
+    });
+}
