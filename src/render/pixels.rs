@@ -4,7 +4,7 @@ use crate::graphics::Sampler;
 use crate::{Filter, Mipmaps, Wrap};
 use glam::{UVec2, Vec2};
 use image::imageops::{self, FilterType};
-use image::{Rgba, RgbaImage};
+use image::{ImageBuffer, Rgba, RgbaImage};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug)]
@@ -56,10 +56,32 @@ pub(super) fn fit<'a>(
     }
     if UVec2::from(image.dimensions()) != wanted {
         let keeps_blocks = sampler.filter == Filter::Nearest && wanted.cmpge(size).all();
-        let filter = if keeps_blocks { FilterType::Nearest } else { FilterType::Triangle };
-        image = Cow::Owned(imageops::resize(image.as_ref(), wanted.x, wanted.y, filter));
+        image = Cow::Owned(if keeps_blocks {
+            imageops::resize(image.as_ref(), wanted.x, wanted.y, FilterType::Nearest)
+        } else {
+            smoothly_resized(&image, wanted)
+        });
     }
     (image, Vec2::ONE)
+}
+
+/// `image` expects colour that is weighed by alpha already, or a cut-out gets a dark rim.
+fn smoothly_resized(image: &RgbaImage, size: UVec2) -> RgbaImage {
+    let mut resized = imageops::resize(image, size.x, size.y, FilterType::Triangle);
+    if image.pixels().all(|pixel| pixel[3] == u8::MAX) {
+        return resized;
+    }
+    let weighed = ImageBuffer::from_fn(image.width(), image.height(), |x, y| {
+        let [r, g, b, alpha] = image.get_pixel(x, y).0.map(u16::from);
+        Rgba([r, g, b, 255].map(|channel| channel * alpha))
+    });
+    let weighed = imageops::resize(&weighed, size.x, size.y, FilterType::Triangle);
+    // A wholly clear area keeps its colour, for filtering.
+    for (pixel, sums) in resized.pixels_mut().zip(weighed.pixels()).filter(|(p, _)| p[3] > 0) {
+        let share = 255.0 / f32::from(sums[3]);
+        (0..3).for_each(|channel| pixel[channel] = (f32::from(sums[channel]) * share + 0.5) as u8);
+    }
+    resized
 }
 
 /// Rounds up, unless that would nearly double the side to save a little detail.
@@ -102,6 +124,19 @@ mod tests {
     fn a_mipmap_takes_no_colour_from_clear_pixels() {
         let pixel = |x, _| if x == 0 { Rgba([200, 100, 0, 255]) } else { Rgba([0; 4]) };
         assert_eq!(halved(&RgbaImage::from_fn(2, 2, pixel)).into_raw(), [200, 100, 0, 128]);
+    }
+
+    #[test]
+    fn a_resized_picture_takes_no_colour_from_clear_pixels() {
+        let pixel = |x, _| if x < 3 { Rgba([200, 100, 0, 255]) } else { Rgba([0; 4]) };
+        let image = RgbaImage::from_fn(7, 7, pixel);
+        let sampler =
+            Sampler { wrap: [Wrap::Repeat; 2], filter: Filter::Linear, mipmaps: Mipmaps::Linear };
+        let limits = TextureLimits { max_side: 64, sizes: Sizes::PowersOfTwo };
+        let (resized, _) = fit(&image, sampler, limits);
+        let Rgba([r, g, b, alpha]) = *resized.get_pixel(3, 4);
+        assert_eq!([r, g, b], [200, 100, 0]);
+        assert!((100..130).contains(&alpha), "{alpha}");
     }
 
     #[test]
