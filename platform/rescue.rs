@@ -3,31 +3,46 @@
 //! This has to be global, since signal handlers are.
 
 use libc::{c_int, c_void, siginfo_t};
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering};
 use std::sync::{Once, OnceLock};
-use std::{mem, ptr};
+use std::{mem, process, ptr, thread, time::Duration};
+
+#[cfg(test)]
+#[path = "rescue_tests.rs"]
+pub(crate) mod tests;
 
 type Undo = Box<dyn Fn() + Send + Sync>;
 
 /// Enough for a console, a terminal, a screen and two nubs, twice over.
 static PENDING: [AtomicPtr<Undo>; 16] = [const { AtomicPtr::new(ptr::null_mut()) }; 16];
 
+/// The threads that are in the middle of undoing something.
+static UNDOING: AtomicU32 = AtomicU32::new(0);
+
 /// Rust's runtime handles these, to report a stack overflow.
 const FAULTS: [c_int; 2] = [libc::SIGSEGV, libc::SIGBUS];
 static FAULT_HANDLERS: [OnceLock<libc::sigaction>; 2] = [const { OnceLock::new() }; 2];
 
 /// The other signals that end a process.
-const FATAL: [c_int; 10] = [
+const FATAL: [c_int; 18] = [
     libc::SIGABRT,
     libc::SIGALRM,
     libc::SIGFPE,
     libc::SIGHUP,
     libc::SIGILL,
     libc::SIGINT,
+    libc::SIGIO,
+    libc::SIGPIPE,
+    libc::SIGPWR,
     libc::SIGQUIT,
+    libc::SIGSYS,
     libc::SIGTERM,
     libc::SIGTRAP,
+    libc::SIGUSR1,
+    libc::SIGUSR2,
+    libc::SIGVTALRM,
     libc::SIGXCPU,
+    libc::SIGXFSZ,
 ];
 
 /// Runs its action once: when it is dropped, or before that if the process exits or is killed.
@@ -46,6 +61,13 @@ impl Rescue {
     pub unsafe fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
         static INSTALL: Once = Once::new();
         INSTALL.call_once(install_handlers);
+        // A forked child inherits the table, but what it lists is still the parent's.
+        let owner = process::id();
+        let undo = move || {
+            if process::id() == owner {
+                undo();
+            }
+        };
         let undo = Box::into_raw(Box::new(Box::new(undo) as Undo));
         let claim = |place: &&AtomicPtr<Undo>| {
             place
@@ -61,11 +83,29 @@ impl Drop for Rescue {
         let release = |place: &AtomicPtr<Undo>| {
             place.compare_exchange(self.undo, ptr::null_mut(), Ordering::SeqCst, Ordering::SeqCst)
         };
-        if self.place.is_none_or(|place| release(place).is_ok()) {
-            // SAFETY: it came from `Box::into_raw`, and no handler can reach it any more.
-            unsafe { Box::from_raw(self.undo)() };
-        }
+        uninterrupted(|| {
+            if self.place.is_none_or(|place| release(place).is_ok()) {
+                // SAFETY: it came from `Box::into_raw`, and no handler can reach it any more.
+                unsafe { Box::from_raw(self.undo)() };
+            }
+        });
     }
+}
+
+/// Keeps the process from dying halfway through `undo`, of a signal to this thread or another.
+fn uninterrupted(undo: impl FnOnce()) {
+    // SAFETY: zeros are a valid set, and the pointers are to locals.
+    let earlier = unsafe {
+        let (mut all, mut earlier) = mem::zeroed();
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut earlier);
+        earlier
+    };
+    UNDOING.fetch_add(1, Ordering::SeqCst);
+    undo();
+    UNDOING.fetch_sub(1, Ordering::SeqCst);
+    // SAFETY: the pointer is to a local.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &earlier, ptr::null_mut()) };
 }
 
 /// Ends the process now, as Ctrl+C does, even if the game handles or ignores that signal.
@@ -77,11 +117,18 @@ pub(crate) fn interrupt() -> ! {
 }
 
 extern "C" fn undo_all() {
-    for place in PENDING.iter().rev() {
-        // SAFETY: whoever takes the pointer out owns it. It is leaked, as freeing is not safe here.
-        if let Some(undo) = unsafe { place.swap(ptr::null_mut(), Ordering::SeqCst).as_ref() } {
-            undo();
+    uninterrupted(|| {
+        for place in PENDING.iter().rev() {
+            let undo = place.swap(ptr::null_mut(), Ordering::SeqCst);
+            // SAFETY: whoever takes the pointer out owns it. It is leaked: freeing is not safe here.
+            if let Some(undo) = unsafe { undo.as_ref() } {
+                undo();
+            }
         }
+    });
+    // Another thread gets two seconds to finish, so that one which hangs cannot keep us alive.
+    for _ in (0..200).take_while(|_| UNDOING.load(Ordering::SeqCst) > 0) {
+        thread::sleep(Duration::from_millis(10));
     }
 }
 

@@ -1,7 +1,15 @@
 //! Displays: somewhere to draw, with a current GL context.
 
+mod console;
 mod egl;
+#[cfg(test)]
+mod fakes;
+mod fbdev;
 mod headless;
+mod kms;
+mod machine;
+mod packing;
+mod survey;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -12,6 +20,8 @@ mod x11;
 use super::input::Event;
 use crate::{Error, ErrorKind, Result};
 use glam::UVec2;
+use machine::{Linux, Machine};
+pub(crate) use survey::Survey;
 use std::ffi::c_void;
 use std::fmt;
 
@@ -19,7 +29,7 @@ use std::fmt;
 const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);
 
 /// The displays that show a picture, in the order in which they are tried.
-const SCREENS: [DisplayKind; 1] = [DisplayKind::X11];
+const SCREENS: [DisplayKind; 3] = [DisplayKind::X11, DisplayKind::Kms, DisplayKind::Fbdev];
 
 /// A version of OpenGL ES, and the back end that draws through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,12 +57,16 @@ impl fmt::Display for Backend {
 pub enum DisplayKind {
     /// A window on the desktop.
     X11,
+    /// The whole screen, through the kernel's mode setting and GBM.
+    Kms,
+    /// The whole screen, through a framebuffer device.
+    Fbdev,
     /// Memory alone, with a fixed seed and time step, so that a run can be repeated.
     Headless,
 }
 
 impl DisplayKind {
-    pub(crate) const ALL: &[Self] = &[Self::X11, Self::Headless];
+    pub(crate) const ALL: &[Self] = &[Self::Kms, Self::Fbdev, Self::X11, Self::Headless];
 }
 
 /// As `--display` names it.
@@ -60,6 +74,8 @@ impl fmt::Display for DisplayKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::X11 => "x11",
+            Self::Kms => "kms",
+            Self::Fbdev => "fbdev",
             Self::Headless => "headless",
         })
     }
@@ -152,27 +168,74 @@ pub(crate) trait Display {
 }
 
 /// Opens the display that was asked for or, given `None`, the first that works.
-pub(crate) fn open(kind: Option<DisplayKind>, request: &Request) -> Result<Box<dyn Display>> {
-    match kind {
-        Some(DisplayKind::Headless) => Ok(Box::new(headless::Headless::open(request)?)),
-        #[cfg(feature = "x11")]
-        Some(DisplayKind::X11) => Ok(Box::new(x11::X11::open(request)?)),
-        #[cfg(not(feature = "x11"))]
-        Some(DisplayKind::X11) => Err(Error::new(
-            ErrorKind::Unsupported,
-            "this build has no X11 display",
-            "rebuild with the Cargo feature `x11`",
-        )),
-        None => open_any_screen(request),
-    }
+///
+/// `before_taking_screen` is called for KMS and for fbdev, once the device has been found and
+/// before anything on the screen changes. Its error ends the search.
+pub(crate) fn open(
+    kind: Option<DisplayKind>,
+    request: &Request,
+    before_taking_screen: &mut dyn FnMut(DisplayKind) -> Result<()>,
+) -> Result<Box<dyn Display>> {
+    open_on(&Linux, kind, request, before_taking_screen)
 }
 
-fn open_any_screen(request: &Request) -> Result<Box<dyn Display>> {
+/// Reports on every display, and changes nothing on the screen.
+pub(crate) fn survey() -> Survey {
+    survey::of(&Linux)
+}
+
+/// Puts back the console of a game that was killed, and says what it did.
+pub(crate) fn restore_console() -> Result<String> {
+    console::restore(&Linux)
+}
+
+#[cfg(not(feature = "x11"))]
+fn no_x11() -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        "this build has no X11 display",
+        "rebuild with the Cargo feature `x11`",
+    )
+}
+
+fn open_on(
+    machine: &dyn Machine,
+    kind: Option<DisplayKind>,
+    request: &Request,
+    before_taking_screen: &mut dyn FnMut(DisplayKind) -> Result<()>,
+) -> Result<Box<dyn Display>> {
+    fn boxed(display: impl Display + 'static) -> Box<dyn Display> {
+        Box::new(display)
+    }
+    // The outer error is the caller's own.
+    let mut attempt = |kind| -> Result<Result<Box<dyn Display>>> {
+        Ok(match kind {
+            DisplayKind::Headless => headless::Headless::open(request).map(boxed),
+            #[cfg(feature = "x11")]
+            DisplayKind::X11 => x11::X11::open(request).map(boxed),
+            #[cfg(not(feature = "x11"))]
+            DisplayKind::X11 => Err(no_x11()),
+            DisplayKind::Kms => match kms::Found::on(machine, request) {
+                Ok(found) => before_taking_screen(kind).map(|()| found.open(request).map(boxed))?,
+                Err(error) => Err(error),
+            },
+            DisplayKind::Fbdev => match fbdev::Found::on(machine, request) {
+                Ok(found) => before_taking_screen(kind).map(|()| found.open(request).map(boxed))?,
+                Err(error) => Err(error),
+            },
+        })
+    };
+    if let Some(kind) = kind {
+        return attempt(kind)?;
+    }
     let mut cause = String::from("no display could be opened");
     for kind in SCREENS {
-        match open(Some(kind), request) {
+        match attempt(kind)? {
             Ok(display) => return Ok(display),
-            Err(error) => cause += &format!("\n  {kind}: {} ({})", error.reason(), error.remedy()),
+            Err(error) => {
+                log::info!("{kind}: {}", error.reason());
+                cause += &format!("\n  {kind}: {} ({})", error.reason(), error.remedy());
+            }
         }
     }
     Err(Error::display(

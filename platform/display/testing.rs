@@ -44,16 +44,55 @@ pub(super) fn with_variables(variables: &[(&str, &str)], test: impl FnOnce()) {
     in_child(|child| _ = child.envs(variables.iter().copied()), test);
 }
 
-/// Gives the child an EGL that loses its context at call number `call` of the `cue` variable.
-pub(super) fn lose_context(child: &mut Command, cue: &str, call: &str) -> tempfile::TempDir {
+/// Builds a stand-in, and names it in the child's variables for these libraries.
+fn stand_in(child: &mut Command, text: &str, libraries: &[&str]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    let (source, library) = (folder.path().join("egl.c"), folder.path().join("egl.so"));
-    fs::write(&source, include_str!("../../tests/stand_ins/egl_losing_context.c")).unwrap();
+    let (source, library) = (folder.path().join("driver.c"), folder.path().join("driver.so"));
+    fs::write(&source, text).unwrap();
     let mut cc = Command::new("cc");
     cc.args(["-shared", "-fPIC", "-o"]).arg(&library).arg(source).arg("-ldl");
     assert!(cc.status().unwrap().success());
-    child.env("PALMLIGHT_EGL_LIBRARY", library).env(cue, call);
+    child.envs(libraries.iter().map(|name| (format!("PALMLIGHT_{name}_LIBRARY"), &library)));
     folder
+}
+
+/// Gives the child an EGL that loses its context at call number `call` of the `cue` variable.
+pub(super) fn lose_context(child: &mut Command, cue: &str, call: &str) -> tempfile::TempDir {
+    let source = include_str!("../../tests/stand_ins/egl_losing_context.c");
+    stand_in(child.env(cue, call), source, &["EGL"])
+}
+
+/// Runs the test in a child whose EGL, GLES and GBM are `vendor_driver.c`.
+pub(super) fn with_driver(driver: &str, test: impl FnOnce()) {
+    let source = include_str!("../../tests/stand_ins/vendor_driver.c");
+    let libraries = ["EGL", "GLES1", "GLES2", "GBM"];
+    in_child(|child| stand_in(child.env("DRIVER", driver), source, &libraries), test);
+}
+
+/// Changes a variable in a child of `in_child`.
+pub(super) fn set_variable(name: &str, value: impl ToString) {
+    // SAFETY: the child runs one test, and nothing else there reads the environment.
+    unsafe { env::set_var(name, value.to_string()) };
+}
+
+/// The events that one poll gives.
+pub(super) fn events(display: &mut dyn Display) -> Vec<Event> {
+    let mut events = Vec::new();
+    display.poll(&mut |event| events.push(event)).unwrap();
+    events
+}
+
+pub(super) fn present(display: &mut dyn Display, frames: usize) {
+    (0..frames).for_each(|_| assert_eq!(display.present().unwrap(), Presented::Shown));
+}
+
+pub(super) fn assert_steady_frames_allocate_nothing(display: &mut dyn Display) {
+    present(display, 8);
+    let frames = || {
+        present(display, 20);
+        display.poll(&mut |_| {}).unwrap();
+    };
+    assert_eq!(crate::render::mock::count_allocations(frames), 0);
 }
 
 pub(super) fn gl_of(display: &dyn Display) -> gl::Gles2 {
@@ -102,7 +141,7 @@ pub(super) fn assert_second_frame_is_lost(display: &mut dyn Display) {
 }
 
 pub(super) fn assert_reopening_leaks_no_descriptor(kind: DisplayKind) {
-    let cycle = |request: Request| open(Some(kind), &request).unwrap().present().unwrap();
+    let cycle = |request: Request| open(Some(kind), &request, &mut |_| Ok(())).unwrap().present().unwrap();
     let descriptors = || fs::read_dir("/proc/self/fd").unwrap().count();
     every_format().for_each(|request| _ = cycle(request));
     let before = descriptors();

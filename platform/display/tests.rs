@@ -1,5 +1,6 @@
 //! Choosing a display, loading EGL, and the headless display.
 
+use super::fakes::*;
 use super::testing::*;
 use super::*;
 use std::thread;
@@ -7,7 +8,7 @@ use std::thread;
 const BOTH: &[Backend] = &[Backend::Gles2, Backend::Gles1];
 
 fn headless(request: &Request) -> Result<Box<dyn Display>> {
-    open(Some(DisplayKind::Headless), request)
+    open(Some(DisplayKind::Headless), request, &mut |_| panic!("it takes no screen"))
 }
 
 fn assert_draws(display: &mut dyn Display) {
@@ -42,9 +43,11 @@ fn a_library_that_is_not_egl_is_refused() {
 #[test]
 fn with_no_screen_each_reason_is_listed_and_headless_only_suggested() {
     with_variables(&[], || {
-        let error = open(None, &request(BOTH)).err().unwrap();
+        let error = FakeMachine::default().open(None, &request(BOTH)).err().unwrap();
         let reason = if cfg!(feature = "x11") { "x11: no X server" } else { "feature `x11`" };
         assert!(error.reason().contains(reason), "{error}");
+        assert!(error.reason().contains("kms: no card"), "{error}");
+        assert!(error.reason().contains("fbdev: there is no /dev/fb0"), "{error}");
         assert!(error.remedy().contains("--display headless"), "{error}");
     });
 }

@@ -78,7 +78,7 @@ impl App {
             .try_for_each(|path| outputs::check_folder(path))?;
         let Options { size, color_bits, window_mode, .. } = options;
         let request = Request { title: &config.title, backends, size, color_bits, window_mode };
-        Self::on(display::open(options.display, &request)?, options)
+        Self::on(display::open(options.display, &request, &mut |_| Ok(()))?, options)
     }
 
     fn on(display: Box<dyn Display>, options: Options) -> Result<Self> {

@@ -28,6 +28,8 @@ pub(crate) struct Context {
     /// What the next `present` reports.
     outcome: Presented,
     frames: u64,
+    /// Kept, since looking up a name allocates.
+    read_pixels: Option<ReadPixels>,
 }
 
 impl Context {
@@ -46,7 +48,7 @@ impl Context {
             .map_err(failed_to("draw to the window"))?,
         };
         let outcome = Presented::Shown;
-        let mut context = Self { driver, config, gles, surface, handle: None, outcome, frames: 0 };
+        let mut context = Self { driver, config, gles, surface, handle: None, outcome, frames: 0, read_pixels: None };
         context.renew()?;
         context.check_version()?;
         Ok(context)
@@ -112,14 +114,18 @@ impl Context {
         const UNSIGNED_BYTE: u32 = 0x1401;
         self.make_current()?;
         pixels.resize(size.element_product() as usize, [0; 4]);
-        let function = self.required_function("glReadPixels")?;
+        let read = match self.read_pixels {
+            Some(read) => read,
+            None => {
+                let function = self.required_function("glReadPixels")?;
+                // SAFETY: that is the function's signature.
+                let read = unsafe { mem::transmute::<*const c_void, ReadPixels>(function) };
+                *self.read_pixels.insert(read)
+            }
+        };
         let (width, height) = size.as_ivec2().into();
-        // SAFETY: that is the function's signature, the context is current, and rows of RGBA
-        // have no padding at the default alignment.
-        unsafe {
-            let read = mem::transmute::<*const c_void, ReadPixels>(function);
-            read(0, 0, width, height, RGBA, UNSIGNED_BYTE, pixels.as_mut_ptr().cast());
-        }
+        // SAFETY: the context is current, and rows of RGBA have no padding at the default alignment.
+        unsafe { read(0, 0, width, height, RGBA, UNSIGNED_BYTE, pixels.as_mut_ptr().cast()) };
         Ok(())
     }
 

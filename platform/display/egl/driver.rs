@@ -40,6 +40,22 @@ impl Platform {
         Ok(Self { code: named.then_some(X11), ..Self::DEFAULT })
     }
 
+    /// The ways to a GBM device, best first: some drivers know only one of them.
+    pub fn gbm(native: *mut c_void) -> Result<impl Iterator<Item = Self>> {
+        const GBM: egl::Enum = 0x31D7;
+        let named = has_client_extension(library::egl()?, "EGL_EXT_platform_base");
+        let codes = named.then_some(Some(GBM)).into_iter().chain([None]);
+        Ok(codes.map(move |code| Self { code, native }))
+    }
+
+    /// The default display, unless this EGL was built for GBM or a window system.
+    pub fn framebuffer() -> Option<Self> {
+        let egl = library::egl().ok()?;
+        let others = ["_platform_gbm", "_platform_wayland", "_platform_x11"];
+        let extensions = text(egl, None, egl::EXTENSIONS);
+        (!others.iter().any(|other| extensions.contains(other))).then_some(Self::DEFAULT)
+    }
+
     /// The first success of `attempt` on a platform that needs no window system.
     pub fn with_first_off_screen<T>(attempt: impl FnMut(Self) -> Result<T>) -> Result<T> {
         const SURFACELESS: egl::Enum = 0x31DD;
@@ -69,10 +85,13 @@ impl Platform {
     }
 }
 
+/// Empty on an error, which is how an EGL that predates client extensions answers for them.
+fn text(egl: &Egl, display: Option<egl::Display>, name: egl::Int) -> String {
+    egl.query_string(display, name).map(|text| text.to_string_lossy().into()).unwrap_or_default()
+}
+
 fn has_client_extension(egl: &Egl, name: &str) -> bool {
-    // An EGL that predates client extensions answers with an error.
-    egl.query_string(None, egl::EXTENSIONS)
-        .is_ok_and(|list| list.to_string_lossy().split(' ').any(|entry| entry == name))
+    text(egl, None, egl::EXTENSIONS).split(' ').any(|entry| entry == name)
 }
 
 fn devices(egl: &Egl) -> Vec<*mut c_void> {
@@ -107,6 +126,34 @@ impl Driver {
         egl.initialize(display).map_err(failed_to("start its driver"))?;
         *users.entry(display.as_ptr().addr()).or_default() += 1;
         Ok(Self { egl, display })
+    }
+
+    pub fn vendor(&self) -> String {
+        text(self.egl, Some(self.display), egl::VENDOR)
+    }
+}
+
+/// What EGL says of itself.
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct EglReport {
+    pub library: String,
+    pub vendor: String,
+    pub version: String,
+    /// The client's and the display's.
+    pub extensions: Vec<String>,
+}
+
+impl EglReport {
+    pub fn gather() -> Result<Self> {
+        let (egl, file) = library::named_egl()?;
+        let driver = Platform::with_first_off_screen(Driver::open)?;
+        let lists = [None, Some(driver.display)].map(|display| text(egl, display, egl::EXTENSIONS));
+        Ok(Self {
+            library: file.clone(),
+            vendor: driver.vendor(),
+            version: text(egl, Some(driver.display), egl::VERSION),
+            extensions: lists.join(" ").split_whitespace().map(Into::into).collect(),
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Finds the EGL and GLES libraries, whose names differ between firmwares.
+//! Finds the EGL, GLES and GBM libraries, whose names differ between firmwares.
 
 use crate::platform::display::{Backend, first_working};
 use crate::{Error, Result};
@@ -7,7 +7,12 @@ use std::{env, ffi::OsStr, sync::LazyLock};
 
 pub(super) type Egl = khronos_egl::DynamicInstance<khronos_egl::EGL1_4>;
 
-struct Wanted {
+pub(crate) struct Loaded {
+    pub library: libloading::Library,
+    file: String,
+}
+
+pub(crate) struct Wanted {
     api: &'static str,
     /// Names one file to load in place of `files`.
     variable: &'static str,
@@ -36,8 +41,15 @@ const GLES2: Wanted = Wanted {
     debian_package: "libgles2",
 };
 
+pub(crate) const GBM: Wanted = Wanted {
+    api: "GBM",
+    variable: "PALMLIGHT_GBM_LIBRARY",
+    files: &["libgbm.so.1", "libgbm.so"],
+    debian_package: "libgbm1",
+};
+
 impl Wanted {
-    fn load(&self) -> Result<libloading::Library> {
+    pub fn load(&self) -> Result<Loaded> {
         match env::var_os(self.variable).filter(|file| !file.is_empty()) {
             Some(file) => self.load_file(&file),
             None => first_working(self.files, |file| self.load_file(file.as_ref()))
@@ -45,14 +57,15 @@ impl Wanted {
         }
     }
 
-    fn load_file(&self, file: &OsStr) -> Result<libloading::Library> {
+    fn load_file(&self, file: &OsStr) -> Result<Loaded> {
         // Drivers leave threads and exit handlers behind, so a library is never unloaded.
         // SAFETY: a driver library's initialisers have no preconditions.
         let library = unsafe { unix::Library::open(Some(file), RTLD_NOW | libc::RTLD_NODELETE) };
-        library.map(Into::into).map_err(|error| self.unusable(error))
+        let library = library.map_err(|error| self.unusable(error))?.into();
+        Ok(Loaded { library, file: file.to_string_lossy().into() })
     }
 
-    fn unusable(&self, why: impl std::fmt::Display) -> Error {
+    pub fn unusable(&self, why: impl std::fmt::Display) -> Error {
         let Self { api, variable, debian_package, .. } = self;
         Error::display(
             format!("the {api} library could not be loaded: {why}"),
@@ -64,17 +77,36 @@ impl Wanted {
     }
 }
 
-pub(super) fn egl() -> Result<&'static Egl> {
-    static LOADED: LazyLock<Result<Egl>> = LazyLock::new(|| {
+/// EGL, and the name of its file.
+pub(super) fn named_egl() -> Result<&'static (Egl, String)> {
+    static LOADED: LazyLock<Result<(Egl, String)>> = LazyLock::new(|| {
+        let Loaded { library, file } = EGL.load()?;
         // SAFETY: a library that exports EGL's names gives them EGL's signatures.
-        unsafe { Egl::load_required_from(EGL.load()?) }
-            .map_err(|error| EGL.unusable(format_args!("it lacks EGL 1.4: {error}")))
+        let egl = unsafe { Egl::load_required_from(library) }
+            .map_err(|error| EGL.unusable(format_args!("it lacks EGL 1.4: {error}")))?;
+        Ok((egl, file))
     });
     LOADED.as_ref().map_err(Error::clone)
 }
 
+pub(super) fn egl() -> Result<&'static Egl> {
+    Ok(&named_egl()?.0)
+}
+
 pub(super) fn gles(backend: Backend) -> Result<libloading::Library> {
-    wanted_for(backend).load()
+    Ok(wanted_for(backend).load()?.library)
+}
+
+/// Fails unless EGL can be loaded, and the library of a back end that this build has.
+pub(crate) fn check() -> Result<()> {
+    let built = [
+        #[cfg(feature = "gles2")]
+        Backend::Gles2,
+        #[cfg(feature = "gles1")]
+        Backend::Gles1,
+    ];
+    egl()?;
+    first_working(built, gles).transpose().map(drop)
 }
 
 /// The name of the back end's API, for messages.

@@ -1,15 +1,13 @@
 //! EGL 1.4, opened at run time: libraries, displays, configs and contexts.
 //! Each kind of display brings a [`Platform`], a test for configs and a [`Target`].
 
-// Only displays with a screen use windows and read pixels back.
-#![cfg_attr(not(feature = "x11"), allow(dead_code, unused_imports))]
-
 mod config;
 mod context;
 mod driver;
-mod library;
+pub(super) mod library;
 
 pub(super) use config::{Config, SurfaceKind};
+pub(crate) use driver::EglReport;
 pub(super) use context::{Context, Target};
 pub(super) use driver::{Driver, Platform};
 

@@ -2,6 +2,7 @@
 
 use super::{XResult, server_failed, window::Server};
 use crate::platform::display::egl::Context;
+use crate::platform::display::packing::{ByteOrder, Packing};
 use crate::{Error, Result};
 use glam::UVec2;
 use x11rb::connection::{Connection, RequestConnection};
@@ -12,10 +13,8 @@ use x11rb::protocol::xproto::{self, ConnectionExt as _};
 /// How the server wants pixels.
 struct Layout {
     depth: u8,
-    masks: [u32; 3],
-    pixel_bytes: usize,
+    packing: Packing,
     row_alignment: usize,
-    order: xproto::ImageOrder,
 }
 
 impl Layout {
@@ -25,25 +24,17 @@ impl Layout {
         let format = setup.pixmap_formats.iter().find(|format| format.depth == depth)?;
         (format.bits_per_pixel >= 8).then_some(Self {
             depth,
-            masks: [visual.red_mask, visual.green_mask, visual.blue_mask],
-            pixel_bytes: usize::from(format.bits_per_pixel / 8),
+            packing: Packing {
+                masks: [visual.red_mask, visual.green_mask, visual.blue_mask],
+                opaque: 0,
+                pixel_bytes: usize::from(format.bits_per_pixel / 8),
+                order: match setup.image_byte_order {
+                    xproto::ImageOrder::MSB_FIRST => ByteOrder::Big,
+                    _ => ByteOrder::Little,
+                },
+            },
             row_alignment: usize::from(format.scanline_pad / 8),
-            order: setup.image_byte_order,
         })
-    }
-
-    fn pack_row(&self, rgba: &[[u8; 4]], packed: &mut [u8]) {
-        // Repeating a byte widens it exactly; the mask keeps as many top bits as the channel has.
-        let place =
-            |value: u8, mask: u32| (u32::from_ne_bytes([value; 4]) >> mask.leading_zeros()) & mask;
-        let [red, green, blue] = self.masks;
-        for (&[r, g, b, _], out) in rgba.iter().zip(packed.chunks_exact_mut(self.pixel_bytes)) {
-            let pixel = place(r, red) | place(g, green) | place(b, blue);
-            out.copy_from_slice(&pixel.to_le_bytes()[..self.pixel_bytes]);
-            if self.order == xproto::ImageOrder::MSB_FIRST {
-                out.reverse();
-            }
-        }
     }
 }
 
@@ -73,11 +64,10 @@ impl Copier {
     pub fn copy(&mut self, context: &mut Context, size: UVec2) -> Result<()> {
         context.read_pixels(size, &mut self.rgba)?;
         let width = size.x as usize;
-        let stride = (width * self.layout.pixel_bytes).next_multiple_of(self.layout.row_alignment);
+        let Layout { packing, row_alignment, .. } = self.layout;
+        let stride = (width * packing.pixel_bytes).next_multiple_of(row_alignment);
         self.packed.resize(stride * size.y as usize, 0);
-        for (rgba, packed) in self.rgba.rchunks(width).zip(self.packed.chunks_mut(stride)) {
-            self.layout.pack_row(rgba, packed);
-        }
+        packing.pack(&self.rgba, width, &mut self.packed, stride);
         self.wait_for_vsync().and_then(|()| self.send(size.x as u16, stride)).map_err(server_failed)
     }
 
@@ -125,27 +115,5 @@ impl Copier {
         // The round trip keeps frames from queueing up in the server.
         x.get_input_focus()?.reply()?;
         Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use xproto::ImageOrder;
-
-    fn packed_orange(masks: [u32; 3], pixel_bytes: usize, order: ImageOrder) -> Vec<u8> {
-        let mut bytes = vec![0; pixel_bytes];
-        let layout = Layout { depth: 0, masks, pixel_bytes, row_alignment: 4, order };
-        layout.pack_row(&[[0xFF, 0x80, 0, 0xFF]], &mut bytes);
-        bytes
-    }
-
-    #[test]
-    fn pixels_follow_the_servers_masks_and_byte_order() {
-        let (little, big) = (ImageOrder::LSB_FIRST, ImageOrder::MSB_FIRST);
-        assert_eq!(packed_orange([0xFF_0000, 0xFF00, 0xFF], 4, little), [0, 0x80, 0xFF, 0]);
-        assert_eq!(packed_orange([0xF800, 0x07E0, 0x1F], 2, big), [0xFC, 0]);
-        let ten_bit = packed_orange([0x3FF << 20, 0x3FF << 10, 0x3FF], 4, big);
-        assert_eq!(ten_bit, (0x3FF_u32 << 20 | 0x202 << 10).to_be_bytes());
     }
 }

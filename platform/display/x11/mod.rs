@@ -36,6 +36,17 @@ fn server_failed(error: impl Into<ReplyOrIdError>) -> Error {
     Error::display(cause, "check that the desktop is still running, and start the program again")
 }
 
+/// What is known of the X server, if there is one.
+pub(super) fn examine() -> Result<Vec<String>> {
+    let server = Server::connect()?;
+    let (vendor, screen) = (&server.connection.setup().vendor, server.screen());
+    let (width, height) = (screen.width_in_pixels, screen.height_in_pixels);
+    Ok(vec![
+        format!("server by {}", String::from_utf8_lossy(vendor)),
+        format!("{width}x{height}, depth {}", screen.root_depth),
+    ])
+}
+
 pub(super) struct X11 {
     // Declared first, so that it is dropped before its window.
     context: Context,

@@ -1,0 +1,180 @@
+//! The virtual console under a KMS or fbdev display: kept from drawing text, followed through
+//! switches, and put back however the process ends.
+//!
+//! After a SIGKILL it stays in graphics mode, but its keyboard works, and the kernel resets it at
+//! the next switch, on finding that nobody is there to answer.
+
+mod switch;
+#[cfg(test)]
+mod tests;
+mod vt;
+
+use super::machine::{Machine, held_by_another};
+use crate::platform::{input::Event, rescue::Rescue};
+use crate::{Error, Result};
+use std::fs::TryLockError;
+use std::os::fd::{AsRawFd, RawFd};
+use std::time::{Duration, Instant};
+use std::{sync::Arc, thread};
+use switch::{Drawing, Listener, OURS, Switch};
+pub(super) use vt::{Answer, Mode, Switching, Terminal, Vt};
+
+const IDLE_FRAME: Duration = Duration::from_micros(16_667);
+
+/// The device that shows the picture. Both methods may run in a signal handler.
+pub(super) trait Screen: Send + Sync {
+    /// Makes way for another console, or says that it cannot.
+    fn let_go(&self) -> Answer {
+        Answer::Allow
+    }
+    /// Leaves the device as it was found.
+    fn put_back(&self);
+}
+
+/// A console that no other program draws on, with nothing changed yet.
+pub(super) struct FreeConsole {
+    /// `None` if it cannot be had. The display then works without it.
+    terminal: Option<Box<dyn Terminal>>,
+    mode_at_exit: Mode,
+}
+
+impl FreeConsole {
+    pub fn find(machine: &dyn Machine) -> Result<Self> {
+        const NONE: FreeConsole = FreeConsole { terminal: None, mode_at_exit: Mode::Text };
+        let found = machine.terminal().and_then(|terminal| Ok((terminal.state()?, terminal)));
+        let Ok((state, terminal)) =
+            found.inspect_err(|error| log::info!("the console is left as it is: {error}"))
+        else {
+            return Ok(NONE);
+        };
+        // The lock ends with its process, and so tells a running game from one that was killed.
+        let is_in_use = matches!(terminal.file().try_lock(), Err(TryLockError::WouldBlock));
+        let mode_at_exit = match state {
+            (mode, Switching::Kernel) => mode,
+            (_, OURS) if !is_in_use => Mode::Text,
+            (Mode::Graphics, _) => return Err(held_by_another(terminal.path())),
+            // A launcher answers the switches, and could not be given that job back.
+            (Mode::Text, _) => return Ok(NONE),
+        };
+        Ok(Self { terminal: Some(terminal), mode_at_exit })
+    }
+
+    pub fn take(self, screen: impl Screen + 'static) -> Console {
+        let switch = Arc::new(Switch::new(self.terminal, Box::new(screen)));
+        let listener = Listener::new(switch.clone());
+        let (undone, mode_at_exit) = (switch.clone(), self.mode_at_exit);
+        let undo = move || {
+            undone.stop_drawing();
+            undone.screen.put_back();
+            if let Some(terminal) = &undone.terminal {
+                let _ = reset(&**terminal, mode_at_exit);
+            }
+            discard_typing(libc::STDIN_FILENO);
+        };
+        // SAFETY: screens and terminals make system calls alone.
+        let rescue = unsafe { Rescue::new(undo) };
+        // In this order, because the kernel never leaves a graphics console that has no owner.
+        if let Some(terminal) = &switch.terminal
+            && let Err(error) =
+                terminal.set_switching(OURS).and_then(|()| terminal.set_mode(Mode::Graphics))
+        {
+            log::warn!("the console may draw over the picture: {error}");
+        }
+        Console {
+            _rescue: rescue,
+            _listener: listener,
+            switch,
+            focus: Focus::Held,
+            departures_reported: 0,
+            last_idle: Instant::now(),
+        }
+    }
+}
+
+fn reset(terminal: &dyn Terminal, mode: Mode) -> std::io::Result<()> {
+    discard_typing(terminal.file().as_raw_fd());
+    terminal.set_mode(mode).and(terminal.set_switching(Switching::Kernel))
+}
+
+/// Keeps what was typed during the game from the shell.
+fn discard_typing(terminal: RawFd) {
+    // SAFETY: the calls take no pointer, and fail harmlessly on what is no terminal.
+    unsafe {
+        // A background job would be stopped for this, and the typing is not its own.
+        let foreground = libc::tcgetpgrp(terminal);
+        if foreground <= 0 || foreground == libc::getpgrp() {
+            libc::tcflush(terminal, libc::TCIFLUSH);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Focus {
+    Held,
+    Lost,
+}
+
+/// One unbroken stay on the screen. Between two, others may have changed anything.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stay(u32);
+
+pub(super) struct Console {
+    _rescue: Rescue,
+    _listener: Listener,
+    switch: Arc<Switch>,
+    focus: Focus,
+    departures_reported: u32,
+    last_idle: Instant,
+}
+
+impl Console {
+    /// `None` while another console is on the screen. A switch waits for the guard.
+    pub fn begin_drawing(&self) -> Option<(Drawing<'_>, Stay)> {
+        Some((self.switch.begin_drawing()?, Stay(self.switch.departures())))
+    }
+
+    /// Stands in for vsync, for a frame that is not shown.
+    pub fn idle(&mut self) {
+        thread::sleep(IDLE_FRAME.saturating_sub(self.last_idle.elapsed()));
+        self.last_idle = Instant::now();
+    }
+
+    pub fn poll(&mut self, sink: &mut dyn FnMut(Event)) {
+        let departures = self.switch.departures();
+        if departures != self.departures_reported && self.focus == Focus::Held {
+            self.focus = Focus::Lost;
+            sink(Event::FocusLost);
+        }
+        self.departures_reported = departures;
+        if self.focus == Focus::Lost && !self.switch.is_away() {
+            self.focus = Focus::Held;
+            sink(Event::FocusGained);
+        }
+    }
+
+    pub fn switch_to(&self, number: u8) {
+        match self.switch.terminal.as_ref().map(|terminal| terminal.activate(number)) {
+            Some(Ok(())) => {}
+            Some(Err(error)) => log::warn!("cannot switch to console {number}: {error}"),
+            None => log::warn!("cannot switch consoles without access to this one"),
+        }
+    }
+}
+
+pub(super) fn restore(machine: &dyn Machine) -> Result<String> {
+    let failed = |error| {
+        Error::display(
+            format!("the console cannot be reset: {error}"),
+            "run this on the console itself, or with sudo",
+        )
+    };
+    let terminal = machine.terminal().map_err(failed)?;
+    let (state, name) = (terminal.state().map_err(failed)?, terminal.path().display());
+    // Resetting the console of a desktop or of a running game would wreck it.
+    let is_free = FreeConsole::find(machine)?.terminal.is_some();
+    if !is_free || state == (Mode::Text, Switching::Kernel) {
+        return Ok(format!("{name} is in text mode already"));
+    }
+    reset(&*terminal, Mode::Text).map_err(failed)?;
+    Ok(format!("{name} is back in text mode, and the kernel switches consoles again"))
+}
