@@ -21,9 +21,9 @@ use super::input::Event;
 use crate::{Error, ErrorKind, Result};
 use glam::UVec2;
 use machine::{Linux, Machine};
-pub(crate) use survey::Survey;
 use std::ffi::c_void;
 use std::fmt;
+pub(crate) use survey::Survey;
 
 /// The Pandora's screen, for a display that has no size of its own.
 const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);

@@ -38,8 +38,9 @@ impl Packing {
 
     fn pack_row<const BYTES: usize>(&self, rgba: &[[u8; 4]], packed: &mut [u8]) {
         // Repeating a byte widens it exactly; the mask keeps as many top bits as the channel has.
-        let place =
-            |value: u8, mask: u32| ((u32::from(value) * 0x0101_0101) >> mask.leading_zeros()) & mask;
+        let place = |value: u8, mask: u32| {
+            ((u32::from(value) * 0x0101_0101) >> mask.leading_zeros()) & mask
+        };
         let [red, green, blue] = self.masks;
         for (&[r, g, b, _], out) in rgba.iter().zip(packed.as_chunks_mut::<BYTES>().0) {
             let pixel = place(r, red) | place(g, green) | place(b, blue) | self.opaque;

@@ -79,7 +79,13 @@ pub(super) fn of(machine: &dyn Machine) -> Survey {
     let mut findings = vec![examine_x11()];
     findings.extend(examine_all(machine, Kms, machine.cards(), kms::examine, kms::no_screen));
     let framebuffers = machine.framebuffers();
-    findings.extend(examine_all(machine, Fbdev, framebuffers, fbdev::examine, fbdev::no_framebuffer));
+    findings.extend(examine_all(
+        machine,
+        Fbdev,
+        framebuffers,
+        fbdev::examine,
+        fbdev::no_framebuffer,
+    ));
 
     let libraries = egl::library::check();
     let egl = EglReport::gather();
@@ -87,10 +93,13 @@ pub(super) fn of(machine: &dyn Machine) -> Survey {
     let chosen = findings.iter().find(|finding| is_usable(finding)).map(|finding| finding.kind);
 
     // That a kind is absent is no problem while another works, nor is the desktop that one runs in.
-    let matters = |it: &&Finding| chosen.is_none() || (chosen != Some(X11) && !it.device.is_empty());
+    let matters =
+        |it: &&Finding| chosen.is_none() || (chosen != Some(X11) && !it.device.is_empty());
     let failures = findings.iter().filter(matters).map(|finding| finding.verdict.as_ref().err());
     let mut problems = Vec::new();
-    for error in [libraries.as_ref().err(), egl.as_ref().err()].into_iter().chain(failures).flatten() {
+    for error in
+        [libraries.as_ref().err(), egl.as_ref().err()].into_iter().chain(failures).flatten()
+    {
         let problem = Problem::from(error.clone());
         if !problems.contains(&problem) {
             problems.push(problem);

@@ -141,7 +141,8 @@ pub(super) fn assert_second_frame_is_lost(display: &mut dyn Display) {
 }
 
 pub(super) fn assert_reopening_leaks_no_descriptor(kind: DisplayKind) {
-    let cycle = |request: Request| open(Some(kind), &request, &mut |_| Ok(())).unwrap().present().unwrap();
+    let cycle =
+        |request: Request| open(Some(kind), &request, &mut |_| Ok(())).unwrap().present().unwrap();
     let descriptors = || fs::read_dir("/proc/self/fd").unwrap().count();
     every_format().for_each(|request| _ = cycle(request));
     let before = descriptors();

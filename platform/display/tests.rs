@@ -128,3 +128,71 @@ fn a_context_lost_in_a_switch_is_reported_by_the_next_present() {
         },
     );
 }
+
+fn machine_with_both() -> FakeMachine {
+    let (cards, framebuffer) = (vec![FakeCard::connected()], Some(FakeFramebuffer::rgb565()));
+    FakeMachine { cards, framebuffer, ..FakeMachine::with_console() }
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn auto_takes_kms_and_without_gbm_fbdev_as_the_survey_says() {
+    with_driver("mali-gbm", || {
+        let machine = machine_with_both();
+        let survey_and_open = |expected| {
+            let survey = survey::of(&machine);
+            assert!(machine.framebuffer.as_ref().unwrap().is_untouched());
+            assert_eq!(survey.chosen, Some(expected));
+            assert_eq!(machine.open(None, &whole_screen()).unwrap().kind(), expected);
+            survey
+        };
+        let survey = survey_and_open(DisplayKind::Kms);
+        assert_eq!((survey.problems, survey.egl.unwrap().vendor), (vec![], "ARM".into()));
+        assert!(survey.displays[1].details[1].contains("80x60, 64x48"));
+        set_variable("PALMLIGHT_GBM_LIBRARY", "/absent/libgbm.so");
+        assert!(survey_and_open(DisplayKind::Fbdev).problems[0].remedy.contains("libgbm1"));
+    });
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn a_desktop_or_a_missing_group_is_named_and_the_screen_left_alone() {
+    with_driver("mali-gbm", || {
+        let assert_refused = |machine: &FakeMachine, words| {
+            for kind in [None, Some(DisplayKind::Kms), Some(DisplayKind::Fbdev)] {
+                let error = open_on(machine, kind, &whole_screen(), &mut |_| panic!("taken"));
+                assert!(error.err().unwrap().to_string().contains(words), "{kind:?}");
+            }
+            let survey = survey::of(machine);
+            assert!(survey.chosen.is_none() && format!("{:?}", survey.problems).contains(words));
+        };
+        let mut machine = machine_with_both();
+        machine.cards[0].state().master = Master::Desktop;
+        assert_refused(&machine, "holds the display on /fake/card0");
+        machine.denies_access = true;
+        assert_refused(&machine, "`video`");
+    });
+}
+
+#[test]
+fn the_callers_error_ends_the_search_with_nothing_changed() {
+    with_variables(&[], || {
+        let machine = machine_with_both();
+        let before = machine.console_state();
+        let mut refuse = |kind: DisplayKind| Err(Error::argument(kind.to_string(), "no input"));
+        let error = open_on(&machine, None, &whole_screen(), &mut refuse).err().unwrap();
+        assert_eq!((error.reason(), error.remedy()), ("kms", "no input"));
+        assert_eq!((machine.console_state(), machine.cards[0].state().mode_sets), (before, 0));
+    });
+}
+
+#[test]
+fn the_survey_reports_when_nothing_can_be_opened() {
+    with_variables(&[("PALMLIGHT_EGL_LIBRARY", "/absent/libEGL.so")], || {
+        let survey = survey::of(&FakeMachine::default());
+        let kinds: Vec<_> = survey.displays.iter().map(|it| (&*it.kind, it.usable)).collect();
+        assert_eq!(kinds, [("x11", false), ("kms", false), ("fbdev", false)]);
+        assert!(survey.egl.is_none() && survey.problems[0].remedy.contains("libegl1"));
+        assert_eq!(survey.problems.len(), 4);
+    });
+}

@@ -53,9 +53,11 @@ fn main() -> palmlight::Result<()> {
     let mut app = App::open("screen probe")?;
     let mut scene = Scene::new();
     // Squares of 50 pixels in the bottom left corner: red and green, under blue and white.
-    for (at, color) in [Color::RED, Color::GREEN, Color::BLUE, Color::WHITE].into_iter().enumerate() {
+    for (at, color) in [Color::RED, Color::GREEN, Color::BLUE, Color::WHITE].into_iter().enumerate()
+    {
         let origin = Vec3::new((at % 2) as f32, (at / 2) as f32, 0.0);
-        let corners = [Vec3::ZERO, Vec3::X, Vec3::X + Vec3::Y, Vec3::Y].map(|it| (origin + it) * 50.0);
+        let corners =
+            [Vec3::ZERO, Vec3::X, Vec3::X + Vec3::Y, Vec3::Y].map(|it| (origin + it) * 50.0);
         let square = Geometry::new(Topology::Triangles, corners).with_indices([0, 1, 2, 0, 2, 3]);
         scene.add_mesh(&Mesh::new(square)?, &Material::unlit(color));
     }
@@ -66,9 +68,9 @@ fn main() -> palmlight::Result<()> {
         frames += 1;
         match arguments[..] {
             ["end", how] if frames == 3 => {
-end(how);
-break;
-}
+                end(how);
+                break;
+            }
             ["play", ..] if frames % 3 == 0 => println!("{frames}"),
             _ => {}
         }

@@ -1,9 +1,9 @@
 //! A virtual console's requests, as `linux/kd.h` and `linux/vt.h` define them.
 
+use crate::platform::display::machine::control;
 use libc::{c_int, c_ulong};
 use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
-use crate::platform::display::machine::control;
 use std::path::{Path, PathBuf};
 use std::{io, ptr};
 
@@ -27,7 +27,10 @@ pub(crate) enum Mode {
 pub(crate) enum Switching {
     Kernel,
     /// A process, which is told by these signals.
-    Process { release: i16, acquire: i16 },
+    Process {
+        release: i16,
+        acquire: i16,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +91,9 @@ impl Terminal for Vt {
     fn state(&self) -> io::Result<(Mode, Switching)> {
         let (mut mode, mut vt) = (0 as c_int, VtMode::default());
         // SAFETY: these are the types that the requests fill.
-        unsafe { control(&self.file, KDGETMODE, &mut mode).and(control(&self.file, VT_GETMODE, &mut vt)) }?;
+        unsafe {
+            control(&self.file, KDGETMODE, &mut mode).and(control(&self.file, VT_GETMODE, &mut vt))
+        }?;
         let switching = match vt.mode {
             VT_PROCESS => Switching::Process { release: vt.release, acquire: vt.acquire },
             _ => Switching::Kernel,

@@ -48,7 +48,16 @@ impl Context {
             .map_err(failed_to("draw to the window"))?,
         };
         let outcome = Presented::Shown;
-        let mut context = Self { driver, config, gles, surface, handle: None, outcome, frames: 0, read_pixels: None };
+        let mut context = Self {
+            driver,
+            config,
+            gles,
+            surface,
+            handle: None,
+            outcome,
+            frames: 0,
+            read_pixels: None,
+        };
         context.renew()?;
         context.check_version()?;
         Ok(context)

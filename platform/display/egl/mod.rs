@@ -7,8 +7,8 @@ mod driver;
 pub(super) mod library;
 
 pub(super) use config::{Config, SurfaceKind};
-pub(crate) use driver::EglReport;
 pub(super) use context::{Context, Target};
+pub(crate) use driver::EglReport;
 pub(super) use driver::{Driver, Platform};
 
 use crate::Error;

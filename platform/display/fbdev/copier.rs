@@ -1,9 +1,9 @@
 //! Copies an off-screen picture to the middle of a framebuffer, in its own pixel format.
 
 use super::device::{Bitfield, Fixed, Framebuffer, Variable};
+use crate::platform::display::check_size;
 use crate::platform::display::machine::kernel_failed_to;
 use crate::platform::display::packing::{ByteOrder, Packing};
-use crate::platform::display::check_size;
 use crate::{Error, Result};
 use glam::UVec2;
 use std::{io, os::fd::AsRawFd, ptr, slice};
@@ -46,7 +46,8 @@ impl Layout {
         }
         // A mapping starts at a page, though the memory may not.
         // SAFETY: it takes no pointer.
-        let skip = fixed.memory_start as usize % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        let skip =
+            fixed.memory_start as usize % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let (start, end) = (skip + start as usize, skip + end as usize);
         Ok(Self { size, packing, stride: stride as usize, start, end })
     }
@@ -108,7 +109,7 @@ impl Canvas {
     fn visible(&mut self) -> &mut [u8] {
         let Layout { start, end, .. } = self.layout;
         // SAFETY: that much is mapped, and it is only ever written.
-        &mut unsafe { slice::from_raw_parts_mut(self.memory, end) }[start..]
+        unsafe { slice::from_raw_parts_mut(self.memory.add(start), end - start) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! A framebuffer device's requests, as `linux/fb.h` defines them.
 
-use libc::c_ulong;
 use crate::platform::display::machine::control;
+use libc::c_ulong;
 use std::{fs::File, io, ptr};
 
 const FBIOGET_VSCREENINFO: c_ulong = 0x4600;

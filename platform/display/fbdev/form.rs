@@ -21,7 +21,9 @@ impl fmt::Display for Form {
         f.pad(match self {
             Self::PowerVr => "EGL's vendor is Imagination: drawing to PowerVR's null window",
             Self::Mali => "EGL's vendor is ARM: drawing to Mali's framebuffer window",
-            Self::Copied => "EGL has no framebuffer window for this: drawing off screen and copying",
+            Self::Copied => {
+                "EGL has no framebuffer window for this: drawing off screen and copying"
+            }
         })
     }
 }

@@ -118,6 +118,7 @@ impl Card for CardFile {
         handles.filter_map(|&handle| self.connector(handle, &resources).ok()).collect()
     }
 
+    #[expect(deprecated, reason = "the token only shows who is master")]
     fn take_master(&self) -> io::Result<()> {
         // Opening a free card makes one its master, but an older kernel lets only root ask.
         // Only a master may authenticate.

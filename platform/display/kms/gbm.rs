@@ -1,9 +1,9 @@
 //! GBM, opened at run time: buffers that the GPU draws to and the display shows.
 
 use super::card::Card;
+use crate::Result;
 use crate::platform::display::egl::library::GBM;
 use crate::platform::display::machine::kernel_failed_to;
-use crate::Result;
 use drm::buffer::{DrmFourcc, Handle};
 use glam::UVec2;
 use std::ffi::{c_int, c_void};
@@ -146,7 +146,8 @@ impl Buffer {
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
         assert!(bytes.len() <= drm::buffer::Buffer::pitch(self) as usize * self.size.y as usize);
         // SAFETY: the buffer is alive, and has room.
-        let status = unsafe { (self.device.gbm.bo_write)(self.object, bytes.as_ptr(), bytes.len()) };
+        let status =
+            unsafe { (self.device.gbm.bo_write)(self.object, bytes.as_ptr(), bytes.len()) };
         made((status == 0).then_some(self.object), "fill a GBM buffer").map(drop)
     }
 }

@@ -13,9 +13,9 @@ use super::machine::{Machine, Node};
 use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation};
 use crate::Result;
 use crate::platform::input::Event;
-pub(super) use card::{Card, CardFile, Picture};
 #[cfg(test)]
 pub(super) use card::Connector;
+pub(super) use card::{Card, CardFile, Picture};
 pub(super) use choice::{Output, no_screen};
 use drm::control::Mode;
 use flipper::Flipper;

@@ -57,14 +57,23 @@ impl Source {
         .expect("each colour has a format")?;
         let surface = Surface::new(device.clone(), size, format)?;
         // SAFETY: EGL's GBM platform takes a surface, and the context is dropped first.
-        let context = unsafe { Context::open(driver, config, Target::Window(surface.object.as_ptr())) }?;
+        let context =
+            unsafe { Context::open(driver, config, Target::Window(surface.object.as_ptr())) }?;
         Ok(Self { context, buffers: Buffers::Drawn(surface) })
     }
 
-    pub fn copied(device: &Rc<Device>, api: Backend, color: ColorBits, size: UVec2) -> Result<Self> {
+    pub fn copied(
+        device: &Rc<Device>,
+        api: Backend,
+        color: ColorBits,
+        size: UVec2,
+    ) -> Result<Self> {
         let (spare, rgba, packed) = (Vec::with_capacity(2), Vec::new(), Vec::new());
         let copier = Copier { device: device.clone(), size, spare, rgba, packed };
-        Ok(Self { context: Context::off_screen(api, color, size)?, buffers: Buffers::Copied(copier) })
+        Ok(Self {
+            context: Context::off_screen(api, color, size)?,
+            buffers: Buffers::Copied(copier),
+        })
     }
 
     /// The frame that the context has just presented.
