@@ -148,7 +148,11 @@ extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
         FAULTS.iter().position(|&fault| fault == signal).and_then(|at| FAULT_HANDLERS[at].get());
     match earlier.filter(|_| is_real_fault) {
         // SAFETY: it is what `sigaction` gave. The fault happens again, and goes to that handler.
-        Some(earlier) => _ = unsafe { libc::sigaction(signal, earlier, ptr::null_mut()) },
+        Some(earlier) => unsafe {
+            libc::sigaction(signal, earlier, ptr::null_mut());
+            // Rust's handler aborts, on a stack that has no room for a second handler.
+            libc::signal(libc::SIGABRT, libc::SIG_DFL);
+        },
         None => die_of(signal),
     }
 }

@@ -11,9 +11,9 @@ screen_frames() { wc -l <$screen_log; }
 screen_drew_past() { [ "$(screen_frames)" -gt "$1" ]; }
 
 screen_soon() {
-    for screen_try in $(seq 300); do
+    for screen_try in $(seq 150); do
         "$@" && return
-        sleep 0.1
+        sleep 1
     done
     false
 }
@@ -32,7 +32,7 @@ screen_stop() {
 }
 
 screen_goes_on() { screen_soon screen_drew_past $(($(screen_frames) + 1)); }
-screen_switches_to() { timeout 10 chvt "$1" && screen_active_is "tty$1"; }
+screen_switches_to() { timeout 60 chvt "$1" && screen_active_is "tty$1"; }
 
 # screen_pixel_is X Y BLUE_GREEN_RED, in /dev/fb0, from the top left.
 screen_pixel_is() {

@@ -94,7 +94,7 @@ union handle gbm_bo_get_handle(struct buffer *buffer) {
 static const struct config { int red, green, alpha; const char *format; } configs[] = {
     {10, 10, 0, "XR30"}, {8, 8, 0, "XB24"}, {8, 8, 8, "AR24"}, {5, 6, 0, "RG16"}, {8, 8, 0, "XR24"},
 };
-static int display, plain_surface, context, error = SUCCESS;
+static int display, plain_surface, version, error = SUCCESS;
 static void *current;
 
 static void *fail(int code) { error = code; return NULL; }
@@ -157,7 +157,12 @@ void *eglCreateWindowSurface(void *of, const struct config *config, void *window
 }
 
 void *eglCreatePbufferSurface(void) { return is("powervr") ? fail(BAD_MATCH) : &plain_surface; }
-void *eglCreateContext(void) { return &context; }
+
+void *eglCreateContext(void *of, void *config, void *shared, const int *attributes) {
+    version = attributes[1];
+    return &version;
+}
+
 void *eglGetCurrentContext(void) { return current; }
 int eglMakeCurrent(void *of, void *draw, void *read, void *which) { current = which; return 1; }
 
@@ -184,7 +189,7 @@ UNUSED(eglWaitClient) UNUSED(eglWaitGL) UNUSED(eglWaitNative)
 
 /* GLES */
 
-const char *glGetString(int name) { return "OpenGL ES-CM 1.1"; }
+const char *glGetString(int name) { return version == 1 ? "OpenGL ES-CM 1.1" : "OpenGL ES 2.0"; }
 
 void glReadPixels(int x, int y, int width, int height, int format, int type, uint8_t (*out)[4]) {
     for (int i = 0; i < width * height; i++) memcpy(out[i], "\0\0\377\377", 4);
