@@ -1,63 +1,29 @@
-//! What input devices report, in one form whatever its source.
+//! Keyboards, mice, touchscreens and pads. A thread reads the kernel's event nodes (`hub`),
+//! `decode` turns what they say into events, and the game takes those from `Devices`.
 
+mod attached;
+mod decode;
+mod devices;
+mod event;
+mod hub;
 mod key;
+mod machine;
+mod mailbox;
+mod node;
+mod nubs;
 mod pad;
+mod quit;
+mod survey;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod uinput_tests;
+mod watch;
 
-use glam::Vec2;
+pub(crate) use devices::{Claim, Devices};
+pub use event::MouseButton;
+pub(crate) use event::{Edge, Event, Finger, MAX_FINGERS};
 pub use key::Key;
 pub(crate) use pad::{MAX_PADS, PadSlot};
 pub use pad::{PadAxis, PadButton};
-
-/// A button of the mouse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum MouseButton {
-    /// The primary button.
-    Left,
-    /// The wheel, pressed.
-    Middle,
-    /// The secondary button.
-    Right,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Edge {
-    Down,
-    Up,
-}
-
-pub(crate) const MAX_FINGERS: usize = 5;
-
-/// A finger's number, below `MAX_FINGERS`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Finger(pub u8);
-
-/// Positions and motions are in pixels, from the bottom left, with +Y up.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Event {
-    /// Never an auto-repeat.
-    Key(Key, Edge),
-    MouseButton(MouseButton, Edge),
-    /// Where the pointer is. Not sent while the mouse is captured.
-    MouseAt(Vec2),
-    /// How far the mouse moved, captured or not.
-    MouseMoved(Vec2),
-    /// Notches of the wheel, positive away from the user.
-    Wheel(f32),
-    /// Releases will go unseen from now on, so nothing counts as held.
-    FocusLost,
-    /// The display is back after a `FocusLost`.
-    FocusGained,
-    PadConnected(PadSlot),
-    /// All that it held is released.
-    PadGone(PadSlot),
-    PadButton(PadSlot, PadButton, Edge),
-    /// With no dead zone.
-    PadAxis(PadSlot, PadAxis, f32),
-    /// Where a finger is, from 0 to 1 across the unrotated panel; `None` once it has lifted.
-    Touch(Finger, Option<Vec2>),
-    /// Ctrl+Alt+Fn, which a grabbed keyboard keeps from the kernel.
-    SwitchConsole(u8),
-    /// The user closed the window, pressed Ctrl+C, or held Start and Select.
-    Quit,
-}
+pub(crate) use survey::{InputReport, survey};

@@ -1,0 +1,186 @@
+//! Turns one node's stream into events, and remembers what is held so that it can be let go.
+
+use super::capabilities::types;
+use super::pad_state::PadState;
+use super::touch::Touches;
+use super::{AxisRange, Capabilities, Database, InputKind, Outbox};
+use crate::platform::input::{Edge, Event, PadSlot};
+use evdev::{AbsoluteAxisCode as Abs, AttributeSet, EventSummary, InputEvent, KeyCode};
+use evdev::{RelativeAxisCode as Rel, SynchronizationCode as Syn};
+use glam::Vec2;
+use std::collections::BTreeMap;
+
+/// The state of a device, as the kernel has it now.
+#[derive(Clone, Default)]
+pub(crate) struct Snapshot {
+    pub keys: AttributeSet<KeyCode>,
+    /// In the order to apply them, since some choose a touch slot.
+    pub axes: Vec<(Abs, i32)>,
+}
+
+enum Role {
+    KeysAndMouse,
+    Pad(PadState),
+    Touchscreen(Box<Touches>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stream {
+    Whole,
+    /// From SYN_DROPPED to the next SYN_REPORT.
+    Discarding,
+    NeedsSnapshot,
+}
+
+pub(crate) struct Translator {
+    role: Role,
+    stream: Stream,
+    /// Each axis, and whether it has ever given a reading.
+    axes: BTreeMap<u16, (AxisRange, bool)>,
+    down: Vec<KeyCode>,
+    /// Those of `down` that were pressed for someone else, as Enter was to start the game.
+    unreported: Vec<KeyCode>,
+    is_mouse: bool,
+    motion: Vec2,
+}
+
+impl Translator {
+    pub fn for_pad(pad: &Capabilities, slot: PadSlot, database: &Database) -> Self {
+        Self { role: Role::Pad(PadState::new(slot, database.mapping(pad))), ..Self::new(pad) }
+    }
+
+    pub fn new(device: &Capabilities) -> Self {
+        Self {
+            role: match device.kind() {
+                InputKind::Touchscreen => Role::Touchscreen(Box::new(Touches::new(device))),
+                _ => Role::KeysAndMouse,
+            },
+            stream: Stream::Whole,
+            axes: device.axes.iter().map(|(&code, &range)| (code, (range, false))).collect(),
+            down: Vec::new(),
+            unreported: Vec::new(),
+            is_mouse: device.is_mouse(),
+            motion: Vec2::ZERO,
+        }
+    }
+
+    pub fn is_typing(&self) -> bool {
+        self.down.iter().copied().any(types)
+    }
+
+    /// Whether events were lost, so that `catch_up` is due.
+    pub fn needs_snapshot(&self) -> bool {
+        self.stream == Stream::NeedsSnapshot
+    }
+
+    pub fn feed(&mut self, event: InputEvent, out: &mut Outbox) {
+        use EventSummary::{AbsoluteAxis, Key, RelativeAxis, Synchronization};
+        match (event.destructure(), self.stream) {
+            (Synchronization(_, Syn::SYN_DROPPED, _), _) => self.stream = Stream::Discarding,
+            (Synchronization(_, Syn::SYN_REPORT, _), Stream::Discarding) => {
+                self.stream = Stream::NeedsSnapshot
+            }
+            (_, Stream::Discarding) => {}
+            (Synchronization(_, Syn::SYN_REPORT, _), _) => self.report(out),
+            (Synchronization(_, Syn::SYN_MT_REPORT, _), _) => {
+                if let Role::Touchscreen(touches) = &mut self.role {
+                    touches.next_contact();
+                }
+            }
+            (Key(_, key, 0), _) => self.key(key, Edge::Up, out),
+            (Key(_, key, 1), _) => self.key(key, Edge::Down, out),
+            // A lost event may have chosen another slot.
+            (AbsoluteAxis(_, axis, _), Stream::NeedsSnapshot) if axis.0 >= Abs::ABS_MT_SLOT.0 => {}
+            (AbsoluteAxis(_, axis, value), _) => self.axis(axis, value),
+            (RelativeAxis(_, Rel::REL_X, step), _) if self.is_mouse => self.motion.x += step as f32,
+            (RelativeAxis(_, Rel::REL_Y, step), _) if self.is_mouse => self.motion.y -= step as f32,
+            (RelativeAxis(_, Rel::REL_WHEEL, notches), _) => {
+                out.events.push(Event::Wheel(notches as f32))
+            }
+            _ => {}
+        }
+    }
+
+    /// Starts from a device's present state, with nothing held so far.
+    pub fn begin(&mut self, state: &Snapshot, out: &mut Outbox) {
+        self.unreported = state.keys.iter().collect();
+        self.catch_up(state, out);
+    }
+
+    pub fn catch_up(&mut self, state: &Snapshot, out: &mut Outbox) {
+        self.stream = Stream::Whole;
+        while let Some(&key) = self.down.iter().find(|&&key| !state.keys.contains(key)) {
+            self.key(key, Edge::Up, out);
+        }
+        for key in state.keys.iter() {
+            self.key(key, Edge::Down, out);
+        }
+        for &(axis, value) in &state.axes {
+            // Until a device's first report the kernel says zero, which may be a stick's far end.
+            let has_reported = self.axes.get(&axis.0).is_some_and(|axis| axis.1);
+            if value != 0 || has_reported || !matches!(self.role, Role::Pad(_)) {
+                self.axis(axis, value);
+            }
+        }
+        self.report(out);
+    }
+
+    pub fn release_all(&mut self, out: &mut Outbox) {
+        match &mut self.role {
+            Role::KeysAndMouse => {}
+            Role::Pad(pad) => pad.rest(),
+            Role::Touchscreen(touches) => touches.lift_all(),
+        }
+        self.catch_up(&Snapshot::default(), out);
+    }
+
+    fn key(&mut self, key: KeyCode, edge: Edge, out: &mut Outbox) {
+        match (edge, self.down.contains(&key)) {
+            (Edge::Down, false) => self.down.push(key),
+            (Edge::Up, true) => self.down.retain(|&other| other != key),
+            _ => return,
+        }
+        let is_reported = !self.unreported.contains(&key);
+        if edge == Edge::Up {
+            self.unreported.retain(|&other| other != key);
+        }
+        match &mut self.role {
+            Role::Pad(pad) if pad.uses(key) => {
+                pad.key(key, edge);
+                pad.report(&mut out.events);
+                // The Pandora's Select and Start are its Ctrl and Alt. R is just a shoulder button.
+                if key != KeyCode::KEY_RIGHTCTRL {
+                    out.modifier(key, edge);
+                }
+            }
+            Role::Touchscreen(touches) if key >= KeyCode::BTN_0 => touches.key(key, edge),
+            _ => {
+                out.modifier(key, edge);
+                if is_reported {
+                    out.key(key, edge);
+                }
+            }
+        }
+    }
+
+    fn axis(&mut self, axis: Abs, value: i32) {
+        let Some((range, has_reported)) = self.axes.get_mut(&axis.0) else { return };
+        *has_reported = true;
+        match (&mut self.role, range.fraction(value)) {
+            (Role::Pad(pad), Some(fraction)) => pad.axis(axis, fraction),
+            (Role::Touchscreen(touches), _) => touches.axis(axis, value),
+            _ => {}
+        }
+    }
+
+    fn report(&mut self, out: &mut Outbox) {
+        if self.motion != Vec2::ZERO {
+            out.events.push(Event::MouseMoved(std::mem::take(&mut self.motion)));
+        }
+        match &mut self.role {
+            Role::KeysAndMouse => {}
+            Role::Pad(pad) => pad.report(&mut out.events),
+            Role::Touchscreen(touches) => touches.report(out),
+        }
+    }
+}

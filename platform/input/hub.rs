@@ -1,0 +1,221 @@
+//! The set of devices in use, and one turn of the reader thread over it.
+
+use super::attached::{Attached, Grab, Seat};
+use super::decode::{Capabilities, Database, InputKind, Outbox, PandoraPart, Translator};
+use super::machine::{Machine, cannot_open, is_unplugged};
+use super::mailbox::{Mailbox, lock};
+use super::node::Node;
+use super::quit::QuitTimers;
+use super::watch::Watch;
+use super::{Claim, Event, MAX_PADS, PadSlot};
+use crate::{Error, Result};
+use std::os::fd::RawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+/// Tells a node from a later one with the same path.
+type Stamp = (PathBuf, Option<(u64, i64, i64)>);
+
+fn stamp(path: &Path) -> Stamp {
+    (path.into(), path.metadata().ok().map(|node| (node.ino(), node.ctime(), node.ctime_nsec())))
+}
+
+pub(super) struct Hub {
+    machine: Machine,
+    claim: Claim,
+    database: Database,
+    watch: Watch,
+    attached: Vec<Attached>,
+    /// Nodes of no use. Opening one again would wake its hardware for nothing.
+    passed_over: Vec<Stamp>,
+    is_active: bool,
+    out: Outbox,
+    timers: QuitTimers,
+    mailbox: Arc<Mutex<Mailbox>>,
+}
+
+impl Hub {
+    pub fn open(machine: Machine, claim: Claim, mailbox: Arc<Mutex<Mailbox>>) -> Result<Self> {
+        let (database, faults) = machine.database();
+        faults.iter().for_each(|fault| log::warn!("{fault}"));
+        let mut hub = Self {
+            watch: Watch::new(machine.folder()),
+            machine,
+            claim,
+            database,
+            attached: Vec::new(),
+            passed_over: Vec::new(),
+            is_active: true,
+            out: Outbox::default(),
+            timers: QuitTimers::default(),
+            mailbox,
+        };
+        if let (Some(refusal), Claim::Everything) = (hub.scan(), claim) {
+            if hub.attached.is_empty() && hub.passed_over.is_empty() {
+                return Err(refusal.about("no input device can be read"));
+            }
+            log::warn!("{refusal}");
+        }
+        hub.turn(Instant::now(), |_| false);
+        Ok(hub)
+    }
+
+    /// What to sleep on.
+    pub fn fds(&self) -> impl Iterator<Item = RawFd> {
+        let devices = self.attached.iter().map(|device| device.node.as_raw_fd());
+        devices.chain(self.watch.fd()).filter(|_| self.is_active)
+    }
+
+    /// When to wake even if they are silent.
+    pub fn due(&self) -> Option<Instant> {
+        self.watch.due.filter(|_| self.is_active).into_iter().chain(self.timers.due()).min()
+    }
+
+    pub fn set_active(&mut self, is_active: bool) {
+        if self.is_active && !is_active {
+            self.attached.iter_mut().for_each(|device| device.pause(&mut self.out));
+            self.post(Instant::now());
+        }
+        self.is_active = is_active;
+    }
+
+    pub fn turn(&mut self, now: Instant, is_ready: impl Fn(RawFd) -> bool) {
+        let rumbles = std::mem::take(&mut lock(&self.mailbox).rumbles);
+        if self.is_active {
+            for device in &mut self.attached {
+                if let Some(rumble) = device.slot().and_then(|slot| rumbles[usize::from(slot.0)]) {
+                    device.rumble(rumble);
+                }
+            }
+            self.read(now, &is_ready);
+            if self.watch.fd().is_some_and(&is_ready) {
+                self.watch.read(now);
+            }
+            if self.watch.due.is_some_and(|due| due <= now) {
+                self.watch.rearm(now);
+                self.scan();
+                self.read(now, |_| false);
+            }
+            self.post(now);
+        }
+        if self.timers.grace_is_over(now) && lock(&self.mailbox).has_unread_quit() {
+            (self.machine.interrupt)();
+        }
+    }
+
+    fn read(&mut self, now: Instant, is_ready: impl Fn(RawFd) -> bool) {
+        let mut at = 0;
+        while let Some(device) = self.attached.get_mut(at) {
+            let is_due = !device.has_begun || is_ready(device.node.as_raw_fd());
+            let Some(error) = is_due.then(|| device.read(&mut self.out)).and_then(Result::err)
+            else {
+                at += 1;
+                continue;
+            };
+            let mut device = self.attached.remove(at);
+            device.pause(&mut self.out);
+            if let Some(slot) = device.slot().filter(|&slot| self.is_free(slot)) {
+                lock(&self.mailbox).pad_names[usize::from(slot.0)] = None;
+                self.out.events.push(Event::PadGone(slot));
+            }
+            if is_unplugged(&error) {
+                // Another device may have its path by now, or be waiting for its slot.
+                self.watch.due = Some(now);
+            } else {
+                log::warn!("cannot read {}: {error}", device.path.display());
+                self.passed_over.push(stamp(&device.path));
+            }
+        }
+    }
+
+    /// Opens the nodes that are new. Returns why the first that could not be opened could not.
+    fn scan(&mut self) -> Option<Error> {
+        let stamps: Vec<_> = self.machine.nodes().iter().map(|path| stamp(path)).collect();
+        self.passed_over.retain(|known| stamps.contains(known));
+        let mut refusal = None;
+        for stamp in stamps {
+            let path = &stamp.0;
+            if self.passed_over.contains(&stamp) || self.attached.iter().any(|d| d.path == *path) {
+                continue;
+            }
+            match self.machine.open(path) {
+                Ok((node, device)) => match (device.kind(), self.claim) {
+                    (InputKind::Ignored, _) => self.passed_over.push(stamp),
+                    (InputKind::Gamepad, _) | (_, Claim::Everything) => {
+                        self.attach(stamp.0, node, &device)
+                    }
+                    (_, Claim::Pads) => self.passed_over.push(stamp),
+                },
+                Err(error) if is_unplugged(&error) => {}
+                Err(error) => _ = refusal.get_or_insert_with(|| cannot_open(path, &error)),
+            }
+        }
+        refusal
+    }
+
+    fn attach(&mut self, path: PathBuf, node: Box<dyn Node>, device: &Capabilities) {
+        let (seat, translator) = if device.kind() == InputKind::Gamepad {
+            let Some(seat) = self.seat(device) else {
+                return log::warn!("{} must wait: {MAX_PADS} pads are in use", path.display());
+            };
+            (Some(seat), Translator::for_pad(device, seat.slot(), &self.database))
+        } else {
+            (None, Translator::new(device))
+        };
+        let must_grab = self.claim == Claim::Everything && device.can_type();
+        let grab = if must_grab { Grab::OnceKeysAreUp } else { Grab::Never };
+        self.attached.push(Attached { path, node, translator, seat, grab, has_begun: false });
+    }
+
+    fn is_free(&self, slot: PadSlot) -> bool {
+        self.attached.iter().all(|device| device.slot() != Some(slot))
+    }
+
+    /// Finds a pad its slot, and announces it if it is the first there.
+    fn seat(&mut self, pad: &Capabilities) -> Option<Seat> {
+        let is_pandora = PandoraPart::of(pad).is_some();
+        let mut seats = self.attached.iter().filter_map(|device| device.seat);
+        if let Some(shared) = seats.find(|seat| is_pandora && matches!(seat, Seat::Pandora(_))) {
+            return Some(shared);
+        }
+        let slot = (0..MAX_PADS as u8).map(PadSlot).find(|&slot| self.is_free(slot))?;
+        let (seat, name) = if is_pandora {
+            (Seat::Pandora(slot), "Pandora")
+        } else {
+            (Seat::Own(slot), pad.name.trim())
+        };
+        lock(&self.mailbox).pad_names[usize::from(slot.0)] = Some(name.into());
+        self.out.events.push(Event::PadConnected(slot));
+        Some(seat)
+    }
+
+    fn post(&mut self, now: Instant) {
+        self.out.events.iter().for_each(|&event| self.timers.observe(event, now));
+        if self.claim == Claim::Pads {
+            // A pad may have keys too, but in a window those come from the window system.
+            use Event::{PadAxis, PadButton, PadConnected, PadGone};
+            let is_a_pads =
+                |e: &Event| matches!(e, PadConnected(_) | PadGone(_) | PadButton(..) | PadAxis(..));
+            self.out.events.retain(is_a_pads);
+        }
+        if self.timers.chord_is_complete(now) {
+            self.out.events.push(Event::Quit);
+        }
+        let mut mailbox = lock(&self.mailbox);
+        for event in self.out.events.drain(..) {
+            // Asking again does not put off the end.
+            if event == Event::Quit && !mailbox.has_unread_quit() {
+                self.timers.begin_grace(now);
+            }
+            mailbox.post(event);
+        }
+    }
+}
+
+impl Drop for Hub {
+    fn drop(&mut self) {
+        self.set_active(false);
+    }
+}

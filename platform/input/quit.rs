@@ -1,0 +1,48 @@
+//! The timing of the ways out: Start and Select held, and a game that does not answer.
+
+use super::{Edge, Event, MAX_PADS, PadButton};
+use std::time::{Duration, Instant};
+
+const HOLD: Duration = Duration::from_secs(1);
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Default)]
+struct Chord {
+    held: [bool; 2],
+    due: Option<Instant>,
+}
+
+#[derive(Default)]
+pub(super) struct QuitTimers {
+    chords: [Chord; MAX_PADS],
+    grace_ends: Option<Instant>,
+}
+
+impl QuitTimers {
+    pub fn observe(&mut self, event: Event, now: Instant) {
+        if let Event::PadButton(slot, button @ (PadButton::Start | PadButton::Select), edge) = event
+        {
+            let chord = &mut self.chords[usize::from(slot.0)];
+            chord.held[usize::from(button == PadButton::Start)] = edge == Edge::Down;
+            chord.due = (chord.held == [true; 2]).then(|| now + HOLD);
+        }
+    }
+
+    /// True once for each hold.
+    pub fn chord_is_complete(&mut self, now: Instant) -> bool {
+        self.chords.iter_mut().any(|chord| chord.due.take_if(|due| *due <= now).is_some())
+    }
+
+    pub fn begin_grace(&mut self, now: Instant) {
+        self.grace_ends = Some(now + GRACE);
+    }
+
+    /// True once for each `begin_grace`.
+    pub fn grace_is_over(&mut self, now: Instant) -> bool {
+        self.grace_ends.take_if(|end| *end <= now).is_some()
+    }
+
+    pub fn due(&self) -> Option<Instant> {
+        self.chords.iter().filter_map(|chord| chord.due).chain(self.grace_ends).min()
+    }
+}
