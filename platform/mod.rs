@@ -5,6 +5,8 @@
 
 pub(crate) mod display;
 pub(crate) mod input;
+#[cfg(all(target_arch = "arm", target_env = "gnu", target_abi = "eabi"))]
+mod old_glibc;
 pub(crate) mod rescue;
 
 /// Something that keeps a display or a device from working.

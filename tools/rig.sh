@@ -1,0 +1,86 @@
+# Sourced by the tools that build for ARM and emulate it. They need Debian 12 on x86_64.
+set -euo pipefail
+
+tools=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/handheld-rig
+mkdir -p "$cache"
+
+die() {
+    echo "${0##*/}: $*" >&2
+    exit 125
+}
+
+need() { "$tools/install-packages" "$@" >&2; }
+
+# cached NAME FUNCTION: unless $cache/NAME is complete, has FUNCTION fill it. Parallel callers and
+# interrupted runs are safe. Delete the folder to redo it.
+cached() {
+    local dir=$cache/$1
+    [[ -e $dir/.complete ]] && return
+    (
+        flock 9
+        [[ -e $dir/.complete ]] && exit
+        echo "${0##*/}: preparing $dir" >&2
+        rm -rf "$dir"
+        mkdir "$dir"
+        cd "$dir"
+        "$2" >&2
+        touch "$dir/.complete"
+    ) 9>"$dir.lock"
+}
+
+# select_device NAME: exports the settings with which arm-cargo builds for a device. Naming a
+# glibc also avoids Debian's armhf start-up files, whose ARMv7 code a Pi Zero cannot run.
+select_device() {
+    export ARM_TARGET ARM_GLIBC=2.17 ARM_RUSTFLAGS=
+    case $1 in
+        pi) ARM_TARGET=armv7-unknown-linux-gnueabihf ;;
+        pi-zero) ARM_TARGET=arm-unknown-linux-gnueabihf ;;
+        pi64) ARM_TARGET=aarch64-unknown-linux-gnu ;;
+        # Its libraries take floats in integer registers, but the arithmetic may use the FPU.
+        pandora)
+            ARM_TARGET=arm-unknown-linux-gnueabi ARM_GLIBC=2.9
+            ARM_RUSTFLAGS="-Ctarget-cpu=cortex-a8 -Ctarget-feature=-soft-float,+vfp3"
+            ;;
+        *) die "there is no device $1: choose pi, pi-zero, pi64 or pandora" ;;
+    esac
+}
+
+# Sets, from ARM_TARGET, the Rust target, gcc's prefix, Debian's architecture and the emulator.
+select_target() {
+    target=${ARM_TARGET:-armv7-unknown-linux-gnueabihf}
+    qemu=(qemu-arm -cpu cortex-a8)
+    case $target in
+        # Debian's armhf libraries are ARMv7, so an ARMv6 program needs this CPU too.
+        *-linux-gnueabihf) gnu=arm-linux-gnueabihf deb=armhf ;;
+        *-linux-gnueabi) gnu=arm-linux-gnueabi deb=armel ;;
+        aarch64-*-linux-gnu) gnu=aarch64-linux-gnu deb=arm64 qemu=(qemu-aarch64 -cpu cortex-a53) ;;
+        *) die "$target is not an ARM Linux target with glibc" ;;
+    esac
+}
+
+# arm_apt apt-get|apt-cache ARGS: the host's apt sources, as an empty system of architecture $deb
+# sees them. Its state is in ./apt, so the host's is left alone.
+arm_apt() {
+    mkdir -p apt/{lists,archives}/partial
+    touch apt/status
+    "$1" -qq -o APT::Architecture="$deb" -o APT::Architectures="$deb" \
+        -o Dir::State="$PWD/apt" -o Dir::State::status="$PWD/apt/status" \
+        -o Dir::Cache="$PWD/apt" -o APT::Sandbox::User="$(id -un)" "${@:2}"
+}
+
+# use_sysroot ARCHITECTURE: sets $deb, and $sysroot to a folder with its glibc, Mesa and busybox.
+# Programs run with these libraries but are never linked against them.
+use_sysroot() {
+    deb=$1 sysroot=$cache/$1
+    cached "$deb" unpack_sysroot
+}
+
+unpack_sysroot() {
+    local package
+    arm_apt apt-get update
+    arm_apt apt-get install -y --download-only --no-install-recommends \
+        libegl1 libegl-mesa0 libgles1 libgles2 libgbm1 libgl1-mesa-dri busybox-static
+    for package in apt/archives/*.deb; do dpkg -x "$package" .; done
+    rm -rf apt usr/share/{doc,man}
+}
