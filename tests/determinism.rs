@@ -1,0 +1,133 @@
+//! A fixed run of scene-graph operations gives the same bits on every CPU, so that a run recorded
+//! on a device replays on a desktop. `make test-device` runs this on each ARM target.
+
+use palmlight::*;
+
+const NODES: usize = 24;
+const STEPS: usize = 10_000;
+const SPACES: [Space; 3] = [Space::Local, Space::Parent, Space::World];
+
+/// A linear congruential generator. A crate's could change its sequence, and so the pinned hash.
+struct Dice(u64);
+
+impl Dice {
+    fn bits(&mut self) -> u32 {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.0 >> 40) as u32
+    }
+
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.bits() as usize % choices.len()]
+    }
+
+    /// From -1 to 1, and now and then exactly 0, whose sign is where CPUs tend to disagree.
+    fn number(&mut self) -> f32 {
+        if self.bits().is_multiple_of(16) { 0.0 } else { self.bits() as f32 / 8_388_608.0 - 1.0 }
+    }
+
+    fn point(&mut self) -> Vec3 {
+        Vec3::new(self.number(), self.number(), self.number()) * 5.0
+    }
+
+    fn angle(&mut self) -> f32 {
+        self.number() * self.pick(&[1e-4, 3.2, 1e4])
+    }
+
+    fn rotation(&mut self) -> Quat {
+        Quat::from_euler(EulerRot::YXZ, self.angle(), self.angle(), self.angle())
+    }
+
+    fn scale(&mut self) -> Vec3 {
+        (Vec3::ONE + self.point() * 0.05) * self.pick(&[Vec3::ONE, Vec3::new(1.0, -1.0, 1.0)])
+    }
+
+    fn sheared_matrix(&mut self) -> Mat4 {
+        let mut stack = MatrixStack::new();
+        stack.look_at(self.point(), self.point(), Vec3::Y).scale(self.scale());
+        stack.rotate(self.rotation()).translate(self.point()).top()
+    }
+}
+
+/// FNV-1a, a float at a time.
+struct Digest(u64);
+
+impl Digest {
+    fn add(&mut self, values: &[f32]) {
+        for value in values {
+            assert!(value.is_finite(), "the run has diverged, so its bits prove nothing");
+            self.0 = (self.0 ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+
+    fn add_vectors(&mut self, vectors: impl IntoIterator<Item = Vec3>) {
+        vectors.into_iter().for_each(|vector| self.add(&vector.to_array()));
+    }
+}
+
+fn change(mut node: NodeMut, other: NodeId, dice: &mut Dice) {
+    let space = dice.pick(&SPACES);
+    match dice.bits() % 16 {
+        0 => node.translate(dice.point(), space),
+        1 => node.rotate(dice.rotation(), space),
+        2 => node.pitch(dice.angle(), space),
+        3 => node.yaw(dice.angle(), space),
+        4 => node.roll(dice.angle(), space),
+        5 => node.set_position(dice.point()),
+        6 => node.set_scale(dice.scale()),
+        7 => node.set_matrix(dice.sheared_matrix()),
+        8 => node.set_world_position(dice.point()),
+        9 => node.set_world_rotation(dice.rotation()),
+        10 => node.set_world_matrix(dice.sheared_matrix()),
+        11 => node.look_at(dice.point()),
+        12 => node.aim_at(dice.point(), space, Aim::ShortestArc),
+        13 => node.aim_at(dice.point(), space, Aim::Up(dice.point(), dice.pick(&SPACES))),
+        14 => {
+            let rotation = node.as_node().rotation().slerp(dice.rotation(), dice.number().abs());
+            node.set_rotation(rotation)
+        }
+        _ => {
+            let own = node.as_node();
+            let is_cycle = own.id() == other || own.descendants().any(|below| below.id() == other);
+            let keep = dice.pick(&[Keep::Local, Keep::World]);
+            node.set_parent((!is_cycle).then_some(other), keep).unwrap()
+        }
+    };
+}
+
+fn read(node: Node, dice: &mut Dice, digest: &mut Digest) {
+    digest.add(&node.matrix().to_cols_array());
+    digest.add(&node.world_matrix().to_cols_array());
+    digest.add(&node.world_rotation().to_array());
+    digest.add_vectors([node.world_scale(), node.forward(), node.right(), node.up()]);
+    digest.add_vectors([node.local_to_world(dice.point())]);
+    digest.add_vectors(node.world_to_local(dice.point()));
+    digest.add_vectors([node.rotation().to_euler(EulerRot::YXZ).into()]);
+}
+
+fn look_through(scene: &mut Scene, camera: NodeId, dice: &mut Dice, digest: &mut Digest) {
+    scene.node_mut(camera).set_camera(Camera::perspective(1.0 + dice.number() / 2.0, 0.1, 100.0));
+    scene.update_transforms();
+    let projector = scene.projector(camera, Viewport::new(0, 0, 800, 480)).unwrap();
+    let ray = projector.ray(Vec2::new(dice.number() + 1.0, dice.number() + 1.0) * 240.0);
+    digest.add_vectors([ray.origin(), ray.direction()]);
+    digest.add_vectors(projector.project(dice.point()));
+    digest.add_vectors(scene.pick(ray).map(|hit| hit.point()));
+    let bounds = scene.node(camera).world_bounds().unwrap();
+    digest.add_vectors([bounds.min(), bounds.max()]);
+}
+
+#[test]
+fn a_long_run_of_scene_operations_gives_the_same_bits_on_every_cpu() {
+    let (mut scene, mut dice, mut digest) = (Scene::new(), Dice(1), Digest(0xcbf2_9ce4_8422_2325));
+    let (cube, material) = (Mesh::cube(1.0), Material::lit(Color::WHITE));
+    let nodes = [(); NODES].map(|()| scene.add_mesh(&cube, &material).id());
+    for step in 0..STEPS {
+        change(scene.node_mut(dice.pick(&nodes)), dice.pick(&nodes), &mut dice);
+        read(scene.node(dice.pick(&nodes)), &mut dice, &mut digest);
+        if step % 100 == 0 {
+            look_through(&mut scene, dice.pick(&nodes), &mut dice, &mut digest);
+        }
+    }
+    // A change to the arithmetic moves this, and breaks the recordings that users have made.
+    assert_eq!(format!("{:016x}", digest.0), "797d9c420d73e17e");
+}
