@@ -7,7 +7,11 @@ TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool
 # The default features, less the back ends.
 OTHER_FEATURES := $(filter-out gles1 gles2,$(shell tools/features))
 
-.PHONY: run test lint es1 es2 build-packages
+DEVICES := pi pi-zero pi64 pandora
+# BACKEND=gles1 or BACKEND=gles2 leaves the other out of a device's build.
+BACKENDS := $(or $(BACKEND),gles1 gles2)
+
+.PHONY: run test test-device test-machine lint es1 es2 $(DEVICES) build-packages
 .NOTPARALLEL:
 
 run:
@@ -21,6 +25,14 @@ test:
 	cargo test --locked --no-fail-fast -- --include-ignored
 	tools/check-single-backends
 
+test-device:
+	@tools/install-packages $(RUN_PACKAGES)
+	tools/test-device
+
+test-machine:
+	@tools/install-packages $(RUN_PACKAGES)
+	tools/test-machine
+
 lint: build-packages
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
@@ -28,6 +40,10 @@ lint: build-packages
 
 es1 es2: es%: build-packages
 	cargo build --locked --release --no-default-features --features "gles$* $(OTHER_FEATURES)"
+
+$(DEVICES):
+	$(if $(filter-out gles1 gles2,$(BACKENDS)),$(error BACKEND is "$(BACKEND)": choose gles1 or gles2))
+	tools/device-cargo $@ build --locked --release --no-default-features --features "$(BACKENDS) $(OTHER_FEATURES)"
 
 build-packages:
 	@tools/install-packages $(BUILD_PACKAGES)
