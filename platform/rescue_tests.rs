@@ -19,10 +19,18 @@ pub(crate) const ENDINGS: [(&str, i32); 10] = [
     ("15", -libc::SIGTERM),
 ];
 
+/// An emulated program can start another only through the emulator, which `tools/arm-run` names.
+pub(crate) fn this_test_again() -> Command {
+    let own = env::current_exe().unwrap().into_os_string();
+    let mut words = env::var_os("ARM_EMULATOR").into_iter().chain([own]);
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words).args([thread::current().name().unwrap(), "--exact", "--include-ignored"]);
+    command
+}
+
 /// A command that runs the calling test again, with `ending` for `child_ending` to return.
 pub(crate) fn child(ending: &str) -> Command {
-    let mut child = Command::new(env::current_exe().unwrap());
-    child.args([thread::current().name().unwrap(), "--exact", "--include-ignored"]);
+    let mut child = this_test_again();
     child.env(ENDING, ending);
     child
 }

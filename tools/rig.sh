@@ -49,12 +49,12 @@ select_device() {
 # Sets, from ARM_TARGET, the Rust target, gcc's prefix, Debian's architecture and the emulator.
 select_target() {
     target=${ARM_TARGET:-armv7-unknown-linux-gnueabihf}
-    qemu=(qemu-arm -cpu cortex-a8)
+    qemu=qemu-arm cpu=cortex-a8
     case $target in
         # Debian's armhf libraries are ARMv7, so an ARMv6 program needs this CPU too.
         *-linux-gnueabihf) gnu=arm-linux-gnueabihf deb=armhf ;;
         *-linux-gnueabi) gnu=arm-linux-gnueabi deb=armel ;;
-        aarch64-*-linux-gnu) gnu=aarch64-linux-gnu deb=arm64 qemu=(qemu-aarch64 -cpu cortex-a53) ;;
+        aarch64-*-linux-gnu) gnu=aarch64-linux-gnu deb=arm64 qemu=qemu-aarch64 cpu=cortex-a53 ;;
         *) die "$target is not an ARM Linux target with glibc" ;;
     esac
 }

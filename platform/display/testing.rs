@@ -2,7 +2,7 @@
 
 use super::*;
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 #[allow(clippy::all, clippy::undocumented_unsafe_blocks, unsafe_op_in_unsafe_fn, unused)]
 pub(super) mod gl {
@@ -32,8 +32,7 @@ pub(super) fn in_child<T>(prepare: impl FnOnce(&mut Command) -> T, test: impl Fn
     if env::var_os(MARK).is_some() {
         return test();
     }
-    let mut child = Command::new(env::current_exe().unwrap());
-    child.args([thread::current().name().unwrap(), "--exact", "--include-ignored"]);
+    let mut child = crate::platform::rescue::tests::this_test_again();
     let _kept = prepare(child.env(MARK, "1").env_remove("DISPLAY"));
     let output = child.output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
