@@ -22,7 +22,7 @@ run:
 test:
 	@tools/install-packages $(TEST_PACKAGES)
 	cargo build --locked --bins --examples
-	cargo test --locked --no-fail-fast -- --include-ignored
+	cargo test --locked --no-fail-fast -- --include-ignored --skip uinput_tests $(if $(PALMLIGHT_REFERENCE),,--skip reference_)
 	tools/check-single-backends
 
 test-device:

@@ -9,7 +9,7 @@ fn main() -> palmlight::Result<()> {
     let paint = Material::lit(Color::hex(0xf2a023));
     let steel = Material::lit(Color::hex(0x7c8aa0)).with_specular(Color::gray(0.6), 24.0);
     let mut stacks = MatrixStacks::new();
-    stacks.view.look_at(Vec3::new(2.2, 2.2, 4.2), Vec3::new(0.4, 1.1, 0.0), Vec3::Y);
+    stacks.view.look_at(Vec3::new(2.5, 2.5, 4.8), Vec3::new(0.4, 1.4, 0.0), Vec3::Y);
 
     while let Some(mut frame) = app.next_frame()? {
         let sway = frame.time().sin() as f32;

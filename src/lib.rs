@@ -20,7 +20,9 @@ mod math;
 mod render;
 mod scene;
 
-pub use app::{App, Button, Config, Frame, Input, RunOption};
+pub use app::{
+    Action, App, Binding, Button, Config, Diagnosis, Frame, Input, Pad, RunOption, Touch,
+};
 pub use error::{Error, ErrorKind, Result};
 pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 pub use graphics::{
@@ -41,5 +43,6 @@ pub use scene::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/drawing.md")]
+#[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]
 struct Manual;

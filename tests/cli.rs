@@ -137,3 +137,38 @@ fn view_frames_the_whole_model_on_any_screen_and_a_flag_beats_its_variable() {
         assert!(red().count() > 70 * 70 / 2);
     }
 }
+
+#[test]
+fn the_doctor_reports_even_when_nothing_can_be_opened() {
+    let folder = folder_with_model();
+    let report = |arguments| {
+        let mut doctor = palmlight(&folder, arguments);
+        let output = doctor
+            .env("PALMLIGHT_EGL_LIBRARY", "./lost.so")
+            .env_remove("DISPLAY")
+            .output()
+            .unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stdout).unwrap()
+    };
+    assert!(
+        ["Displays", "Input devices", "lost.so", "remedy: "]
+            .iter()
+            .all(|word| report("doctor").contains(word))
+    );
+    let json: serde_json::Value = serde_json::from_str(&report("doctor --json")).unwrap();
+    assert!(json["displays"].is_array() && json["inputs"].is_array());
+    assert!(json["problems"].to_string().contains("lost.so"));
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn the_doctor_gives_each_back_ends_strings_and_limits() {
+    let output = built("palmlight").args(["doctor", "--json"]).output().unwrap();
+    let json: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(json["gl"].as_array().unwrap().len(), BACKENDS.len());
+    for driver in json["gl"].as_array().unwrap() {
+        assert!(driver["version"].as_str().unwrap().starts_with("OpenGL ES"));
+        assert!(driver["limits"]["texture_size"].as_u64().unwrap() >= 2048);
+    }
+}

@@ -19,11 +19,12 @@ mod x11;
 
 use super::input::Event;
 use crate::{Error, ErrorKind, Result};
+pub(crate) use egl::EglReport;
 use glam::UVec2;
 use machine::{Linux, Machine};
 use std::ffi::c_void;
 use std::fmt;
-pub(crate) use survey::Survey;
+pub(crate) use survey::{DisplayReport, Survey};
 
 /// The Pandora's screen, for a display that has no size of its own.
 const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);

@@ -1,7 +1,7 @@
 //! A program's own defaults for the run options, and how the user's choices beat them.
 
 use super::options::{Options, RunOption};
-use crate::{Backend, ColorBits, DisplayKind, Result, WindowMode};
+use crate::{Backend, ColorBits, DisplayKind, Result, Rotation, WindowMode};
 use glam::UVec2;
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroU64};
@@ -18,6 +18,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(super) title: String,
+    pub(super) dead_zone: f32,
     defaults: Options,
     flags: Vec<(RunOption, OsString)>,
 }
@@ -25,7 +26,12 @@ pub struct Config {
 impl Config {
     /// Leaves every choice to Palmlight. The title is the window's.
     pub fn new(title: &str) -> Self {
-        Self { title: title.into(), defaults: Options::default(), flags: Vec::new() }
+        Self {
+            title: title.into(),
+            dead_zone: 0.15,
+            defaults: Options::default(),
+            flags: Vec::new(),
+        }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
@@ -61,6 +67,18 @@ impl Config {
     #[must_use]
     pub fn with_color_bits(self, bits: ColorBits) -> Self {
         self.with(|options| options.color_bits = Some(bits))
+    }
+
+    /// Turns the picture by this, and not as the panel says that it needs.
+    #[must_use]
+    pub fn with_rotation(self, rotation: Rotation) -> Self {
+        self.with(|options| options.rotation = Some(rotation))
+    }
+
+    /// Sets how far a stick moves before it counts, from 0 to 0.9. It is 0.15 otherwise.
+    #[must_use]
+    pub fn with_dead_zone(self, dead_zone: f32) -> Self {
+        Self { dead_zone: 0.9f32.min(dead_zone.max(0.0)), ..self }
     }
 
     /// Sleeps to stay under this many frames a second. Zero is no limit.

@@ -1,10 +1,12 @@
 //! One turn of the game's loop.
 
 use super::{App, Ending, Input, outputs};
+use crate::platform::input::PadSlot;
 use crate::{Canvas, MouseMode, NodeId, Result, Scene, Stats, View, Viewport, WindowMode};
 use glam::Vec2;
 use std::fmt;
 use std::path::Path;
+use std::time::Duration;
 
 /// The frame that is being made. It is shown by the next [`App::next_frame`].
 pub struct Frame<'a> {
@@ -39,7 +41,7 @@ impl Frame<'_> {
 
     /// The controls.
     pub fn input(&self) -> &Input {
-        &self.app.input
+        &self.app.controls.input
     }
 
     /// The screen's width and height in pixels.
@@ -49,7 +51,7 @@ impl Frame<'_> {
 
     /// The whole screen.
     pub fn viewport(&self) -> Viewport {
-        Viewport::whole(self.app.display.size())
+        Viewport::whole(self.app.panel().upright_size())
     }
 
     /// Draws what a camera sees to the whole screen.
@@ -64,7 +66,7 @@ impl Frame<'_> {
 
     /// Clears a view, to draw meshes into it from matrix stacks.
     pub fn canvas(&mut self, view: &View) -> Result<Canvas<'_>> {
-        Canvas::new(self.app.renderer()?, view)
+        Canvas::new(&mut self.app.renderer, &mut self.app.display, view)
     }
 
     /// Saves what has been drawn so far as a PNG file. It stalls the GPU.
@@ -72,8 +74,17 @@ impl Frame<'_> {
         outputs::save_picture(path.as_ref(), &self.app.renderer()?.read_screen())
     }
 
+    /// Shakes a pad, if it can shake: its heavy and its light motor, each from 0 to 1.
+    pub fn rumble(&self, pad: usize, heavy: f32, light: f32, seconds: f32) {
+        if let (Some(devices), Some(_)) = (&self.app.controls.devices, self.input().pad(pad)) {
+            let duration = Duration::try_from_secs_f32(seconds).unwrap_or_default();
+            devices.rumble(PadSlot(pad as u8), heavy, light, duration);
+        }
+    }
+
     /// Captures the mouse, for looking around, or frees it.
     pub fn set_mouse_mode(&mut self, mode: MouseMode) {
+        self.app.controls.mouse_mode = mode;
         self.app.display.set_mouse_mode(mode);
     }
 

@@ -2,6 +2,8 @@
 
 mod clock;
 mod config;
+mod controls;
+mod diagnosis;
 mod frame;
 mod input;
 mod options;
@@ -10,13 +12,15 @@ mod outputs;
 mod tests;
 
 use crate::platform::display::{self, Display, Presented, Request};
-use crate::platform::input::Event;
-use crate::render::{self, Renderer};
-use crate::{Backend, DisplayKind, Result, Stats};
+use crate::platform::input::{Claim, Devices};
+use crate::render::{self, Panel, Renderer};
+use crate::{Backend, DisplayKind, Result, Rotation, Stats};
 use clock::{Clock, Pace};
 pub use config::Config;
+use controls::Controls;
+pub use diagnosis::Diagnosis;
 pub use frame::Frame;
-pub use input::{Button, Input};
+pub use input::{Action, Binding, Button, Input, Pad, Touch};
 use options::Options;
 pub use options::RunOption;
 use std::hash::{BuildHasher, RandomState};
@@ -40,10 +44,12 @@ const HEADLESS_SEED: u64 = 1;
 /// ```
 pub struct App {
     renderer: Renderer,
+    // Dropped before the controls, so that the keys stay grabbed until the console is back.
     display: Box<dyn Display>,
+    controls: Controls,
     options: Options,
+    rotation: Rotation,
     clock: Clock,
-    input: Input,
     seed: u64,
     last_stats: Stats,
     ending: Ending,
@@ -78,20 +84,33 @@ impl App {
             .try_for_each(|path| outputs::check_folder(path))?;
         let Options { size, color_bits, window_mode, .. } = options;
         let request = Request { title: &config.title, backends, size, color_bits, window_mode };
-        Self::on(display::open(options.display, &request, &mut |_| Ok(()))?, options)
+        // A game that took the screen and could not read a key would leave no way out.
+        let mut devices = None;
+        let display = display::open(options.display, &request, &mut |_| {
+            if devices.is_none() {
+                devices = Some(Devices::open(Claim::Everything)?);
+            }
+            Ok(())
+        })?;
+        if display.kind() == DisplayKind::X11 {
+            devices = Some(Devices::open(Claim::Pads)?);
+        }
+        Self::on(display, Controls::new(devices, config.dead_zone), options)
     }
 
-    fn on(display: Box<dyn Display>, options: Options) -> Result<Self> {
+    fn on(display: Box<dyn Display>, controls: Controls, options: Options) -> Result<Self> {
         let (pace, seed) = match display.kind() {
             DisplayKind::Headless => (Pace::Fixed, HEADLESS_SEED),
             _ => (Pace::Real { max_fps: options.max_fps }, RandomState::new().hash_one(0)),
         };
         Ok(Self {
             renderer: renderer_on(display.as_ref())?,
+            rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
+            controls,
             clock: Clock::new(pace, options.start_time),
             options,
-            input: Input::default(),
+
             seed,
             last_stats: Stats::default(),
             ending: Ending::NotYet,
@@ -109,17 +128,15 @@ impl App {
         }
         thread::sleep(self.clock.time_to_sleep(Instant::now()));
         self.clock.begin_frame(Instant::now());
-        self.input.begin_frame();
         // A closed window gets one more frame, since one that has been shown cannot be saved.
-        self.display.poll(&mut |event| match event {
-            Event::Quit => self.ending = Ending::AfterThisFrame,
-            event => self.input.apply(event),
-        })?;
-        if self.options.frames.is_some_and(|limit| self.clock.frames >= limit.get()) {
+        let asked_to_quit = self.controls.poll(self.display.as_mut(), self.rotation)?.is_break();
+        if asked_to_quit
+            || self.options.frames.is_some_and(|limit| self.clock.frames >= limit.get())
+        {
             self.ending = Ending::AfterThisFrame;
         }
-        let size = self.display.size();
-        self.renderer()?.begin_frame(size);
+        let panel = self.panel();
+        self.renderer()?.begin_frame(panel);
         Ok(Some(Frame { app: self }))
     }
 
@@ -153,7 +170,11 @@ impl App {
         outputs::save_report(path, &report)
     }
 
-    /// The only way to the renderer, so that its GL calls always reach this app's context.
+    fn panel(&self) -> Panel {
+        Panel { size: self.display.size(), rotation: self.rotation }
+    }
+
+    /// The renderer, with this app's context current.
     fn renderer(&mut self) -> Result<&mut Renderer> {
         self.display.make_current()?;
         Ok(&mut self.renderer)
@@ -172,6 +193,12 @@ impl App {
     /// A seed for the game's random numbers: new for each run, but fixed when headless.
     pub fn seed(&self) -> u64 {
         self.seed
+    }
+}
+
+impl render::Current for Box<dyn Display> {
+    fn make_current(&mut self) -> Result<()> {
+        self.as_mut().make_current()
     }
 }
 

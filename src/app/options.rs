@@ -1,6 +1,6 @@
 //! The run options that every game has, and how their text is read.
 
-use crate::{Backend, ColorBits, DisplayKind, Error, ErrorKind, Result, WindowMode};
+use crate::{Backend, ColorBits, DisplayKind, Error, ErrorKind, Result, Rotation, WindowMode};
 use glam::UVec2;
 use std::ffi::OsStr;
 use std::num::{NonZeroU32, NonZeroU64};
@@ -14,6 +14,7 @@ pub(super) struct Options {
     pub size: Option<UVec2>,
     pub window_mode: WindowMode,
     pub color_bits: Option<ColorBits>,
+    pub rotation: Option<Rotation>,
     pub max_fps: Option<NonZeroU32>,
     pub frames: Option<NonZeroU64>,
     pub start_time: f64,
@@ -29,6 +30,7 @@ impl Default for Options {
             size: None,
             window_mode: WindowMode::Windowed,
             color_bits: None,
+            rotation: None,
             max_fps: None,
             frames: None,
             start_time: 0.0,
@@ -53,7 +55,7 @@ impl RunOption {
     pub const ALL: &[Self] = &[
         Self {
             name: "display",
-            values: "auto|x11|headless",
+            values: "auto|kms|fbdev|x11|headless",
             help: "Where to draw; headless has a fixed seed and steps 1/60 s a frame",
             read: |options, text| set(&mut options.display, auto_or(text, DisplayKind::ALL)),
         },
@@ -68,7 +70,7 @@ impl RunOption {
         Self {
             name: "size",
             values: "WxH",
-            help: "The picture's size in pixels, such as 800x480",
+            help: "The window's or the screen's size in pixels, such as 800x480",
             read: |options, text| {
                 let (width, height) = text.to_str()?.trim().split_once(['x', 'X'])?;
                 let [width, height] = [width, height].map(|side| side.parse::<NonZeroU32>().ok());
@@ -99,6 +101,21 @@ impl RunOption {
                     _ => None,
                 };
                 set(&mut options.color_bits, bits.map(Some))
+            },
+        },
+        Self {
+            name: "rotate",
+            values: "0|90|180|270",
+            help: "Turn the picture clockwise; by default, as the panel needs",
+            read: |options, text| {
+                let rotation = match number(text)? {
+                    0u16 => Some(Rotation::None),
+                    90 => Some(Rotation::Quarter),
+                    180 => Some(Rotation::Half),
+                    270 => Some(Rotation::ThreeQuarters),
+                    _ => None,
+                };
+                set(&mut options.rotation, rotation.map(Some))
             },
         },
         Self {

@@ -1,7 +1,7 @@
 //! The frame loop on a pretended display with the mock GL.
 
 use super::*;
-use crate::platform::input::Edge;
+use crate::platform::input::{Edge, Event};
 use crate::render::mock::{self, Driver, MockGl, count_allocations};
 use crate::{Camera, Color, Key, Material, Mesh, NodeId, Scene, Texture, UVec2, Vec3};
 use std::cell::{Cell, RefCell};
@@ -58,7 +58,12 @@ fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
         let outside =
             Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
         test(
-            App::on(Box::new(Pretended(backend, outside.clone())), options.clone()).unwrap(),
+            App::on(
+                Box::new(Pretended(backend, outside.clone())),
+                Controls::new(None, 0.0),
+                options.clone(),
+            )
+            .unwrap(),
             &outside,
         );
     }

@@ -8,6 +8,11 @@ use crate::{Color, Fog, Light, Material, MatrixStacks, Mesh, Result, Scene};
 use glam::{Mat4, Vec3};
 use std::fmt;
 
+/// The owner of the GL context. While a canvas lives, another `App` may make its own current.
+pub(crate) trait Current {
+    fn make_current(&mut self) -> Result<()>;
+}
+
 /// A view that meshes are drawn into one by one, in the order of the calls and with no culling.
 /// It starts with the default three lights and no fog. [`Frame::canvas`](crate::Frame::canvas)
 /// makes one.
@@ -26,6 +31,7 @@ use std::fmt;
 /// ```
 pub struct Canvas<'a> {
     renderer: &'a mut Renderer,
+    context: &'a mut dyn Current,
     view: View,
     destination: Destination,
     atmosphere: Atmosphere,
@@ -34,13 +40,18 @@ pub struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    pub(crate) fn new(renderer: &'a mut Renderer, view: &View) -> Result<Self> {
+    pub(crate) fn new(
+        renderer: &'a mut Renderer,
+        context: &'a mut dyn Current,
+        view: &View,
+    ) -> Result<Self> {
+        context.make_current()?;
         let destination =
             renderer.screen.enter(&mut renderer.gpu, view, Scene::DEFAULT_BACKGROUND)?;
         renderer.canvas_lights.clear();
         renderer.canvas_lights.extend(Light::default_rig().map(|light| (light, Vec3::ZERO)));
         let atmosphere = Atmosphere { ambient: Scene::DEFAULT_AMBIENT, fog: None };
-        Ok(Self { renderer, view: view.clone(), destination, atmosphere, current: None })
+        Ok(Self { renderer, context, view: view.clone(), destination, atmosphere, current: None })
     }
 
     /// Sets the ambient light and the other lights, each with its position in the world.
@@ -59,6 +70,7 @@ impl<'a> Canvas<'a> {
 
     /// Draws a mesh with the matrix on top of each stack.
     pub fn draw(&mut self, mesh: &Mesh, material: &Material, stacks: &MatrixStacks) -> Result<()> {
+        self.context.make_current()?;
         self.atmosphere.fog.as_ref().map_or(Ok(()), Fog::check)?;
         let matrices = (stacks.view.top(), stacks.projection.top());
         self.current.take_if(|(old, _)| *old != matrices);
@@ -82,7 +94,11 @@ impl<'a> Canvas<'a> {
 impl Drop for Canvas<'_> {
     fn drop(&mut self) {
         let Renderer { screen, gpu, .. } = self.renderer;
-        if let Err(error) = screen.leave(gpu, &self.view, &self.destination) {
+        let left = self
+            .context
+            .make_current()
+            .and_then(|()| screen.leave(gpu, &self.view, &self.destination));
+        if let Err(error) = left {
             log::error!("{error}");
         }
     }

@@ -5,9 +5,9 @@
 
 use super::pass::{Atmosphere, Pass};
 use super::submit::{Applied, Draw, Gpu};
-use super::{Clear, View};
+use super::{Clear, Panel, View};
 use crate::graphics::{Content, Surface};
-use crate::{Color, Error, Layer, Mesh, Result, Texture, Viewport};
+use crate::{Color, Error, Layer, Mesh, Result, Rotation, Texture, Viewport};
 use glam::{IVec2, Mat4, UVec2, Vec2, Vec3};
 use std::iter;
 
@@ -15,7 +15,7 @@ use std::iter;
 const MAX_VIEWPORT: u32 = 1 << 15;
 
 pub(super) struct Screen {
-    size: UVec2,
+    panel: Panel,
     /// Until a frame's first clear, its pixels are undefined.
     is_cleared: bool,
     quad: Mesh,
@@ -37,23 +37,28 @@ impl Screen {
     pub fn new() -> Result<Self> {
         let set_aside = Texture::target(Texture::MAX_SIDE, Texture::MAX_SIDE)?;
         let quad = Mesh::quad(Vec2::splat(2.0));
-        Ok(Self { size: UVec2::ONE, is_cleared: false, quad, set_aside })
+        Ok(Self {
+            panel: Panel { size: UVec2::ONE, rotation: Rotation::None },
+            is_cleared: false,
+            quad,
+            set_aside,
+        })
     }
 
     pub fn size(&self) -> UVec2 {
-        self.size
+        self.panel.size
     }
 
-    pub fn begin_frame(&mut self, gpu: &mut Gpu, size: UVec2) {
-        (self.size, self.is_cleared) = (size, false);
-        gpu.textures.set_screen(&gpu.context, size);
+    pub fn begin_frame(&mut self, gpu: &mut Gpu, panel: Panel) {
+        (self.panel, self.is_cleared) = (panel, false);
+        gpu.textures.set_screen(&gpu.context, panel.size);
     }
 
     /// Makes every pixel defined, which also spares a tiling GPU from loading the last frame.
     pub fn clear_once(&mut self, gpu: &mut Gpu) {
         gpu.context.bind_framebuffer(0);
         if !std::mem::replace(&mut self.is_cleared, true) {
-            gpu.context.set_viewport(Viewport::whole(self.size), self.size);
+            gpu.context.set_viewport(Viewport::whole(self.panel.size), self.panel.size);
             gpu.context.clear(Some(Color::BLACK));
         }
     }
@@ -62,13 +67,14 @@ impl Screen {
     /// screen's, whatever the shape of its texture.
     pub fn camera_viewport(&self, view: &View) -> Result<Viewport> {
         match (view.mirror, view.viewport) {
-            (Some(_), None) => Ok(Viewport::whole(self.size)),
+            (Some(_), None) => Ok(Viewport::whole(self.panel.upright_size())),
             _ => self.viewport_of(view),
         }
     }
 
     fn viewport_of(&self, view: &View) -> Result<Viewport> {
-        let whole = Viewport::whole(view.target.as_ref().map_or(self.size, Texture::size));
+        let whole =
+            Viewport::whole(view.target.as_ref().map_or(self.panel.upright_size(), Texture::size));
         let viewport = view.viewport.unwrap_or(whole);
         let (origin, size) = (viewport.origin().to_array(), viewport.size());
         let too_far = origin.iter().any(|at| at.unsigned_abs() > MAX_VIEWPORT);
@@ -90,14 +96,15 @@ impl Screen {
         if let Some(target) = &view.target {
             return self.enter_texture(gpu, target, viewport, color);
         }
-        self.is_cleared |= color.is_some() && viewport == Viewport::whole(self.size);
+        let viewport = self.panel.viewport(viewport);
+        self.is_cleared |= color.is_some() && viewport == Viewport::whole(self.panel.size);
         self.clear_once(gpu);
-        let (viewport, placement) = cropped(viewport, self.size);
-        gpu.context.set_viewport(viewport, self.size);
+        let (viewport, crop) = cropped(viewport, self.panel.size);
+        gpu.context.set_viewport(viewport, self.panel.size);
         if view.clear != Clear::Nothing {
             gpu.context.clear(color);
         }
-        Ok(Destination { placement, detour: None })
+        Ok(Destination { placement: crop * self.panel.placement(), detour: None })
     }
 
     fn enter_texture(
@@ -111,12 +118,13 @@ impl Screen {
             let cause = "the view's texture holds a picture, and cannot be drawn into";
             return Err(Error::argument(cause, "make one with `Texture::target`"));
         }
-        let (stored, framebuffer) = gpu.textures.target(&mut gpu.context, target, self.size)?;
+        let (stored, framebuffer) =
+            gpu.textures.target(&mut gpu.context, target, self.panel.size)?;
         let (part, crop) = cropped(stored_part(viewport, target.size(), stored), stored);
         gpu.context.bind_framebuffer(framebuffer.unwrap_or(0));
         if framebuffer.is_none() {
             if self.is_cleared {
-                gpu.textures.target(&mut gpu.context, &self.set_aside, self.size)?;
+                gpu.textures.target(&mut gpu.context, &self.set_aside, self.panel.size)?;
                 let aside = gpu.textures.get(&mut gpu.context, &self.set_aside)?;
                 aside.copy_from_screen(&mut gpu.context, Viewport::whole(aside.size));
             }
@@ -124,7 +132,8 @@ impl Screen {
                 self.paint_corner(gpu, target)?;
             }
         }
-        gpu.context.set_viewport(part, if framebuffer.is_some() { stored } else { self.size });
+        gpu.context
+            .set_viewport(part, if framebuffer.is_some() { stored } else { self.panel.size });
         gpu.context.clear(color);
         Ok(Destination {
             placement: crop * UPSIDE_DOWN,
@@ -144,7 +153,7 @@ impl Screen {
     /// The reverse of copying a whole texture from the screen.
     fn paint_corner(&self, gpu: &mut Gpu, texture: &Texture) -> Result<()> {
         let size = gpu.textures.get(&mut gpu.context, texture)?.size;
-        gpu.context.set_viewport(Viewport::whole(size), self.size);
+        gpu.context.set_viewport(Viewport::whole(size), self.panel.size);
         gpu.context.clear(None);
         let surface =
             Surface { layers: [Some(Layer::new(texture)), None], ..Surface::unlit(Color::WHITE) };

@@ -16,6 +16,7 @@ mod gles2;
 mod lights;
 #[cfg(test)]
 pub(crate) mod mock;
+mod panel;
 mod pass;
 mod pipeline;
 mod pixels;
@@ -28,11 +29,14 @@ mod view;
 
 use crate::{Backend, Fog, Light, NodeId, Result, Scene};
 pub use canvas::Canvas;
+pub(crate) use canvas::Current;
 use destination::Screen;
 use draw_list::DrawList;
+pub(crate) use gl::DriverReport;
 use gl::Loader;
-use glam::{UVec2, Vec3};
+use glam::Vec3;
 use image::RgbImage;
+pub(crate) use panel::Panel;
 use pass::{Atmosphere, Pass};
 pub(crate) use pipeline::{BACKENDS, absent};
 pub use stats::Stats;
@@ -59,11 +63,11 @@ impl Renderer {
         })
     }
 
-    pub fn begin_frame(&mut self, size: UVec2) {
+    pub fn begin_frame(&mut self, panel: Panel) {
         self.gpu.free_dropped();
         let stats = &mut self.gpu.context.stats;
         *stats = Stats { gpu_bytes: stats.gpu_bytes, ..Stats::default() };
-        self.screen.begin_frame(&mut self.gpu, size);
+        self.screen.begin_frame(&mut self.gpu, panel);
     }
 
     pub fn draw(&mut self, scene: &mut Scene, camera: NodeId, view: &View) -> Result<()> {

@@ -167,6 +167,50 @@ fn two_apps_on_one_thread_each_draw_their_own_picture() {
 
 #[test]
 #[ignore = "needs Mesa"]
+fn a_canvas_keeps_its_context_while_another_app_draws() {
+    on_each_backend(|outer| {
+        let picture = outer.picture_of(|frame, _, _| {
+            let mut canvas = frame.canvas(&View::screen()).unwrap();
+            on_each_backend(|inner| inner.assert_middle(BLACK));
+            canvas.draw(&wall(), &Material::unlit(Color::BLUE), &MatrixStacks::new()).unwrap();
+        });
+        assert_pixel(&picture, MIDDLE, BLUE);
+    });
+}
+
+/// R8.
+#[test]
+#[ignore = "needs Mesa"]
+fn picture_and_viewport_turn_together_on_a_portrait_panel() {
+    use image::imageops::{rotate90, rotate180, rotate270};
+    on_each_backend(|stage| {
+        stage.add_wall(&textured(&quarters(2, 2).with_filter(Filter::Nearest)));
+        let mut picture = |width, height, rotation| {
+            let config =
+                Config::new("").with_display(DisplayKind::Headless).with_size(width, height);
+            stage.app = App::open(config.with_backend(stage.app.backend()).with_rotation(rotation))
+                .unwrap();
+            stage.picture_of(|frame, scene, camera| {
+                let inset = Viewport::new(10, frame.size().y as i32 - 130, 200, 100);
+                let inset =
+                    View::screen().with_viewport(inset).with_clear(Clear::Color(Color::gray(0.4)));
+                frame
+                    .draw(scene, camera)
+                    .and_then(|()| frame.draw_to(&inset, scene, camera))
+                    .unwrap();
+            })
+        };
+        let (tall, wide) = (picture(320, 480, Rotation::None), picture(480, 320, Rotation::None));
+        assert_pixel(&wide, (12, 192), [0.4; 3]);
+        assert_pixel(&wide, (100, 260), RED);
+        assert!(picture(320, 480, Rotation::Quarter) == rotate90(&wide));
+        assert!(picture(320, 480, Rotation::Half) == rotate180(&tall));
+        assert!(picture(320, 480, Rotation::ThreeQuarters) == rotate270(&wide));
+    });
+}
+
+#[test]
+#[ignore = "needs Mesa"]
 fn stacks_with_no_projection_show_counter_clockwise_faces_as_classic_gl_does() {
     on_each_backend(|stage| {
         let mut stacks = MatrixStacks::new();

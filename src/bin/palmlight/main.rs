@@ -1,11 +1,13 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
+mod doctor;
 mod orbit;
 mod run_options;
 mod view;
 
 use clap::Command;
 use palmlight::ErrorKind;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 /// Why a subcommand failed, and what to do about it.
@@ -29,6 +31,16 @@ impl From<palmlight::Error> for Failure {
     }
 }
 
+/// Unlike `print!`, it does not panic when a pager has quit or a disk is full.
+fn print(text: &str) -> Result<(), Failure> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(&format!("cannot print: {error}"), "send the output somewhere else"))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn main() -> ExitCode {
     let command = Command::new("palmlight")
         .version(env!("CARGO_PKG_VERSION"))
@@ -36,9 +48,10 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
-        .subcommand(view::command());
+        .subcommands([view::command(), doctor::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("view", arguments)) => view::run(arguments),
+        Some(("doctor", arguments)) => doctor::run(arguments),
         _ => unreachable!("clap accepts only the subcommands above"),
     };
     let (message, status) = match outcome {

@@ -40,7 +40,9 @@ impl Orbit {
             self.angles += input.mouse_motion() * Vec2::new(-0.008, 0.008);
         }
         self.angles.y = self.angles.y.clamp(-FRAC_PI_2, FRAC_PI_2);
-        let closer = input.axis(Key::Minus, Key::Equal) * 1.5 * dt + input.wheel() * 0.12;
+        let zoom_keys =
+            input.axis(Key::Minus, Key::Equal) + input.axis(Key::KeypadMinus, Key::KeypadPlus);
+        let closer = zoom_keys * 1.5 * dt + input.wheel() * 0.12;
         self.zoom = (self.zoom * (-closer).exp()).clamp(0.02, 20.0);
         if input.pressed(Key::R) {
             (self.angles, self.zoom) = (self.home, 1.0);

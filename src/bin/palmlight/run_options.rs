@@ -2,6 +2,7 @@
 
 use clap::{Arg, ArgMatches, value_parser};
 use palmlight::{Config, RunOption};
+use std::env;
 use std::ffi::OsString;
 
 pub fn arguments() -> impl Iterator<Item = Arg> {
@@ -23,8 +24,12 @@ pub fn arguments() -> impl Iterator<Item = Arg> {
 pub fn config(title: &str, arguments: &ArgMatches) -> Config {
     let given = |name| arguments.get_one::<OsString>(name);
     // With no window to close, a picture would otherwise never be taken.
+    let chosen = |name| {
+        let option = RunOption::ALL.iter().find(|option| option.name() == name)?;
+        given(name).cloned().or_else(|| env::var_os(option.variable()))
+    };
     let is_snapshot =
-        given("screenshot").is_some() && given("display").is_some_and(|d| d == "headless");
+        chosen("screenshot").is_some() && chosen("display").is_some_and(|d| d == "headless");
     let config = Config::new(title).with_frames(is_snapshot.into());
     RunOption::ALL.iter().fold(config, |config, option| match given(option.name()) {
         Some(value) => config.with_flag(*option, value),

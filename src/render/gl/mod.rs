@@ -6,6 +6,7 @@
 
 pub(crate) mod bindings;
 mod meshes;
+mod report;
 mod state;
 mod textures;
 
@@ -16,6 +17,7 @@ use bindings::{framebuffer, shared as gl};
 use glam::UVec2;
 use image::RgbImage;
 pub(super) use meshes::{Attribute, GpuChunk, Meshes, Pointer};
+pub(crate) use report::DriverReport;
 pub(super) use state::{Blend, Raster, State, Switch};
 use std::ffi::{CStr, c_void};
 pub(super) use textures::Textures;

@@ -123,9 +123,10 @@ fn stacks_deeper_than_any_drivers_draw_a_mesh_with_no_scene() {
         }
         stacks.view.translate(Vec3::Y);
         stacks.projection.scale(Vec3::new(0.5, 0.5, -0.5));
-        rig.renderer.begin_frame(SCREEN);
-        let mut canvas = Canvas::new(&mut rig.renderer, &View::screen()).unwrap();
+        rig.renderer.begin_frame(upright(SCREEN));
+        let mut canvas = Canvas::new(&mut rig.renderer, &mut rig.gl, &View::screen()).unwrap();
         canvas.draw(&Mesh::cube(1.0), &Material::lit(Color::RED), &stacks).unwrap();
+        drop(canvas);
         assert_eq!(rig.gl.take_draws()[0].clip_from_object.w_axis, Vec4::new(0.5, 0.5, 0.0, 1.0));
     });
 }
@@ -185,7 +186,7 @@ fn an_unusable_camera_viewport_target_or_fog_gives_its_cause_and_remedy() {
     on_every_gl(|rig| {
         let near_zero = rig.scene.add_camera(Camera::perspective(1.0, 0.0, 9.0)).id();
         let no_camera = rig.scene.add_node().id();
-        rig.renderer.begin_frame(SCREEN);
+        rig.renderer.begin_frame(upright(SCREEN));
         let (screen, camera) = (View::screen, rig.camera);
         for (camera, view, fog, cause, remedy) in [
             (near_zero, screen(), None, "near plane is 0", "above zero"),

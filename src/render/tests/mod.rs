@@ -6,7 +6,7 @@ mod state;
 mod targets;
 
 use super::mock::{self, Draw, Driver, MockGl};
-use super::{BACKENDS, Renderer};
+use super::{BACKENDS, Current, Panel, Renderer};
 use crate::*;
 
 const SCREEN: UVec2 = UVec2::new(800, 480);
@@ -38,7 +38,7 @@ fn on_every_gl(test: impl Fn(&mut Rig)) {
 
 impl Rig {
     fn draw_to(&mut self, views: &[View]) -> Stats {
-        self.renderer.begin_frame(SCREEN);
+        self.renderer.begin_frame(upright(SCREEN));
         for view in views {
             self.renderer.draw(&mut self.scene, self.camera, view).unwrap();
         }
@@ -108,6 +108,16 @@ impl Rig {
 fn gradient(width: u32, height: u32) -> Texture {
     let color = |x, y| Color::rgb(x as f32 / width as f32, y as f32 / height as f32, 0.0);
     Texture::from_fn(width, height, color).unwrap()
+}
+
+fn upright(size: UVec2) -> Panel {
+    Panel { size, rotation: Rotation::None }
+}
+
+impl Current for MockGl {
+    fn make_current(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 fn plain() -> Material {

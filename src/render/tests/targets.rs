@@ -51,7 +51,7 @@ fn a_target_larger_than_the_screen_or_the_driver_is_drawn_smaller_and_then_freed
         let overhanging = view.clone().with_viewport(Viewport::new(-2000, -30, 9000, 90));
         for screen in [SCREEN, UVec2::new(40, 20)] {
             rig.gl.set_screen_size(screen);
-            rig.renderer.begin_frame(screen);
+            rig.renderer.begin_frame(upright(screen));
             for view in [&view, &overhanging] {
                 rig.renderer.draw(&mut rig.scene, rig.camera, view).unwrap();
             }

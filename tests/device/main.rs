@@ -1,0 +1,73 @@
+//! Checks what one boot of the emulated machine left. `tools/test-machine` boots it and runs this.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use serde_json::Value;
+use std::path::PathBuf;
+use support::assert_pixel;
+
+const GREY: [f32; 3] = [0.4; 3];
+const SQUARES: [((u32, u32), [f32; 3]); 4] = [
+    ((1, 198), [1.0, 0.0, 0.0]),
+    ((198, 198), [0.0, 1.0, 0.0]),
+    ((1, 1), [0.0, 0.0, 1.0]),
+    ((198, 1), [1.0; 3]),
+];
+
+fn left(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("VD_OUT").expect("run `make test-machine`")).join(name)
+}
+
+fn json(name: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(left(name)).unwrap()).unwrap()
+}
+
+/// Checks a screenshot from before the key, and one from after it.
+fn assert_screens(name: &str, upright: fn(image::RgbImage) -> image::RgbImage) {
+    for (suffix, shift) in [("", 0), ("-moved", 300)] {
+        println!("{name}{suffix}");
+        let screen = image::open(left(&format!("{name}{suffix}.png"))).unwrap().into_rgb8();
+        assert_eq!(screen.dimensions(), (800, 480));
+        let screen = upright(screen);
+        for ((x, y), color) in SQUARES.into_iter().filter(|((x, _), _)| x + shift < screen.width())
+        {
+            assert_pixel(&screen, (x + shift, y), color);
+        }
+        for outside in [(202, 100), (shift + 50, 202), (screen.width() - 1, screen.height() - 1)] {
+            assert_pixel(&screen, outside, GREY);
+        }
+    }
+}
+
+#[test]
+fn the_screen_itself_shows_the_right_pixels_and_a_key_moves_the_camera() {
+    for name in ["kms-gles1", "kms-gles2", "fbdev-gles1", "fbdev-gles2"] {
+        assert_screens(name, |screen| screen);
+    }
+}
+
+#[test]
+fn a_quarter_turn_turns_the_picture_clockwise() {
+    assert_screens("turned", |screen| image::imageops::rotate270(&screen));
+}
+
+#[test]
+fn auto_takes_kms_and_es2() {
+    let (view, doctor) = (json("view.json"), json("doctor.json"));
+    for chosen in [&view, &doctor["chosen"]] {
+        assert_eq!([&chosen["display"], &chosen["backend"]], ["kms", "gles2"]);
+    }
+}
+
+#[test]
+fn the_doctor_tells_a_keyboard_from_a_power_button_and_finds_nothing_wrong() {
+    let doctor = json("doctor.json");
+    let kind = |name: &str| {
+        let inputs = doctor["inputs"].as_array().unwrap();
+        inputs.iter().find(|input| input["name"] == name).map(|input| input["kind"].clone())
+    };
+    assert_eq!(kind("QEMU Virtio Keyboard"), Some("keyboard".into()));
+    assert_eq!(kind("gpio-keys"), Some("ignored".into()));
+    assert_eq!(doctor["problems"], serde_json::json!([]));
+}
