@@ -41,6 +41,9 @@ impl Line {
         }
 
         let mut guid = parse_guid(guid)?;
+        if name.split_once(':').is_some_and(|(key, _)| parse_target(key).is_some()) {
+            return Err(format!("the pad's name is missing before `{name:.40}`"));
+        }
         let name_crc =
             guid.as_mut().map(|guid| std::mem::take(&mut guid[1])).filter(|&crc| crc != 0);
         let mut line = Self { guid, name_crc, name: name.into(), bindings: Vec::new() };

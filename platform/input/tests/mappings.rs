@@ -123,6 +123,12 @@ fn a_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_line_without_a_name_does_not_lose_its_first_button_in_silence() {
+    let faults = Database::default().add("file", format!("{PAD_GUID},a:b1,b:b0").as_bytes());
+    assert_eq!(faults, ["file, line 1: the pad's name is missing before `a:b1`"]);
+}
+
+#[test]
 fn a_bad_line_is_named_and_skipped_and_the_variable_beats_the_file() {
     let fake = FakeMachine::new();
     fake.plug(pad());
