@@ -27,7 +27,7 @@ pub(super) struct FakeMachine {
     pub console: Option<PathBuf>,
     pub console_turns: Option<u8>,
     pub denies_access: bool,
-    pub folder: Option<tempfile::TempDir>,
+    pub _folder: Option<tempfile::TempDir>,
 }
 
 impl FakeMachine {
@@ -35,7 +35,7 @@ impl FakeMachine {
         let folder = tempfile::tempdir().unwrap();
         let console = folder.path().join("tty1");
         fs::write(&console, [0; 5]).unwrap();
-        Self { console: Some(console), folder: Some(folder), ..Self::default() }
+        Self { console: Some(console), _folder: Some(folder), ..Self::default() }
     }
 
     pub fn open(&self, kind: Option<DisplayKind>, request: &Request) -> Result<Box<dyn Display>> {

@@ -1,7 +1,7 @@
 //! The headless display: a pbuffer, with no window system.
 
 use super::egl::Context;
-use super::{Backend, ColorBits, DEFAULT_SIZE, Display, DisplayKind, Presented, Request};
+use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request};
 use crate::Result;
 use glam::UVec2;
 use std::ffi::c_void;
@@ -13,7 +13,7 @@ pub(super) struct Headless {
 
 impl Headless {
     pub fn open(request: &Request) -> Result<Self> {
-        let size = request.size.unwrap_or(DEFAULT_SIZE);
+        let size = request.size.unwrap_or(request.window_size);
         let color = request.color_bits.unwrap_or(ColorBits::ThirtyTwo);
         let context = request.with_first_backend(|api| Context::off_screen(api, color, size))?;
         Ok(Self { context, size })

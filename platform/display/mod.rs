@@ -26,8 +26,8 @@ use std::ffi::c_void;
 use std::fmt;
 pub(crate) use survey::{DisplayReport, Survey};
 
-/// The Pandora's screen, for a display that has no size of its own.
-const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);
+/// The Pandora's screen.
+pub(crate) const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);
 
 /// The displays that show a picture, in the order in which they are tried.
 const SCREENS: [DisplayKind; 3] = [DisplayKind::X11, DisplayKind::Kms, DisplayKind::Fbdev];
@@ -133,6 +133,8 @@ pub(crate) struct Request<'a> {
     /// In order of preference; the first that gives a context is used.
     pub backends: &'a [Backend],
     pub size: Option<UVec2>,
+    /// The size otherwise, for a display that has none of its own.
+    pub window_size: UVec2,
     pub color_bits: Option<ColorBits>,
     pub window_mode: WindowMode,
 }

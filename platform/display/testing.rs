@@ -14,7 +14,14 @@ pub(super) const RED: [u8; 3] = [255, 0, 0];
 
 pub(super) fn request(backends: &[Backend]) -> Request<'_> {
     let (size, window_mode) = (Some(UVec2::new(101, 60)), WindowMode::Windowed);
-    Request { title: "箱 café", backends, size, color_bits: None, window_mode }
+    Request {
+        title: "箱 café",
+        backends,
+        size,
+        window_size: super::DEFAULT_SIZE,
+        color_bits: None,
+        window_mode,
+    }
 }
 
 /// Both back ends in both colour depths.

@@ -1,6 +1,7 @@
 //! A program's own defaults for the run options, and how the user's choices beat them.
 
 use super::options::{Options, RunOption};
+use crate::platform::display::DEFAULT_SIZE;
 use crate::{Backend, ColorBits, DisplayKind, Result, Rotation, WindowMode};
 use glam::UVec2;
 use std::ffi::OsString;
@@ -18,6 +19,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(super) title: String,
+    pub(super) window_size: UVec2,
     pub(super) dead_zone: f32,
     defaults: Options,
     flags: Vec<(RunOption, OsString)>,
@@ -28,6 +30,7 @@ impl Config {
     pub fn new(title: &str) -> Self {
         Self {
             title: title.into(),
+            window_size: DEFAULT_SIZE,
             dead_zone: 0.15,
             defaults: Options::default(),
             flags: Vec::new(),
@@ -51,10 +54,10 @@ impl Config {
         self.with(|options| options.backend = Some(backend))
     }
 
-    /// Sets the picture's size in pixels.
+    /// Sets the size in pixels of a window or a headless picture. A device's screen keeps its own.
     #[must_use]
     pub fn with_size(self, width: u32, height: u32) -> Self {
-        self.with(|options| options.size = Some(UVec2::new(width, height)))
+        Self { window_size: UVec2::new(width, height), ..self }
     }
 
     /// Sets whether a window fills the screen.

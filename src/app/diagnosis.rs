@@ -63,7 +63,8 @@ fn describe(backend: Backend) -> Result<DriverReport> {
     let request = Request {
         title: "",
         backends: &[backend],
-        size: Some(UVec2::splat(16)),
+        size: None,
+        window_size: UVec2::splat(16),
         color_bits: None,
         window_mode: WindowMode::Windowed,
     };

@@ -83,7 +83,14 @@ impl App {
             .chain(&options.stats)
             .try_for_each(|path| outputs::check_folder(path))?;
         let Options { size, color_bits, window_mode, .. } = options;
-        let request = Request { title: &config.title, backends, size, color_bits, window_mode };
+        let request = Request {
+            title: &config.title,
+            backends,
+            size,
+            window_size: config.window_size,
+            color_bits,
+            window_mode,
+        };
         // A game that took the screen and could not read a key would leave no way out.
         let mut devices = None;
         let display = display::open(options.display, &request, &mut |_| {

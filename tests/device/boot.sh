@@ -4,7 +4,7 @@
 
 check() {
     local description=$1 && shift
-    if "$@"; then echo "PASS $description"; else echo "FAIL $description"; fi
+    if "$@"; then echo "PASS $description ($(cut -d. -f1 /proc/uptime) s)"; else echo "FAIL $description"; fi
 }
 
 screenshot() {

@@ -48,6 +48,19 @@ fn the_screen_itself_shows_the_right_pixels_and_a_key_moves_the_camera() {
 }
 
 #[test]
+fn the_picture_comes_back_after_a_console_switch_and_shows_in_16_bits() {
+    let open = |name: &str| image::open(left(&format!("screen-{name}.png"))).unwrap().into_rgb8();
+    let game = open("kms-game");
+    assert_pixel(&game, (10, 10), [1.0, 0.0, 0.0]);
+    for same in ["kms-back-game", "fbdev-game", "fbdev-back-game", "kms-16-bit-game"] {
+        assert!(support::mean_difference(&open(same), &game) < 4.0, "{same}");
+    }
+    for console in ["kms-away", "fbdev-away", "text"] {
+        assert_pixel(&open(console), (10, 10), [0.0; 3]);
+    }
+}
+
+#[test]
 fn a_quarter_turn_turns_the_picture_clockwise() {
     assert_screens("turned", |screen| image::imageops::rotate270(&screen));
 }

@@ -9,7 +9,7 @@ mod tests;
 mod window;
 
 use super::egl::{Context, Driver, Platform, SurfaceKind, Target};
-use super::{Backend, ColorBits, DEFAULT_SIZE, Display, DisplayKind, MouseMode, Presented};
+use super::{Backend, ColorBits, Display, DisplayKind, MouseMode, Presented};
 use super::{Request, WindowMode, check_size};
 use crate::platform::input::Event;
 use crate::{Error, Result};
@@ -60,7 +60,7 @@ pub(super) struct X11 {
 
 impl X11 {
     pub fn open(request: &Request) -> Result<Self> {
-        let size = request.size.unwrap_or(DEFAULT_SIZE);
+        let size = request.size.unwrap_or(request.window_size);
         check_size(size, LARGEST_WINDOW, "a window")?;
         let server = Rc::new(Server::connect()?);
         let natural = match server.screen().root_depth {
