@@ -90,6 +90,13 @@ impl Config {
         self.with(|options| options.max_fps = NonZeroU32::new(frames_a_second))
     }
 
+    /// Sets how the GPU stores the textures that do not say, those of models among them.
+    /// Sixteen bits take half the memory.
+    #[must_use]
+    pub fn with_texture_bits(self, bits: ColorBits) -> Self {
+        self.with(|options| options.texture_bits = bits)
+    }
+
     /// Stops after this many frames. Zero is no limit.
     #[must_use]
     pub fn with_frames(self, frames: u64) -> Self {

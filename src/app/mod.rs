@@ -111,13 +111,12 @@ impl App {
             _ => (Pace::Real { max_fps: options.max_fps }, RandomState::new().hash_one(0)),
         };
         Ok(Self {
-            renderer: renderer_on(display.as_ref())?,
+            renderer: renderer_on(display.as_ref(), &options)?,
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
             controls,
             clock: Clock::new(pace, options.start_time),
             options,
-
             seed,
             last_stats: Stats::default(),
             ending: Ending::NotYet,
@@ -155,7 +154,7 @@ impl App {
         }
         if self.display.present()? == Presented::ContextReplaced {
             log::warn!("the GL context was lost; meshes and textures are uploaded again");
-            self.renderer = renderer_on(self.display.as_ref())?;
+            self.renderer = renderer_on(self.display.as_ref(), &self.options)?;
         }
         Ok(())
     }
@@ -209,8 +208,8 @@ impl render::Current for Box<dyn Display> {
     }
 }
 
-fn renderer_on(display: &dyn Display) -> Result<Renderer> {
-    Renderer::new(display.backend(), &|name| display.gl_function(name))
+fn renderer_on(display: &dyn Display, options: &Options) -> Result<Renderer> {
+    Renderer::new(display.backend(), &|name| display.gl_function(name), options.texture_bits)
 }
 
 /// A game that breaks out of its loop still gets its screenshot and statistics.

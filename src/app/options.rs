@@ -20,6 +20,7 @@ pub(super) struct Options {
     pub start_time: f64,
     pub screenshot: Option<PathBuf>,
     pub stats: Option<PathBuf>,
+    pub texture_bits: ColorBits,
 }
 
 impl Default for Options {
@@ -36,6 +37,7 @@ impl Default for Options {
             start_time: 0.0,
             screenshot: None,
             stats: None,
+            texture_bits: ColorBits::ThirtyTwo,
         }
     }
 }

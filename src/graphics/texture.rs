@@ -1,7 +1,7 @@
 //! Textures: pictures, and how they are sampled.
 
 use super::{Color, Identity};
-use crate::{Error, ErrorKind, Result};
+use crate::{ColorBits, Error, ErrorKind, Result};
 use glam::UVec2;
 use image::RgbaImage;
 use std::{fmt, sync::Arc};
@@ -71,6 +71,8 @@ pub struct Texture(Arc<Shared>);
 struct Shared {
     content: Content,
     sampler: Sampler,
+    /// `None` leaves it to the app.
+    bits: Option<ColorBits>,
     identity: Identity,
 }
 
@@ -111,33 +113,40 @@ impl Texture {
 
     fn new(content: Content, wrap: Wrap, mipmaps: Mipmaps) -> Self {
         let sampler = Sampler { wrap: [wrap; 2], filter: Filter::Linear, mipmaps };
-        Self(Arc::new(Shared { content, sampler, identity: Identity::default() }))
+        Self(Arc::new(Shared { content, sampler, bits: None, identity: Identity::default() }))
     }
 
     /// Sets what is shown past the left and right edges, and past the top and bottom.
     #[must_use]
     pub fn with_wrap(self, across: Wrap, down: Wrap) -> Self {
-        self.with_sampler(|sampler| sampler.wrap = [across, down])
+        self.with(|shared| shared.sampler.wrap = [across, down])
     }
 
     /// Sets how pixels are mixed.
     #[must_use]
     pub fn with_filter(self, filter: Filter) -> Self {
-        self.with_sampler(|sampler| sampler.filter = filter)
+        self.with(|shared| shared.sampler.filter = filter)
     }
 
     /// Sets how smaller copies are used.
     #[must_use]
     pub fn with_mipmaps(self, mipmaps: Mipmaps) -> Self {
         match self.0.content {
-            Content::Pixels(_) => self.with_sampler(|sampler| sampler.mipmaps = mipmaps),
+            Content::Pixels(_) => self.with(|shared| shared.sampler.mipmaps = mipmaps),
             Content::Target(_) => self,
         }
     }
 
-    fn with_sampler(mut self, change: impl FnOnce(&mut Sampler)) -> Self {
+    /// Sets how the GPU stores it, whatever [`Config::with_texture_bits`](crate::Config::with_texture_bits)
+    /// says. Sixteen bits take half the memory: RGB565, or RGBA4444 if it is not opaque.
+    #[must_use]
+    pub fn with_bits(self, bits: ColorBits) -> Self {
+        self.with(|shared| shared.bits = Some(bits))
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Shared)) -> Self {
         let shared = Arc::make_mut(&mut self.0);
-        change(&mut shared.sampler);
+        change(shared);
         // GL keeps the sampler with the pixels, and the right pixels depend on it.
         shared.identity = Identity::default();
         self
@@ -153,6 +162,10 @@ impl Texture {
 
     pub(crate) fn content(&self) -> &Content {
         &self.0.content
+    }
+
+    pub(crate) fn bits(&self) -> Option<ColorBits> {
+        self.0.bits
     }
 
     pub(crate) fn sampler(&self) -> Sampler {

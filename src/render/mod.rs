@@ -27,7 +27,7 @@ mod tests;
 mod vertices;
 mod view;
 
-use crate::{Backend, Fog, Light, NodeId, Result, Scene};
+use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene};
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
 use destination::Screen;
@@ -54,9 +54,9 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
-    pub fn new(backend: Backend, loader: Loader) -> Result<Self> {
+    pub fn new(backend: Backend, loader: Loader, texture_bits: ColorBits) -> Result<Self> {
         Ok(Self {
-            gpu: Gpu::new(backend, loader)?,
+            gpu: Gpu::new(backend, loader, texture_bits)?,
             screen: Screen::new()?,
             list: DrawList::default(),
             canvas_lights: Vec::new(),

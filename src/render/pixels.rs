@@ -1,10 +1,10 @@
 //! Fits a picture of any size to what the GPU can sample, and makes its mipmaps.
 
 use crate::graphics::Sampler;
-use crate::{Filter, Mipmaps, Wrap};
+use crate::{ColorBits, Filter, Mipmaps, Wrap};
 use glam::{UVec2, Vec2};
 use image::imageops::{self, FilterType};
-use image::{ImageBuffer, Rgba, RgbaImage};
+use image::{ImageBuffer, Pixel, Rgba, RgbaImage};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +68,7 @@ pub(super) fn fit<'a>(
 /// `image` expects colour that is weighed by alpha already, or a cut-out gets a dark rim.
 fn smoothly_resized(image: &RgbaImage, size: UVec2) -> RgbaImage {
     let mut resized = imageops::resize(image, size.x, size.y, FilterType::Triangle);
-    if image.pixels().all(|pixel| pixel[3] == u8::MAX) {
+    if is_opaque(image) {
         return resized;
     }
     let weighed = ImageBuffer::from_fn(image.width(), image.height(), |x, y| {
@@ -97,6 +97,45 @@ pub(super) fn with_mirror_images(image: &RgbaImage, wrap: [Wrap; 2]) -> RgbaImag
     RgbaImage::from_fn(whole.x, whole.y, |x, y| {
         *image.get_pixel(x.min(2 * size.x - 1 - x), y.min(2 * size.y - 1 - y))
     })
+}
+
+/// How the GPU stores a picture's pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Rgba8888,
+    Rgb888,
+    Rgb565,
+    Rgba4444,
+}
+
+impl Encoding {
+    pub fn of(image: &RgbaImage, bits: ColorBits) -> Self {
+        match bits {
+            ColorBits::ThirtyTwo => Self::Rgba8888,
+            ColorBits::Sixteen if is_opaque(image) => Self::Rgb565,
+            ColorBits::Sixteen => Self::Rgba4444,
+        }
+    }
+
+    pub fn encode(self, image: &RgbaImage) -> Cow<'_, [u8]> {
+        let widths: &[u16] = match self {
+            Self::Rgba8888 => return Cow::Borrowed(image.as_raw()),
+            Self::Rgb888 => return image.pixels().flat_map(|pixel| pixel.to_rgb().0).collect(),
+            Self::Rgb565 => &[5, 6, 5],
+            Self::Rgba4444 => &[4, 4, 4, 4],
+        };
+        let pack = |packed: u16, (&bits, channel): (&u16, u8)| {
+            packed << bits | (u16::from(channel) * ((1 << bits) - 1) + 127) / 255
+        };
+        image
+            .pixels()
+            .flat_map(|pixel| widths.iter().zip(pixel.0).fold(0, pack).to_ne_bytes())
+            .collect()
+    }
+}
+
+fn is_opaque(image: &RgbaImage) -> bool {
+    image.pixels().all(|pixel| pixel[3] == u8::MAX)
 }
 
 /// The next mipmap. `image` does not weigh colour by alpha, which would give cut-outs a dark rim.

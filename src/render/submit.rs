@@ -6,7 +6,8 @@ use super::pipeline::{self, Look, Pipeline, Reflectance, Stage};
 use super::vertices::{Layout, Needs};
 use crate::graphics::{Shading, Surface};
 use crate::{
-    AlphaMode, Backend, Layer, Mesh, Result, Sides, Texture, Topology, UvSource, Wrap, math,
+    AlphaMode, Backend, ColorBits, Layer, Mesh, Result, Sides, Texture, Topology, UvSource, Wrap,
+    math,
 };
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
@@ -32,10 +33,15 @@ pub(super) struct Draw<'a> {
 pub(super) struct Applied(Option<(*const Surface, Layout, Topology)>);
 
 impl Gpu {
-    pub fn new(backend: Backend, loader: Loader) -> Result<Self> {
+    pub fn new(backend: Backend, loader: Loader, texture_bits: ColorBits) -> Result<Self> {
         let context = Context::new(backend, loader)?;
         let pipeline = pipeline::open(backend, loader, &context)?;
-        Ok(Self { context, textures: Textures::default(), meshes: Meshes::default(), pipeline })
+        Ok(Self {
+            context,
+            textures: Textures::new(texture_bits),
+            meshes: Meshes::default(),
+            pipeline,
+        })
     }
 
     pub fn free_dropped(&mut self) {

@@ -60,6 +60,28 @@ fn the_texture_stack_turns_a_mesh_drawn_without_a_scene() {
 
 #[test]
 #[ignore = "needs Mesa"]
+fn a_90x50_cut_out_repeats_in_16_bits_and_in_32() {
+    on_each_backend(|stage| {
+        stage.scene.set_background(Color::BLUE);
+        let left_half = Texture::from_fn(90, 50, |x, y| {
+            if y < 25 { Color::RED } else { Color::GREEN }.with_alpha(f32::from(x < 45))
+        });
+        for bits in [ColorBits::Sixteen, ColorBits::ThirtyTwo] {
+            let layer = Layer::new(&left_half.clone().unwrap().with_bits(bits));
+            let layer = layer.with_transform(Affine2::from_scale(Vec2::splat(2.0)));
+            let material = Material::unlit(Color::WHITE).with_layer(LayerSlot::First, layer);
+            stage.add_wall(&material.with_alpha_mode(AlphaMode::Cutout(0.5)));
+            let picture = stage.picture();
+            for (column, row) in (0..4).flat_map(|column| (0..4).map(move |row| (column, row))) {
+                let expected = [[GREEN, RED], [BLUE, BLUE]][column as usize % 2][row as usize % 2];
+                assert_pixel(&picture, (8 + 16 * column, 8 + 16 * row), expected);
+            }
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs Mesa"]
 fn mipmaps_average_a_fine_pattern() {
     on_each_backend(|stage| {
         let stripes =

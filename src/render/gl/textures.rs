@@ -2,9 +2,9 @@
 
 use super::{Context, call, gl};
 use crate::graphics::{Content, Sampler, Watcher};
-use crate::render::pixels;
-use crate::{Filter, Mipmaps, Result, Texture, Viewport, Wrap};
-use glam::{IVec2, UVec2, Vec2};
+use crate::render::pixels::{self, Encoding};
+use crate::{ColorBits, Filter, Mipmaps, Result, Texture, Viewport, Wrap};
+use glam::{UVec2, Vec2};
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -26,14 +26,18 @@ struct Framebuffer {
     depth: u32,
 }
 
-#[derive(Default)]
 pub(in crate::render) struct Textures {
+    /// For a texture that does not say.
+    bits: ColorBits,
     uploaded: FxHashMap<usize, GpuTexture>,
     /// The screen's size, once drawing to a texture has to go by way of the screen.
     detour: Option<UVec2>,
 }
 
 impl Textures {
+    pub fn new(bits: ColorBits) -> Self {
+        Self { bits, uploaded: FxHashMap::default(), detour: None }
+    }
     /// Tells the size of the screen, which bounds a target that is copied from it.
     pub fn set_screen(&mut self, context: &Context, screen: UVec2) {
         if context.framebuffers.is_none() || self.detour.is_some() {
@@ -46,7 +50,10 @@ impl Textures {
         if !self.uploaded.contains_key(&key) {
             let mut gpu = GpuTexture::new(context, texture);
             match texture.content() {
-                Content::Pixels(image) => gpu.upload(context, image, texture.sampler()),
+                Content::Pixels(image) => {
+                    let encoding = Encoding::of(image, texture.bits().unwrap_or(self.bits));
+                    gpu.upload(context, image, texture.sampler(), encoding);
+                }
                 Content::Target(_) => gpu.blank(context, self.target_size(context, texture)),
             }
             context.check_memory("a texture").inspect_err(|_| gpu.free(context))?;
@@ -135,7 +142,13 @@ impl GpuTexture {
         Self { watcher, name, size: UVec2::ZERO, covered: Vec2::ONE, bytes: 0, framebuffer: None }
     }
 
-    fn upload(&mut self, context: &mut Context, image: &RgbaImage, sampler: Sampler) {
+    fn upload(
+        &mut self,
+        context: &mut Context,
+        image: &RgbaImage,
+        sampler: Sampler,
+        encoding: Encoding,
+    ) {
         let (mut image, mut covered) = (Cow::Borrowed(image), Vec2::ONE);
         if sampler.wrap.contains(&Wrap::Mirror) && !context.mirrors_textures {
             covered =
@@ -145,7 +158,7 @@ impl GpuTexture {
         let (mut image, fitted) = pixels::fit(&image, sampler, context.limits);
         (self.size, self.covered) = (image.dimensions().into(), covered * fitted);
         for level in 0.. {
-            self.fill(context, level, image.dimensions().into(), gl::RGBA, image.as_raw());
+            self.fill(context, level, &image, encoding);
             if sampler.mipmaps == Mipmaps::Off || image.dimensions() == (1, 1) {
                 break;
             }
@@ -157,12 +170,18 @@ impl GpuTexture {
     fn blank(&mut self, context: &mut Context, size: UVec2) {
         context.stats.gpu_bytes -= std::mem::take(&mut self.bytes) as u64;
         self.size = size;
-        self.fill(context, 0, size, gl::RGB, &vec![0; size.element_product() as usize * 3]);
+        self.fill(context, 0, &RgbaImage::new(size.x, size.y), Encoding::Rgb888);
     }
 
-    fn fill(&mut self, context: &mut Context, level: i32, size: UVec2, format: u32, bytes: &[u8]) {
-        let (IVec2 { x, y }, data) = (size.as_ivec2(), bytes.as_ptr().cast());
-        let (target, kind) = (gl::TEXTURE_2D, gl::UNSIGNED_BYTE);
+    fn fill(&mut self, context: &mut Context, level: i32, image: &RgbaImage, encoding: Encoding) {
+        let (format, kind) = match encoding {
+            Encoding::Rgba8888 => (gl::RGBA, gl::UNSIGNED_BYTE),
+            Encoding::Rgb888 => (gl::RGB, gl::UNSIGNED_BYTE),
+            Encoding::Rgb565 => (gl::RGB, gl::UNSIGNED_SHORT_5_6_5),
+            Encoding::Rgba4444 => (gl::RGBA, gl::UNSIGNED_SHORT_4_4_4_4),
+        };
+        let (x, y, bytes) = (image.width() as i32, image.height() as i32, encoding.encode(image));
+        let (target, data) = (gl::TEXTURE_2D, bytes.as_ptr().cast());
         call!(context.gl.TexImage2D(target, level, format as i32, x, y, 0, format, kind, data));
         self.bytes += bytes.len();
         context.stats.count_upload(0, bytes.len());

@@ -46,6 +46,33 @@ fn a_repeating_mipmapped_100x60_texture_is_resized() {
 }
 
 #[test]
+fn sixteen_bits_are_565_or_4444_and_take_half_the_memory() {
+    on_every_gl(|rig| {
+        for (alpha, kind, packed) in
+            [(1.0, gl::UNSIGNED_SHORT_5_6_5, 0xfc00u16), (0.2, gl::UNSIGNED_SHORT_4_4_4_4, 0xf803)]
+        {
+            let orange = Texture::from_fn(2, 1, |_, _| Color::rgba(1.0, 0.5, 0.0, alpha)).unwrap();
+            let node =
+                rig.add_cube(&plain().with_texture(&orange.with_bits(ColorBits::Sixteen))).id();
+            let level = rig.draws().remove(0).textures.remove(0).levels.remove(0);
+            assert_eq!((level.kind, &level.bytes[..]), (kind, &packed.to_ne_bytes().repeat(2)[..]));
+            rig.scene.remove(node);
+        }
+    });
+}
+
+#[test]
+fn a_texture_past_the_drivers_limit_is_scaled_down() {
+    on_every_gl(|rig| {
+        let wide = gradient(5000, 2).with_wrap(Wrap::Clamp, Wrap::Clamp).with_mipmaps(Mipmaps::Off);
+        rig.add_cube(&plain().with_texture(&wide));
+        let level = rig.draws().remove(0).textures.remove(0).levels.remove(0);
+        assert_eq!(level.size, UVec2::new(if rig.driver == Driver::Bare { 64 } else { 2048 }, 2));
+        assert!(level.bytes[0] < 4 && level.bytes[level.bytes.len() - 4] > 251);
+    });
+}
+
+#[test]
 fn textures_of_every_shape_and_sampler_are_complete() {
     on_every_gl(|rig| {
         for (width, height) in [(1, 1), (1, 70), (3, 2), (130, 1), (65, 63)] {
