@@ -35,8 +35,8 @@ pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation
 pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
 pub use render::{Canvas, Clear, Stats, View};
 pub use scene::{
-    Aim, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node, NodeId, NodeMut,
-    Projector, Scene, Space, Target, Viewport,
+    Aim, Animation, Animator, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node,
+    NodeId, NodeMut, Projector, Repeat, Scene, Space, Target, Viewport,
 };
 
 /// Compiles the Rust in the manual.

@@ -159,6 +159,18 @@ impl Geometry {
         if self.topology == Topology::Triangles { self.corner_count() / 3 } else { 0 }
     }
 
+    pub(super) fn shape_mut(&mut self) -> (&mut [Vec3], &mut [Vec3]) {
+        (&mut self.positions, &mut self.normals)
+    }
+
+    /// The memory that its values take.
+    pub(crate) fn bytes(&self) -> usize {
+        (self.positions.len() + self.normals.len()) * size_of::<Vec3>()
+            + (self.uvs.len() + self.second_uvs.len()) * size_of::<Vec2>()
+            + size_of_val(self.colors())
+            + size_of_val(self.indices().unwrap_or_default())
+    }
+
     pub(crate) fn corner_count(&self) -> usize {
         self.indices.as_ref().map_or(self.positions.len(), Vec::len)
     }

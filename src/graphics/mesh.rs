@@ -2,6 +2,7 @@
 
 use super::{Geometry, Identity};
 use crate::{Bounds, Result};
+use glam::Vec3;
 use std::sync::Arc;
 
 /// A shape to draw, of any size. Cloning one is cheap, and the clones share their GPU memory.
@@ -23,7 +24,14 @@ struct Shared {
     /// `None` when there is nothing to draw.
     bounds: Option<Bounds>,
     identity: Identity,
-    revision: u64,
+    revision: Revision,
+}
+
+/// Counts a mesh's changes, so that only what changed is uploaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Revision {
+    pub vertices: u64,
+    pub indices: u64,
 }
 
 impl Mesh {
@@ -36,7 +44,12 @@ impl Mesh {
 
     pub(super) fn from_checked(geometry: Geometry) -> Self {
         let bounds = bounds_of(&geometry);
-        Self(Arc::new(Shared { geometry, bounds, identity: Identity::default(), revision: 0 }))
+        Self(Arc::new(Shared {
+            geometry,
+            bounds,
+            identity: Identity::default(),
+            revision: Revision::default(),
+        }))
     }
 
     /// The vertices and indices.
@@ -56,18 +69,29 @@ impl Mesh {
     pub fn edit(&mut self, change: impl FnOnce(&mut Geometry)) -> Result<()> {
         let shared = Arc::make_mut(&mut self.0);
         shared.bounds = None;
-        shared.revision += 1;
+        shared.revision.vertices += 1;
+        shared.revision.indices += 1;
         change(&mut shared.geometry);
         shared.geometry.check()?;
         shared.bounds = bounds_of(&shared.geometry);
         Ok(())
     }
 
+    /// An edit that moves the positions and normals of a sound mesh, and no more.
+    pub(crate) fn reshape(&mut self, change: impl FnOnce(&mut [Vec3], &mut [Vec3])) {
+        let shared = Arc::make_mut(&mut self.0);
+        let (positions, normals) = shared.geometry.shape_mut();
+        change(positions, normals);
+        let is_finite = positions.iter().sum::<Vec3>().is_finite();
+        shared.bounds = bounds_of(&shared.geometry).filter(|_| is_finite);
+        shared.revision.vertices += 1;
+    }
+
     pub(crate) fn identity(&self) -> &Identity {
         &self.0.identity
     }
 
-    pub(crate) fn revision(&self) -> u64 {
+    pub(crate) fn revision(&self) -> Revision {
         self.0.revision
     }
 }
@@ -80,7 +104,6 @@ fn bounds_of(geometry: &Geometry) -> Option<Bounds> {
 mod tests {
     use super::*;
     use crate::{Color, Topology};
-    use glam::Vec3;
 
     fn triangle() -> Geometry {
         Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y])

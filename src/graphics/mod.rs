@@ -15,5 +15,6 @@ pub(crate) use identity::{Identity, Watcher};
 pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSource};
 pub(crate) use material::{Shading, Surface};
 pub use mesh::Mesh;
+pub(crate) use mesh::Revision;
 pub(crate) use texture::{Content, Sampler, check_size};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};

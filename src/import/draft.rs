@@ -1,7 +1,8 @@
 //! A model while it is being read: its nodes so far, its warnings, and the limits it is held to.
 
-use super::model::{Contents, Model, ModelNode};
+use super::model::{Bent, Contents, Model, ModelNode, Skin};
 use super::too_large;
+use crate::scene::Repertoire;
 use crate::{ErrorKind, Result, Texture, error::printable};
 use rustc_hash::FxHashSet;
 use std::path::{Path, PathBuf};
@@ -81,6 +82,22 @@ impl Draft {
         }
         contents.nodes.push(node);
         Ok(contents.nodes.len() - 1)
+    }
+
+    pub fn node(&self, place: usize) -> &ModelNode {
+        &self.contents.nodes[place]
+    }
+
+    pub fn bend(&mut self, bent: Bent) {
+        self.contents.bent.push(bent);
+    }
+
+    pub fn set_skins(&mut self, skins: Vec<Skin>) {
+        self.contents.skins = skins;
+    }
+
+    pub fn set_repertoire(&mut self, repertoire: Repertoire) {
+        self.contents.repertoire = repertoire.into();
     }
 
     pub fn set_cameras(&mut self, carriers: Vec<Option<usize>>) {

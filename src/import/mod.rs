@@ -9,6 +9,7 @@ mod files;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod images;
+mod instance;
 mod model;
 #[cfg(feature = "obj")]
 mod obj;

@@ -1,12 +1,13 @@
 //! Models: what a file holds, ready to be added to scenes.
 
-use crate::{Bounds, Camera, Keep, Material, Mesh, NodeId, NodeMut, Scene};
-use glam::{DMat4, Mat4, Quat, Vec3};
+use crate::scene::{Deformation, Repertoire, Transform};
+use crate::{Animation, Bounds, Camera, Light, Material, Mesh};
+use glam::{Affine3, DMat4, Mat4, Quat, Vec3};
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-/// The nodes, meshes, materials and cameras of a file. It needs no GL context, so any thread can
-/// load one, and cloning one is cheap.
+/// The nodes, meshes, materials, cameras, lights and animations of a file. It needs no GL context,
+/// so any thread can load one, and cloning one is cheap.
 ///
 /// ```no_run
 /// use palmlight::{Model, Scene, Vec3};
@@ -27,6 +28,9 @@ pub(super) struct Contents {
     pub nodes: Vec<ModelNode>,
     /// For each of the file's cameras, the first node that carries it.
     pub cameras: Vec<Option<usize>>,
+    pub bent: Vec<Bent>,
+    pub skins: Vec<Skin>,
+    pub repertoire: Arc<Repertoire>,
     pub warnings: Vec<String>,
     pub triangle_count: usize,
     /// Worked out on demand, since it visits every triangle and a game seldom asks.
@@ -40,6 +44,20 @@ pub(super) struct ModelNode {
     pub pose: Pose,
     pub part: Option<Part>,
     pub camera: Option<Camera>,
+    pub light: Option<Light>,
+    pub morph_weights: Box<[f32]>,
+}
+
+/// For each joint: its node, or the model's root, and the matrix from the mesh's space to that.
+pub(super) type Skin = Vec<(Option<usize>, Affine3)>;
+
+/// A node whose mesh is skinned or morphed.
+pub(super) struct Bent {
+    pub node: usize,
+    /// The node that has the morph weights: itself, or its parent.
+    pub weighted: usize,
+    pub skin: Option<usize>,
+    pub deformation: Arc<Deformation>,
 }
 
 #[derive(Clone)]
@@ -59,8 +77,6 @@ pub(super) enum Pose {
         scale: Vec3,
     },
     Matrix(Mat4),
-    /// Takes a skinned mesh from its node to its skeleton. The model's measures leave it out.
-    Bind(Mat4),
 }
 
 #[derive(Default)]
@@ -70,9 +86,9 @@ struct Extent {
 }
 
 impl Pose {
-    pub fn unskinned_matrix(&self) -> Mat4 {
+    pub fn matrix(&self) -> Mat4 {
         match *self {
-            Self::Identity | Self::Bind(_) => Mat4::IDENTITY,
+            Self::Identity => Mat4::IDENTITY,
             Self::Parts { position, rotation, scale } => {
                 Mat4::from_scale_rotation_translation(scale, rotation, position)
             }
@@ -80,20 +96,30 @@ impl Pose {
         }
     }
 
-    fn apply(&self, node: &mut NodeMut<'_>) {
+    /// Position, rotation and scale.
+    pub fn parts(&self) -> (Vec3, Quat, Vec3) {
         match *self {
-            Self::Identity => node,
-            Self::Parts { position, rotation, scale } => {
-                node.set_position(position).set_rotation(rotation).set_scale(scale)
+            Self::Parts { position, rotation, scale } => (position, rotation, scale),
+            _ => {
+                let parts = Transform::from_matrix(&Affine3::from_mat4(self.matrix()), Vec3::ONE);
+                (parts.position, parts.rotation, parts.scale)
             }
-            Self::Matrix(matrix) | Self::Bind(matrix) => node.set_matrix(matrix),
-        };
+        }
     }
 }
 
 impl Model {
     pub(super) fn new(contents: Contents) -> Self {
         Self(Arc::new(contents))
+    }
+
+    pub(super) fn contents(&self) -> &Contents {
+        &self.0
+    }
+
+    /// Its animations, in the file's order. [`Scene::animator`](crate::Scene::animator) plays them.
+    pub fn animations(&self) -> &[Animation] {
+        &self.0.repertoire.animations
     }
 
     /// What the file holds that is left out or was mended, one sentence each.
@@ -107,7 +133,8 @@ impl Model {
     }
 
     /// The box around its triangles as its nodes place them, or `None` if it has none.
-    /// Skins play no part; [`Node::world_bounds`](crate::Node::world_bounds) is around all
+    /// Skins and morph targets play no part;
+    /// [`Node::world_bounds`](crate::Node::world_bounds) is around all
     /// that is drawn, lines and points too.
     pub fn bounds(&self) -> Option<Bounds> {
         self.extent().bounds
@@ -129,7 +156,7 @@ impl Model {
             let mut worlds: Vec<DMat4> = Vec::with_capacity(self.0.nodes.len());
             for node in &self.0.nodes {
                 let above = node.parent.map_or(DMat4::IDENTITY, |parent| worlds[parent]);
-                let world = above * node.pose.unskinned_matrix().as_dmat4();
+                let world = above * node.pose.matrix().as_dmat4();
                 worlds.push(world);
                 for corners in node.part.iter().flat_map(|part| part.mesh.geometry().triangles()) {
                     let [a, b, c] = corners.map(|corner| world.transform_point3(corner.as_dvec3()));
@@ -148,33 +175,5 @@ impl fmt::Debug for Model {
         let mut fields = f.debug_struct("Model");
         fields.field("nodes", &self.0.nodes.len()).field("triangles", &self.triangle_count());
         fields.finish()
-    }
-}
-
-impl Scene {
-    /// Adds a node that holds a copy of the model's nodes, with their names. Every copy shares
-    /// the model's meshes, materials and textures.
-    pub fn add_model(&mut self, model: &Model) -> NodeMut<'_> {
-        let root = self.add_node().id();
-        let mut ids: Vec<NodeId> = Vec::with_capacity(model.0.nodes.len());
-        for source in &model.0.nodes {
-            let mut node = self.add_node();
-            let parent = source.parent.map_or(root, |parent| ids[parent]);
-            node.set_parent(parent, Keep::Local).expect("a new node makes no cycle");
-            source.pose.apply(&mut node);
-            if let Some(name) = &source.name {
-                node.set_name(name);
-            }
-            if let Some(part) = &source.part {
-                node.set_mesh(&part.mesh, &part.material);
-            }
-            if let Some(camera) = source.camera {
-                node.set_camera(camera);
-            }
-            ids.push(node.id());
-        }
-        let mut root = self.node_mut(root);
-        root.set_model_cameras(model.0.cameras.iter().map(|&place| Some(ids[place?])).collect());
-        root
     }
 }

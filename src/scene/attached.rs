@@ -51,6 +51,10 @@ impl<T> Attached<T> {
         }
     }
 
+    pub fn all_mut(&mut self) -> impl Iterator<Item = (Slot, &mut T)> {
+        self.packed.iter_mut().map(|(slot, value)| (*slot, value))
+    }
+
     pub fn all(&self) -> &[(Slot, T)] {
         &self.packed
     }

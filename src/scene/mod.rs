@@ -1,5 +1,6 @@
 //! The scene: a tree of nodes that carry meshes, lights and cameras.
 
+mod animation;
 mod attached;
 mod camera;
 mod fog;
@@ -15,6 +16,11 @@ mod tests;
 mod transform;
 
 use crate::{Color, Material, Mesh};
+pub use animation::{Animation, Animator, Repeat};
+#[cfg(feature = "gltf")]
+pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Property, Track};
+pub(crate) use animation::{Deformation, Joint, Repertoire};
+use animation::{Deformer, Player};
 use attached::Attached;
 pub use camera::{Camera, Target};
 #[cfg(any(feature = "gles1", feature = "gles2"))]
@@ -30,6 +36,7 @@ pub use node_mut::{Aim, Keep, NodeMut, Space};
 pub use picking::Hit;
 pub use projector::{Projector, Viewport};
 pub use stacks::{MatrixStack, MatrixStacks};
+pub(crate) use transform::Transform;
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.
 ///
@@ -53,6 +60,9 @@ pub struct Scene {
     cameras: Attached<Camera>,
     /// On the root of a model: the node that carries each of the file's cameras.
     model_cameras: Attached<Box<[Option<NodeId>]>>,
+    players: Attached<Player>,
+    deformers: Attached<Deformer>,
+    morph_weights: Attached<Box<[f32]>>,
     drawables_added: u32,
     background: Color,
     ambient: Color,
@@ -86,6 +96,9 @@ impl Scene {
             lights: Attached::default(),
             cameras: Attached::default(),
             model_cameras: Attached::default(),
+            players: Attached::default(),
+            deformers: Attached::default(),
+            morph_weights: Attached::default(),
             drawables_added: 0,
             background: Self::DEFAULT_BACKGROUND,
             ambient: Self::DEFAULT_AMBIENT,
@@ -141,6 +154,9 @@ impl Scene {
             self.lights.remove(slot);
             self.cameras.remove(slot);
             self.model_cameras.remove(slot);
+            self.players.remove(slot);
+            self.deformers.remove(slot);
+            self.morph_weights.remove(slot);
         });
     }
 
@@ -191,10 +207,12 @@ impl Scene {
         self.graph.len()
     }
 
-    /// Recomputes the world transforms that changed. Drawing does this, and a read is right
-    /// without it; it makes many reads cheaper.
+    /// Recomputes the world transforms that changed, and bends skinned and morphed meshes to their
+    /// pose. Drawing does this. Reading a transform is right without it, but a bent mesh, its
+    /// bounds and [`Scene::pick`] are as of the last update.
     pub fn update_transforms(&mut self) {
         self.graph.update();
+        self.shape_meshes();
     }
 
     /// The colour where nothing is drawn.

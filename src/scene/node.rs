@@ -71,6 +71,11 @@ impl<'a> Node<'a> {
         self.scene.drawables.get(self.slot).map(|drawable| &drawable.material)
     }
 
+    /// The weights of its morph targets. It is empty if the node has none.
+    pub fn morph_weights(self) -> &'a [f32] {
+        self.scene.morph_weights.get(self.slot).map_or(&[], |weights| weights)
+    }
+
     /// The light that it gives.
     pub fn light(self) -> Option<Light> {
         self.scene.lights.get(self.slot).copied()

@@ -84,11 +84,13 @@ impl<'a> NodeMut<'a> {
         });
         let drawable = Drawable { mesh: mesh.clone(), material: material.clone(), sequence };
         self.scene.drawables.insert(self.slot, drawable);
+        self.scene.deformers.remove(self.slot);
         self
     }
 
-    /// Its mesh, to edit or replace for this node alone.
+    /// Its mesh, to edit or replace for this node alone. A skinned or morphed mesh stops being so.
     pub fn mesh_mut(&mut self) -> Option<&mut Mesh> {
+        self.scene.deformers.remove(self.slot);
         self.scene.drawables.get_mut(self.slot).map(|drawable| &mut drawable.mesh)
     }
 
@@ -107,6 +109,15 @@ impl<'a> NodeMut<'a> {
     pub fn set_camera(&mut self, camera: Camera) -> &mut Self {
         self.scene.cameras.insert(self.slot, camera);
         self
+    }
+
+    /// The weights of its morph targets, to change. It is empty if the node has none.
+    pub fn morph_weights_mut(&mut self) -> &mut [f32] {
+        self.scene.morph_weights.get_mut(self.slot).map_or(&mut [], |weights| weights)
+    }
+
+    pub(crate) fn give_morph_weights(&mut self, weights: &[f32]) {
+        self.scene.morph_weights.insert(self.slot, weights.into());
     }
 
     pub(crate) fn set_model_cameras(&mut self, cameras: Box<[Option<NodeId>]>) {

@@ -1,12 +1,13 @@
 //! A glTF file's JSON, and the bytes that its buffers and URIs stand for.
 
+use super::animations;
 use super::item;
 use crate::import::{Draft, damaged, files};
 use crate::{Error, ErrorKind, Result};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use gltf::json::{self, Index};
 use percent_encoding::percent_decode_str;
-use serde::{Deserialize, de::IgnoredAny};
+use serde::Deserialize;
 use std::path::{Path, PathBuf};
 
 /// Stands in for `json::Root`, which refuses valid files: those with an empty scene, for one.
@@ -21,7 +22,8 @@ pub(super) struct Document {
     pub nodes: Vec<json::Node>,
     pub cameras: Vec<json::Camera>,
     pub skins: Vec<json::Skin>,
-    pub animations: Vec<IgnoredAny>,
+    pub animations: Vec<animations::Source>,
+    pub extensions: Option<json::extensions::root::Root>,
     pub meshes: Vec<json::Mesh>,
     pub materials: Vec<json::Material>,
     pub textures: Vec<json::Texture>,

@@ -1,64 +1,74 @@
 //! Turns glTF primitives into meshes. Those that read the same accessors share one.
 
 use super::accessor::Accessor;
+use super::deformations;
 use super::document::Document;
 use super::materials::{Materials, from_linear};
 use super::{item, known};
 use crate::import::{Draft, damaged, model::Part};
+use crate::scene::Deformation;
 use crate::{Geometry, Mesh, Result, Topology};
 use glam::{Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::{self, Index, validation::Checked};
 use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
+use std::sync::Arc;
 
-type Source = Index<json::Accessor>;
+pub(super) type Source = Index<json::Accessor>;
 
 pub(super) struct Meshes<'a> {
     document: &'a Document,
     materials: Materials<'a>,
-    parts: FxHashMap<Index<json::Mesh>, Rc<[Part]>>,
+    pieces: FxHashMap<Index<json::Mesh>, Rc<[Piece]>>,
     /// By their sources and their mode.
-    meshes: FxHashMap<(Sources, u32), Option<Mesh>>,
+    meshes: FxHashMap<(Sources, u32), Option<Arc<Deformation>>>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A primitive that draws something.
+pub(super) struct Piece {
+    pub part: Part,
+    /// `None` if it has neither morph targets nor joints.
+    pub deformation: Option<Arc<Deformation>>,
+    /// The highest joint that moves one of its vertices.
+    pub last_joint: Option<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Sources {
     positions: Source,
     normals: Option<Source>,
     colors: Option<Source>,
     uvs: [Option<Source>; 2],
     indices: Option<Source>,
+    bending: deformations::Sources,
 }
 
 impl<'a> Meshes<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let (parts, meshes) = Default::default();
-        Self { document, materials: Materials::new(document), parts, meshes }
+        let (pieces, meshes) = Default::default();
+        Self { document, materials: Materials::new(document), pieces, meshes }
     }
 
-    /// A part for each of the mesh's primitives that draws something.
-    pub fn parts(&mut self, index: Index<json::Mesh>, draft: &mut Draft) -> Result<Rc<[Part]>> {
-        if let Some(parts) = self.parts.get(&index) {
-            return Ok(parts.clone());
+    pub fn pieces(&mut self, index: Index<json::Mesh>, draft: &mut Draft) -> Result<Rc<[Piece]>> {
+        if let Some(pieces) = self.pieces.get(&index) {
+            return Ok(pieces.clone());
         }
-        let mut parts = Vec::new();
+        let mut pieces = Vec::new();
         for primitive in &item(&self.document.meshes, index, "mesh")?.primitives {
-            let part = self.part(primitive, draft);
-            parts.extend(part.map_err(|error| error.about(format!("mesh {}", index.value())))?);
+            let piece = self.piece(primitive, draft);
+            pieces.extend(piece.map_err(|error| error.about(format!("mesh {}", index.value())))?);
         }
-        Ok(self.parts.entry(index).or_insert(parts.into()).clone())
+        Ok(self.pieces.entry(index).or_insert(pieces.into()).clone())
     }
 
-    fn part(&mut self, primitive: &Primitive, draft: &mut Draft) -> Result<Option<Part>> {
+    fn piece(&mut self, primitive: &Primitive, draft: &mut Draft) -> Result<Option<Piece>> {
         let attribute = |name| primitive.attributes.get(&Checked::Valid(name)).copied();
         let Some(positions) = attribute(Semantic::Positions) else {
             draft.warn("a primitive without positions is left out");
             return Ok(None);
         };
-        if primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
-            draft.warn("morph targets are ignored");
-        }
         let look = self.materials.look(primitive.material, draft)?;
         let uvs = look.uv_sets.map(|set| attribute(Semantic::TexCoords(set?)));
         if uvs[0].is_none() && look.is_textured() {
@@ -70,39 +80,36 @@ impl<'a> Meshes<'a> {
             colors: attribute(Semantic::Colors(0)),
             uvs,
             indices: primitive.indices,
+            bending: deformations::Sources::of(primitive),
         };
         let mode = known(&primitive.mode, "primitive mode")?;
         let key = (sources, mode.as_gl_enum());
         if !self.meshes.contains_key(&key) {
-            self.meshes.insert(key, read_mesh(self.document, sources, mode, draft)?);
+            self.meshes
+                .insert(key.clone(), read_mesh(self.document, &key.0, mode, draft)?.map(Arc::new));
         }
-        Ok(self.meshes[&key].clone().map(|mesh| Part { mesh, material: look.material }))
+        let Some(shape) = &self.meshes[&key] else { return Ok(None) };
+        // Many primitives may share these, so looking at them counts against the limit.
+        draft.reserve_for::<u8>(shape.influences.len())?;
+        let joints = shape.influences.iter().filter(|influence| influence.weight > 0.0);
+        let last_joint = joints.map(|influence| usize::from(influence.joint)).max();
+        let deformation = (last_joint.is_some() || !shape.morphs.is_empty()).then(|| shape.clone());
+        Ok(Some(Piece {
+            part: Part { mesh: shape.base.clone(), material: look.material },
+            deformation,
+            last_joint,
+        }))
     }
 }
 
 fn read_mesh(
     document: &Document,
-    sources: Sources,
+    sources: &Sources,
     mode: Mode,
     draft: &mut Draft,
-) -> Result<Option<Mesh>> {
+) -> Result<Option<Deformation>> {
     let positions = Accessor::open(document, sources.positions, 3..=3)?;
     let vertices = positions.count();
-    let attribute = |source: Option<Source>, widths| -> Result<Option<Accessor<'_>>> {
-        let Some(source) = source else { return Ok(None) };
-        let accessor = Accessor::open(document, source, widths)?;
-        if accessor.count() < vertices {
-            let (source, count) = (source.value(), accessor.count());
-            let cause = format!("accessor {source} has {count} elements for {vertices} vertices");
-            return Err(damaged(cause));
-        }
-        Ok(Some(accessor))
-    };
-    let normals = attribute(sources.normals, 3..=3)?;
-    let colors = attribute(sources.colors, 3..=4)?.map(Accessor::normalized);
-    let uvs = attribute(sources.uvs[0], 2..=2)?;
-    let second_uvs = attribute(sources.uvs[1], 2..=2)?;
-
     let indices =
         sources.indices.map(|index| Accessor::open(document, index, 1..=1)).transpose()?;
     draft.reserve_for::<u32>(indices.as_ref().map_or(vertices, Accessor::count))?;
@@ -116,14 +123,18 @@ fn read_mesh(
         return Ok(None);
     }
 
-    let is_flat = normals.is_none() && topology == Topology::Triangles;
+    let is_flat = sources.normals.is_none() && topology == Topology::Triangles;
     let (picked, indices) = match corners {
-        corners if is_flat => (Picked::These(corners), None),
+        corners if is_flat => (Picked { among: vertices, these: Some(corners) }, None),
         corners if sources.indices.is_none() && corners.len() == vertices && is_list(mode) => {
-            (Picked::First(vertices), None)
+            (Picked { among: vertices, these: None }, None)
         }
         mut corners => (Picked::used_by(&mut corners, vertices), Some(corners)),
     };
+    let normals = picked.open(document, sources.normals, 3..=3)?;
+    let colors = picked.open(document, sources.colors, 3..=4)?.map(Accessor::normalized);
+    let uvs = picked.open(document, sources.uvs[0], 2..=2)?;
+    let second_uvs = picked.open(document, sources.uvs[1], 2..=2)?;
     let vec3 = |accessor: &Accessor<'_>, place| Vec3::from(accessor.floats(place));
     let vec2 = |accessor: &Accessor<'_>, place| Vec2::from(accessor.floats(place));
     let color = |accessor: &Accessor<'_>, place| {
@@ -143,11 +154,16 @@ fn read_mesh(
     if let Some(indices) = indices {
         geometry = geometry.with_indices(indices);
     }
-    if is_flat {
+    // A morph changes flat normals, so the renderer is left to derive them from each shape.
+    if is_flat && !sources.bending.has_morphs() {
         draft.reserve_for::<Vec3>(geometry.positions().len())?;
         geometry = geometry.with_flat_normals();
     }
-    Mesh::new(geometry).map(Some)
+    Ok(Some(Deformation {
+        base: Mesh::new(geometry)?,
+        morphs: sources.bending.morphs(document, &picked, draft)?,
+        influences: sources.bending.influences(document, &picked, draft)?,
+    }))
 }
 
 fn is_list(mode: Mode) -> bool {
@@ -186,9 +202,10 @@ fn as_list(mode: Mode, mut order: Vec<u32>, draft: &mut Draft) -> Result<(Topolo
 }
 
 /// Which of the accessors' elements become the mesh's vertices.
-enum Picked {
-    First(usize),
-    These(Vec<u32>),
+pub(super) struct Picked {
+    among: usize,
+    /// `None` for all of them.
+    these: Option<Vec<u32>>,
 }
 
 impl Picked {
@@ -197,7 +214,7 @@ impl Picked {
     fn used_by(corners: &mut [u32], vertices: usize) -> Self {
         let (low, high) = corners.iter().fold((u32::MAX, 0), |(l, h), &c| (l.min(c), h.max(c)));
         if corners.len() >= vertices && low == 0 && high as usize + 1 == vertices {
-            return Self::First(vertices);
+            return Self { among: vertices, these: None };
         }
         let mut used = corners.to_vec();
         used.sort_unstable();
@@ -205,7 +222,33 @@ impl Picked {
         for corner in corners {
             *corner = used.partition_point(|vertex| vertex < corner) as u32;
         }
-        Self::These(used)
+        Self { among: vertices, these: Some(used) }
+    }
+
+    pub fn len(&self) -> usize {
+        self.these.as_ref().map_or(self.among, Vec::len)
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).map(|n| self.these.as_ref().map_or(n, |these| these[n] as usize))
+    }
+
+    /// Opens an accessor that has to have an element for each position.
+    pub fn open<'a>(
+        &self,
+        document: &'a Document,
+        source: Option<Source>,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Option<Accessor<'a>>> {
+        let Some(source) = source else { return Ok(None) };
+        let accessor = Accessor::open(document, source, widths)?;
+        if accessor.count() < self.among {
+            let (source, count, vertices) = (source.value(), accessor.count(), self.among);
+            return Err(damaged(format!(
+                "accessor {source} has {count} elements for {vertices} vertices"
+            )));
+        }
+        Ok(Some(accessor))
     }
 
     fn read<T>(
@@ -215,15 +258,7 @@ impl Picked {
         value: impl Fn(&Accessor<'_>, usize) -> T,
     ) -> Result<Vec<T>> {
         let Some(accessor) = accessor else { return Ok(Vec::new()) };
-        Ok(match self {
-            Self::First(count) => {
-                draft.reserve_for::<T>(*count)?;
-                (0..*count).map(|place| value(&accessor, place)).collect()
-            }
-            Self::These(places) => {
-                draft.reserve_for::<T>(places.len())?;
-                places.iter().map(|&place| value(&accessor, place as usize)).collect()
-            }
-        })
+        draft.reserve_for::<T>(self.len())?;
+        Ok(self.places().map(|place| value(&accessor, place)).collect())
     }
 }

@@ -2,7 +2,10 @@
 //! some damaged files, so every index and range is checked here, where it is used.
 
 mod accessor;
+mod animations;
+mod deformations;
 mod document;
+mod lights;
 mod materials;
 mod meshes;
 mod nodes;
@@ -13,14 +16,19 @@ use document::Document;
 use gltf::json::{Index, validation::Checked};
 use std::fs::File;
 
-const EXTENSIONS: [&str; 3] =
-    ["KHR_materials_unlit", "KHR_mesh_quantization", "KHR_texture_transform"];
+const EXTENSIONS: [&str; 4] = [
+    "KHR_lights_punctual",
+    "KHR_materials_unlit",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+];
 
 pub(super) fn read(file: File, draft: &mut Draft) -> Result<()> {
     let (mut document, embedded) = Document::parse(files::read_all(file)?)?;
     check_support(&document, draft)?;
     document.load_buffers(embedded, draft)?;
-    nodes::read(&document, draft)
+    let places = nodes::read(&document, draft)?;
+    animations::read(&document, &places, draft)
 }
 
 fn check_support(document: &Document, draft: &mut Draft) -> Result<()> {
@@ -31,9 +39,6 @@ fn check_support(document: &Document, draft: &mut Draft) -> Result<()> {
     }
     for name in document.extensions_used.iter().filter(unknown) {
         draft.warn(format!("the extension {name} is ignored"));
-    }
-    if !document.animations.is_empty() {
-        draft.warn("animations are ignored");
     }
     Ok(())
 }

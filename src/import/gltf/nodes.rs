@@ -2,47 +2,96 @@
 
 use super::accessor::Accessor;
 use super::document::Document;
-use super::meshes::Meshes;
+use super::lights::Lights;
+use super::meshes::{Meshes, Piece};
 use super::{item, known};
-use crate::import::model::{ModelNode, Pose};
+use crate::import::model::{Bent, ModelNode, Pose, Skin};
 use crate::import::{Draft, damaged};
 use crate::{Camera, Result};
-use glam::{Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
-pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<()> {
+/// Returns where each of the file's nodes is in the model, if it is shown.
+pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<usize>>> {
     let hierarchy = Hierarchy::new(document, draft)?;
-    let mut meshes = Meshes::new(document);
+    let (mut meshes, lights) = (Meshes::new(document), Lights::new(document));
     let mut cameras = vec![None; document.cameras.len()];
     let mut places = vec![None; document.nodes.len()];
     for number in subtrees(document, shown_roots(document, &hierarchy, draft)?) {
         let source = &document.nodes[number];
-        let parts = source.mesh.map(|mesh| meshes.parts(mesh, draft)).transpose()?;
-        let parts = parts.as_deref().unwrap_or_default();
-        let skin = source.skin.filter(|_| !parts.is_empty());
-        let bind = skin.map(|skin| hierarchy.bind(document, number, skin, draft)).transpose()?;
-        // A lone part needs no node of its own, unless a skin moves it away from this one.
-        let (own, beneath) = match (parts, &bind) {
-            ([part], None) => (Some(part.clone()), &[][..]),
-            _ => (None, parts),
-        };
+        let pieces = source.mesh.map(|mesh| meshes.pieces(mesh, draft)).transpose()?;
+        let pieces = pieces.as_deref().unwrap_or_default();
+        // A lone part needs no node of its own.
+        let own = if let [piece] = pieces { Some(piece.part.clone()) } else { None };
+        let morph_weights = morph_weights(document, source, pieces, draft)?;
         let place = draft.add(ModelNode {
             name: source.name.as_deref().map(Box::from),
             parent: hierarchy.parents[number].and_then(|parent| places[parent]),
             pose: hierarchy.poses[number].clone(),
             part: own,
             camera: source.camera.map(|index| camera(document, index)).transpose()?,
+            light: lights.of(source)?,
+            morph_weights,
         })?;
         places[number] = Some(place);
         if let Some(camera) = source.camera {
             cameras[camera.value()].get_or_insert(place);
         }
-        for part in beneath {
-            let (pose, part) = (bind.clone().unwrap_or_default(), Some(part.clone()));
-            draft.add(ModelNode { parent: Some(place), pose, part, ..ModelNode::default() })?;
+        for piece in pieces {
+            let part = Some(piece.part.clone());
+            let node = match pieces.len() {
+                1 => place,
+                _ => draft.add(ModelNode { parent: Some(place), part, ..ModelNode::default() })?,
+            };
+            bend(document, piece, source.skin, [node, place], draft)?;
         }
     }
     draft.set_cameras(cameras);
+    let skins = document.skins.iter().map(|skin| hierarchy.skin(document, skin, &places, draft));
+    let skins = skins.collect::<Result<_>>()?;
+    draft.set_skins(skins);
+    Ok(places)
+}
+
+/// The node's own, or else its mesh's, or else zeros.
+fn morph_weights(
+    document: &Document,
+    node: &json::Node,
+    pieces: &[Piece],
+    draft: &mut Draft,
+) -> Result<Box<[f32]>> {
+    let counts = pieces.iter().filter_map(|piece| Some(piece.deformation.as_ref()?.morphs.len()));
+    let count = counts.max().unwrap_or_default();
+    draft.reserve_for::<f32>(count)?;
+    let of_mesh = || document.meshes[node.mesh?.value()].weights.as_deref();
+    let given = node.weights.as_deref().or_else(of_mesh).unwrap_or_default();
+    Ok((0..count).map(|target| given.get(target).copied().unwrap_or_default()).collect())
+}
+
+fn bend(
+    document: &Document,
+    piece: &Piece,
+    skin: Option<Index<json::Skin>>,
+    [node, weighted]: [usize; 2],
+    draft: &mut Draft,
+) -> Result<()> {
+    let joints = skin.map(|skin| item(&document.skins, skin, "skin")).transpose()?;
+    let joints = joints.map(|skin| skin.joints.len());
+    match (joints, piece.last_joint) {
+        (Some(joints), Some(last)) if last >= joints => {
+            return Err(damaged(format!("joint {last} is out of range: the skin has {joints}")));
+        }
+        (Some(_), None) => draft.warn("a skin is ignored, because its mesh has no joints"),
+        _ => {}
+    }
+    let skin = skin.filter(|_| piece.last_joint.is_some()).map(|skin| skin.value());
+    let Some(deformation) = piece.deformation.clone() else { return Ok(()) };
+    if skin.is_some() || !deformation.morphs.is_empty() {
+        // In a scene, it will have vertices and a matrix for each joint to itself.
+        draft.reserve(piece.part.mesh.geometry().bytes() as u64)?;
+        draft.reserve_for::<Affine3>(joints.unwrap_or_default())?;
+        draft.bend(Bent { node, weighted, skin, deformation });
+    }
     Ok(())
 }
 
@@ -70,7 +119,7 @@ impl Hierarchy {
         let mut worlds: Vec<Option<Mat4>> = vec![None; nodes.len()];
         for number in subtrees(document, tops(&parents)) {
             let above = parents[number].and_then(|parent| worlds[parent]);
-            let world = above.unwrap_or(Mat4::IDENTITY) * poses[number].unskinned_matrix();
+            let world = above.unwrap_or(Mat4::IDENTITY) * poses[number].matrix();
             if !world.is_finite() {
                 return Err(damaged(format!("the transform of node {number} is NaN or infinite")));
             }
@@ -82,28 +131,34 @@ impl Hierarchy {
         Ok(Self { parents, poses, worlds: worlds.into_iter().flatten().collect() })
     }
 
-    /// A skinned mesh follows its joints and not its node. In the bind pose all the joints agree
-    /// on where it is, so the first one speaks for them.
-    fn bind(
+    fn skin(
         &self,
         document: &Document,
-        node: usize,
-        skin: Index<json::Skin>,
+        skin: &json::Skin,
+        places: &[Option<usize>],
         draft: &mut Draft,
-    ) -> Result<Pose> {
-        draft.warn("skins are shown in their bind pose");
-        let skin = item(&document.skins, skin, "skin")?;
-        let joint = *skin.joints.first().ok_or_else(|| damaged("a skin has no joints"))?;
-        let mut world = *item(&self.worlds, joint, "node")?;
-        if let Some(matrices) = skin.inverse_bind_matrices {
-            let matrices = Accessor::open(document, matrices, 16..=16)?;
-            if matrices.count() < skin.joints.len() {
-                return Err(damaged("a skin has fewer inverse bind matrices than joints"));
-            }
-            world *= Mat4::from_cols_array(&matrices.floats(0));
+    ) -> Result<Skin> {
+        let matrices =
+            skin.inverse_bind_matrices.map(|index| Accessor::open(document, index, 16..=16));
+        let matrices = matrices.transpose()?;
+        if matrices.as_ref().is_some_and(|matrices| matrices.count() < skin.joints.len()) {
+            return Err(damaged("a skin has fewer inverse bind matrices than joints"));
         }
-        let local = self.worlds[node].inverse() * world;
-        Ok(if local.is_finite() { Pose::Bind(local) } else { Pose::Identity })
+        draft.reserve_for::<(Option<usize>, Affine3)>(skin.joints.len())?;
+        let joint = |(number, &joint)| {
+            let place = *item(places, joint, "node")?;
+            let from_mesh = matrices
+                .as_ref()
+                .map_or(Mat4::IDENTITY, |m| Mat4::from_cols_array(&m.floats(number)));
+            if !from_mesh.is_finite() {
+                return Err(damaged("an inverse bind matrix is NaN or infinite"));
+            }
+            // A joint outside the scene that is shown stays where the file has it.
+            let from_mesh =
+                if place.is_some() { from_mesh } else { self.worlds[joint.value()] * from_mesh };
+            Ok((place, Affine3::from_mat4(from_mesh)))
+        };
+        skin.joints.iter().enumerate().map(joint).collect()
     }
 }
 
@@ -171,7 +226,7 @@ fn pose(node: &json::Node, draft: &mut Draft) -> Pose {
     if (rotation.length_squared() - 1.0).abs() > 1e-2 {
         draft.warn("a rotation that is not of unit length distorts its node");
     }
-    Pose::Matrix(pose.unskinned_matrix())
+    Pose::Matrix(pose.matrix())
 }
 
 /// The file's aspect ratio is left out, so that the picture fills any viewport unstretched.

@@ -1,7 +1,7 @@
 //! Meshes on the GPU: uploaded on first use, and freed once they are dropped.
 
 use super::{Context, call, gl};
-use crate::graphics::Watcher;
+use crate::graphics::{Revision, Watcher};
 use crate::render::vertices::{Layout, Needs, Packer};
 use crate::{Mesh, Result, Topology};
 use rustc_hash::FxHashMap;
@@ -114,7 +114,7 @@ impl Buffer {
 pub(in crate::render) struct GpuMesh {
     watcher: Watcher,
     /// The mesh's revision and the needs that the buffers meet.
-    holds: Option<(u64, Needs)>,
+    holds: Option<(Revision, Needs)>,
     pub layout: Layout,
     pub chunks: Vec<GpuChunk>,
 }
@@ -146,8 +146,10 @@ impl Meshes {
         if gpu.holds == wanted {
             return Ok(gpu);
         }
-        let is_new = gpu.holds.take().is_none();
-        self.any_changed |= mesh.revision() > 0 || !is_new;
+        let held = gpu.holds.take();
+        let is_new = held.is_none();
+        let has_indices = held.is_some_and(|(held, _)| held.indices == mesh.revision().indices);
+        self.any_changed |= mesh.revision().vertices > 0 || !is_new;
         let usage = if is_new { gl::STATIC_DRAW } else { gl::DYNAMIC_DRAW };
         let mut used = 0;
         self.packer.pack(mesh.geometry(), needs, |packed| {
@@ -157,7 +159,9 @@ impl Meshes {
             }
             let chunk = &mut gpu.chunks[used];
             chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage);
-            chunk.indices.fill(context, gl::ELEMENT_ARRAY_BUFFER, packed.indices, usage);
+            if !has_indices {
+                chunk.indices.fill(context, gl::ELEMENT_ARRAY_BUFFER, packed.indices, usage);
+            }
             chunk.corners = packed.corners;
             used += 1;
         });

@@ -1,7 +1,10 @@
 //! glTF and GLB.
 
+mod animation;
 mod damaged;
+mod deformation;
 mod geometry;
+mod lights;
 mod scenes;
 
 use palmlight::{Geometry, Model, Result, Vec3};

@@ -92,6 +92,8 @@ fn a_skinned_mesh_stands_at_its_skeleton_and_not_at_its_node() {
     let mut file = File::new(&TRIANGLE);
     let inverse = floats(Mat4::from_translation(-Vec3::Y).to_cols_array());
     let matrices = file.accessor(&inverse, F32, "MAT4", 1);
+    file.attribute("JOINTS_0", &[0; 12], U8, "VEC4");
+    file.attribute("WEIGHTS_0", &floats([0.25; 12]), F32, "VEC4");
     file.json["skins"] = json!([{"joints": [1], "inverseBindMatrices": matrices}]);
     file.json["nodes"] =
         json!([{"mesh": 0, "skin": 0, "translation": [50, 0, 0]}, {"translation": [0, 1, 2]}]);

@@ -1,0 +1,136 @@
+//! Reads glTF's animations.
+
+use super::accessor::Accessor;
+use super::document::Document;
+use super::{item, known};
+use crate::import::{Draft, damaged};
+use crate::scene::{Channel, Interpolation, Property, Repertoire, Track};
+use crate::{Animation, Result};
+use gltf::json::{self, Index, animation};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Deserialize;
+use std::sync::Arc;
+
+/// The `gltf` crate's own refuses a channel without a node, which extensions write.
+#[derive(Deserialize)]
+pub(super) struct Source {
+    name: Option<String>,
+    channels: Vec<ChannelSource>,
+    samplers: Vec<animation::Sampler>,
+}
+
+#[derive(Deserialize)]
+struct ChannelSource {
+    sampler: Index<animation::Sampler>,
+    target: Target,
+}
+
+#[derive(Deserialize)]
+struct Target {
+    node: Option<Index<json::Node>>,
+    path: String,
+}
+
+/// `places` says where each of the file's nodes is in the model, if it is shown.
+pub(super) fn read(document: &Document, places: &[Option<usize>], draft: &mut Draft) -> Result<()> {
+    let (repertoire, tracks, numbers) = Default::default();
+    let mut reader = Reader { document, places, draft, repertoire, tracks, numbers };
+    let mut names = FxHashSet::default();
+    for (number, source) in document.animations.iter().enumerate() {
+        let channels = source.channels.iter().filter_map(|c| reader.channel(source, c).transpose());
+        let channels = channels.collect::<Result<_>>();
+        let channels = channels.map_err(|error| error.about(format_args!("animation {number}")))?;
+        let mut name = source.name.clone().filter(|n| !n.is_empty()).unwrap_or(number.to_string());
+        while !names.insert(name.clone()) {
+            name += &format!(".{number}");
+        }
+        reader.repertoire.animations.push(Animation::new(name, channels));
+    }
+    reader.draft.set_repertoire(reader.repertoire);
+    Ok(())
+}
+
+struct Reader<'a> {
+    document: &'a Document,
+    places: &'a [Option<usize>],
+    draft: &'a mut Draft,
+    repertoire: Repertoire,
+    tracks: FxHashMap<(usize, Property), usize>,
+    /// Exporters give many channels one accessor of times.
+    numbers: FxHashMap<Index<json::Accessor>, Arc<[f32]>>,
+}
+
+impl Reader<'_> {
+    fn channel(&mut self, of: &Source, channel: &ChannelSource) -> Result<Option<Channel>> {
+        let sampler = item(&of.samplers, channel.sampler, "sampler")?;
+        let (node, property, components) = match (channel.target.node, &*channel.target.path) {
+            (Some(node), "translation") => (node, Property::Position, 3),
+            (Some(node), "rotation") => (node, Property::Rotation, 4),
+            (Some(node), "scale") => (node, Property::Scale, 3),
+            (Some(node), "weights") => (node, Property::MorphWeights, 1),
+            _ => {
+                self.draft.warn("an animation of something other than a node is ignored");
+                return Ok(None);
+            }
+        };
+        let Some(node) = *item(self.places, node, "node")? else { return Ok(None) };
+        let (interpolation, values_a_key) = match known(&sampler.interpolation, "interpolation")? {
+            animation::Interpolation::Step => (Interpolation::Step, 1),
+            animation::Interpolation::Linear => (Interpolation::Linear, 1),
+            animation::Interpolation::CubicSpline => (Interpolation::Cubic, 3),
+        };
+        let track = self.track(node, property)?;
+        let width = self.repertoire.tracks[track].numbers.len();
+        let (times, values) =
+            (self.numbers(sampler.input, 1)?, self.numbers(sampler.output, components)?);
+        if times.is_empty() || width == 0 {
+            self.draft.warn("an animation channel with no keys or no morph targets is ignored");
+            return Ok(None);
+        }
+        // Checking costs as much as the keys that are checked, so it counts against the limit.
+        self.draft.reserve_for::<u8>(times.len())?;
+        if !times.is_sorted() {
+            return Err(damaged("the times of its keys are out of order"));
+        }
+        if values.len() as u64 != times.len() as u64 * values_a_key * width as u64 {
+            let (keys, values) = (times.len(), values.len() / components);
+            return Err(damaged(format!(
+                "a channel has {values} values, which do not fit its {keys} keys"
+            )));
+        }
+        Ok(Some(Channel { track, interpolation, times, values }))
+    }
+
+    fn track(&mut self, node: usize, property: Property) -> Result<usize> {
+        if let Some(&track) = self.tracks.get(&(node, property)) {
+            return Ok(track);
+        }
+        let Repertoire { tracks, rest, .. } = &mut self.repertoire;
+        let (source, start) = (self.draft.node(node), rest.len());
+        let (position, rotation, scale) = source.pose.parts();
+        match property {
+            Property::Position => rest.extend(position.to_array()),
+            Property::Rotation => rest.extend(rotation.to_array()),
+            Property::Scale => rest.extend(scale.to_array()),
+            Property::MorphWeights => rest.extend(&source.morph_weights),
+        }
+        self.draft.reserve_for::<f32>(rest.len() - start)?;
+        tracks.push(Track { node, property, numbers: start..rest.len() });
+        self.tracks.insert((node, property), tracks.len() - 1);
+        Ok(tracks.len() - 1)
+    }
+
+    fn numbers(&mut self, index: Index<json::Accessor>, components: usize) -> Result<Arc<[f32]>> {
+        let accessor = Accessor::open(self.document, index, components..=components)?;
+        if let Some(numbers) = self.numbers.get(&index) {
+            return Ok(numbers.clone());
+        }
+        self.draft.reserve_for::<f32>(accessor.count() * components)?;
+        let element = |place| accessor.floats::<4>(place).into_iter().take(components);
+        let numbers: Arc<[f32]> = (0..accessor.count()).flat_map(element).collect();
+        if !numbers.iter().all(|number| number.is_finite()) {
+            return Err(damaged(format!("a key in accessor {} is NaN or infinite", index.value())));
+        }
+        Ok(self.numbers.entry(index).or_insert(numbers).clone())
+    }
+}

@@ -1,0 +1,100 @@
+//! Reads what bends a glTF primitive: its morph targets, and its joints and weights.
+
+use super::accessor::Accessor;
+use super::document::Document;
+use super::meshes::{Picked, Source};
+use crate::Result;
+use crate::import::{Draft, damaged};
+use crate::scene::{Influence, Offset};
+use glam::Vec3;
+use gltf::json::mesh::{Primitive, Semantic};
+use gltf::json::validation::Checked;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Sources {
+    /// Positions and normals.
+    morphs: Vec<[Option<Source>; 2]>,
+    /// Joints and weights, four of each for a vertex.
+    influences: Vec<[Source; 2]>,
+}
+
+impl Sources {
+    pub fn of(primitive: &Primitive) -> Self {
+        let attribute = |name| primitive.attributes.get(&Checked::Valid(name)).copied();
+        let set = |n| Some([attribute(Semantic::Joints(n))?, attribute(Semantic::Weights(n))?]);
+        let targets = primitive.targets.iter().flatten();
+        Self {
+            morphs: targets.map(|target| [target.positions, target.normals]).collect(),
+            influences: (0..).map_while(set).collect(),
+        }
+    }
+
+    pub fn has_morphs(&self) -> bool {
+        !self.morphs.is_empty()
+    }
+
+    /// Keeps only the vertices that each target moves: in a face, most stay put.
+    pub fn morphs(
+        &self,
+        document: &Document,
+        picked: &Picked,
+        draft: &mut Draft,
+    ) -> Result<Vec<Vec<Offset>>> {
+        let target = |sources: &[Option<Source>; 2]| {
+            let [positions, normals] = sources.map(|source| picked.open(document, source, 3..=3));
+            let (positions, normals) = (positions?, normals?);
+            let read = |from: &Option<Accessor>, place| {
+                from.as_ref().map_or(Vec3::ZERO, |a| a.floats(place).into())
+            };
+            // Looking at a vertex counts against the limit too, or empty targets could take hours.
+            draft.reserve_for::<u32>(picked.len())?;
+            let mut offsets = Vec::new();
+            for (vertex, place) in (0..).zip(picked.places()) {
+                let (position, normal) = (read(&positions, place), read(&normals, place));
+                if !(position + normal).is_finite() {
+                    return Err(damaged("a morph target has a value that is NaN or infinite"));
+                }
+                if position != Vec3::ZERO || normal != Vec3::ZERO {
+                    draft.reserve_for::<Offset>(1)?;
+                    offsets.push(Offset { vertex, position, normal });
+                }
+            }
+            offsets.shrink_to_fit();
+            Ok(offsets)
+        };
+        self.morphs.iter().map(target).collect()
+    }
+
+    pub fn influences(
+        &self,
+        document: &Document,
+        picked: &Picked,
+        draft: &mut Draft,
+    ) -> Result<Vec<Influence>> {
+        let mut sets = Vec::new();
+        for set in &self.influences {
+            let [joints, weights] = set.map(|source| picked.open(document, Some(source), 4..=4));
+            sets.extend(joints?.zip(weights?));
+            draft.reserve_for::<[Influence; 4]>(picked.len())?;
+        }
+        let mut all = Vec::with_capacity(picked.len() * sets.len() * 4);
+        for place in picked.places().filter(|_| !sets.is_empty()) {
+            let first = all.len();
+            for (joints, weights) in &sets {
+                let pairs = joints.floats::<4>(place).into_iter().zip(weights.floats::<4>(place));
+                all.extend(pairs.map(|(joint, weight)| Influence {
+                    joint: joint as u16,
+                    weight: weight.max(0.0),
+                }));
+            }
+            let own = &mut all[first..];
+            own.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
+            // Quantised weights, and those of some exporters, do not quite add up to 1.
+            let sum: f32 = own.iter().map(|influence| influence.weight).sum();
+            for influence in own {
+                influence.weight = if sum.is_normal() { influence.weight / sum } else { 0.0 };
+            }
+        }
+        Ok(all)
+    }
+}

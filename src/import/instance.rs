@@ -1,0 +1,63 @@
+//! Copies a model into a scene.
+
+use super::model::{Model, Pose};
+use crate::scene::Joint;
+use crate::{Keep, NodeId, NodeMut, Scene};
+use std::sync::Arc;
+
+impl Scene {
+    /// Adds a node that holds a copy of the model's nodes, with their names. Every copy shares
+    /// the model's meshes, materials and textures, but for a mesh that is bent: that gets its own
+    /// vertices once it leaves its stored shape.
+    pub fn add_model(&mut self, model: &Model) -> NodeMut<'_> {
+        let (contents, root) = (model.contents(), self.add_node().id());
+        let mut ids: Vec<NodeId> = Vec::with_capacity(contents.nodes.len());
+        for source in &contents.nodes {
+            let mut node = self.add_node();
+            let parent = source.parent.map_or(root, |parent| ids[parent]);
+            node.set_parent(parent, Keep::Local).expect("a new node makes no cycle");
+            match source.pose {
+                Pose::Identity => &mut node,
+                Pose::Parts { position, rotation, scale } => {
+                    node.set_position(position).set_rotation(rotation).set_scale(scale)
+                }
+                Pose::Matrix(matrix) => node.set_matrix(matrix),
+            };
+            if let Some(name) = &source.name {
+                node.set_name(name);
+            }
+            if let Some(part) = &source.part {
+                node.set_mesh(&part.mesh, &part.material);
+            }
+            if let Some(camera) = source.camera {
+                node.set_camera(camera);
+            }
+            if let Some(light) = source.light {
+                node.set_light(light);
+            }
+            if !source.morph_weights.is_empty() {
+                node.give_morph_weights(&source.morph_weights);
+            }
+            ids.push(node.id());
+        }
+
+        let joint = |&(place, from_mesh): &(Option<usize>, _)| Joint {
+            node: place.map_or(root, |p| ids[p]),
+            from_mesh,
+        };
+        let skins: Vec<Arc<[Joint]>> =
+            contents.skins.iter().map(|skin| skin.iter().map(joint).collect()).collect();
+        for bent in &contents.bent {
+            let joints = bent.skin.map_or_else(Arc::default, |skin| skins[skin].clone());
+            self.deform(ids[bent.node], bent.deformation.clone(), joints, ids[bent.weighted]);
+        }
+        self.add_player(root, &contents.repertoire, &ids);
+        if !contents.bent.is_empty() {
+            // So that its bounds are right from the start.
+            self.update_transforms();
+        }
+        let mut root = self.node_mut(root);
+        root.set_model_cameras(contents.cameras.iter().map(|&place| Some(ids[place?])).collect());
+        root
+    }
+}

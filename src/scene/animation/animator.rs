@@ -1,0 +1,128 @@
+//! Controlling the animations of a model in a scene.
+
+use super::player::{Playback, Player, Repeat};
+use crate::scene::{Attached, Graph, NodeId, Scene};
+use crate::{Animation, Error, Result};
+use std::fmt;
+
+/// Controls the animations of one copy of a model. Each call takes effect on its nodes at once,
+/// and [`Scene::animate`] moves time on. Nodes that the playing animation does not move are yours.
+///
+/// ```no_run
+/// # use palmlight::*;
+/// # let (mut scene, dt) = (Scene::new(), 0.1);
+/// let hero = scene.add_model(&Model::load("hero.glb")?).id();
+/// scene.animator(hero)?.cross_fade("run", 0.2)?.set_speed(1.5);
+/// scene.animate(dt);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Animator<'a> {
+    player: &'a mut Player,
+    graph: &'a mut Graph,
+    morph_weights: &'a mut Attached<Box<[f32]>>,
+}
+
+impl Scene {
+    /// The animator of a node from [`Scene::add_model`]. Fails if its model has no animation.
+    pub fn animator(&mut self, model: NodeId) -> Result<Animator<'_>> {
+        let player = self.graph.slot(model).and_then(|slot| self.players.get_mut(slot));
+        let player = player.ok_or_else(|| {
+            let remedy =
+                "pass an id from `Scene::add_model`, and export the model with its animations";
+            Error::argument("the node is not the root of a model that has animations", remedy)
+        })?;
+        Ok(Animator { player, graph: &mut self.graph, morph_weights: &mut self.morph_weights })
+    }
+
+    /// Moves every playing animation on by `dt` seconds. Call it once a frame.
+    pub fn animate(&mut self, dt: f32) {
+        for (_, player) in self.players.all_mut() {
+            if player.advance(dt) {
+                player.apply(&mut self.graph, &mut self.morph_weights);
+            }
+        }
+    }
+}
+
+impl Animator<'_> {
+    /// Starts an animation from its beginning, looping at its own speed. One that is playing
+    /// already just goes on, so this can be called every frame. Fails if there is no such name.
+    pub fn play(&mut self, name: &str) -> Result<&mut Self> {
+        self.cross_fade(name, 0.0)
+    }
+
+    /// As [`Animator::play`], but blends into it over some seconds.
+    pub fn cross_fade(&mut self, name: &str, seconds: f32) -> Result<&mut Self> {
+        if self.playing().is_some_and(|playing| playing.name() == name) {
+            return Ok(self);
+        }
+        let names = || self.player.repertoire.animations.iter().map(Animation::name);
+        let animation = names().position(|other| other == name).ok_or_else(|| {
+            let remedy = format!("name one of these: {}", names().collect::<Vec<_>>().join(", "));
+            Error::argument(format!("the model has no animation \"{name}\""), remedy)
+        })?;
+        self.player.start(Some(animation), seconds);
+        Ok(self.applied())
+    }
+
+    /// Blends back to the pose that the file stores, over some seconds or at once.
+    pub fn stop(&mut self, seconds: f32) -> &mut Self {
+        if self.player.playing.is_some() {
+            self.player.start(None, seconds);
+        }
+        self.applied()
+    }
+
+    /// Sets what the playing animation does at its end.
+    pub fn set_repeat(&mut self, repeat: Repeat) -> &mut Self {
+        self.player.playing.iter_mut().for_each(|playback| playback.repeat = repeat);
+        self
+    }
+
+    /// Sets how fast it plays: 0 pauses it, and a negative speed plays it backwards.
+    pub fn set_speed(&mut self, speed: f32) -> &mut Self {
+        self.player.playing.iter_mut().for_each(|playback| playback.speed = speed);
+        self
+    }
+
+    /// Jumps to a time, in seconds from its beginning.
+    pub fn seek(&mut self, time: f32) -> &mut Self {
+        if let Some(playback) = &mut self.player.playing {
+            playback.seek(&self.player.repertoire, time);
+        }
+        self.applied()
+    }
+
+    /// The animation that was started last, unless it was stopped.
+    pub fn playing(&self) -> Option<&Animation> {
+        self.player.playing.map(|playback| &self.player.repertoire.animations[playback.animation])
+    }
+
+    /// How many seconds into it the model is.
+    pub fn time(&self) -> f32 {
+        self.player.playing.map_or(0.0, |playback| playback.time)
+    }
+
+    /// Whether an animation that plays once has reached its end, or nothing is playing.
+    pub fn is_finished(&self) -> bool {
+        self.player.playing.zip(self.playing()).is_none_or(|(playback, animation)| {
+            let Playback { time, speed, repeat, .. } = playback;
+            repeat == Repeat::Once && time == if speed < 0.0 { 0.0 } else { animation.duration() }
+        })
+    }
+
+    fn applied(&mut self) -> &mut Self {
+        self.player.apply(self.graph, self.morph_weights);
+        self
+    }
+}
+
+impl fmt::Debug for Animator<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Animator");
+        fields
+            .field("playing", &self.playing().map(Animation::name))
+            .field("time", &self.time())
+            .finish()
+    }
+}

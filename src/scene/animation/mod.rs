@@ -1,0 +1,33 @@
+//! Animation: keys move nodes, and joints and morph weights bend meshes.
+
+// Only the glTF reader makes this data.
+#![cfg_attr(not(feature = "gltf"), allow(dead_code, unused_imports))]
+
+mod animator;
+mod clip;
+mod deform;
+mod player;
+
+use super::{NodeId, Scene};
+pub use animator::Animator;
+pub use clip::Animation;
+pub(crate) use clip::{Channel, Interpolation, Property, Repertoire, Track};
+pub(super) use deform::Deformer;
+pub(crate) use deform::{Deformation, Influence, Joint, Offset};
+pub(super) use player::Player;
+pub use player::Repeat;
+use std::sync::Arc;
+
+impl Scene {
+    /// Gives the root of a model its animator. `nodes` are the model's, in its own order.
+    pub(crate) fn add_player(
+        &mut self,
+        root: NodeId,
+        repertoire: &Arc<Repertoire>,
+        nodes: &[NodeId],
+    ) {
+        if let Some(slot) = self.graph.slot(root).filter(|_| !repertoire.animations.is_empty()) {
+            self.players.insert(slot, Player::new(repertoire.clone(), nodes));
+        }
+    }
+}
