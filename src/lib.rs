@@ -42,6 +42,7 @@ pub use scene::{
 /// Compiles the Rust in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]

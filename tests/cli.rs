@@ -10,9 +10,18 @@ use support::{BACKENDS, assert_pixel, built, run_headless};
 use tempfile::TempDir;
 
 /// A folder with `model.gltf`: an unlit red triangle over the bottom left of camera 0's view.
-/// Camera 1 has a near plane of zero.
+/// Camera 1 has a near plane of zero. Within a second "right" takes it 2 to the right, and "up" 2 up.
 fn folder_with_model() -> TempDir {
-    let corners = [0f32, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0, 0.0];
+    let (corners, times) = ([0f32, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 2.0, 0.0], [0.0, 1.0]);
+    let numbers = [&corners[..], &times, &corners[..3], &corners[6..]].concat();
+    let accessor = |offset, count, shape| serde_json::json!({"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": count, "type": shape});
+    let animation = |name, output| {
+        serde_json::json!({
+            "name": name,
+            "samplers": [{"input": 1, "output": output}],
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}],
+        })
+    };
     let model = serde_json::json!({
         "asset": {"version": "2.0"},
         "extensionsUsed": ["KHR_materials_unlit"],
@@ -27,17 +36,21 @@ fn folder_with_model() -> TempDir {
             "pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]},
             "extensions": {"KHR_materials_unlit": {}},
         }],
-        "accessors": [{
-            "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
-            "min": [0, 0, 0], "max": [2, 2, 0],
-        }],
-        "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"uri": "model.bin", "byteLength": 36}],
+        "animations": [animation("right", 2), animation("up", 3)],
+        "accessors": [
+            accessor(0, 3, "VEC3"), accessor(36, 2, "SCALAR"),
+            accessor(0, 2, "VEC3"), accessor(44, 2, "VEC3"),
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 68}],
+        "buffers": [{"uri": "model.bin", "byteLength": 68}],
     });
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("model.gltf"), model.to_string()).unwrap();
-    fs::write(folder.path().join("model.bin"), corners.map(f32::to_le_bytes).as_flattened())
-        .unwrap();
+    fs::write(
+        folder.path().join("model.bin"),
+        numbers.into_iter().flat_map(f32::to_le_bytes).collect::<Vec<_>>(),
+    )
+    .unwrap();
     folder
 }
 
@@ -75,6 +88,7 @@ fn a_missing_file_camera_or_folder_exits_1_with_cause_and_remedy() {
     for (arguments, cause) in [
         ("view lost.glb", "lost.glb"),
         ("view model.gltf --camera 7", "no camera 7"),
+        ("view model.gltf --animation fly", "no animation \"fly\""),
         ("view model.gltf --screenshot lost/a.png", "lost/a.png"),
     ] {
         assert_fails(&mut palmlight(&folder, arguments), 1, &[cause, "remedy: "]);
@@ -122,6 +136,23 @@ fn view_looks_through_the_files_camera() {
 
 #[test]
 #[ignore = "needs Mesa"]
+fn view_plays_the_first_animation_or_the_one_that_is_named() {
+    let folder = folder_with_model();
+    for (choice, red, bare) in
+        [("--time 0.5", (55, 5), (45, 5)), ("--animation up --frames 31", (5, 55), (5, 45))]
+    {
+        for &backend in BACKENDS {
+            let mut view =
+                palmlight(&folder, &format!("view model.gltf --camera 0 --size 100x100 {choice}"));
+            let picture = run_headless(&mut view, backend).picture;
+            assert_pixel(&picture, red, [1.0, 0.0, 0.0]);
+            assert_eq!(picture.get_pixel(bare.0, 99 - bare.1).0, [0x4a, 0x50, 0x5c]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
 fn view_frames_the_whole_model_on_any_screen_and_a_flag_beats_its_variable() {
     let folder = folder_with_model();
     for (width, height) in [(300, 100), (100, 300)] {
@@ -134,7 +165,7 @@ fn view_frames_the_whole_model_on_any_screen_and_a_flag_beats_its_variable() {
         );
         let red = || run.picture.enumerate_pixels().filter(|(.., pixel)| pixel.0 == [255, 0, 0]);
         assert!(red().all(|(x, y, _)| x > 0 && y > 0 && x < width - 1 && y < height - 1));
-        assert!(red().count() > 70 * 70 / 2);
+        assert!(red().count() > 40 * 40 / 2);
     }
 }
 

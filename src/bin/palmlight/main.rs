@@ -2,6 +2,7 @@
 
 mod doctor;
 mod orbit;
+mod playlist;
 mod run_options;
 mod view;
 

@@ -1,7 +1,8 @@
 //! The viewer's own camera: it frames a model, and circles it under the user's control.
 
 use palmlight::{
-    Bounds, Camera, EulerRot, Frame, Key, MouseButton, Node, NodeMut, Quat, Vec2, Vec3,
+    Action, Bounds, Camera, EulerRot, Frame, Key, MouseButton, Node, NodeMut, PadAxis, PadButton,
+    Quat, Vec2, Vec3,
 };
 use std::f32::consts::FRAC_PI_2;
 
@@ -15,13 +16,15 @@ pub struct Orbit {
     home: Vec2,
     angles: Vec2,
     zoom: f32,
+    controls: [Action; 4],
 }
 
 impl Orbit {
-    pub fn around(model: Node) -> Self {
+    /// `swept` is the box that an animated model moves within.
+    pub fn around(model: Node, swept: Option<Bounds>) -> Self {
         let has_size = |bounds: &Bounds| bounds.size().length().is_normal();
         let unit = Bounds::new(model.world_position() - 1.0, model.world_position() + 1.0);
-        let bounds = model.world_bounds().filter(has_size).unwrap_or(unit);
+        let bounds = swept.or(model.world_bounds()).filter(has_size).unwrap_or(unit);
         // A flat model can only be seen from its front.
         let home = front_of_flat(model).map_or(THREE_QUARTERS, |front| {
             Vec2::new(
@@ -29,22 +32,36 @@ impl Orbit {
                 -front.y.asin(),
             )
         });
-        Self { bounds, home, angles: home, zoom: 1.0 }
+        let controls = [
+            Action::new("sideways")
+                .with_pair(Key::Left, Key::Right)
+                .with_pair(PadButton::Left, PadButton::Right)
+                .with(PadAxis::LeftX),
+            Action::new("upwards")
+                .with_pair(Key::Down, Key::Up)
+                .with_pair(PadButton::Down, PadButton::Up)
+                .with(PadAxis::LeftY),
+            Action::new("closer")
+                .with_pair(Key::Minus, Key::Equal)
+                .with_pair(Key::KeypadMinus, Key::KeypadPlus)
+                .with_pair(PadButton::LeftShoulder, PadButton::RightShoulder)
+                .with(PadAxis::RightY),
+            Action::new("reset").with(Key::R).with(PadButton::North),
+        ];
+        Self { bounds, home, angles: home, zoom: 1.0, controls }
     }
 
     pub fn steer(&mut self, frame: &Frame) {
         let (input, dt) = (frame.input(), frame.dt());
-        let keys = Vec2::new(input.axis(Key::Left, Key::Right), input.axis(Key::Up, Key::Down));
-        self.angles += keys * 2.0 * dt;
+        let [sideways, upwards, closer, reset] = &self.controls;
+        self.angles += Vec2::new(sideways.value(input), -upwards.value(input)) * 2.0 * dt;
         if input.held(MouseButton::Left) {
             self.angles += input.mouse_motion() * Vec2::new(-0.008, 0.008);
         }
         self.angles.y = self.angles.y.clamp(-FRAC_PI_2, FRAC_PI_2);
-        let zoom_keys =
-            input.axis(Key::Minus, Key::Equal) + input.axis(Key::KeypadMinus, Key::KeypadPlus);
-        let closer = zoom_keys * 1.5 * dt + input.wheel() * 0.12;
+        let closer = closer.value(input) * 1.5 * dt + input.wheel() * 0.12;
         self.zoom = (self.zoom * (-closer).exp()).clamp(0.02, 20.0);
-        if input.pressed(Key::R) {
+        if reset.pressed(input) {
             (self.angles, self.zoom) = (self.home, 1.0);
         }
     }
@@ -52,8 +69,9 @@ impl Orbit {
     pub fn place(&self, mut camera: NodeMut, screen: Vec2) {
         let distance = self.framing_distance(screen) * self.zoom;
         let (rotation, radius) = (turned(self.angles), self.bounds.size().length() / 2.0);
-        // Tight clip planes, since the depth buffer may have only 16 bits.
-        let (near, far) = ((distance - radius * 1.5).max(distance / 50.0), distance + radius * 2.0);
+        // The depth buffer may have only 16 bits, but another animation may need more room.
+        let (near, far) =
+            ((distance - radius * 3.0).max(distance / 50.0), distance + radius * 10.0);
         camera.set_camera(Camera::perspective(FIELD_OF_VIEW, near, far)).set_rotation(rotation);
         camera.set_position(self.bounds.center() + rotation * Vec3::Z * distance);
     }

@@ -1,6 +1,7 @@
 //! `palmlight view`: shows a model.
 
 use crate::orbit::Orbit;
+use crate::playlist::Playlist;
 use crate::{Failure, run_options};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use palmlight::{App, Color, Keep, Key, Model, NodeId, Scene};
@@ -14,9 +15,21 @@ pub fn command() -> Command {
         Arg::new("camera").long("camera").value_name("N").value_parser(value_parser!(usize));
     Command::new("view")
         .about("Show a glTF, GLB or OBJ model")
-        .after_help("Arrows or a drag orbit; + and - or the wheel zoom; R resets; Esc quits.")
+        .after_help(
+            "Orbit:       arrows, a drag, the left stick or the d-pad\n\
+             Zoom:        + and -, the wheel, the right stick or the shoulder buttons\n\
+             Reset:       R, or the top button\n\
+             Animations:  Space and Backspace, or the bottom and left buttons\n\
+             Quit:        Esc, or hold Start and Select",
+        )
         .arg(model.help("The file to show"))
         .arg(camera.help("Look through the file's camera N, counted from 0"))
+        .arg(
+            Arg::new("animation")
+                .long("animation")
+                .value_name("NAME")
+                .help("Play this animation, and not the first"),
+        )
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
@@ -29,18 +42,29 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     scene.set_ambient(Color::gray(0.35));
     let root = scene.add_model(&model).id();
     scene.update_transforms();
+    let animation = arguments.get_one::<String>("animation").map(String::as_str);
+    if animation.is_some() && model.animations().is_empty() {
+        return Err(Failure::new("the model has no animation", "leave out `--animation`"));
+    }
+    let mut playlist = Playlist::start(&mut scene, &model, root, animation)?;
+    let swept = playlist.as_ref().map(|playlist| playlist.sweep(&mut scene)).transpose()?.flatten();
     let (camera, mut orbit) = match arguments.get_one::<usize>("camera") {
         Some(&number) => (camera_of_file(&scene, root, &model, number)?, None),
-        None => (scene.add_node().id(), Some(Orbit::around(scene.node(root)))),
+        None => (scene.add_node().id(), Some(Orbit::around(scene.node(root), swept))),
     };
-    // The lights turn with the camera, so that no side of the model is dark.
-    scene.add_default_lights().set_parent(camera, Keep::Local)?;
+    if scene.nodes().all(|node| node.light().is_none()) {
+        // They turn with the camera, so that no side of the model is dark.
+        scene.add_default_lights().set_parent(camera, Keep::Local)?;
+    }
 
     let title = path.file_name().unwrap_or_default().to_string_lossy();
     let mut app = App::open(run_options::config(&title, arguments))?;
     while let Some(mut frame) = app.next_frame()? {
         if frame.input().pressed(Key::Escape) {
             frame.quit();
+        }
+        if let Some(playlist) = &mut playlist {
+            playlist.play(&mut scene, &frame)?;
         }
         if let Some(orbit) = &mut orbit {
             orbit.steer(&frame);

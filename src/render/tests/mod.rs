@@ -1,5 +1,7 @@
 //! Both real back ends on the mock GL, which fails a test for any misuse.
 
+#[cfg(feature = "gltf")]
+mod animation;
 mod assets;
 mod drawing;
 mod state;
