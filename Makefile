@@ -35,6 +35,7 @@ test-machine:
 
 lint: build-packages
 	cargo fmt --check
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	tools/check-features
 

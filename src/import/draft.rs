@@ -1,67 +1,64 @@
 //! A model while it is being read: its nodes so far, its warnings, and the limits it is held to.
 
+use super::budget::Budget;
 use super::model::{Bent, Contents, Model, ModelNode, Skin};
-use super::too_large;
+use super::progress::Progress;
+use super::{locate, too_large};
 use crate::scene::Repertoire;
-use crate::{ErrorKind, Result, Texture, error::printable};
-use rustc_hash::FxHashSet;
-use std::path::{Path, PathBuf};
+use crate::{ErrorKind, Material, Result, error::printable};
+use std::path::PathBuf;
 
-const MAX_NODES: usize = 1_000_000;
+const MAX_NODES: usize = 250_000;
+/// What a node takes in the reader's lists, in the model and in a scene.
+const NODE_BYTES: u64 = 768;
 /// Counts each instance, so that a small file cannot ask for endless work.
 const MAX_TRIANGLES: usize = 100_000_000;
-const MAX_DECODED_MIB: u64 = 512;
 const MAX_WARNINGS: usize = 100;
 
-pub(super) struct Draft {
+pub(super) struct Draft<'a> {
+    pub budget: Budget,
+    pub progress: Progress<'a>,
     /// Where the files that the model names are looked for.
-    pub folder: PathBuf,
+    folders: Vec<PathBuf>,
     contents: Contents,
-    warned: FxHashSet<String>,
-    decoded_bytes: u64,
 }
 
-impl Draft {
-    pub fn new(path: &Path) -> Self {
-        Self {
-            folder: path.parent().unwrap_or(path).to_owned(),
-            contents: Contents::default(),
-            warned: FxHashSet::default(),
-            decoded_bytes: 0,
-        }
+pub(super) fn check_node_count(count: usize) -> Result<()> {
+    if count > MAX_NODES {
+        return Err(too_large(format!("the model is past the limit of {MAX_NODES} nodes")));
+    }
+    Ok(())
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(folders: Vec<PathBuf>, progress: impl FnMut(f32) + 'a) -> Self {
+        let (budget, contents) = Default::default();
+        Self { budget, progress: Progress::new(progress), folders, contents }
     }
 
     /// Notes something that is left out or mended, once however often it occurs.
     pub fn warn(&mut self, warning: impl AsRef<str>) {
-        if !self.warned.contains(warning.as_ref()) {
-            self.warned.insert(warning.as_ref().to_owned());
-            if self.contents.warnings.len() < MAX_WARNINGS {
-                self.contents.warnings.push(printable(warning.as_ref()));
-            }
+        let warnings = &mut self.contents.warnings;
+        if warnings.len() > MAX_WARNINGS {
+            return;
+        }
+        let warning = printable(&format!("{:.1000}", warning.as_ref())).replace('\n', "\\n");
+        if !warnings.contains(&warning) {
+            let is_full = warnings.len() == MAX_WARNINGS;
+            warnings.push(if is_full { "more warnings are not listed".into() } else { warning });
         }
     }
 
-    /// To be called before memory is taken for vertices, indices, buffers or pixels.
-    pub fn reserve(&mut self, bytes: u64) -> Result<()> {
-        self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
-        if self.decoded_bytes > MAX_DECODED_MIB << 20 {
-            let cause =
-                format!("the model decodes to more than the limit of {MAX_DECODED_MIB} MiB");
-            return Err(too_large(cause));
-        }
-        Ok(())
+    /// Finds a file that the model names.
+    pub fn locate(&mut self, name: &str) -> Result<PathBuf> {
+        locate::find_named(&self.folders, name, &mut self.budget)
     }
 
-    /// Room for `count` values of `T`.
-    pub fn reserve_for<T>(&mut self, count: usize) -> Result<()> {
-        self.reserve(count as u64 * size_of::<T>() as u64)
-    }
-
-    /// A model still draws without a texture, so only one that is past a limit is an error.
-    pub fn optional_texture(&mut self, loaded: Result<Texture>) -> Result<Option<Texture>> {
+    /// A model still draws without `what`, so only one that is past a limit is an error.
+    pub fn optional<T>(&mut self, what: &str, loaded: Result<T>) -> Result<Option<T>> {
         match loaded {
             Err(error) if error.kind() != ErrorKind::TooLarge => {
-                self.warn(format!("a texture is left out: {}", error.reason()));
+                self.warn(format!("{what} is left out: {}", error.reason()));
                 Ok(None)
             }
             other => other.map(Some),
@@ -71,9 +68,8 @@ impl Draft {
     /// Adds a node, whose parent was added before it, and returns its place.
     pub fn add(&mut self, node: ModelNode) -> Result<usize> {
         let contents = &mut self.contents;
-        if contents.nodes.len() == MAX_NODES {
-            return Err(too_large(format!("the model is past the limit of {MAX_NODES} nodes")));
-        }
+        check_node_count(contents.nodes.len() + 1)?;
+        self.budget.reserve(NODE_BYTES)?;
         let geometry = node.part.as_ref().map(|part| part.mesh.geometry());
         contents.triangle_count += geometry.map_or(0, |geometry| geometry.triangle_count());
         if contents.triangle_count > MAX_TRIANGLES {
@@ -86,6 +82,17 @@ impl Draft {
 
     pub fn node(&self, place: usize) -> &ModelNode {
         &self.contents.nodes[place]
+    }
+
+    pub fn add_material(&mut self, name: Option<&str>, material: &Material) {
+        self.contents.materials.push((name.map(Box::from), material.clone()));
+    }
+
+    /// Room for keys, morphs or joints, which stay in the model.
+    pub fn keep<T>(&mut self, count: usize) -> Result<()> {
+        self.budget.reserve_for::<T>(count)?;
+        self.contents.motion_bytes += count * size_of::<T>();
+        Ok(())
     }
 
     pub fn bend(&mut self, bent: Bent) {
@@ -105,10 +112,7 @@ impl Draft {
     }
 
     pub fn finish(mut self) -> Model {
-        let unlisted = self.warned.len() - self.contents.warnings.len();
-        if unlisted > 0 {
-            self.contents.warnings.push(format!("{unlisted} more warnings are not listed"));
-        }
+        self.progress.finish();
         self.contents.nodes.shrink_to_fit();
         Model::new(self.contents)
     }

@@ -1,56 +1,62 @@
-//! Opens files within the size limit, and finds the ones that a model names.
+//! Opens files and bytes within the size limit.
 
+use super::budget::Budget;
 use super::{damaged, too_large};
 use crate::{Error, ErrorKind, Result};
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const MAX_FILE_MIB: u64 = 512;
+const CHUNK_BYTES: u64 = 1 << 20;
 
-pub(super) fn open(path: &Path) -> Result<File> {
-    // Asked first, because opening a pipe would wait for ever.
-    let metadata = fs::metadata(path).map_err(unreadable)?;
-    if !metadata.is_file() {
-        return Err(Error::new(ErrorKind::Io, "this is not a regular file", "name a file"));
-    }
-    match metadata.len() {
-        0 => Err(damaged("the file is empty")),
-        length if length > MAX_FILE_MIB << 20 => {
-            Err(too_large(format!("the file is past the limit of {MAX_FILE_MIB} MiB")))
+/// Bytes yet to be read: at least one, and within the limit.
+pub(super) struct Input<'a> {
+    pub reader: Box<dyn Read + 'a>,
+    pub length: u64,
+}
+
+impl<'a> Input<'a> {
+    pub fn open(path: &Path) -> Result<Self> {
+        // Asked first, because opening a pipe would wait for ever.
+        let metadata = fs::metadata(path).map_err(unreadable)?;
+        if !metadata.is_file() {
+            return Err(Error::new(ErrorKind::Io, "this is not a regular file", "name a file"));
         }
-        _ => File::open(path).map_err(unreadable),
+        Self::new(File::open(path).map_err(unreadable)?, metadata.len())
+    }
+
+    pub fn new(reader: impl Read + 'a, length: u64) -> Result<Self> {
+        if length > MAX_FILE_MIB << 20 {
+            return Err(too_large(format!("the file is past the limit of {MAX_FILE_MIB} MiB")));
+        }
+        if length == 0 {
+            return Err(damaged("the file is empty"));
+        }
+        Ok(Self { reader: Box::new(reader.take(length)), length })
+    }
+
+    /// `reached` hears what fraction has been read.
+    pub fn read_all(
+        mut self,
+        budget: &mut Budget,
+        mut reached: impl FnMut(f32),
+    ) -> Result<Vec<u8>> {
+        budget.reserve(self.length)?;
+        let mut bytes = Vec::with_capacity(self.length as usize);
+        while (&mut self.reader).take(CHUNK_BYTES).read_to_end(&mut bytes).map_err(unreadable)? > 0
+        {
+            reached(bytes.len() as f32 / self.length as f32);
+        }
+        Ok(bytes)
     }
 }
 
-pub(super) fn read_all(mut file: File) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
+pub(super) fn read(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {
+    Input::open(path)?.read_all(budget, |_| {})
 }
 
 pub(super) fn unreadable(error: io::Error) -> Error {
     let remedy = "check the path, and that you may read the file";
     Error::new(ErrorKind::Io, format!("cannot read the file: {error}"), remedy)
-}
-
-/// The file that a model in `folder` means. Names written on Windows have backslashes, any case,
-/// and often the folders of the artist's machine, whose files have since moved beside the model.
-pub(super) fn locate(folder: &Path, name: &str) -> PathBuf {
-    let name = name.replace('\\', "/");
-    let as_written = folder.join(&name);
-    if as_written.exists() {
-        return as_written;
-    }
-    let in_any_case = |name: &str| name.split('/').try_fold(folder.to_owned(), entry_in_any_case);
-    in_any_case(&name).or_else(|| in_any_case(name.rsplit('/').next()?)).unwrap_or(as_written)
-}
-
-fn entry_in_any_case(folder: PathBuf, name: &str) -> Option<PathBuf> {
-    Some(folder.join(name)).filter(|exact| exact.exists()).or_else(|| {
-        let wanted = name.to_lowercase();
-        let names = fs::read_dir(folder.join(".")).ok()?.flatten().map(|entry| entry.file_name());
-        let found = names.filter(|name| name.to_string_lossy().to_lowercase() == wanted).min()?;
-        Some(folder.join(found))
-    })
 }

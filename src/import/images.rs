@@ -1,29 +1,37 @@
 //! Decodes images into textures.
 
-use super::{damaged, files};
+use super::budget::Budget;
+use super::{damaged, files, find_asset};
 use crate::{Error, ErrorKind, Result, Texture, graphics};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use std::{io::Cursor, path::Path};
 
 impl Texture {
-    /// Reads a PNG, JPEG, BMP or TGA file, whatever its name ends in.
+    /// Reads a PNG, JPEG, BMP or TGA file, whatever its name ends in. A relative path is looked
+    /// for where [`Model::load`](crate::Model::load) looks.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        load(path.as_ref(), |_| Ok(()))
+        let path = path.as_ref();
+        let found = find_asset(path).map_err(|error| error.about(path.display()))?;
+        load(&found, &mut Budget::default())
     }
 
     /// Decodes the bytes of a PNG, JPEG, BMP or TGA file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        decode(bytes, |_| Ok(()))
+        decode(bytes, &mut Budget::default())
     }
 }
 
-pub(super) fn load(path: &Path, reserve: impl FnOnce(u64) -> Result<()>) -> Result<Texture> {
-    let bytes = files::open(path).and_then(files::read_all);
-    bytes.and_then(|bytes| decode(&bytes, reserve)).map_err(|error| error.about(path.display()))
+pub(super) fn load(path: &Path, budget: &mut Budget) -> Result<Texture> {
+    let texture = files::read(path, budget).and_then(|bytes| {
+        let texture = decode(&bytes, budget);
+        budget.release(bytes.len() as u64);
+        texture
+    });
+    texture.map_err(|error| error.about(path.display()))
 }
 
-/// `reserve` hears how many bytes the pixels will take, and may refuse them.
-pub(super) fn decode(bytes: &[u8], reserve: impl FnOnce(u64) -> Result<()>) -> Result<Texture> {
+pub(super) fn decode(bytes: &[u8], budget: &mut Budget) -> Result<Texture> {
+    budget.spend(bytes.len() as u64 * 4, "images")?;
     let format = match bytes {
         // TGA has no signature: these are its palette flag and its kinds of image.
         [_, 0 | 1, 1..=3 | 9..=11, ..] => Some(ImageFormat::Tga),
@@ -34,9 +42,15 @@ pub(super) fn decode(bytes: &[u8], reserve: impl FnOnce(u64) -> Result<()>) -> R
     let decoder = reader.into_decoder().map_err(undecodable)?;
     let (width, height) = decoder.dimensions();
     graphics::check_size(width, height)?;
-    reserve(u64::from(width) * u64::from(height) * 4)?;
-    let image = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
-    Texture::from_rgba(width, height, image.into_rgba8().into_raw())
+    // Pixels of any other kind are held beside their conversion for a while.
+    let stored = if decoder.color_type() == ColorType::Rgba8 { 0 } else { decoder.total_bytes() };
+    let pixels = u64::from(width) * u64::from(height) * 4;
+    budget
+        .reserve(pixels + stored)
+        .map_err(|error| error.about(format!("{width}x{height} pixels")))?;
+    let image = DynamicImage::from_decoder(decoder).map_err(undecodable);
+    budget.release(stored);
+    Texture::from_rgba(width, height, image?.into_rgba8().into_raw())
 }
 
 fn undecodable(error: ImageError) -> Error {

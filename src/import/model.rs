@@ -1,8 +1,10 @@
 //! Models: what a file holds, ready to be added to scenes.
 
+use crate::graphics::Content;
 use crate::scene::{Deformation, Repertoire, Transform};
 use crate::{Animation, Bounds, Camera, Light, Material, Mesh};
 use glam::{Affine3, DMat4, Mat4, Quat, Vec3};
+use rustc_hash::FxHashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -31,6 +33,10 @@ pub(super) struct Contents {
     pub bent: Vec<Bent>,
     pub skins: Vec<Skin>,
     pub repertoire: Arc<Repertoire>,
+    /// Those that its nodes use, with their names.
+    pub materials: Vec<(Option<Box<str>>, Material)>,
+    /// The memory of its keys, morphs and joints.
+    pub motion_bytes: usize,
     pub warnings: Vec<String>,
     pub triangle_count: usize,
     /// Worked out on demand, since it visits every triangle and a game seldom asks.
@@ -120,6 +126,30 @@ impl Model {
     /// Its animations, in the file's order. [`Scene::animator`](crate::Scene::animator) plays them.
     pub fn animations(&self) -> &[Animation] {
         &self.0.repertoire.animations
+    }
+
+    /// The materials that it uses, each with its name in the file, in the order of first use.
+    pub fn materials(&self) -> impl Iterator<Item = (Option<&str>, &Material)> {
+        self.0.materials.iter().map(|(name, material)| (name.as_deref(), material))
+    }
+
+    /// How many skins the file has.
+    pub fn skin_count(&self) -> usize {
+        self.0.skins.len()
+    }
+
+    /// The main memory that its vertices, indices, pixels and animation data take.
+    pub fn memory_bytes(&self) -> usize {
+        let meshes = self.0.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
+        let meshes = meshes.map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
+        let layers =
+            self.materials().flat_map(|(_, material)| &material.surface().layers).flatten();
+        let images = layers.filter_map(|layer| match layer.texture().content() {
+            Content::Pixels(pixels) => Some((Arc::as_ptr(pixels) as usize, pixels.len())),
+            Content::Target(_) => None,
+        });
+        let by_address = FxHashMap::from_iter(meshes.chain(images));
+        by_address.values().sum::<usize>() + self.0.motion_bytes
     }
 
     /// What the file holds that is left out or was mended, one sentence each.

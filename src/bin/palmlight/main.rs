@@ -1,8 +1,10 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
 mod doctor;
+mod inspect;
 mod orbit;
 mod playlist;
+mod progress;
 mod run_options;
 mod view;
 
@@ -49,10 +51,11 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
-        .subcommands([view::command(), doctor::command()]);
+        .subcommands([view::command(), inspect::command(), doctor::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
+        Some(("inspect", arguments)) => inspect::run(arguments),
         _ => unreachable!("clap accepts only the subcommands above"),
     };
     let (message, status) = match outcome {

@@ -34,7 +34,7 @@ pub fn command() -> Command {
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let path = arguments.get_one::<PathBuf>("MODEL").expect("clap requires it");
-    let model = Model::load(path)?;
+    let model = crate::progress::load(path)?;
     model.warnings().iter().for_each(|warning| eprintln!("palmlight: warning: {warning}"));
 
     let mut scene = Scene::new();

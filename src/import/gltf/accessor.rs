@@ -3,7 +3,7 @@
 use super::document::{self, Document, View};
 use super::{item, known};
 use crate::Result;
-use crate::import::{damaged, too_large};
+use crate::import::{Draft, damaged, too_large};
 use gltf::json::accessor::{ComponentType, sparse};
 use gltf::json::{self, Index};
 use std::ops::RangeInclusive;
@@ -58,6 +58,7 @@ impl<'a> Elements<'a> {
 impl<'a> Sparse<'a> {
     fn new(
         document: &'a Document,
+        draft: &mut Draft,
         source: &sparse::Sparse,
         of: usize,
         size: usize,
@@ -70,6 +71,7 @@ impl<'a> Sparse<'a> {
         let indices = Elements::new(view, indices.byte_offset.0, count, width)?;
         let view = document.view(values.buffer_view)?;
         let values = Elements::new(view, values.byte_offset.0, count, size)?;
+        draft.budget.reserve_for::<u32>(count)?;
         let places: Vec<u32> = (0..count).map(|place| unsigned(indices.get(place))).collect();
         if !places.is_sorted() || places.last().is_some_and(|&last| last as usize >= of) {
             return Err(damaged("a sparse index is out of range or out of order"));
@@ -82,16 +84,18 @@ impl<'a> Accessor<'a> {
     /// `widths` is how many components an element may have.
     pub fn open(
         document: &'a Document,
+        draft: &mut Draft,
         index: Index<json::Accessor>,
         widths: RangeInclusive<usize>,
     ) -> Result<Self> {
         let source = item(&document.accessors, index, "accessor")?;
-        Self::new(document, source, widths)
+        Self::new(document, draft, source, widths)
             .map_err(|error| error.about(format_args!("accessor {}", index.value())))
     }
 
     fn new(
         document: &'a Document,
+        draft: &mut Draft,
         source: &json::Accessor,
         widths: RangeInclusive<usize>,
     ) -> Result<Self> {
@@ -109,7 +113,7 @@ impl<'a> Accessor<'a> {
         let (count, size) = (count as usize, component.size() * shape.multiplicity());
         let offset = source.byte_offset.map_or(0, |offset| offset.0);
         let dense = |view| Elements::new(document.view(view)?, offset, count, size);
-        let sparse = |sparse| Sparse::new(document, sparse, count, size);
+        let sparse = |sparse| Sparse::new(document, draft, sparse, count, size);
         Ok(Self {
             count,
             width: shape.multiplicity(),

@@ -45,22 +45,23 @@ pub(super) fn read(document: &Document, places: &[Option<usize>], draft: &mut Dr
             name += &format!(".{number}");
         }
         reader.repertoire.animations.push(Animation::new(name, channels));
+        reader.draft.progress.step();
     }
     reader.draft.set_repertoire(reader.repertoire);
     Ok(())
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'd> {
     document: &'a Document,
     places: &'a [Option<usize>],
-    draft: &'a mut Draft,
+    draft: &'a mut Draft<'d>,
     repertoire: Repertoire,
     tracks: FxHashMap<(usize, Property), usize>,
     /// Exporters give many channels one accessor of times.
     numbers: FxHashMap<Index<json::Accessor>, Arc<[f32]>>,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn channel(&mut self, of: &Source, channel: &ChannelSource) -> Result<Option<Channel>> {
         let sampler = item(&of.samplers, channel.sampler, "sampler")?;
         let (node, property, components) = match (channel.target.node, &*channel.target.path) {
@@ -87,8 +88,7 @@ impl Reader<'_> {
             self.draft.warn("an animation channel with no keys or no morph targets is ignored");
             return Ok(None);
         }
-        // Checking costs as much as the keys that are checked, so it counts against the limit.
-        self.draft.reserve_for::<u8>(times.len())?;
+        self.draft.budget.spend(times.len() as u64 * 2, "animation keys")?;
         if !times.is_sorted() {
             return Err(damaged("the times of its keys are out of order"));
         }
@@ -114,20 +114,23 @@ impl Reader<'_> {
             Property::Scale => rest.extend(scale.to_array()),
             Property::MorphWeights => rest.extend(&source.morph_weights),
         }
-        self.draft.reserve_for::<f32>(rest.len() - start)?;
+        // A player holds two more poses.
+        self.draft.budget.reserve_growth::<[f32; 2]>(rest.len() - start)?;
         tracks.push(Track { node, property, numbers: start..rest.len() });
         self.tracks.insert((node, property), tracks.len() - 1);
         Ok(tracks.len() - 1)
     }
 
     fn numbers(&mut self, index: Index<json::Accessor>, components: usize) -> Result<Arc<[f32]>> {
-        let accessor = Accessor::open(self.document, index, components..=components)?;
+        let accessor = Accessor::open(self.document, self.draft, index, components..=components)?;
         if let Some(numbers) = self.numbers.get(&index) {
             return Ok(numbers.clone());
         }
-        self.draft.reserve_for::<f32>(accessor.count() * components)?;
-        let element = |place| accessor.floats::<4>(place).into_iter().take(components);
-        let numbers: Arc<[f32]> = (0..accessor.count()).flat_map(element).collect();
+        let count = accessor.count() * components;
+        self.draft.keep::<f32>(count)?;
+        // Of a known length, so that it is collected in place.
+        let number = |n: usize| accessor.floats::<4>(n / components)[n % components];
+        let numbers: Arc<[f32]> = (0..count).map(number).collect();
         if !numbers.iter().all(|number| number.is_finite()) {
             return Err(damaged(format!("a key in accessor {} is NaN or infinite", index.value())));
         }

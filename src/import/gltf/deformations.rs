@@ -2,13 +2,13 @@
 
 use super::accessor::Accessor;
 use super::document::Document;
-use super::meshes::{Picked, Source};
+use super::meshes::Picked;
+use super::primitive::{Attributes, Primitive, Source};
 use crate::Result;
 use crate::import::{Draft, damaged};
 use crate::scene::{Influence, Offset};
 use glam::Vec3;
-use gltf::json::mesh::{Primitive, Semantic};
-use gltf::json::validation::Checked;
+use gltf::json::mesh::Semantic;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Sources {
@@ -20,11 +20,13 @@ pub(super) struct Sources {
 
 impl Sources {
     pub fn of(primitive: &Primitive) -> Self {
-        let attribute = |name| primitive.attributes.get(&Checked::Valid(name)).copied();
+        let attribute = |name| primitive.attributes.get(name);
         let set = |n| Some([attribute(Semantic::Joints(n))?, attribute(Semantic::Weights(n))?]);
-        let targets = primitive.targets.iter().flatten();
+        let moved = |target: &Attributes| {
+            [Semantic::Positions, Semantic::Normals].map(|name| target.get(name))
+        };
         Self {
-            morphs: targets.map(|target| [target.positions, target.normals]).collect(),
+            morphs: primitive.targets.iter().map(moved).collect(),
             influences: (0..).map_while(set).collect(),
         }
     }
@@ -41,13 +43,13 @@ impl Sources {
         draft: &mut Draft,
     ) -> Result<Vec<Vec<Offset>>> {
         let target = |sources: &[Option<Source>; 2]| {
-            let [positions, normals] = sources.map(|source| picked.open(document, source, 3..=3));
+            let [positions, normals] =
+                sources.map(|source| picked.open(document, draft, source, 3..=3));
             let (positions, normals) = (positions?, normals?);
             let read = |from: &Option<Accessor>, place| {
                 from.as_ref().map_or(Vec3::ZERO, |a| a.floats(place).into())
             };
-            // Looking at a vertex counts against the limit too, or empty targets could take hours.
-            draft.reserve_for::<u32>(picked.len())?;
+            draft.budget.spend(picked.len() as u64 * 32, "morph targets")?;
             let mut offsets = Vec::new();
             for (vertex, place) in (0..).zip(picked.places()) {
                 let (position, normal) = (read(&positions, place), read(&normals, place));
@@ -55,11 +57,14 @@ impl Sources {
                     return Err(damaged("a morph target has a value that is NaN or infinite"));
                 }
                 if position != Vec3::ZERO || normal != Vec3::ZERO {
-                    draft.reserve_for::<Offset>(1)?;
+                    draft.keep::<Offset>(1)?;
+                    draft.budget.reserve_for::<Offset>(1)?;
                     offsets.push(Offset { vertex, position, normal });
                 }
             }
+            // The second reservation of each was for the list to grow in.
             offsets.shrink_to_fit();
+            draft.budget.release(size_of_val(&offsets[..]) as u64);
             Ok(offsets)
         };
         self.morphs.iter().map(target).collect()
@@ -73,18 +78,23 @@ impl Sources {
     ) -> Result<Vec<Influence>> {
         let mut sets = Vec::new();
         for set in &self.influences {
-            let [joints, weights] = set.map(|source| picked.open(document, Some(source), 4..=4));
+            let [joints, weights] =
+                set.map(|source| picked.open(document, draft, Some(source), 4..=4));
             sets.extend(joints?.zip(weights?));
-            draft.reserve_for::<[Influence; 4]>(picked.len())?;
+            draft.keep::<[Influence; 4]>(picked.len())?;
         }
         let mut all = Vec::with_capacity(picked.len() * sets.len() * 4);
         for place in picked.places().filter(|_| !sets.is_empty()) {
             let first = all.len();
             for (joints, weights) in &sets {
-                let pairs = joints.floats::<4>(place).into_iter().zip(weights.floats::<4>(place));
+                let weights = weights.floats::<4>(place);
+                if !weights.iter().all(|weight| (0.0..f32::INFINITY).contains(weight)) {
+                    draft.warn("a skin weight that is negative, NaN or infinite is ignored");
+                }
+                let pairs = joints.floats::<4>(place).into_iter().zip(weights);
                 all.extend(pairs.map(|(joint, weight)| Influence {
                     joint: joint as u16,
-                    weight: weight.max(0.0),
+                    weight: if weight.is_finite() { weight.max(0.0) } else { 0.0 },
                 }));
             }
             let own = &mut all[first..];

@@ -2,13 +2,14 @@
 
 use super::animations;
 use super::item;
-use crate::import::{Draft, damaged, files};
+use super::primitive::MeshSource;
+use crate::import::{Draft, budget::Budget, damaged, files, without_mark};
 use crate::{Error, ErrorKind, Result};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use gltf::json::{self, Index};
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Stands in for `json::Root`, which refuses valid files: those with an empty scene, for one.
 #[derive(Default, Deserialize)]
@@ -24,7 +25,7 @@ pub(super) struct Document {
     pub skins: Vec<json::Skin>,
     pub animations: Vec<animations::Source>,
     pub extensions: Option<json::extensions::root::Root>,
-    pub meshes: Vec<json::Mesh>,
+    pub meshes: Vec<MeshSource>,
     pub materials: Vec<json::Material>,
     pub textures: Vec<json::Texture>,
     pub samplers: Vec<json::texture::Sampler>,
@@ -55,12 +56,12 @@ pub(super) struct View<'a> {
 
 impl Document {
     /// Also returns a GLB's binary chunk, which keeps the memory of `file`.
-    pub fn parse(mut file: Vec<u8>) -> Result<(Self, Option<Vec<u8>>)> {
+    pub fn parse(mut file: Vec<u8>, budget: &mut Budget) -> Result<(Self, Option<Vec<u8>>)> {
         if !file.starts_with(b"glTF") {
-            return Ok((Self::from_json(&file)?, None));
+            return Ok((Self::from_json(&file, budget)?, None));
         }
         let glb = split_glb(&file)?;
-        let document = Self::from_json(&glb.json)?;
+        let document = Self::from_json(&glb.json, budget)?;
         // The file's header and two chunk headers come before it.
         let start = 12 + 8 + glb.json.len() + 8;
         let embedded = glb.bin.map(|bin| bin.len()).map(|length| {
@@ -71,8 +72,9 @@ impl Document {
         Ok((document, embedded))
     }
 
-    fn from_json(text: &[u8]) -> Result<Self> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    fn from_json(text: &[u8], budget: &mut Budget) -> Result<Self> {
+        budget.reserve(parsed_bytes(text)).map_err(|error| error.about("the JSON"))?;
+        let text = without_mark(text);
         // Some exporters pad a GLB's JSON with zeros, not spaces.
         let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
         let text = &text[..end];
@@ -111,6 +113,18 @@ impl Document {
     }
 }
 
+/// No less than parsing will take: `{}` is two bytes of text, and hundreds as a material.
+fn parsed_bytes(json: &[u8]) -> u64 {
+    const OBJECT_BYTES: u64 = 512;
+    const { assert!(size_of::<json::Material>() as u64 <= OBJECT_BYTES) };
+    let cost = |byte: &u8| match byte {
+        b'{' => OBJECT_BYTES,
+        b',' | b'"' => 16,
+        _ => 1,
+    };
+    json.iter().map(cost).sum()
+}
+
 fn split_glb(file: &[u8]) -> Result<gltf::Glb<'_>> {
     let length = file.get(8..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
     let length = length.ok_or_else(|| damaged("the GLB is truncated within its header"))? as usize;
@@ -128,19 +142,17 @@ fn load_buffer(
     embedded: &mut Option<Vec<u8>>,
     draft: &mut Draft,
 ) -> Result<Vec<u8>> {
-    let bytes = match buffer.uri.as_deref().map(|uri| resolve(uri, &draft.folder)).transpose()? {
+    let bytes = match buffer.uri.as_deref().map(|uri| resolve(uri, draft)).transpose()? {
         None => embedded.take().ok_or_else(|| damaged("it has no URI and no GLB chunk"))?,
         Some(Resource::Data(bytes)) => bytes,
         Some(Resource::File(path)) => {
-            let bytes = files::open(&path).and_then(files::read_all);
-            bytes.map_err(|error| error.about(path.display()))?
+            files::read(&path, &mut draft.budget).map_err(|error| error.about(path.display()))?
         }
     };
     let (size, length) = (bytes.len() as u64, buffer.byte_length.0);
     if size < length {
         return Err(damaged(format!("it is truncated: {size} bytes, not {length}")));
     }
-    draft.reserve(size)?;
     Ok(bytes)
 }
 
@@ -154,7 +166,7 @@ pub(super) enum Resource {
     File(PathBuf),
 }
 
-pub(super) fn resolve(uri: &str, folder: &Path) -> Result<Resource> {
+pub(super) fn resolve(uri: &str, draft: &mut Draft) -> Result<Resource> {
     if let Some(data) = uri.strip_prefix("data:") {
         let (kind, text) = data.split_once(',').ok_or_else(|| damaged("a data URI has no data"))?;
         let text = std::borrow::Cow::from(percent_decode_str(text));
@@ -166,12 +178,10 @@ pub(super) fn resolve(uri: &str, folder: &Path) -> Result<Resource> {
     }
     let name = uri.strip_prefix("file://").unwrap_or(uri);
     if name.contains("://") {
-        let cause = format!("{uri} is on a network, and nothing is fetched from one");
+        let cause = format!("{uri:.400} is on a network, and nothing is fetched from one");
         return Err(Error::new(ErrorKind::Unsupported, cause, "put the file beside the model"));
     }
     // Some exporters encode nothing, so `%` may be part of the name.
-    let decoded = files::locate(folder, &percent_decode_str(name).decode_utf8_lossy());
-    let as_written = || Some(files::locate(folder, name)).filter(|path| path.exists());
-    let path = if decoded.exists() { None } else { as_written() };
-    Ok(Resource::File(path.unwrap_or(decoded)))
+    let decoded = draft.locate(&percent_decode_str(name).decode_utf8_lossy());
+    decoded.or_else(|error| draft.locate(name).or(Err(error))).map(Resource::File)
 }

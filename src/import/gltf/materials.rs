@@ -2,7 +2,7 @@
 
 use super::document::{self, Document, Resource};
 use super::{item, known};
-use crate::import::{Draft, damaged, images};
+use crate::import::{Draft, bake, damaged, images};
 use crate::{AlphaMode, Color, Combine, Filter, Layer, LayerSlot, Material, Mipmaps};
 use crate::{Result, Sides, Texture, UvSource, Wrap};
 use glam::{Affine2, Vec3, Vec4};
@@ -16,9 +16,12 @@ const DIELECTRIC_REFLECTANCE: f32 = 0.04;
 pub(super) struct Materials<'a> {
     document: &'a Document,
     looks: FxHashMap<Option<Index<json::Material>>, Look>,
-    textures: FxHashMap<(Index<json::Image>, Index<Sampler>), Texture>,
+    textures: FxHashMap<Recipe, Texture>,
     images: FxHashMap<Index<json::Image>, Option<Texture>>,
 }
+
+/// An image, how it is sampled, and the colour that it is multiplied by.
+type Recipe = (Index<json::Image>, Option<Index<Sampler>>, [u8; 4]);
 
 #[derive(Clone)]
 pub(super) struct Look {
@@ -62,12 +65,15 @@ impl<'a> Materials<'a> {
         draft: &mut Draft,
     ) -> Result<Look> {
         if !self.looks.contains_key(&index) {
-            let look = match index {
-                Some(index) => self
-                    .read(item(&self.document.materials, index, "material")?, draft)
+            let source =
+                index.map(|index| item(&self.document.materials, index, "material")).transpose()?;
+            let look = match index.zip(source) {
+                Some((index, source)) => self
+                    .read(source, draft)
                     .map_err(|error| error.about(format!("material {}", index.value())))?,
                 None => Look::new(Material::lit(Color::WHITE)),
             };
+            draft.add_material(source.and_then(|source| source.name.as_deref()), &look.material);
             self.looks.insert(index, look);
         }
         Ok(self.looks[&index].clone())
@@ -93,13 +99,12 @@ impl<'a> Materials<'a> {
 
         let glow = source.emissive_factor.0;
         let emissive = source.emissive_texture.as_ref().filter(|_| !is_unlit && glow != [0.0; 3]);
-        if emissive.is_some() && glow != [1.0; 3] {
-            draft.warn("the factor of an emissive texture is ignored");
-        }
-        let base = pbr.base_color_texture.as_ref();
-        for (info, combine) in [(base, Combine::Multiply), (emissive, Combine::Add)] {
+        let base = (pbr.base_color_texture.as_ref(), Color::WHITE, Combine::Multiply);
+        // A layer is added at full strength, so the factor goes into its pixels.
+        let emissive = (emissive, from_linear(Vec3::from(glow).extend(1.0)), Combine::Add);
+        for (info, tint, combine) in [base, emissive] {
             if let Some(info) = info
-                && let Some(texture) = self.texture(info.index, draft)?
+                && let Some(texture) = self.texture(info.index, tint, draft)?
             {
                 let (transform, set) = placement(info);
                 let layer = Layer::new(&texture).with_transform(transform).with_combine(combine);
@@ -112,6 +117,7 @@ impl<'a> Materials<'a> {
     fn texture(
         &mut self,
         index: Index<json::Texture>,
+        tint: Color,
         draft: &mut Draft,
     ) -> Result<Option<Texture>> {
         let source = item(&self.document.textures, index, "texture")?;
@@ -120,12 +126,16 @@ impl<'a> Materials<'a> {
             draft.warn("a texture without a PNG or JPEG image is left out");
             return Ok(None);
         }
-        let (image, sampler) = (self.image(source.source, draft)?, source.sampler);
-        let (Some(pixels), Some(sampler)) = (&image, sampler) else { return Ok(image) };
-        let key = (source.source, sampler);
+        let Some(mut texture) = self.image(source.source, draft)? else { return Ok(None) };
+        let key = (source.source, source.sampler, tint.bytes());
         if !self.textures.contains_key(&key) {
-            let sampler = item(&self.document.samplers, sampler, "sampler")?;
-            self.textures.insert(key, sampled(pixels.clone(), sampler)?);
+            if tint != Color::WHITE {
+                texture = bake::tinted(&texture, tint, &mut draft.budget)?;
+            }
+            if let Some(sampler) = source.sampler {
+                texture = sampled(texture, item(&self.document.samplers, sampler, "sampler")?)?;
+            }
+            self.textures.insert(key, texture);
         }
         Ok(Some(self.textures[&key].clone()))
     }
@@ -135,22 +145,23 @@ impl<'a> Materials<'a> {
             let source = item(&self.document.images, index, "image")?;
             let loaded = match (source.buffer_view, &source.uri) {
                 (Some(view), _) => {
-                    images::decode(self.document.view(view)?.bytes, |bytes| draft.reserve(bytes))
+                    images::decode(self.document.view(view)?.bytes, &mut draft.budget)
                 }
                 (None, Some(uri)) => load_image(uri, draft),
                 (None, None) => Err(damaged("it has no URI and no buffer view")),
             };
             let loaded = loaded.map_err(|error| error.about(format!("image {}", index.value())));
-            self.images.insert(index, draft.optional_texture(loaded)?);
+            self.images.insert(index, draft.optional("a texture", loaded)?);
+            draft.progress.step();
         }
         Ok(self.images[&index].clone())
     }
 }
 
 fn load_image(uri: &str, draft: &mut Draft) -> Result<Texture> {
-    match document::resolve(uri, &draft.folder)? {
-        Resource::Data(data) => images::decode(&data, |bytes| draft.reserve(bytes)),
-        Resource::File(path) => images::load(&path, |bytes| draft.reserve(bytes)),
+    match document::resolve(uri, draft)? {
+        Resource::Data(data) => images::decode(&data, &mut draft.budget),
+        Resource::File(path) => images::load(&path, &mut draft.budget),
     }
 }
 
@@ -238,7 +249,7 @@ mod tests {
     use serde_json::{Value, from_value, json};
 
     fn reduced(source: Value) -> Material {
-        lit(&from_value(source).unwrap(), &mut Draft::new("model.gltf".as_ref()))
+        lit(&from_value(source).unwrap(), &mut Draft::new(Vec::new(), |_| {}))
     }
 
     #[test]

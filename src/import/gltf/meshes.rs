@@ -4,19 +4,18 @@ use super::accessor::Accessor;
 use super::deformations;
 use super::document::Document;
 use super::materials::{Materials, from_linear};
+use super::primitive::{Primitive, Source};
 use super::{item, known};
 use crate::import::{Draft, damaged, model::Part};
 use crate::scene::Deformation;
 use crate::{Geometry, Mesh, Result, Topology};
 use glam::{Vec2, Vec3, Vec4};
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::{self, Index, validation::Checked};
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::{self, Index};
 use rustc_hash::FxHashMap;
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 use std::sync::Arc;
-
-pub(super) type Source = Index<json::Accessor>;
 
 pub(super) struct Meshes<'a> {
     document: &'a Document,
@@ -58,20 +57,24 @@ impl<'a> Meshes<'a> {
         let mut pieces = Vec::new();
         for primitive in &item(&self.document.meshes, index, "mesh")?.primitives {
             let piece = self.piece(primitive, draft);
+            draft.progress.step();
             pieces.extend(piece.map_err(|error| error.about(format!("mesh {}", index.value())))?);
         }
         Ok(self.pieces.entry(index).or_insert(pieces.into()).clone())
     }
 
     fn piece(&mut self, primitive: &Primitive, draft: &mut Draft) -> Result<Option<Piece>> {
-        let attribute = |name| primitive.attributes.get(&Checked::Valid(name)).copied();
+        let attribute = |name| primitive.attributes.get(name);
+        primitive.warn_of_what_is_ignored(draft);
         let Some(positions) = attribute(Semantic::Positions) else {
             draft.warn("a primitive without positions is left out");
             return Ok(None);
         };
         let look = self.materials.look(primitive.material, draft)?;
         let uvs = look.uv_sets.map(|set| attribute(Semantic::TexCoords(set?)));
-        if uvs[0].is_none() && look.is_textured() {
+        if look.is_textured()
+            && look.uv_sets.iter().zip(uvs).any(|(set, uvs)| set.is_some() && uvs.is_none())
+        {
             draft.warn("a texture is left out, because its primitive has no coordinates for it");
         }
         let sources = Sources {
@@ -89,8 +92,7 @@ impl<'a> Meshes<'a> {
                 .insert(key.clone(), read_mesh(self.document, &key.0, mode, draft)?.map(Arc::new));
         }
         let Some(shape) = &self.meshes[&key] else { return Ok(None) };
-        // Many primitives may share these, so looking at them counts against the limit.
-        draft.reserve_for::<u8>(shape.influences.len())?;
+        draft.budget.spend(shape.influences.len() as u64 * 2, "skins")?;
         let joints = shape.influences.iter().filter(|influence| influence.weight > 0.0);
         let last_joint = joints.map(|influence| usize::from(influence.joint)).max();
         let deformation = (last_joint.is_some() || !shape.morphs.is_empty()).then(|| shape.clone());
@@ -108,11 +110,11 @@ fn read_mesh(
     mode: Mode,
     draft: &mut Draft,
 ) -> Result<Option<Deformation>> {
-    let positions = Accessor::open(document, sources.positions, 3..=3)?;
+    let positions = Accessor::open(document, draft, sources.positions, 3..=3)?;
     let vertices = positions.count();
     let indices =
-        sources.indices.map(|index| Accessor::open(document, index, 1..=1)).transpose()?;
-    draft.reserve_for::<u32>(indices.as_ref().map_or(vertices, Accessor::count))?;
+        sources.indices.map(|index| Accessor::open(document, draft, index, 1..=1)).transpose()?;
+    draft.budget.reserve_for::<u32>(indices.as_ref().map_or(vertices, Accessor::count))?;
     let order = match indices {
         Some(indices) => indices.indices(vertices)?,
         None => (0..vertices as u32).collect(),
@@ -129,12 +131,12 @@ fn read_mesh(
         corners if sources.indices.is_none() && corners.len() == vertices && is_list(mode) => {
             (Picked { among: vertices, these: None }, None)
         }
-        mut corners => (Picked::used_by(&mut corners, vertices), Some(corners)),
+        mut corners => (Picked::used_by(&mut corners, vertices, draft)?, Some(corners)),
     };
-    let normals = picked.open(document, sources.normals, 3..=3)?;
-    let colors = picked.open(document, sources.colors, 3..=4)?.map(Accessor::normalized);
-    let uvs = picked.open(document, sources.uvs[0], 2..=2)?;
-    let second_uvs = picked.open(document, sources.uvs[1], 2..=2)?;
+    let normals = picked.open(document, draft, sources.normals, 3..=3)?;
+    let colors = picked.open(document, draft, sources.colors, 3..=4)?.map(Accessor::normalized);
+    let uvs = picked.open(document, draft, sources.uvs[0], 2..=2)?;
+    let second_uvs = picked.open(document, draft, sources.uvs[1], 2..=2)?;
     let vec3 = |accessor: &Accessor<'_>, place| Vec3::from(accessor.floats(place));
     let vec2 = |accessor: &Accessor<'_>, place| Vec2::from(accessor.floats(place));
     let color = |accessor: &Accessor<'_>, place| {
@@ -156,7 +158,7 @@ fn read_mesh(
     }
     // A morph changes flat normals, so the renderer is left to derive them from each shape.
     if is_flat && !sources.bending.has_morphs() {
-        draft.reserve_for::<Vec3>(geometry.positions().len())?;
+        draft.budget.reserve_for::<Vec3>(geometry.positions().len())?;
         geometry = geometry.with_flat_normals();
     }
     Ok(Some(Deformation {
@@ -189,7 +191,7 @@ fn as_list(mode: Mode, mut order: Vec<u32>, draft: &mut Draft) -> Result<(Topolo
         order.truncate(length);
         return Ok((topology, order));
     }
-    draft.reserve_for::<u32>(length)?;
+    draft.budget.reserve_for::<u32>(length)?;
     let mut list = Vec::with_capacity(length);
     for n in 0..primitives {
         match mode {
@@ -211,18 +213,19 @@ pub(super) struct Picked {
 impl Picked {
     /// Many primitives may index into one large accessor, and none should copy it all.
     /// Renumbers the corners to match.
-    fn used_by(corners: &mut [u32], vertices: usize) -> Self {
+    fn used_by(corners: &mut [u32], vertices: usize, draft: &mut Draft) -> Result<Self> {
         let (low, high) = corners.iter().fold((u32::MAX, 0), |(l, h), &c| (l.min(c), h.max(c)));
         if corners.len() >= vertices && low == 0 && high as usize + 1 == vertices {
-            return Self { among: vertices, these: None };
+            return Ok(Self { among: vertices, these: None });
         }
+        draft.budget.reserve_for::<u32>(corners.len())?;
         let mut used = corners.to_vec();
         used.sort_unstable();
         used.dedup();
         for corner in corners {
             *corner = used.partition_point(|vertex| vertex < corner) as u32;
         }
-        Self { among: vertices, these: Some(used) }
+        Ok(Self { among: vertices, these: Some(used) })
     }
 
     pub fn len(&self) -> usize {
@@ -237,11 +240,12 @@ impl Picked {
     pub fn open<'a>(
         &self,
         document: &'a Document,
+        draft: &mut Draft,
         source: Option<Source>,
         widths: RangeInclusive<usize>,
     ) -> Result<Option<Accessor<'a>>> {
         let Some(source) = source else { return Ok(None) };
-        let accessor = Accessor::open(document, source, widths)?;
+        let accessor = Accessor::open(document, draft, source, widths)?;
         if accessor.count() < self.among {
             let (source, count, vertices) = (source.value(), accessor.count(), self.among);
             return Err(damaged(format!(
@@ -258,7 +262,7 @@ impl Picked {
         value: impl Fn(&Accessor<'_>, usize) -> T,
     ) -> Result<Vec<T>> {
         let Some(accessor) = accessor else { return Ok(Vec::new()) };
-        draft.reserve_for::<T>(self.len())?;
+        draft.budget.reserve_for::<T>(self.len())?;
         Ok(self.places().map(|place| value(&accessor, place)).collect())
     }
 }

@@ -9,12 +9,12 @@ mod lights;
 mod materials;
 mod meshes;
 mod nodes;
+mod primitive;
 
-use super::{Draft, damaged, files};
+use super::{Draft, Input, damaged};
 use crate::{Error, ErrorKind, Result};
 use document::Document;
 use gltf::json::{Index, validation::Checked};
-use std::fs::File;
 
 const EXTENSIONS: [&str; 4] = [
     "KHR_lights_punctual",
@@ -23,10 +23,17 @@ const EXTENSIONS: [&str; 4] = [
     "KHR_texture_transform",
 ];
 
-pub(super) fn read(file: File, draft: &mut Draft) -> Result<()> {
-    let (mut document, embedded) = Document::parse(files::read_all(file)?)?;
+/// How much of a load reading the file is taken to be.
+const READING_SHARE: f32 = 0.2;
+
+pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
+    let file =
+        input.read_all(&mut draft.budget, |read| draft.progress.reach(read * READING_SHARE))?;
+    let (mut document, embedded) = Document::parse(file, &mut draft.budget)?;
     check_support(&document, draft)?;
     document.load_buffers(embedded, draft)?;
+    let primitives: usize = document.meshes.iter().map(|mesh| mesh.primitives.len()).sum();
+    draft.progress.plan(primitives + document.images.len() + document.animations.len());
     let places = nodes::read(&document, draft)?;
     animations::read(&document, &places, draft)
 }

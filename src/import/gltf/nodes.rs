@@ -6,13 +6,14 @@ use super::lights::Lights;
 use super::meshes::{Meshes, Piece};
 use super::{item, known};
 use crate::import::model::{Bent, ModelNode, Pose, Skin};
-use crate::import::{Draft, damaged};
+use crate::import::{Draft, damaged, draft::check_node_count};
 use crate::{Camera, Result};
 use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
 /// Returns where each of the file's nodes is in the model, if it is shown.
 pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<usize>>> {
+    check_node_count(document.nodes.len())?;
     let hierarchy = Hierarchy::new(document, draft)?;
     let (mut meshes, lights) = (Meshes::new(document), Lights::new(document));
     let mut cameras = vec![None; document.cameras.len()];
@@ -46,6 +47,13 @@ pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<
             bend(document, piece, source.skin, [node, place], draft)?;
         }
     }
+    let is_lost = |(node, place): (&json::Node, &Option<_>)| place.is_none() && node.mesh.is_some();
+    if document.scenes.len() == 1 && document.nodes.iter().zip(&places).any(is_lost) {
+        draft.warn("meshes whose nodes are in no scene are left out");
+    }
+    if document.nodes.iter().all(|node| node.mesh.is_none()) && !document.meshes.is_empty() {
+        draft.warn("the file's meshes are left out, because no node shows them");
+    }
     draft.set_cameras(cameras);
     let skins = document.skins.iter().map(|skin| hierarchy.skin(document, skin, &places, draft));
     let skins = skins.collect::<Result<_>>()?;
@@ -62,7 +70,7 @@ fn morph_weights(
 ) -> Result<Box<[f32]>> {
     let counts = pieces.iter().filter_map(|piece| Some(piece.deformation.as_ref()?.morphs.len()));
     let count = counts.max().unwrap_or_default();
-    draft.reserve_for::<f32>(count)?;
+    draft.budget.reserve_for::<f32>(count)?;
     let of_mesh = || document.meshes[node.mesh?.value()].weights.as_deref();
     let given = node.weights.as_deref().or_else(of_mesh).unwrap_or_default();
     Ok((0..count).map(|target| given.get(target).copied().unwrap_or_default()).collect())
@@ -88,8 +96,12 @@ fn bend(
     let Some(deformation) = piece.deformation.clone() else { return Ok(()) };
     if skin.is_some() || !deformation.morphs.is_empty() {
         // In a scene, it will have vertices and a matrix for each joint to itself.
-        draft.reserve(piece.part.mesh.geometry().bytes() as u64)?;
-        draft.reserve_for::<Affine3>(joints.unwrap_or_default())?;
+        draft.budget.reserve(piece.part.mesh.geometry().bytes() as u64)?;
+        draft.budget.reserve_for::<Affine3>(joints.unwrap_or_default())?;
+        draft.budget.reserve_for::<f32>(deformation.morphs.len())?;
+        let moves =
+            deformation.morphs.iter().map(Vec::len).sum::<usize>() + deformation.influences.len();
+        draft.budget.spend(moves as u64 * 8, "skins and morph targets")?;
         draft.bend(Bent { node, weighted, skin, deformation });
     }
     Ok(())
@@ -139,12 +151,12 @@ impl Hierarchy {
         draft: &mut Draft,
     ) -> Result<Skin> {
         let matrices =
-            skin.inverse_bind_matrices.map(|index| Accessor::open(document, index, 16..=16));
+            skin.inverse_bind_matrices.map(|index| Accessor::open(document, draft, index, 16..=16));
         let matrices = matrices.transpose()?;
         if matrices.as_ref().is_some_and(|matrices| matrices.count() < skin.joints.len()) {
             return Err(damaged("a skin has fewer inverse bind matrices than joints"));
         }
-        draft.reserve_for::<(Option<usize>, Affine3)>(skin.joints.len())?;
+        draft.keep::<(Option<usize>, Affine3)>(skin.joints.len())?;
         let joint = |(number, &joint)| {
             let place = *item(places, joint, "node")?;
             let from_mesh = matrices

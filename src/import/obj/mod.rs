@@ -6,18 +6,24 @@ mod text;
 mod vertices;
 
 use super::model::{ModelNode, Part};
-use super::{Draft, damaged};
-use crate::{Geometry, Result, Topology};
+use super::{Draft, Input, damaged, draft::check_node_count};
+use crate::{Geometry, LayerSlot, Result, Topology};
 use glam::{DVec3, Vec3};
 use mtl::Library;
 use rustc_hash::FxHashMap;
-use std::{fs::File, rc::Rc};
+use std::rc::Rc;
 use text::Statement;
 use vertices::{Batch, Corner, Lists, Normal};
 
-pub(super) fn read(file: File, draft: &mut Draft) -> Result<()> {
+/// How much of a load reading the statements is taken to be.
+const READING_SHARE: f32 = 0.8;
+
+pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
     let mut reader = Reader::default();
-    text::read(file, |statement| reader.statement(statement, draft))?;
+    text::read(input, |statement| {
+        draft.progress.reach(statement.reached * READING_SHARE);
+        reader.statement(statement, draft)
+    })?;
     reader.finish(draft)
 }
 
@@ -68,7 +74,7 @@ impl Reader {
             "o" => (self.object, self.group, self.current) = (name(), None, None),
             "g" => (self.group, self.current) = (name(), None),
             "usemtl" => (self.material, self.current) = (name(), None),
-            "mtllib" => self.library.load(text::name(statement.rest), draft),
+            "mtllib" => self.library.load(text::name(statement.rest), draft)?,
             "s" => {
                 self.smoothing_group = match statement.words().next() {
                     None | Some("off" | "0") => None,
@@ -85,10 +91,18 @@ impl Reader {
             return Ok(place);
         }
         let names = [self.object.clone(), self.group.clone()];
+        let hashed: usize =
+            names.iter().chain([&self.material]).flatten().map(|name| name.len()).sum();
+        draft.budget.spend(hashed as u64, "names")?;
         let target = Target { names, material: self.material.clone(), topology };
         let place = *self.places.entry(target.clone()).or_insert(self.batches.len());
         if place == self.batches.len() {
-            draft.reserve_for::<(Target, Batch, Geometry)>(1)?;
+            check_node_count(place + 1)?;
+            draft.budget.reserve_growth::<(Target, Batch, Geometry)>(1)?;
+            // Each name is copied into the model, and again into a scene.
+            for name in target.names.iter().chain([&target.material]).flatten() {
+                draft.budget.reserve_for::<[u8; 3]>(name.len())?;
+            }
             self.batches.push((target, Batch::default()));
         }
         self.current = Some((topology, place));
@@ -103,7 +117,12 @@ impl Reader {
     ) -> Result<()> {
         self.face.corners.clear();
         for word in statement.words() {
-            draft.reserve_for::<u32>(topology.corners())?;
+            if self.face.corners.len() == self.face.corners.capacity() {
+                // Every list of the face is about to double.
+                draft
+                    .budget
+                    .reserve_for::<(Corner, DVec3, [usize; 3], u32)>(self.face.corners.len())?;
+            }
             self.face.corners.push(self.lists.corner(word)?);
         }
         let (count, least) = (self.face.corners.len(), topology.corners());
@@ -111,7 +130,8 @@ impl Reader {
             let keyword = statement.keyword;
             return Err(damaged(format!("`{keyword}` is truncated: {count} of {least} corners")));
         }
-        let normal = (topology == Topology::Triangles).then(|| self.shape_face()).transpose()?;
+        let normal =
+            (topology == Topology::Triangles).then(|| self.shape_face(draft)).transpose()?;
         let place = self.batch(topology, draft)?;
         let (batch, Face { corners, triangles, vertices, .. }) =
             (&mut self.batches[place].1, &mut self.face);
@@ -119,6 +139,7 @@ impl Reader {
         for &corner in corners.iter() {
             vertices.push(batch.vertex(corner, normal, draft)?);
         }
+        draft.budget.reserve_growth::<u32>((count - least + 1) * least)?;
         match topology {
             Topology::Triangles => {
                 batch.indices.extend(triangles.as_flattened().iter().map(|&at| vertices[at]));
@@ -130,15 +151,15 @@ impl Reader {
     }
 
     /// Cuts the face into triangles, smooths the corners that ask for it, and returns its normal.
-    fn shape_face(&mut self) -> Result<Vec3> {
+    fn shape_face(&mut self, draft: &mut Draft) -> Result<Vec3> {
         let Face { corners, points, triangles, .. } = &mut self.face;
         points.clear();
         points.extend(corners.iter().map(|c| self.lists.positions[c.position as usize].as_dvec3()));
-        polygon::triangulate(points, triangles)?;
+        polygon::triangulate(points, triangles, draft)?;
         let normal = polygon::normal(points);
         if let Some(group) = self.smoothing_group {
             for corner in corners.iter_mut().filter(|corner| corner.normal == Normal::Flat) {
-                self.lists.smooth(corner, group, normal.as_vec3());
+                self.lists.smooth(corner, group, normal.as_vec3(), draft)?;
             }
         }
         Ok(normal.normalize_or(DVec3::Y).as_vec3())
@@ -153,10 +174,15 @@ impl Reader {
         for (target, _) in &self.batches {
             *part_counts.entry(target.names.clone()).or_default() += 1;
         }
+        draft.progress.plan(self.batches.len());
         let mut nodes = FxHashMap::default();
         for (target, batch) in self.batches {
             let mesh = batch.into_mesh(target.topology, &self.lists)?;
             let material = self.library.material(target.material, draft)?;
+            if material.layer(LayerSlot::First).is_some() && mesh.geometry().uvs().is_empty() {
+                draft.warn("a texture is left out, because its faces have no `vt` coordinates");
+            }
+            draft.progress.step();
             let mut part = Some(Part { mesh, material });
             let mut parent = None;
             let last = target.names.iter().rposition(Option::is_some);

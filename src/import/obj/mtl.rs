@@ -1,21 +1,29 @@
 //! Reads MTL files, and makes of their numbers the picture that the artist saw.
 
 use super::text::{self, Statement};
-use crate::import::{Draft, files, images};
-use crate::{AlphaMode, Color, Combine, Layer, LayerSlot, Material, Result, Sides, Texture, Wrap};
+use crate::import::{Draft, Input, bake, images, locate};
+use crate::{
+    AlphaMode, Color, Combine, ErrorKind, Layer, LayerSlot, Material, Result, Sides, Texture, Wrap,
+};
 use glam::{Affine2, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::{rc::Rc, slice};
 
 const MAX_EXPONENT: f32 = 1000.0;
+/// Files in one `mtllib` statement.
+const MAX_LISTED: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Library {
-    files: FxHashSet<PathBuf>,
+    /// What `mtllib` statements have said.
+    named: FxHashSet<String>,
     definitions: FxHashMap<Rc<str>, Definition>,
     materials: FxHashMap<Option<Rc<str>>, Material>,
-    textures: FxHashMap<(PathBuf, Wrap), Option<Texture>>,
+    images: FxHashMap<PathBuf, Option<Texture>>,
+    clamped: FxHashMap<PathBuf, Texture>,
+    /// By the colour's file and the mask's, and the wrap.
+    masked: FxHashMap<([Option<PathBuf>; 2], Wrap), (Texture, AlphaMode)>,
 }
 
 #[derive(Clone, Default)]
@@ -34,42 +42,61 @@ struct Definition {
 
 #[derive(Clone)]
 struct Map {
-    path: PathBuf,
+    /// The folder of the MTL file, and a name within it.
+    folder: Rc<PathBuf>,
+    name: String,
     transform: Affine2,
     wrap: Wrap,
 }
 
+/// A map whose file was found and decoded.
+#[derive(Clone)]
+struct Image<'a> {
+    map: &'a Map,
+    path: PathBuf,
+    texture: Texture,
+}
+
 impl Library {
     /// `names` is one name that may hold spaces, or else a list of names.
-    pub fn load(&mut self, names: &str, draft: &mut Draft) {
-        let locate = |name| files::locate(&draft.folder, name);
-        let (whole, listed) = (locate(names), Vec::from_iter(names.split_whitespace().map(locate)));
-        let is_list = !whole.exists() && listed.iter().any(|path| path.exists());
-        for path in if is_list { listed } else { vec![whole] } {
-            if self.files.insert(path.clone())
-                && let Err(error) = self.read(&path, draft)
-            {
-                draft.warn(format!(
-                    "materials are left out: {}",
-                    error.about(path.display()).reason()
-                ));
+    pub fn load(&mut self, names: &str, draft: &mut Draft) -> Result<()> {
+        if !self.named.insert(names.to_owned()) {
+            return Ok(());
+        }
+        let mut found = vec![draft.locate(names.trim_matches('"'))];
+        if found[0].as_ref().is_err_and(|error| error.kind() == ErrorKind::Io) {
+            let listed = Vec::from_iter(
+                names.split_whitespace().take(MAX_LISTED + 1).map(|name| draft.locate(name)),
+            );
+            if listed.len() <= MAX_LISTED && listed.iter().any(Result::is_ok) {
+                found = listed;
             }
         }
+        for path in found {
+            let read = path.and_then(|path| {
+                self.read(&path, draft).map_err(|error| error.about(path.display()))
+            });
+            draft.optional("a material library", read)?;
+        }
+        Ok(())
     }
 
     fn read(&mut self, path: &Path, draft: &mut Draft) -> Result<()> {
-        let folder = path.parent().unwrap_or(path);
+        let (input, folder) =
+            (Input::open(path)?, Rc::new(path.parent().unwrap_or(path).to_owned()));
+        // Its names are kept, and may be nearly all of it.
+        draft.budget.reserve_growth::<u8>(input.length as usize)?;
         let mut current: Option<Rc<str>> = None;
-        text::read(files::open(path)?, |statement| {
+        text::read(input, |statement| {
             if statement.keyword == "newmtl" {
                 let name = current.insert(text::name(statement.rest).into());
-                draft.reserve_for::<Definition>(1)?;
+                draft.budget.reserve_growth::<Definition>(1)?;
                 if self.definitions.insert(name.clone(), Definition::default()).is_some() {
                     draft.warn(format!("the material `{name}` is defined twice; the last is used"));
                 }
             } else if let Some(definition) =
                 current.as_ref().and_then(|n| self.definitions.get_mut(n))
-                && let Err(error) = definition.set(statement, folder, draft)
+                && let Err(error) = definition.set(statement, &folder, draft)
             {
                 let (file, keyword) = (path.display(), statement.keyword);
                 draft.warn(format!("{file}: a `{keyword}` is ignored: {}", error.reason()));
@@ -87,30 +114,20 @@ impl Library {
                 })
             });
             let material = self.build(&definition.unwrap_or_default(), draft)?;
+            draft.add_material(name.as_deref(), &material);
             self.materials.insert(name.clone(), material);
         }
         Ok(self.materials[&name].clone())
     }
 
     fn build(&mut self, source: &Definition, draft: &mut Draft) -> Result<Material> {
-        let diffuse = self.layer(source.diffuse_map.as_ref(), draft)?;
-        let glow = self.layer(source.emissive_map.as_ref(), draft)?;
+        let (diffuse, map_mode) = self.surface(source, draft)?.unzip();
+        let glow = self.image(source.emissive_map.as_ref(), draft)?.map(|image| self.layer(image));
         // Maya writes a black `Kd` for a colour that a texture replaces.
         let color = source.diffuse.filter(|&c| c != Color::BLACK || source.diffuse_map.is_none());
         let color = color.unwrap_or(Color::WHITE).with_alpha(source.alpha());
-        let is_cut_out = match (&source.opacity_map, &source.diffuse_map) {
-            (None, _) => false,
-            (Some(opacity), Some(diffuse)) if opacity.path == diffuse.path => true,
-            (Some(_), _) => {
-                draft.warn("a `map_d` that is not the `map_Kd` is ignored");
-                false
-            }
-        };
-        let alpha_mode = match (color.a < 1.0, is_cut_out) {
-            (true, _) => AlphaMode::Blend,
-            (false, true) => AlphaMode::Cutout(0.5),
-            (false, false) => AlphaMode::Opaque,
-        };
+        let alpha_mode =
+            if color.a < 1.0 { AlphaMode::Blend } else { map_mode.unwrap_or(AlphaMode::Opaque) };
         let (specular, shininess) = source.highlight();
         let emissive = source.emissive.filter(|_| source.emissive_map.is_none());
         // OBJ does not say which faces are culled, and the programs that write it cull none.
@@ -126,20 +143,60 @@ impl Library {
         Ok(material)
     }
 
-    fn layer(&mut self, map: Option<&Map>, draft: &mut Draft) -> Result<Option<Layer>> {
-        let Some(map) = map else { return Ok(None) };
-        let key = (map.path.clone(), map.wrap);
-        if !self.textures.contains_key(&key) {
-            let loaded = images::load(&map.path, |bytes| draft.reserve(bytes));
-            let loaded = loaded.map(|texture| texture.with_wrap(map.wrap, map.wrap));
-            self.textures.insert(key.clone(), draft.optional_texture(loaded)?);
+    /// The layer of `map_Kd` and `map_d` together, and the mode that its alpha asks for.
+    fn surface(
+        &mut self,
+        source: &Definition,
+        draft: &mut Draft,
+    ) -> Result<Option<(Layer, AlphaMode)>> {
+        let color = self.image(source.diffuse_map.as_ref(), draft)?;
+        let Some(mask) = self.image(source.opacity_map.as_ref(), draft)? else {
+            return Ok(color.map(|color| (self.layer(color), AlphaMode::Opaque)));
+        };
+        let Map { transform, wrap, .. } = *color.as_ref().unwrap_or(&mask).map;
+        if (transform, wrap) != (mask.map.transform, mask.map.wrap) {
+            draft.warn("a `map_d` is placed as its `map_Kd` is, and its own options are ignored");
         }
-        Ok(self.textures[&key].as_ref().map(|t| Layer::new(t).with_transform(map.transform)))
+        let key = ([color.as_ref().map(|color| color.path.clone()), Some(mask.path.clone())], wrap);
+        if let Some(color) = color.clone().filter(|color| color.path == mask.path) {
+            return Ok(Some((self.layer(color), AlphaMode::Cutout(0.5))));
+        }
+        if !self.masked.contains_key(&key) {
+            let color = color.as_ref().map(|color| &color.texture);
+            let (texture, mode) = bake::masked(color, &mask.texture, &mut draft.budget)?;
+            self.masked.insert(key.clone(), (texture.with_wrap(wrap, wrap), mode));
+        }
+        let (texture, mode) = &self.masked[&key];
+        Ok(Some((Layer::new(texture).with_transform(transform), *mode)))
+    }
+
+    fn image<'a>(&mut self, map: Option<&'a Map>, draft: &mut Draft) -> Result<Option<Image<'a>>> {
+        let Some(map) = map else { return Ok(None) };
+        let path = locate::find_named(slice::from_ref(&map.folder), &map.name, &mut draft.budget);
+        let Some(path) = draft.optional("a texture", path)? else { return Ok(None) };
+        if !self.images.contains_key(&path) {
+            let loaded = images::load(&path, &mut draft.budget);
+            self.images.insert(path.clone(), draft.optional("a texture", loaded)?);
+        }
+        Ok(self.images[&path].clone().map(|texture| Image { map, path, texture }))
+    }
+
+    fn layer(&mut self, Image { map, path, mut texture }: Image) -> Layer {
+        if map.wrap == Wrap::Clamp {
+            let clamped = || texture.with_wrap(Wrap::Clamp, Wrap::Clamp);
+            texture = self.clamped.entry(path).or_insert_with(clamped).clone();
+        }
+        Layer::new(&texture).with_transform(map.transform)
     }
 }
 
 impl Definition {
-    fn set(&mut self, statement: Statement<'_>, folder: &Path, draft: &mut Draft) -> Result<()> {
+    fn set(
+        &mut self,
+        statement: Statement<'_>,
+        folder: &Rc<PathBuf>,
+        draft: &mut Draft,
+    ) -> Result<()> {
         let number = || statement.numbers(1).map(|([number], _)| number);
         let color = || {
             let ([r, g, b], count) = statement.numbers(1)?;
@@ -181,7 +238,7 @@ impl Definition {
 
 impl Map {
     /// Reads options, then a file name that may hold spaces.
-    fn new(mut rest: &str, folder: &Path, draft: &mut Draft) -> Self {
+    fn new(mut rest: &str, folder: &Rc<PathBuf>, draft: &mut Draft) -> Self {
         let (mut scale, mut offset, mut wrap) = (Vec2::ONE, Vec2::ZERO, Wrap::Repeat);
         loop {
             let (option, mut after) = text::first_word(rest);
@@ -206,7 +263,12 @@ impl Map {
         // The options speak of a V that runs up.
         offset.y = 1.0 - scale.y - offset.y;
         let transform = Affine2::from_translation(offset) * Affine2::from_scale(scale);
-        Self { path: files::locate(folder, text::name(rest).trim_matches('"')), transform, wrap }
+        Self {
+            folder: folder.clone(),
+            name: text::name(rest).trim_matches('"').into(),
+            transform,
+            wrap,
+        }
     }
 }
 

@@ -1,43 +1,74 @@
 //! Splits OBJ and MTL text into statements, a line at a time, so the file is never all in memory.
 
 use crate::Result;
-use crate::import::{damaged, files};
+use crate::import::{Input, damaged, files, too_large};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::fs::File;
 use std::io::{BufRead, BufReader};
+
+const MAX_STATEMENT_MIB: usize = 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Statement<'a> {
     pub keyword: &'a str,
     pub rest: &'a str,
+    /// About what fraction of the file has been read.
+    pub reached: f32,
 }
 
 /// An error from `handle` gets the line's number.
-pub(super) fn read(file: File, mut handle: impl FnMut(Statement<'_>) -> Result<()>) -> Result<()> {
+pub(super) fn read(
+    input: Input,
+    mut handle: impl FnMut(Statement<'_>) -> Result<()>,
+) -> Result<()> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true);
-    let mut reader = BufReader::new(decoder.build(file));
-    let (mut text, mut number) = (String::new(), 0);
+    let mut reader = BufReader::new(decoder.build(input.reader));
+    let (mut bytes, mut number, mut offset) = (Vec::new(), 0u64, 0u64);
     loop {
-        let start = text.len();
-        let has_ended = reader.read_line(&mut text).map_err(files::unreadable)? == 0;
-        number += usize::from(!has_ended);
-        let line = text[start..].trim_end();
-        if line.ends_with('\\') && !line.contains('#') {
-            text.truncate(start + line.len() - 1);
-            text.push(' ');
+        number += 1;
+        let at_line = |error: crate::Error| error.about(format_args!("line {number}"));
+        let start = bytes.len();
+        let has_more = append_line(&mut reader, &mut bytes).map_err(at_line)?;
+        let line = bytes[start..].trim_ascii_end();
+        if has_more && line.ends_with(b"\\") && !line.contains(&b'#') {
+            bytes.truncate(start + line.len() - 1);
+            bytes.push(b' ');
             continue;
         }
-        // Classic Mac OS ends a line with a carriage return alone.
-        let lines = text.split('\r').map(str::trim);
-        for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            let (keyword, rest) = first_word(line);
-            handle(Statement { keyword, rest }).map_err(|e| e.about(format!("line {number}")))?;
+        offset += bytes.len() as u64 + 1;
+        let text = str::from_utf8(&bytes).expect("the decoder writes UTF-8");
+        // Files that were joined have a byte-order mark at each seam.
+        let line = text.trim_start_matches('\u{feff}').trim();
+        if !line.is_empty() && !line.starts_with('#') {
+            let ((keyword, rest), reached) =
+                (first_word(line), offset as f32 / input.length as f32);
+            handle(Statement { keyword, rest, reached }).map_err(at_line)?;
         }
-        if has_ended {
+        if !has_more {
             return Ok(());
         }
-        text.clear();
+        bytes.clear();
+    }
+}
+
+/// Whether the line had an end: LF, CRLF, or classic Mac OS's CR alone, which `read_line` misses.
+fn append_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> Result<bool> {
+    loop {
+        let ready = reader.fill_buf().map_err(files::unreadable)?;
+        let length =
+            ready.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(ready.len());
+        let end = ready.get(length).copied();
+        line.extend(&ready[..length]);
+        if line.len() > MAX_STATEMENT_MIB << 20 {
+            return Err(too_large(format!("it is past the limit of {MAX_STATEMENT_MIB} MiB")));
+        }
+        reader.consume(length + usize::from(end.is_some()));
+        if end == Some(b'\r') && reader.fill_buf().map_err(files::unreadable)?.starts_with(b"\n") {
+            reader.consume(1);
+        }
+        if end.is_some() || length == 0 {
+            return Ok(end.is_some());
+        }
     }
 }
 

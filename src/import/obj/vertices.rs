@@ -43,24 +43,24 @@ impl Lists {
             return Err(damaged("a position is NaN or infinite"));
         }
         if count == 6 {
-            draft.reserve_for::<Color>(self.positions.len() + 1 - self.colors.len())?;
+            draft.budget.reserve_growth::<Color>(self.positions.len() + 1 - self.colors.len())?;
             self.colors.resize(self.positions.len(), Color::WHITE);
             self.colors.push(Color::rgb(r, g, b));
         }
-        draft.reserve_for::<Vec3>(1)?;
+        draft.budget.reserve_growth::<Vec3>(1)?;
         self.positions.push(position);
         Ok(())
     }
 
     pub fn add_uv(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
         let ([u, v], _) = statement.numbers(1)?;
-        draft.reserve_for::<Vec2>(1)?;
+        draft.budget.reserve_growth::<Vec2>(1)?;
         self.uvs.push(Vec2::new(u, 1.0 - v));
         Ok(())
     }
 
     pub fn add_normal(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
-        draft.reserve_for::<Vec3>(1)?;
+        draft.budget.reserve_growth::<Vec3>(1)?;
         self.normals.push(statement.numbers(3)?.0.into());
         Ok(())
     }
@@ -81,9 +81,17 @@ impl Lists {
         Ok(Corner { position, uv, normal: normal.map_or(Normal::Flat, Normal::Listed) })
     }
 
-    pub fn smooth(&mut self, corner: &mut Corner, group: u32, face: Vec3) {
+    pub fn smooth(
+        &mut self,
+        corner: &mut Corner,
+        group: u32,
+        face: Vec3,
+        draft: &mut Draft,
+    ) -> Result<()> {
         corner.normal = Normal::Smoothed { group };
+        let known = self.smoothed.len();
         *self.smoothed.entry((corner.position, group)).or_default() += face;
+        draft.budget.reserve_growth::<((u32, u32), Vec3)>(self.smoothed.len() - known)
     }
 
     /// Some scanners write colours from 0 to 255.
@@ -117,8 +125,8 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// What a vertex may come to, in the mesh.
-    const VERTEX_BYTES: u64 = 48;
+    /// What a vertex may come to, here and in the mesh.
+    const VERTEX_BYTES: u64 = 80;
 
     /// The index of a corner's vertex. `face` is the normal of its face, if it has one.
     pub fn vertex(&mut self, corner: Corner, face: Option<Vec3>, draft: &mut Draft) -> Result<u32> {
@@ -131,7 +139,7 @@ impl Batch {
             None => *self.known.entry(corner).or_insert(new),
         };
         if index == new {
-            draft.reserve(Self::VERTEX_BYTES)?;
+            draft.budget.reserve(Self::VERTEX_BYTES)?;
             self.vertices.push(corner);
         }
         Ok(index)

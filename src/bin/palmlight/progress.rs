@@ -1,0 +1,36 @@
+//! Loads the model that a command names, with a bar on the terminal if that takes long.
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use palmlight::Model;
+use std::path::{self, Path};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::{thread, time::Duration};
+
+const PATIENCE: Duration = Duration::from_millis(300);
+const STEPS: u64 = 100;
+
+pub fn load(path: &Path) -> palmlight::Result<Model> {
+    // A name that was typed means the file here, even if another lies beside the executable.
+    let here = path::absolute(path).ok().filter(|here| here.exists());
+    let style = ProgressStyle::with_template("loading [{bar:30}] {percent}% {elapsed}");
+    let style = style.expect("the template is valid").progress_chars("=> ");
+    let bar =
+        &ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden()).with_style(style);
+    let model = thread::scope(|scope| {
+        let (_loading, ended) = mpsc::channel::<()>();
+        // On a thread, since one large mesh or image reports nothing for a long time.
+        scope.spawn(move || {
+            while ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                if bar.is_hidden() {
+                    // This stays hidden unless it is a terminal.
+                    bar.set_draw_target(ProgressDrawTarget::stderr());
+                }
+                bar.tick();
+            }
+        });
+        let advance = |fraction| bar.set_position((fraction * STEPS as f32) as u64);
+        Model::load_with_progress(here.as_deref().unwrap_or(path), advance)
+    });
+    bar.finish_and_clear();
+    model
+}
