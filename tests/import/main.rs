@@ -3,10 +3,15 @@
 // Each format's tests use only a part of what they share.
 #![cfg_attr(not(all(feature = "gltf", feature = "obj")), allow(dead_code))]
 
+#[cfg(all(feature = "gltf", feature = "obj"))]
+mod assets;
+mod exercise;
 #[cfg(feature = "gltf")]
 mod gltf;
 #[cfg(feature = "obj")]
 mod obj;
+#[cfg(all(feature = "gltf", feature = "obj"))]
+mod seeds;
 
 use palmlight::{ErrorKind, Material, Mesh, Model, Result, Scene, Texture, UVec2};
 use std::{fmt::Debug, fs, io::Cursor};
@@ -20,6 +25,11 @@ fn load(files: &[(&str, &[u8])]) -> Result<Model> {
         fs::write(path, bytes).unwrap();
     }
     Model::load(folder.path().join(files[0].0))
+}
+
+/// One of the valid files that use all that the readers know.
+fn seed(name: &str) -> Vec<u8> {
+    fs::read(format!("{}/tests/data/seeds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
 
 fn parts(model: &Model) -> Vec<(Mesh, Material)> {

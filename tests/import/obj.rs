@@ -186,3 +186,44 @@ fn a_face_that_crosses_or_repeats_itself_still_loads() {
     };
     runner.run(&proptest::collection::vec(1..=50usize, 3..60), check).unwrap();
 }
+
+#[test]
+fn a_face_may_touch_itself_around_a_hole_and_one_that_crosses_itself_is_a_warning() {
+    let frame = "v 3 0 0\nv 3 3 0\nv 0 3 0\nv 1 1 0\nv 1 2 0\nv 2 2 0\nv 2 1 0\n";
+    let holed = after_corner(&format!("{frame}f 1 5 6 7 1 8 9 10 11 8")).unwrap();
+    assert_eq!((holed.area(), holed.warnings()), (8.0, &[][..]));
+    let crossed = after_corner(&format!("{frame}f 1 6 5 3")).unwrap();
+    assert!(crossed.warnings()[0].contains("crosses itself"));
+}
+
+#[test]
+fn a_large_concave_face_loads_unless_it_is_tangled() {
+    let ring = |turn: f32| {
+        let corner = |n: u16| Vec2::from_angle(f32::from(n) * turn) * f32::from(1 + n % 2);
+        let corners =
+            String::from_iter((0..1000).map(corner).map(|c| format!("v {} {} 0\n", c.x, c.y)));
+        let face = String::from_iter((1..=1000).chain([1]).map(|n| format!(" {n}")));
+        Model::from_bytes(format!("{corners}f{face}").as_bytes())
+    };
+    let turn = std::f32::consts::TAU / 1000.0;
+    assert!((ring(turn).unwrap().area() - 1000.0 * turn.sin()).abs() < 1e-3);
+    assert_refused(ring(3.0), ErrorKind::TooLarge, &["line 1001", "crosses", "256 corners"]);
+}
+
+#[test]
+fn an_opacity_map_of_its_own_cuts_out_the_colour_map() {
+    let leaf = material("map_Kd beside.png\nmap_d maps/my wood.png");
+    assert_eq!(leaf.alpha_mode(), AlphaMode::Cutout(0.5));
+    assert_eq!(leaf.layer(LayerSlot::First).unwrap().texture().size(), UVec2::new(3, 5));
+}
+
+#[test]
+fn a_texture_without_coordinates_is_a_warning_and_the_list_of_warnings_ends() {
+    assert!(with_mtl("map_Kd beside.png").unwrap().warnings()[0].contains("no `vt`"));
+    let unknown = String::from_iter((0..200).map(|n| format!("x{n}\nx{n}\n")));
+    let model = after_corner(&format!("{unknown}p 1")).unwrap();
+    assert_eq!(
+        model.warnings()[99..],
+        ["`x99` statements are ignored", "more warnings are not listed"]
+    );
+}

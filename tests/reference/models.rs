@@ -13,6 +13,13 @@ struct Manifest {
 #[derive(Deserialize)]
 struct Expected {
     file: String,
+    #[serde(flatten)]
+    figures: Figures,
+}
+
+/// The manifest and `inspect --json` name these alike.
+#[derive(Deserialize)]
+struct Figures {
     triangles: usize,
     bounds_min: [f32; 3],
     bounds_max: [f32; 3],
@@ -34,23 +41,44 @@ pub fn check(dir: &Path) -> usize {
         return 0;
     }
     let manifest: Manifest = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    for expected in &manifest.models {
-        let file = &expected.file;
+    for Expected { file, figures: expected } in &manifest.models {
         let model = Model::load(dir.join(file)).unwrap();
         let (triangles, area) = (model.triangle_count(), model.area());
         println!("{file}: {triangles} triangles, area {area}, warnings {:?}", model.warnings());
-        assert_eq!(triangles, expected.triangles, "{file}: triangles");
-        let error = (area - expected.area).abs();
-        assert!(error <= 1e-4 * expected.area, "{file}: area {area}, not {}", expected.area);
-        let unskinned = Corners { min: expected.bounds_min, max: expected.bounds_max };
-        assert_bounds(model.bounds(), unskinned, file);
-        assert_bounds(
-            bounds_in_a_scene(&model),
-            expected.skinned_bounds.unwrap_or(unskinned),
-            file,
-        );
+        expected.assert_matched(triangles, area, model.bounds(), file);
+        let posed = expected.skinned_bounds.unwrap_or(expected.unskinned());
+        assert_bounds(bounds_in_a_scene(&model), posed, file);
+        #[cfg(feature = "cli")]
+        check_inspect(&dir.join(file), expected);
     }
     manifest.models.len()
+}
+
+impl Figures {
+    fn unskinned(&self) -> Corners {
+        Corners { min: self.bounds_min, max: self.bounds_max }
+    }
+
+    fn assert_matched(&self, triangles: usize, area: f32, bounds: Option<Bounds>, file: &str) {
+        assert_eq!(triangles, self.triangles, "{file}: triangles");
+        let error = (area - self.area).abs();
+        assert!(error <= 1e-4 * self.area, "{file}: area {area}, not {}", self.area);
+        assert_bounds(bounds, self.unskinned(), file);
+    }
+}
+
+#[cfg(feature = "cli")]
+fn check_inspect(path: &Path, expected: &Figures) {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_palmlight"));
+    let output = command.args(["inspect", "--json"]).arg(path).output().unwrap();
+    let file = &format!("inspect {}", path.display());
+    assert!(output.status.success(), "{file}: {}", String::from_utf8_lossy(&output.stderr));
+    let got: Figures = serde_json::from_slice(&output.stdout).unwrap();
+    let bounds = |Corners { min, max }| Bounds::new(min.into(), max.into());
+    expected.assert_matched(got.triangles, got.area, Some(bounds(got.unskinned())), file);
+    if let Some(skinned) = expected.skinned_bounds {
+        assert_bounds(got.skinned_bounds.map(bounds), skinned, file);
+    }
 }
 
 fn bounds_in_a_scene(model: &Model) -> Option<Bounds> {

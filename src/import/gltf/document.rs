@@ -1,9 +1,9 @@
 //! A glTF file's JSON, and the bytes that its buffers and URIs stand for.
 
 use super::animations;
-use super::item;
 use super::primitive::MeshSource;
-use crate::import::{Draft, budget::Budget, damaged, files, without_mark};
+use super::{item, text};
+use crate::import::{Draft, budget::Budget, damaged, files};
 use crate::{Error, ErrorKind, Result};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use gltf::json::{self, Index};
@@ -58,13 +58,14 @@ impl Document {
     /// Also returns a GLB's binary chunk, which keeps the memory of `file`.
     pub fn parse(mut file: Vec<u8>, budget: &mut Budget) -> Result<(Self, Option<Vec<u8>>)> {
         if !file.starts_with(b"glTF") {
-            return Ok((Self::from_json(&file, budget)?, None));
+            return Ok((Self::from_json(&mut file, budget)?, None));
         }
         let glb = split_glb(&file)?;
-        let document = Self::from_json(&glb.json, budget)?;
-        // The file's header and two chunk headers come before it.
-        let start = 12 + 8 + glb.json.len() + 8;
-        let embedded = glb.bin.map(|bin| bin.len()).map(|length| {
+        // The file has a header of 12 bytes, and each chunk has one of 8.
+        let (json, bin_length) = (20..20 + glb.json.len(), glb.bin.map(|bin| bin.len()));
+        let start = json.end + 8;
+        let document = Self::from_json(&mut file[json], budget)?;
+        let embedded = bin_length.map(|length| {
             file.drain(..start);
             file.truncate(length);
             file
@@ -72,16 +73,8 @@ impl Document {
         Ok((document, embedded))
     }
 
-    fn from_json(text: &[u8], budget: &mut Budget) -> Result<Self> {
-        budget.reserve(parsed_bytes(text)).map_err(|error| error.about("the JSON"))?;
-        let text = without_mark(text);
-        // Some exporters pad a GLB's JSON with zeros, not spaces.
-        let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let text = &text[..end];
-        let document: Self = serde_json::from_slice(text).map_err(|error| {
-            let state = if error.is_eof() { "truncated" } else { "not glTF 2.0" };
-            damaged(format!("the JSON is {state}: {error}"))
-        })?;
+    fn from_json(json: &mut [u8], budget: &mut Budget) -> Result<Self> {
+        let document: Self = text::parse(json, budget)?;
         match document.asset.version.as_str() {
             "" => Err(damaged("the JSON is not glTF: it has no asset version")),
             version if version.split('.').next() == Some("2") => Ok(document),
@@ -111,18 +104,6 @@ impl Document {
         })?;
         Ok(View { bytes, stride: view.byte_stride.map(|stride| stride.0).filter(|&s| s != 0) })
     }
-}
-
-/// No less than parsing will take: `{}` is two bytes of text, and hundreds as a material.
-fn parsed_bytes(json: &[u8]) -> u64 {
-    const OBJECT_BYTES: u64 = 512;
-    const { assert!(size_of::<json::Material>() as u64 <= OBJECT_BYTES) };
-    let cost = |byte: &u8| match byte {
-        b'{' => OBJECT_BYTES,
-        b',' | b'"' => 16,
-        _ => 1,
-    };
-    json.iter().map(cost).sum()
 }
 
 fn split_glb(file: &[u8]) -> Result<gltf::Glb<'_>> {

@@ -10,6 +10,7 @@ mod materials;
 mod meshes;
 mod nodes;
 mod primitive;
+mod text;
 
 use super::{Draft, Input, damaged};
 use crate::{Error, ErrorKind, Result};

@@ -2,10 +2,12 @@
 
 use crate::Result;
 use crate::import::{Draft, damaged, too_large};
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
-/// Ear clipping takes square time, or cubic time and a deep stack on a face that crosses itself.
+/// Ear clipping takes square time.
 const MAX_CONCAVE_CORNERS: usize = 4096;
+/// On a face that crosses or touches itself, it takes cubic time and recurses.
+const MAX_TANGLED_CORNERS: usize = 256;
 
 /// Square to the polygon, and twice its area long.
 pub(super) fn normal(points: &[DVec3]) -> DVec3 {
@@ -36,9 +38,18 @@ pub(super) fn triangulate(
     draft.budget.spend(count * count * 4, "concave faces")?;
     // Dropping an axis, unlike rotating, keeps points that are in line exactly so.
     let axis = normal.abs().max_position();
-    let flat: Vec<f64> =
-        points.iter().flat_map(|p| [p[(axis + 1) % 3], p[(axis + 2) % 3]]).collect();
-    let corners = earcutr::earcut(&flat, &[], 2)
+    let flat =
+        Vec::from_iter(points.iter().map(|p| DVec2::new(p[(axis + 1) % 3], p[(axis + 2) % 3])));
+    if is_tangled(flat.clone()) {
+        if points.len() > MAX_TANGLED_CORNERS {
+            let face = "a face that crosses or touches itself";
+            return Err(too_large(format!(
+                "{face} is past the limit of {MAX_TANGLED_CORNERS} corners"
+            )));
+        }
+        draft.budget.spend(count * count * count * 4, "faces that cross or touch themselves")?;
+    }
+    let corners = earcutr::earcut(&Vec::from_iter(flat.iter().flat_map(DVec2::to_array)), &[], 2)
         .map_err(|_| damaged("a face cannot be cut into triangles"))?;
     let mut covered = 0.0;
     triangles.extend(corners.as_chunks().0.iter().map(|&[a, b, c]| {
@@ -48,7 +59,24 @@ pub(super) fn triangulate(
     }));
     if (covered - normal[axis].abs()).abs() > covered * 1e-6 {
         draft.warn("a face crosses itself, so its triangles may not cover it as was meant");
-        draft.budget.spend(count * count * count, "faces that cross themselves")?;
     }
     Ok(())
+}
+
+/// Whether two edges meet that are not neighbours.
+fn is_tangled(mut ring: Vec<DVec2>) -> bool {
+    ring.push(ring[0]);
+    ring.dedup();
+    let edges = Vec::from_iter(ring.array_windows().map(|&[a, b]| ([a, b], a.min(b), a.max(b))));
+    let straddles = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| {
+        (b - a).perp_dot(c - a) * (b - a).perp_dot(d - a) <= 0.0
+    };
+    edges.iter().enumerate().any(|(place, &(edge, low, high))| {
+        // The last edge is a neighbour of the first.
+        let mut later = edges[..edges.len() - usize::from(place == 0)].iter().skip(place + 2);
+        later.any(|&(other, min, max)| {
+            let boxes_meet = min.x <= high.x && low.x <= max.x && min.y <= high.y && low.y <= max.y;
+            boxes_meet && straddles(edge, other) && straddles(other, edge)
+        })
+    })
 }

@@ -161,3 +161,32 @@ fn what_is_ignored_gives_a_warning_and_the_model_still_draws() {
     assert_eq!(model.warnings()[0], "the extension EXT_\\u{1b}novel is ignored");
     assert!(model.warnings()[1].contains("gone.png") && model.triangle_count() == 1);
 }
+
+#[test]
+fn spare_attributes_their_morphs_and_meshes_outside_the_scene_give_warnings() {
+    let mut file = textured();
+    file.primitive()["attributes"]["COLOR_1"] = 0.into();
+    file.primitive()["attributes"]["_HEAT"] = 0.into();
+    file.primitive()["targets"] = json!([{"TEXCOORD_0": 1}, {"COLOR_0": 0}]);
+    push(&mut file.json["nodes"], json!({"mesh": 0}));
+    let expected = [
+        "vertex colours other than COLOR_0 are ignored",
+        "custom vertex attributes are ignored",
+        "morph targets of TEXCOORD_0 are ignored",
+        "morph targets of COLOR_0 are ignored",
+        "meshes whose nodes are in no scene are left out",
+    ];
+    assert_eq!(file.load().unwrap().warnings(), expected);
+}
+
+#[test]
+fn an_emissive_factor_gives_its_texture_pixels_of_its_own() {
+    let mut file = textured();
+    let plain = file.load().unwrap().memory_bytes();
+    file.json["materials"][0]["emissiveTexture"] = json!({"index": 0});
+    for (factor, more) in [(1.0, 0), (0.5, 3 * 5 * 4)] {
+        file.json["materials"][0]["emissiveFactor"] = json!([1, factor, 1]);
+        let model = file.load().unwrap();
+        assert_eq!((model.memory_bytes(), model.warnings()), (plain + more, &[][..]));
+    }
+}

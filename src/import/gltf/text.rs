@@ -1,0 +1,60 @@
+//! Parses glTF's JSON within the memory limit.
+
+use crate::Result;
+use crate::import::{budget::Budget, damaged, without_mark};
+use serde::de::DeserializeOwned;
+
+/// The most that one object of the JSON becomes.
+const OBJECT_BYTES: u64 = 512;
+const _: () = assert!(size_of::<gltf::json::Material>() as u64 <= OBJECT_BYTES);
+
+pub(super) fn parse<T: DeserializeOwned>(text: &mut [u8], budget: &mut Budget) -> Result<T> {
+    budget.reserve(parsed_bytes(text)).map_err(|error| error.about("the JSON"))?;
+    blank_zero_fractions(text);
+    let text = without_mark(text);
+    // Some exporters pad a GLB's JSON with zeros, not spaces.
+    let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+    serde_json::from_slice(&text[..end]).map_err(|error| {
+        let state = if error.is_eof() { "truncated" } else { "not glTF 2.0" };
+        damaged(format!("the JSON is {state}: {:.1000}", error.to_string()))
+    })
+}
+
+/// No less than parsing will take: `{}` is two bytes of text, and hundreds as a material.
+fn parsed_bytes(text: &[u8]) -> u64 {
+    let cost = |byte: &u8| match byte {
+        b'{' => OBJECT_BYTES,
+        b',' | b'"' => 16,
+        _ => 1,
+    };
+    text.iter().map(cost).sum()
+}
+
+/// glTF lets an integer be written as `3.0`, which serde refuses. Columns stay where they were.
+fn blank_zero_fractions(text: &mut [u8]) {
+    let (mut at, mut in_string) = (0, false);
+    while let Some(&byte) = text.get(at) {
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            b'.' if !in_string => {
+                let end = at + 1 + text[at + 1..].iter().take_while(|&&next| next == b'0').count();
+                if end > at + 1 && !text.get(end).is_some_and(u8::is_ascii_alphanumeric) {
+                    text[at..end].fill(b' ');
+                }
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_zero_fraction_outside_a_string_is_blanked() {
+        let mut text = *br#"["\"2.0", 3.0, -4.00, 1.05, 1.0e2, 7.]"#;
+        super::blank_zero_fractions(&mut text);
+        assert_eq!(&text, br#"["\"2.0", 3  , -4   , 1.05, 1.0e2, 7.]"#);
+    }
+}
