@@ -67,6 +67,7 @@ impl<'a> Draft<'a> {
 
     /// Adds a node, whose parent was added before it, and returns its place.
     pub fn add(&mut self, node: ModelNode) -> Result<usize> {
+        self.reserve_name(node.name.as_deref())?;
         let contents = &mut self.contents;
         check_node_count(contents.nodes.len() + 1)?;
         self.budget.reserve(NODE_BYTES)?;
@@ -84,8 +85,15 @@ impl<'a> Draft<'a> {
         &self.contents.nodes[place]
     }
 
-    pub fn add_material(&mut self, name: Option<&str>, material: &Material) {
+    pub fn add_material(&mut self, name: Option<&str>, material: &Material) -> Result<()> {
+        self.reserve_name(name)?;
         self.contents.materials.push((name.map(Box::from), material.clone()));
+        Ok(())
+    }
+
+    /// A name is copied into the model and each scene, and grows when it is escaped for printing.
+    pub fn reserve_name(&mut self, name: Option<&str>) -> Result<()> {
+        self.budget.reserve_for::<[u8; 16]>(name.map_or(0, str::len))
     }
 
     /// Room for keys, morphs or joints, which stay in the model.

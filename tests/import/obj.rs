@@ -157,6 +157,13 @@ fn a_missing_library_or_texture_is_a_warning() {
 }
 
 #[test]
+fn a_library_that_is_named_twice_is_read_once() {
+    let obj = format!("mtllib a.mtl b.mtl\nmtllib ./a.mtl\n{CORNER}usemtl b\np 1");
+    let model = load(&[("a.obj", obj.as_bytes()), ("a.mtl", b"newmtl a"), ("b.mtl", b"newmtl b")]);
+    assert_eq!(model.unwrap().warnings(), [""; 0]);
+}
+
+#[test]
 fn damage_is_named_with_its_line() {
     for (text, cause) in [
         ("f 1 2 5", "line 5: position index 5 is out of range"),

@@ -40,6 +40,7 @@ pub(super) fn read(document: &Document, places: &[Option<usize>], draft: &mut Dr
         let channels = source.channels.iter().filter_map(|c| reader.channel(source, c).transpose());
         let channels = channels.collect::<Result<_>>();
         let channels = channels.map_err(|error| error.about(format_args!("animation {number}")))?;
+        reader.draft.reserve_name(source.name.as_deref())?;
         let mut name = source.name.clone().filter(|n| !n.is_empty()).unwrap_or(number.to_string());
         while !names.insert(name.clone()) {
             name += &format!(".{number}");

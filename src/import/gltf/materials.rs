@@ -73,7 +73,7 @@ impl<'a> Materials<'a> {
                     .map_err(|error| error.about(format!("material {}", index.value())))?,
                 None => Look::new(Material::lit(Color::WHITE)),
             };
-            draft.add_material(source.and_then(|source| source.name.as_deref()), &look.material);
+            draft.add_material(source.and_then(|source| source.name.as_deref()), &look.material)?;
             self.looks.insert(index, look);
         }
         Ok(self.looks[&index].clone())

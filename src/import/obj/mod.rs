@@ -91,18 +91,15 @@ impl Reader {
             return Ok(place);
         }
         let names = [self.object.clone(), self.group.clone()];
-        let hashed: usize =
+        let name_bytes: usize =
             names.iter().chain([&self.material]).flatten().map(|name| name.len()).sum();
-        draft.budget.spend(hashed as u64, "names")?;
+        draft.budget.spend(name_bytes as u64, "names")?;
         let target = Target { names, material: self.material.clone(), topology };
         let place = *self.places.entry(target.clone()).or_insert(self.batches.len());
         if place == self.batches.len() {
             check_node_count(place + 1)?;
             draft.budget.reserve_growth::<(Target, Batch, Geometry)>(1)?;
-            // Each name is copied into the model, and again into a scene.
-            for name in target.names.iter().chain([&target.material]).flatten() {
-                draft.budget.reserve_for::<[u8; 3]>(name.len())?;
-            }
+            draft.budget.reserve_for::<u8>(name_bytes)?;
             self.batches.push((target, Batch::default()));
         }
         self.current = Some((topology, place));

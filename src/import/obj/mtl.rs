@@ -14,16 +14,19 @@ const MAX_EXPONENT: f32 = 1000.0;
 /// Files in one `mtllib` statement.
 const MAX_LISTED: usize = 256;
 
+/// The colour's file, the mask's, and the wrap.
+type Masking = ([Option<PathBuf>; 2], Wrap);
+
 #[derive(Default)]
 pub(super) struct Library {
     /// What `mtllib` statements have said.
     named: FxHashSet<String>,
+    files: FxHashSet<PathBuf>,
     definitions: FxHashMap<Rc<str>, Definition>,
     materials: FxHashMap<Option<Rc<str>>, Material>,
     images: FxHashMap<PathBuf, Option<Texture>>,
     clamped: FxHashMap<PathBuf, Texture>,
-    /// By the colour's file and the mask's, and the wrap.
-    masked: FxHashMap<([Option<PathBuf>; 2], Wrap), (Texture, AlphaMode)>,
+    masked: FxHashMap<Masking, (Texture, AlphaMode)>,
 }
 
 #[derive(Clone, Default)]
@@ -82,6 +85,9 @@ impl Library {
     }
 
     fn read(&mut self, path: &Path, draft: &mut Draft) -> Result<()> {
+        if !self.files.insert(path.to_owned()) {
+            return Ok(());
+        }
         let (input, folder) =
             (Input::open(path)?, Rc::new(path.parent().unwrap_or(path).to_owned()));
         // Its names are kept, and may be nearly all of it.
@@ -114,7 +120,7 @@ impl Library {
                 })
             });
             let material = self.build(&definition.unwrap_or_default(), draft)?;
-            draft.add_material(name.as_deref(), &material);
+            draft.add_material(name.as_deref(), &material)?;
             self.materials.insert(name.clone(), material);
         }
         Ok(self.materials[&name].clone())
