@@ -5,7 +5,7 @@ use palmlight::Model;
 use serde_json::json;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{fs, io::Write, time::Instant};
+use std::{fs, io::Write, time::Duration};
 
 const RUNS: usize = 5;
 const MOST_PEAK: f64 = 4.0;
@@ -110,6 +110,14 @@ impl Grid {
     }
 }
 
+/// Unlike the wall clock, it leaves out the time that other programs take.
+fn processor_time() -> Duration {
+    let mut time = libc::timespec::default();
+    // SAFETY: `time` is valid to write to.
+    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut time) }, 0);
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+}
+
 fn main() {
     let folder = tempfile::tempdir().unwrap();
     let writers: [(_, fn(Grid) -> _); 4] = [
@@ -129,10 +137,10 @@ fn main() {
             let before = IN_USE.load(Relaxed);
             PEAK.store(before, Relaxed);
             let run = |_| {
-                let start = Instant::now();
+                let start = processor_time();
                 let model = Model::load(&path).unwrap();
                 assert_eq!(model.triangle_count(), triangles);
-                (start.elapsed(), model.memory_bytes())
+                (processor_time() - start, model.memory_bytes())
             };
             let (time, decoded) = (0..RUNS).map(run).min().unwrap();
             let file = fs::metadata(&path).unwrap().len() as usize;
