@@ -125,7 +125,7 @@ impl Encoding {
             Self::Rgba4444 => &[4, 4, 4, 4],
         };
         let pack = |packed: u16, (&bits, channel): (&u16, u8)| {
-            packed << bits | (u16::from(channel) * ((1 << bits) - 1) + 127) / 255
+            (packed << bits) | ((u16::from(channel) * ((1 << bits) - 1) + 127) / 255)
         };
         image
             .pixels()
