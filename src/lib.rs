@@ -17,6 +17,7 @@ mod error;
 mod graphics;
 mod import;
 mod math;
+pub mod outdoors;
 mod render;
 mod scene;
 

@@ -14,6 +14,9 @@ pub enum AlphaMode {
     Cutout(f32),
     /// The surface is mixed with what lies behind it. Such nodes are drawn last, far ones first.
     Blend,
+    /// Soft edges with no sorting, for leaves. Pixels that are at least 95% opaque are drawn first,
+    /// and write depth; a second pass blends the fringe. [`AlphaMode::Cutout`] costs half as much.
+    TwoPass,
     /// The surface adds its light to what lies behind it, as a flame does.
     Additive,
 }

@@ -6,6 +6,7 @@ mod identity;
 mod material;
 mod mesh;
 mod shapes;
+mod swarm;
 mod texture;
 
 pub use color::Color;
@@ -16,5 +17,6 @@ pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSour
 pub(crate) use material::{Shading, Surface};
 pub use mesh::Mesh;
 pub(crate) use mesh::Revision;
+pub(crate) use swarm::{MAX_SPRITES, Placer, Sprite, Stance, Swarm, Sway, Thinning, Tiling};
 pub(crate) use texture::{Content, Sampler, check_size};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};

@@ -2,7 +2,7 @@
 
 use super::destination::Destination;
 use super::pass::{Atmosphere, Pass};
-use super::submit::{self, Applied, Draw};
+use super::submit::{self, Applied, Coat, Draw};
 use super::{Renderer, View};
 use crate::{Color, Fog, Light, Material, MatrixStacks, Mesh, Result, Scene};
 use glam::{Mat4, Vec3};
@@ -75,9 +75,8 @@ impl<'a> Canvas<'a> {
         let matrices = (stacks.view.top(), stacks.projection.top());
         self.current.take_if(|(old, _)| *old != matrices);
         let (_, pass) = self.current.get_or_insert_with(|| {
-            let (placement, lights) =
-                (self.destination.placement, self.renderer.canvas_lights.iter().copied());
-            (matrices, Pass::new(matrices, placement, self.view.mirror, lights, self.atmosphere))
+            let (fit, lights) = (self.destination.fit, self.renderer.canvas_lights.iter().copied());
+            (matrices, Pass::new(matrices, fit, self.view.mirror, lights, self.atmosphere))
         });
         let surface = material.surface();
         let Some(pass) =
@@ -86,8 +85,10 @@ impl<'a> Canvas<'a> {
             return Ok(());
         };
         let (model, texture_matrix) = (stacks.model.top(), Some(stacks.texture.top()));
-        let draw = Draw { mesh, surface, model, texture_matrix };
-        self.renderer.gpu.submit(pass, &draw, &mut Applied::default())
+        Coat::all(surface.alpha_mode).iter().try_for_each(|&coat| {
+            let draw = Draw { texture_matrix, coat, ..Draw::new(mesh, surface, model) };
+            self.renderer.gpu.submit(pass, &draw, &mut Applied::default())
+        })
     }
 }
 

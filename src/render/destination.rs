@@ -3,7 +3,7 @@
 //! Without framebuffer objects, a texture is drawn in a corner of the screen and copied from
 //! there. What that corner showed is set aside and put back.
 
-use super::pass::{Atmosphere, Pass};
+use super::pass::{Atmosphere, Fit, Pass};
 use super::submit::{Applied, Draw, Gpu};
 use super::{Clear, Panel, View};
 use crate::graphics::{Content, Surface};
@@ -24,8 +24,7 @@ pub(super) struct Screen {
 
 /// A view that is being drawn.
 pub(super) struct Destination {
-    /// Turns clip space to fit.
-    pub placement: Mat4,
+    pub fit: Fit,
     /// The part of the screen that stands in for a texture.
     detour: Option<Viewport>,
 }
@@ -96,6 +95,7 @@ impl Screen {
         if let Some(target) = &view.target {
             return self.enter_texture(gpu, target, viewport, color);
         }
+        let height = viewport.size().y as f32;
         let viewport = self.panel.viewport(viewport);
         self.is_cleared |= color.is_some() && viewport == Viewport::whole(self.panel.size);
         self.clear_once(gpu);
@@ -104,7 +104,10 @@ impl Screen {
         if view.clear != Clear::Nothing {
             gpu.context.clear(color);
         }
-        Ok(Destination { placement: crop * self.panel.placement(), detour: None })
+        Ok(Destination {
+            fit: Fit { placement: crop * self.panel.placement(), height },
+            detour: None,
+        })
     }
 
     fn enter_texture(
@@ -136,7 +139,10 @@ impl Screen {
             .set_viewport(part, if framebuffer.is_some() { stored } else { self.panel.size });
         gpu.context.clear(color);
         Ok(Destination {
-            placement: crop * UPSIDE_DOWN,
+            fit: Fit {
+                placement: crop * UPSIDE_DOWN,
+                height: viewport.size().y as f32 * stored.y as f32 / target.size().y as f32,
+            },
             detour: framebuffer.is_none().then_some(part),
         })
     }
@@ -161,9 +167,15 @@ impl Screen {
         let matrices = (Mat4::IDENTITY, Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0)));
         let model = Mat4::from_translation(Vec3::Z * -0.99999);
         let atmosphere = Atmosphere { ambient: Color::BLACK, fog: None };
-        let draw = Draw { mesh: &self.quad, surface: &surface, model, texture_matrix: None };
-        Pass::new(matrices, UPSIDE_DOWN, None, iter::empty(), atmosphere)
-            .map_or(Ok(()), |pass| gpu.submit(&pass, &draw, &mut Applied::default()))
+        let draw = Draw::new(&self.quad, &surface, model);
+        Pass::new(
+            matrices,
+            Fit { placement: UPSIDE_DOWN, height: size.y as f32 },
+            None,
+            iter::empty(),
+            atmosphere,
+        )
+        .map_or(Ok(()), |pass| gpu.submit(&pass, &draw, &mut Applied::default()))
     }
 }
 

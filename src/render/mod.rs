@@ -14,6 +14,7 @@ mod gles1;
 #[cfg(feature = "gles2")]
 mod gles2;
 mod lights;
+mod look;
 #[cfg(test)]
 pub(crate) mod mock;
 mod panel;
@@ -27,6 +28,7 @@ mod tests;
 mod vertices;
 mod view;
 
+use crate::scene::{Kind, Optics};
 use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene};
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
@@ -40,7 +42,7 @@ pub(crate) use panel::Panel;
 use pass::{Atmosphere, Pass};
 pub(crate) use pipeline::{BACKENDS, absent};
 pub use stats::Stats;
-use submit::{Applied, Draw, Gpu};
+use submit::{Applied, Gpu};
 pub use view::{Clear, View};
 
 /// Draws into the thread's current GL context. Dropping it calls no GL: the context's objects go
@@ -77,7 +79,7 @@ impl Renderer {
         let destination = self.screen.enter(&mut self.gpu, view, scene.background())?;
         let pass = Pass::new(
             (projector.view(), projector.projection()),
-            destination.placement,
+            destination.fit,
             view.mirror,
             scene.shown_lights(),
             Atmosphere { ambient: scene.ambient(), fog: scene.fog() },
@@ -86,17 +88,20 @@ impl Renderer {
         drawn.and(self.screen.leave(&mut self.gpu, view, &destination))
     }
 
-    fn draw_pass(&mut self, scene: &Scene, pass: &Pass, view: &View) -> Result<()> {
-        self.list.build(scene, pass);
-        let mut applied = Applied::default();
-        for (drawable, world) in self.list.places().map(|place| scene.drawable_at(place)) {
-            let (mesh, surface) = (&drawable.mesh, drawable.material.surface());
-            if !submit::reads(surface, view.target.as_ref()) {
-                let draw = Draw { mesh, surface, model: (*world).into(), texture_matrix: None };
-                self.gpu.submit(pass, &draw, &mut applied)?;
-            }
-        }
-        Ok(())
+    fn draw_pass(&mut self, scene: &mut Scene, pass: &Pass, view: &View) -> Result<()> {
+        let lens = Optics { largest_point: self.gpu.context.largest_point, ..pass.optics };
+        self.list.build(scene, pass, lens);
+        let (mut applied, mut backdrop) = (Applied::default(), None);
+        let drawn = self.list.draws(scene).try_for_each(|draw| {
+            let pass = match draw.kind {
+                _ if submit::reads(draw.surface, view.target.as_ref()) => return Ok(()),
+                Kind::Backdrop => backdrop.get_or_insert_with(|| pass.for_backdrop()),
+                _ => pass,
+            };
+            self.gpu.submit(pass, &draw, &mut applied)
+        });
+        self.list.clear();
+        drawn
     }
 
     pub fn end_frame(&mut self) -> Stats {

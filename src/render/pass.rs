@@ -1,6 +1,7 @@
 //! What stays the same through one camera's picture.
 
 use super::lights::Lights;
+use crate::scene::Optics;
 use crate::{Color, Fog, Light, Plane};
 use glam::{Mat4, Vec3, Vec4};
 
@@ -24,6 +25,15 @@ pub(super) struct Atmosphere {
     pub fog: Option<Fog>,
 }
 
+/// How a picture lies on its target.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fit {
+    /// Turns clip space.
+    pub placement: Mat4,
+    /// The viewport's height in the target's own pixels.
+    pub height: f32,
+}
+
 pub(super) struct Pass {
     pub view: Mat4,
     /// What GL is given: cut at any mirror, and turned to fit the target.
@@ -32,15 +42,16 @@ pub(super) struct Pass {
     pub viewport_uv: Mat4,
     /// That of `projection` alone.
     pub handedness: Handedness,
+    pub optics: Optics,
     pub lights: Lights,
     pub atmosphere: Atmosphere,
 }
 
 impl Pass {
-    /// `placement` turns clip space to fit the target. `None` if nothing can be seen.
+    /// `None` if nothing can be seen.
     pub fn new(
         (view, projection): (Mat4, Mat4),
-        placement: Mat4,
+        Fit { placement, height }: Fit,
         mirror: Option<Plane>,
         lights: impl Iterator<Item = (Light, Vec3)>,
         atmosphere: Atmosphere,
@@ -48,6 +59,12 @@ impl Pass {
         let to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
             * Mat4::from_scale(Vec3::new(0.5, -0.5, 0.0));
         let viewport_uv = to_uv * projection;
+        let optics = Optics {
+            pixels_a_metre: projection.y_axis.y.abs() * height / 2.0,
+            has_perspective: projection.row(3) != Vec4::W,
+            largest_point: 0.0,
+            points_are_upright: placement.x_axis.x > 0.0 && placement.y_axis.y > 0.0,
+        };
         let handedness = handedness_of(&projection).then(placement.determinant());
         let (view, projection) = match mirror {
             None => (view, projection),
@@ -62,9 +79,18 @@ impl Pass {
             projection,
             viewport_uv,
             handedness,
+            optics,
             lights,
             atmosphere,
         })
+    }
+
+    /// Puts everything at the far plane, wherever that is, and lifts the fog.
+    pub fn for_backdrop(&self) -> Self {
+        let mut rows = self.projection.transpose();
+        rows.z_axis = rows.w_axis * 0.999_995;
+        let atmosphere = Atmosphere { fog: None, ..self.atmosphere };
+        Self { projection: rows.transpose(), lights: Lights::default(), atmosphere, ..*self }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::gl::{Attribute, Context, GpuChunk, Loader};
 use super::pass::Pass;
 use super::vertices::Layout;
+use crate::graphics::{Placer, Swarm};
 use crate::{Backend, Combine, Error, ErrorKind, Fog, Result};
 use glam::{Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
@@ -23,6 +24,13 @@ pub(super) struct Look {
     /// The fog, with the colour that it has for this material.
     pub fog: Option<(Fog, Vec4)>,
     pub point_size: Option<f32>,
+    pub swarm: Option<Swarm>,
+}
+
+impl Look {
+    pub fn is_point_sprites(&self) -> bool {
+        self.swarm.is_some() && self.point_size.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,11 +53,12 @@ pub(super) struct Stage {
 
 /// A back end. Each call sets only the state that differs.
 pub(super) trait Pipeline {
-    /// Whether a material's alpha has to be multiplied into a mesh's colours beforehand.
-    fn needs_alpha_in_vertices(&self) -> bool;
+    /// Whether the CPU has to place a swarm, and put a material's alpha into a mesh's colours.
+    fn is_fixed_function(&self) -> bool;
+
     fn set_look(&mut self, context: &mut Context, pass: &Pass, look: &Look) -> Result<()>;
     /// Follows `set_look`.
-    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4);
+    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4, placer: Option<&Placer>);
     /// Follows `set_look`.
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout);
 }

@@ -1,15 +1,14 @@
 //! Turns one mesh and its material into calls on the back end.
 
-use super::gl::{Attribute, Blend, Context, Loader, Meshes, Raster, Textures};
+use super::gl::{Attribute, Context, Loader, Meshes, Textures};
+use super::look::{look, raster, stage};
 use super::pass::Pass;
-use super::pipeline::{self, Look, Pipeline, Reflectance, Stage};
-use super::vertices::{Layout, Needs};
-use crate::graphics::{Shading, Surface};
-use crate::{
-    AlphaMode, Backend, ColorBits, Layer, Mesh, Result, Sides, Texture, Topology, UvSource, Wrap,
-    math,
-};
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use super::pipeline::{self, Pipeline};
+use super::vertices::{Alpha, Layout, Needs};
+use crate::graphics::{Placer, Shading, Surface};
+use crate::scene::Kind;
+use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Texture, Topology, math};
+use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
 /// A GL context with all that lives in it. A lost one is simply replaced.
@@ -26,11 +25,37 @@ pub(super) struct Draw<'a> {
     pub model: Mat4,
     /// The top of the texture stack, for a draw that has one.
     pub texture_matrix: Option<Mat4>,
+    pub kind: &'a Kind,
+    pub coat: Coat,
+}
+
+/// Which of a material's pixels a draw is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Coat {
+    Whole,
+    Core,
+    Fringe,
+}
+
+impl Coat {
+    pub fn all(mode: AlphaMode) -> &'static [Self] {
+        if mode == AlphaMode::TwoPass { &[Self::Core, Self::Fringe] } else { &[Self::Whole] }
+    }
+}
+
+impl<'a> Draw<'a> {
+    pub fn new(mesh: &'a Mesh, surface: &'a Surface, model: Mat4) -> Self {
+        Self { mesh, surface, model, texture_matrix: None, kind: &Kind::Mesh, coat: Coat::Whole }
+    }
+
+    pub fn is_point_sprites(&self) -> bool {
+        matches!(self.kind, Kind::Swarm(_)) && self.mesh.geometry().topology() == Topology::Points
+    }
 }
 
 /// The material that is set, for as long as a run of draws can share it.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Applied(Option<(*const Surface, Layout, Topology)>);
+pub(super) struct Applied(Option<(*const Surface, Layout, Topology, Coat)>);
 
 impl Gpu {
     pub fn new(backend: Backend, loader: Loader, texture_bits: ColorBits) -> Result<Self> {
@@ -59,18 +84,31 @@ impl Gpu {
         {
             return Ok(());
         }
-        let bakes_alpha = surface.alpha_mode != AlphaMode::Opaque
-            && !geometry.colors().is_empty()
-            && pipeline.needs_alpha_in_vertices();
+        let placer = match *draw.kind {
+            Kind::Swarm(swarm) => {
+                let (camera, depth) = (
+                    Affine3::from_mat4(model_view).inverse(),
+                    (pass.projection * model_view).row(3),
+                );
+                Some(Placer::new(swarm, &camera, depth, pass.optics.pixels_a_metre))
+            }
+            _ => None,
+        };
+        let (is_fixed, alpha) = (pipeline.is_fixed_function(), surface.color.bytes()[3]);
         let needs = Needs {
             normals: surface.shading == Shading::Lit && geometry.topology() == Topology::Triangles,
-            alpha: if bakes_alpha { surface.color.bytes()[3] } else { u8::MAX },
+            alpha: match placer.and_then(|placer| placer.swarm.thinning) {
+                _ if !is_fixed || geometry.colors().is_empty() => Alpha::Scaled(u8::MAX),
+                Some(_) => Alpha::Replaced(alpha),
+                None if surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
+                None => Alpha::Scaled(alpha),
+            },
         };
-        let mesh = meshes.get(context, draw.mesh, needs)?;
+        let mesh = meshes.get(context, draw.mesh, needs, placer.as_ref().filter(|_| is_fixed))?;
 
-        let wanted = Applied(Some((surface, mesh.layout, geometry.topology())));
-        if *applied != wanted {
-            let mut look = look(pass, surface, mesh.layout, geometry.topology());
+        let wanted = Applied(Some((surface, mesh.layout, geometry.topology(), draw.coat)));
+        if *applied != wanted || placer.is_some() {
+            let mut look = look(pass, draw, mesh.layout);
             // An upload disturbs the bindings, so all of them come first.
             let mut names = SmallVec::<[u32; 2]>::new();
             for layer in surface.layers.iter().flatten() {
@@ -81,16 +119,19 @@ impl Gpu {
                 }
             }
             names.into_iter().enumerate().for_each(|(unit, name)| context.bind_texture(unit, name));
-            context.set_raster(raster(surface));
+            context.set_raster(raster(draw));
             pipeline.set_look(context, pass, &look)?;
             let follows_model = look.stages.iter().any(|stage| stage.input == Attribute::Position);
-            *applied = if follows_model { Applied::default() } else { wanted };
+            let is_shared = !follows_model && matches!(draw.kind, Kind::Mesh);
+            *applied = if is_shared { wanted } else { Applied::default() };
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
-        pipeline.set_transform(pass, &model_view);
+        pipeline.set_transform(pass, &model_view, placer.as_ref());
+        let each = if draw.is_point_sprites() { 1 } else { 6 };
+        let most_corners = placer.map_or(usize::MAX, |placer| placer.swarm.count * each);
         for chunk in &mesh.chunks {
             pipeline.set_vertices(context, chunk, mesh.layout);
-            chunk.draw(context, geometry.topology());
+            chunk.draw(context, geometry.topology(), most_corners);
         }
         Ok(())
     }
@@ -116,69 +157,4 @@ fn with_thickness(model: Mat4) -> Mat4 {
 /// GL leaves it undefined what a draw reads from the texture that it writes to.
 pub(super) fn reads(surface: &Surface, target: Option<&Texture>) -> bool {
     target.is_some() && surface.layers.iter().flatten().any(|layer| Some(&layer.texture) == target)
-}
-
-fn raster(surface: &Surface) -> Raster {
-    let blend = match surface.alpha_mode {
-        AlphaMode::Opaque | AlphaMode::Cutout(_) => Blend::Off,
-        AlphaMode::Blend => Blend::Mix,
-        AlphaMode::Additive => Blend::Add,
-    };
-    Raster { blend, sides: surface.sides }
-}
-
-fn look(pass: &Pass, surface: &Surface, layout: Layout, topology: Topology) -> Look {
-    let is_lit = surface.shading == Shading::Lit && layout.normal.is_some();
-    let reflectance = is_lit.then(|| Reflectance {
-        ambient: pass.atmosphere.ambient.radiance()
-            * surface.ambient.unwrap_or(surface.color).clamped().truncate(),
-        specular: surface.specular.clamped().truncate(),
-        shininess: surface.shininess,
-        emissive: surface.emissive.clamped().truncate(),
-        lights_back_faces: surface.sides != Sides::Front && topology == Topology::Triangles,
-    });
-    // Added light fades to nothing in fog. Fading to the fog's colour would add that twice.
-    let is_additive = surface.alpha_mode == AlphaMode::Additive;
-    let fog = pass.atmosphere.fog;
-    Look {
-        color: surface.color.clamped(),
-        has_vertex_colors: layout.color.is_some(),
-        reflectance,
-        stages: SmallVec::new(),
-        cutoff: match surface.alpha_mode {
-            AlphaMode::Cutout(cutoff) => Some(1f32.min(cutoff.max(0.0))),
-            _ => None,
-        },
-        fog: fog.map(|fog| (fog, if is_additive { Vec4::ZERO } else { fog.color().clamped() })),
-        point_size: (topology == Topology::Points).then_some(surface.point_size),
-    }
-}
-
-/// `None` if the mesh gives the layer no coordinates, or its matrix is out of range.
-fn stage(pass: &Pass, draw: &Draw, layer: &Layer, layout: Layout, covered: Vec2) -> Option<Stage> {
-    let input = match (layer.uv_source, layout.uvs) {
-        (UvSource::Screen, _) => Attribute::Position,
-        (UvSource::Second, [_, Some(_)]) => Attribute::SecondUv,
-        (_, [Some(_), _]) => Attribute::FirstUv,
-        _ => return None,
-    };
-    let [x, y, offset] = layer.transform.to_cols_array_2d().map(|[u, v]| Vec4::new(u, v, 0.0, 0.0));
-    let mut matrix = Mat4::from_cols(x, y, Vec4::Z, offset + Vec4::W);
-    if let Some(stack) = draw.texture_matrix {
-        matrix *= stack;
-    }
-    if input == Attribute::Position {
-        matrix *= pass.viewport_uv * pass.view * draw.model;
-    } else if matrix.row(3) == Vec4::W {
-        // A scroll grows for ever, and a small GPU's texture coordinates have few bits.
-        for (axis, wrap) in layer.texture.sampler().wrap.into_iter().enumerate() {
-            if wrap != Wrap::Clamp {
-                matrix.w_axis[axis] %= 2.0;
-            }
-        }
-    }
-    if covered != Vec2::ONE {
-        matrix = Mat4::from_scale(covered.extend(1.0)) * matrix;
-    }
-    math::is_in_range(matrix.as_ref()).then_some(Stage { input, matrix, combine: layer.combine })
 }

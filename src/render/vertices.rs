@@ -21,8 +21,14 @@ pub(super) struct Layout {
 pub(super) struct Needs {
     /// Triangles without normals get them only once they are lit.
     pub normals: bool,
-    /// Multiplies the vertices' alpha.
-    pub alpha: u8,
+    pub alpha: Alpha,
+}
+
+/// What becomes of the vertices' own alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Alpha {
+    Scaled(u8),
+    Replaced(u8),
 }
 
 pub(super) struct Chunk<'a> {
@@ -124,7 +130,13 @@ impl Packer {
 }
 
 #[inline]
-fn write_vertex(bytes: &mut Vec<u8>, geometry: &Geometry, normals: &[Vec3], alpha: u8, at: usize) {
+fn write_vertex(
+    bytes: &mut Vec<u8>,
+    geometry: &Geometry,
+    normals: &[Vec3],
+    alpha: Alpha,
+    at: usize,
+) {
     bytes.extend_from_slice(
         geometry.positions()[at].to_array().map(f32::to_ne_bytes).as_flattened(),
     );
@@ -136,7 +148,11 @@ fn write_vertex(bytes: &mut Vec<u8>, geometry: &Geometry, normals: &[Vec3], alph
     }
     if let Some(color) = geometry.colors().get(at) {
         let [r, g, b, a] = color.bytes();
-        bytes.extend_from_slice(&[r, g, b, ((u16::from(a) * u16::from(alpha) + 127) / 255) as u8]);
+        let a = match alpha {
+            Alpha::Scaled(by) => ((u16::from(a) * u16::from(by) + 127) / 255) as u8,
+            Alpha::Replaced(with) => with,
+        };
+        bytes.extend_from_slice(&[r, g, b, a]);
     }
     for uv in [geometry.uvs(), geometry.second_uvs()].into_iter().filter_map(|uvs| uvs.get(at)) {
         bytes.extend_from_slice(Vec2::to_array(uv).map(f32::to_ne_bytes).as_flattened());

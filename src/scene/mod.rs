@@ -3,6 +3,7 @@
 mod animation;
 mod attached;
 mod camera;
+mod effect;
 mod fog;
 mod graph;
 mod light;
@@ -14,6 +15,7 @@ mod stacks;
 #[cfg(test)]
 mod tests;
 mod transform;
+mod wind;
 
 use crate::{Color, Material, Mesh};
 pub use animation::{Animation, Animator, Repeat};
@@ -23,6 +25,7 @@ pub(crate) use animation::{Deformation, Joint, Repertoire};
 use animation::{Deformer, Player};
 use attached::Attached;
 pub use camera::{Camera, Target};
+pub(crate) use effect::{Climate, Effect, Kind, Optics, Piece, Step, Viewer};
 #[cfg(any(feature = "gles1", feature = "gles2"))]
 pub(crate) use fog::Falloff;
 pub use fog::Fog;
@@ -37,6 +40,7 @@ pub use picking::Hit;
 pub use projector::{Projector, Viewport};
 pub use stacks::{MatrixStack, MatrixStacks};
 pub(crate) use transform::Transform;
+pub use wind::Wind;
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.
 ///
@@ -63,6 +67,10 @@ pub struct Scene {
     players: Attached<Player>,
     deformers: Attached<Deformer>,
     morph_weights: Attached<Box<[f32]>>,
+    effects: Attached<Box<dyn Effect>>,
+    wind: Wind,
+    /// Seconds that `animate` has been given.
+    time: f64,
     drawables_added: u32,
     background: Color,
     ambient: Color,
@@ -99,6 +107,9 @@ impl Scene {
             players: Attached::default(),
             deformers: Attached::default(),
             morph_weights: Attached::default(),
+            effects: Attached::default(),
+            wind: Wind::default(),
+            time: 0.0,
             drawables_added: 0,
             background: Self::DEFAULT_BACKGROUND,
             ambient: Self::DEFAULT_AMBIENT,
@@ -155,6 +166,7 @@ impl Scene {
             self.cameras.remove(slot);
             self.model_cameras.remove(slot);
             self.players.remove(slot);
+            self.effects.remove(slot);
             self.deformers.remove(slot);
             self.morph_weights.remove(slot);
         });
@@ -213,6 +225,7 @@ impl Scene {
     pub fn update_transforms(&mut self) {
         self.graph.update();
         self.shape_meshes();
+        self.follow_climate();
     }
 
     /// The colour where nothing is drawn.

@@ -1,7 +1,7 @@
 //! Meshes on the GPU: uploaded on first use, and freed once they are dropped.
 
 use super::{Context, call, gl};
-use crate::graphics::{Revision, Watcher};
+use crate::graphics::{Placer, Revision, Watcher};
 use crate::render::vertices::{Layout, Needs, Packer};
 use crate::{Mesh, Result, Topology};
 use rustc_hash::FxHashMap;
@@ -23,6 +23,8 @@ pub(in crate::render) struct GpuChunk {
     serial: u64,
     vertices: Buffer,
     indices: Buffer,
+    /// Where the CPU has placed a swarm, with the floats that each vertex takes there.
+    placed: (Buffer, u8),
     corners: usize,
 }
 
@@ -34,6 +36,9 @@ pub(in crate::render) enum Attribute {
     Color,
     FirstUv,
     SecondUv,
+    /// A placed swarm's positions, and its points' widths.
+    Placed,
+    Width,
 }
 
 /// The arguments of a `gl*Pointer` call, and the buffer that they refer to.
@@ -63,18 +68,30 @@ impl GpuChunk {
             Attribute::Color => (layout.color?, 4, gl::UNSIGNED_BYTE),
             Attribute::FirstUv => (layout.uvs[0]?, 2, gl::FLOAT),
             Attribute::SecondUv => (layout.uvs[1]?, 2, gl::FLOAT),
+            Attribute::Placed => (0, 3, gl::FLOAT),
+            Attribute::Width => (12, 1, gl::FLOAT),
         };
-        let (serial, buffer, stride) = (self.serial, self.vertices.name, layout.stride.into());
-        Some(Pointer { serial, buffer, components, kind, stride, offset })
+        let (buffer, stride) = match attribute {
+            Attribute::Placed | Attribute::Width => (self.placed.0.name, self.placed.1 * 4),
+            _ => (self.vertices.name, layout.stride),
+        };
+        Some(Pointer {
+            serial: self.serial,
+            buffer,
+            components,
+            kind,
+            stride: stride.into(),
+            offset,
+        })
     }
 
-    pub fn draw(&self, context: &mut Context, topology: Topology) {
+    pub fn draw(&self, context: &mut Context, topology: Topology, most_corners: usize) {
         let mode = match topology {
             Topology::Triangles => gl::TRIANGLES,
             Topology::Lines => gl::LINES,
             Topology::Points => gl::POINTS,
         };
-        let count = self.corners as i32;
+        let count = self.corners.min(most_corners) as i32;
         if self.indices.bytes == 0 {
             call!(context.gl.DrawArrays(mode, 0, count));
         } else {
@@ -83,12 +100,14 @@ impl GpuChunk {
         }
         context.stats.draw_calls += 1;
         if topology == Topology::Triangles {
-            context.stats.triangles += self.corners as u64 / 3;
+            context.stats.triangles += count as u64 / 3;
         }
     }
 
     fn free(&self, context: &mut Context) {
-        for buffer in [self.vertices, self.indices].iter().filter(|buffer| buffer.name != 0) {
+        for buffer in
+            [self.vertices, self.indices, self.placed.0].iter().filter(|buffer| buffer.name != 0)
+        {
             context.delete_buffer(buffer.name);
             context.stats.gpu_bytes -= buffer.bytes as u64;
         }
@@ -115,28 +134,56 @@ pub(in crate::render) struct GpuMesh {
     watcher: Watcher,
     /// The mesh's revision and the needs that the buffers meet.
     holds: Option<(Revision, Needs)>,
+    /// How its swarm was last placed.
+    placer: Option<Placer>,
     pub layout: Layout,
     pub chunks: Vec<GpuChunk>,
+}
+
+impl GpuMesh {
+    /// Sends positions alone, and not again for a second pass or in still air.
+    fn placed(
+        &mut self,
+        context: &mut Context,
+        mesh: &Mesh,
+        placer: Option<&Placer>,
+        scratch: &mut Vec<f32>,
+    ) -> &Self {
+        if let (Some(placer), [chunk]) = (placer, &mut self.chunks[..])
+            && self.placer.replace(*placer) != Some(*placer)
+        {
+            scratch.clear();
+            scratch.reserve(mesh.geometry().positions().len() * 4);
+            placer.place_all(mesh.geometry(), scratch);
+            chunk.placed.1 = if mesh.geometry().topology() == Topology::Points { 4 } else { 3 };
+            chunk.placed.0.fill(context, gl::ARRAY_BUFFER, scratch, gl::DYNAMIC_DRAW);
+        }
+        self
+    }
 }
 
 #[derive(Default)]
 pub(in crate::render) struct Meshes {
     uploaded: FxHashMap<usize, GpuMesh>,
     packer: Packer,
+    placed: Vec<f32>,
     buffers_made: u64,
     any_changed: bool,
 }
 
 impl Meshes {
+    /// Given a placer, it also places the mesh's swarm.
     pub fn get(
         &mut self,
         context: &mut Context,
         mesh: &Mesh,
         mut needs: Needs,
+        placer: Option<&Placer>,
     ) -> Result<&GpuMesh> {
         let gpu = self.uploaded.entry(mesh.identity().key()).or_insert_with(|| GpuMesh {
             watcher: mesh.identity().watch(),
             holds: None,
+            placer: None,
             layout: Layout::default(),
             chunks: Vec::new(),
         });
@@ -144,7 +191,7 @@ impl Meshes {
         needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
         let wanted = Some((mesh.revision(), needs));
         if gpu.holds == wanted {
-            return Ok(gpu);
+            return Ok(gpu.placed(context, mesh, placer, &mut self.placed));
         }
         let held = gpu.holds.take();
         let is_new = held.is_none();
@@ -170,8 +217,8 @@ impl Meshes {
         if is_new {
             context.check_memory("a mesh")?;
         }
-        gpu.holds = wanted;
-        Ok(gpu)
+        (gpu.holds, gpu.placer) = (wanted, None);
+        Ok(gpu.placed(context, mesh, placer, &mut self.placed))
     }
 
     pub fn free_dropped(&mut self, context: &mut Context) {

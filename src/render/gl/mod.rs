@@ -59,6 +59,8 @@ pub(super) struct Context {
     /// `None` where drawing to a texture has to go by way of the screen.
     pub framebuffers: Option<framebuffer::Gles2>,
     pub limits: TextureLimits,
+    /// The widest point sprite, in pixels. Zero if there are none.
+    pub largest_point: f32,
     /// Whether it has `MIRRORED_REPEAT`.
     mirrors_textures: bool,
     pub state: State,
@@ -85,12 +87,16 @@ impl Context {
         let limits = TextureLimits { max_side: 1 << max_side.max(64).ilog2(), sizes };
         call!(gl.PixelStorei(gl::UNPACK_ALIGNMENT, 1));
         call!(gl.Enable(gl::DEPTH_TEST));
-        // So that a decal can be drawn on the very surface that it decorates.
-        call!(gl.DepthFunc(gl::LEQUAL));
+        let mut point_sizes = [0; 2];
+        call!(gl.GetIntegerv(gl::ALIASED_POINT_SIZE_RANGE, point_sizes.as_mut_ptr()));
+        // A point vanishes whole when its middle leaves the screen, which shows on a wide one.
+        let has_sprites = has("GL_OES_point_sprite") && has("GL_OES_point_size_array");
+        let largest_point = if has_sprites { point_sizes[1].min(64) as f32 } else { 0.0 };
         Ok(Self {
             gl,
             framebuffers,
             limits,
+            largest_point,
             mirrors_textures,
             state: State::new(),
             stats: Stats::default(),

@@ -30,6 +30,8 @@ pub(in crate::render) enum Blend {
     /// Replaces the colour and writes depth. The others do not write it.
     Off,
     Mix,
+    /// Mixes, but not over what has the very same depth: the first pass drew that.
+    Fringe,
     Add,
 }
 
@@ -46,6 +48,7 @@ pub(in crate::render) struct State {
     scissor_test: Switch,
     destination_factor: Cached<u32>,
     depth_write: Cached<bool>,
+    depth_test: Cached<u32>,
     culled_face: Cached<u32>,
     handedness: Cached<Handedness>,
     viewport: Cached<Viewport>,
@@ -78,6 +81,11 @@ impl Context {
         self.set_depth_write(blend == Blend::Off);
         let (gl, state) = (&self.gl, &mut self.state);
         state.blend.set(gl, gl::BLEND, blend != Blend::Off);
+        // Otherwise equal depths pass, so that a decal can lie on the surface that it decorates.
+        let test = if blend == Blend::Fringe { gl::LESS } else { gl::LEQUAL };
+        if state.depth_test.change(test) {
+            call!(gl.DepthFunc(test));
+        }
         let factor = if blend == Blend::Add { gl::ONE } else { gl::ONE_MINUS_SRC_ALPHA };
         if blend != Blend::Off && state.destination_factor.change(factor) {
             call!(gl.BlendFunc(gl::SRC_ALPHA, factor));

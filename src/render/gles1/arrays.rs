@@ -1,37 +1,54 @@
 //! The client arrays: which are on, and where they point.
 
 use super::gl;
+use crate::Result;
 use crate::render::cached::Cached;
-use crate::render::gl::{Attribute, Context, GpuChunk, Pointer, call};
+use crate::render::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
 use crate::render::pipeline::Look;
 use crate::render::vertices::Layout;
+use std::ffi::c_void;
 
 /// Each array, with its texture unit if it has one.
-const ARRAYS: [(u32, Option<u32>); 5] = [
+const ARRAYS: [(u32, Option<u32>); 6] = [
     (gl::VERTEX_ARRAY, None),
     (gl::NORMAL_ARRAY, None),
     (gl::COLOR_ARRAY, None),
     (gl::TEXTURE_COORD_ARRAY, Some(gl::TEXTURE0)),
     (gl::TEXTURE_COORD_ARRAY, Some(gl::TEXTURE1)),
+    (POINT_SIZE_ARRAY, None),
 ];
+
+/// From GL_OES_point_size_array.
+const POINT_SIZE_ARRAY: u32 = 0x8B9C;
+type PointSizePointer = unsafe extern "system" fn(u32, i32, *const c_void);
 
 #[derive(Default)]
 pub(super) struct Arrays {
-    inputs: [Option<Attribute>; 5],
-    enabled: [bool; 5],
-    pointers: [Cached<Pointer>; 5],
+    inputs: [Option<Attribute>; 6],
+    enabled: [bool; 6],
+    pointers: [Cached<Pointer>; 6],
     unit: Cached<u32>,
+    point_size_pointer: Option<PointSizePointer>,
 }
 
 impl Arrays {
+    pub fn new(loader: Loader, context: &Context) -> Result<Self> {
+        let address = (context.largest_point > 0.0)
+            .then(|| load(loader, |find| find("glPointSizePointerOES")));
+        // SAFETY: that is the function's signature, and `load` has ruled out null.
+        let function =
+            |address| unsafe { std::mem::transmute::<*const c_void, PointSizePointer>(address) };
+        Ok(Self { point_size_pointer: address.transpose()?.map(function), ..Self::default() })
+    }
     pub fn choose(&mut self, look: &Look) {
         let stage = |unit: usize| look.stages.get(unit).map(|stage| stage.input);
         self.inputs = [
-            Some(Attribute::Position),
+            Some(if look.swarm.is_some() { Attribute::Placed } else { Attribute::Position }),
             look.reflectance.map(|_| Attribute::Normal),
             look.has_vertex_colors.then_some(Attribute::Color),
             stage(0),
             stage(1),
+            look.is_point_sprites().then_some(Attribute::Width),
         ];
     }
 
@@ -63,6 +80,10 @@ impl Arrays {
                 gl::VERTEX_ARRAY => call!(gl.VertexPointer(components, kind, stride, offset)),
                 gl::NORMAL_ARRAY => call!(gl.NormalPointer(kind, stride, offset)),
                 gl::COLOR_ARRAY => call!(gl.ColorPointer(components, kind, stride, offset)),
+                POINT_SIZE_ARRAY => self
+                    .point_size_pointer
+                    .iter()
+                    .for_each(|point| call!(point(kind, stride, offset))),
                 _ => call!(gl.TexCoordPointer(components, kind, stride, offset)),
             }
         }

@@ -10,6 +10,7 @@ use super::gl::{Context, GpuChunk, Loader, Switch, call, load};
 use super::pass::Pass;
 use super::pipeline::{Look, Pipeline};
 use super::vertices::Layout;
+use crate::graphics::Placer;
 use crate::scene::Falloff;
 use crate::{Combine, Fog, Result};
 use arrays::Arrays;
@@ -27,7 +28,12 @@ pub(super) struct FixedFunction {
     alpha_test: Switch,
     cutoff: Cached<f32>,
     point_size: Cached<f32>,
+    sprites: Switch,
 }
+
+/// From GL_OES_point_sprite.
+const POINT_SPRITE: u32 = 0x8861;
+const COORD_REPLACE: u32 = 0x8862;
 
 #[derive(Default)]
 struct Unit {
@@ -51,16 +57,20 @@ impl FixedFunction {
         let gl = load(loader, |find| gl::Gles1::load_with(find))?;
         // Normals come as bytes of any length, and nodes are scaled.
         call!(context.gl.Enable(gl::NORMALIZE));
+        if context.largest_point > 0.0 {
+            call!(gl.TexEnvi(POINT_SPRITE, COORD_REPLACE, gl::TRUE.into()));
+        }
         Ok(Self {
             gl,
             matrices: Matrices::new(),
             lighting: Lighting::default(),
-            arrays: Arrays::default(),
+            arrays: Arrays::new(loader, context)?,
             units: Default::default(),
             fog: FogState::default(),
             alpha_test: Switch::default(),
             cutoff: Cached::default(),
             point_size: Cached::known(1.0),
+            sprites: Switch::default(),
         })
     }
 
@@ -119,8 +129,7 @@ impl FixedFunction {
 }
 
 impl Pipeline for FixedFunction {
-    // A colour array replaces the material's alpha, and no texture unit is spare to apply it.
-    fn needs_alpha_in_vertices(&self) -> bool {
+    fn is_fixed_function(&self) -> bool {
         true
     }
 
@@ -136,11 +145,12 @@ impl Pipeline for FixedFunction {
         if let Some(size) = look.point_size.filter(|&size| self.point_size.change(size)) {
             call!(self.gl.PointSize(size));
         }
+        self.sprites.set(&context.gl, POINT_SPRITE, look.is_point_sprites());
         self.arrays.choose(look);
         Ok(())
     }
 
-    fn set_transform(&mut self, _: &Pass, model_view: &Mat4) {
+    fn set_transform(&mut self, _: &Pass, model_view: &Mat4, _: Option<&Placer>) {
         self.matrices.load(&self.gl, Mode::ModelView, model_view);
     }
 

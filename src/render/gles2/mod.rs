@@ -2,6 +2,7 @@
 
 mod program;
 mod shader;
+mod swarm;
 
 use super::cached::Cached;
 use super::gl::bindings::gles2 as gl;
@@ -11,6 +12,7 @@ use super::pass::Pass;
 use super::pipeline::{Look, Pipeline};
 use super::vertices::Layout;
 use crate::Result;
+use crate::graphics::Placer;
 use crate::scene::Falloff;
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use program::{MAX_LIGHT_VECTORS, Program};
@@ -58,7 +60,7 @@ impl Programmable {
 }
 
 impl Pipeline for Programmable {
-    fn needs_alpha_in_vertices(&self) -> bool {
+    fn is_fixed_function(&self) -> bool {
         false
     }
 
@@ -90,8 +92,11 @@ impl Pipeline for Programmable {
         Ok(())
     }
 
-    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4) {
+    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4, placer: Option<&Placer>) {
         let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
+        if let Some(placer) = placer {
+            program.swarm.set(gl, &swarm::vectors(placer));
+        }
         let mvp = pass.projection * *model_view;
         program.mvp.set(gl, &[mvp.x_axis, mvp.y_axis, mvp.z_axis, mvp.w_axis]);
         if program.normal.is_used() {

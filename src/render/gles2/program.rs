@@ -54,6 +54,7 @@ pub(super) struct Program {
     pub fog_color: Uniform<1>,
     pub cutoff: Uniform<1>,
     pub point_size: Uniform<1>,
+    pub swarm: Uniform<{ super::swarm::VECTORS }>,
 }
 
 impl Program {
@@ -80,6 +81,7 @@ impl Program {
             uvs: [c"u_uv0", c"u_uv1"].map(|uv| Uniform::find(gl, name, uv)),
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),
+            swarm: Uniform::find(gl, name, c"u_swarm"),
             cutoff: Uniform::find(gl, name, c"u_cutoff"),
             point_size: Uniform::find(gl, name, c"u_point_size"),
         })

@@ -1,6 +1,7 @@
 //! Writes the smallest GLSL ES 1.00 that draws one kind of look. It follows ES 1.1's formulas,
 //! so that the two back ends agree. Nothing branches or loops, which old compilers handle badly.
 
+use super::swarm;
 use crate::Combine;
 use crate::render::gl::Attribute;
 use crate::render::pass::Pass;
@@ -30,6 +31,7 @@ pub(super) struct Variant {
     fog: Option<Curve>,
     cutout: bool,
     points: bool,
+    swarm: Option<swarm::Rule>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,11 +64,11 @@ pub(super) struct Source {
 }
 
 impl Source {
-    fn declare(&mut self, declaration: &str) {
+    pub fn declare(&mut self, declaration: &str) {
         self.declarations.extend([declaration, ";\n"]);
     }
 
-    fn run(&mut self, statement: &str) {
+    pub fn run(&mut self, statement: &str) {
         self.body.extend(["    ", statement, ";\n"]);
     }
 
@@ -109,6 +111,7 @@ impl Variant {
             }),
             cutout: look.cutoff.is_some(),
             points: look.point_size.is_some(),
+            swarm: look.swarm.as_ref().map(swarm::Rule::of),
         }
     }
 
@@ -117,6 +120,7 @@ impl Variant {
             Attribute::Position => true,
             Attribute::Normal => self.lighting.is_some_and(|l| l.suns + l.lamps > 0),
             Attribute::Color => self.vertex_colors,
+            Attribute::SecondUv if self.swarm.is_some() => true,
             uv => self.stages.iter().flatten().any(|stage| stage.input == uv),
         }
     }
@@ -128,15 +132,24 @@ impl Variant {
             let kind = if attribute == Attribute::Normal { "vec3" } else { "vec4" };
             out.vertex.declare(&format!("attribute {kind} {}", name.to_string_lossy()));
         }
+        out.vertex.run("vec4 position = a_position");
+        if self.vertex_colors {
+            out.vertex.run("vec4 own = a_color");
+        }
+        if let Some(rule) = self.swarm {
+            rule.place(&mut out.vertex, self.points);
+        }
         out.vertex.declare("uniform vec4 u_mvp[4]");
-        out.vertex.run("gl_Position = mat4(u_mvp[0], u_mvp[1], u_mvp[2], u_mvp[3]) * a_position");
-        if self.points {
+        out.vertex.run("gl_Position = mat4(u_mvp[0], u_mvp[1], u_mvp[2], u_mvp[3]) * position");
+        if self.points && self.swarm.is_some() {
+            out.vertex.run(swarm::POINT_SIZE);
+        } else if self.points {
             out.vertex.declare("uniform vec4 u_point_size");
             out.vertex.run("gl_PointSize = u_point_size.x");
         }
         out.color(self);
         for (unit, stage) in self.stages.iter().flatten().enumerate() {
-            out.texture(unit, stage);
+            out.texture(unit, stage, self.points && self.swarm.is_some());
         }
         if self.cutout {
             out.fragment.declare("uniform mediump vec4 u_cutoff");
@@ -159,7 +172,7 @@ impl Sources {
     }
 
     fn color(&mut self, variant: &Variant) {
-        let own = if variant.vertex_colors { "a_color * " } else { "" };
+        let own = if variant.vertex_colors { "own * " } else { "" };
         self.vertex.declare("uniform vec4 u_color");
         let Some(lighting) = variant.lighting else {
             self.pass_on("lowp vec4", "v_color", &format!("{own}u_color"));
@@ -204,8 +217,7 @@ impl Sources {
         vertex.run("vec3 towards, halfway, light; float facing, square, axial");
         if lighting.lamps > 0 {
             vertex.declare("uniform vec4 u_model_view[3]");
-            vertex
-                .run(&format!("vec3 eye = vec3({})", rows_times("u_model_view", 3, "a_position")));
+            vertex.run(&format!("vec3 eye = vec3({})", rows_times("u_model_view", 3, "position")));
         }
         for index in 0..count {
             let [a, b, c] =
@@ -233,15 +245,20 @@ impl Sources {
         }
     }
 
-    fn texture(&mut self, unit: usize, stage: &Sampling) {
+    fn texture(&mut self, unit: usize, stage: &Sampling, is_sprite: bool) {
         let (size, lookup) = if stage.projective { (3, "texture2DProj") } else { (2, "texture2D") };
         let input = ATTRIBUTES[stage.input as usize].1.to_string_lossy();
-        self.vertex.declare(&format!("uniform vec4 u_uv{unit}[{size}]"));
-        let value = format!("vec{size}({})", rows_times(&format!("u_uv{unit}"), size, &input));
-        self.pass_on(&format!("vec{size}"), &format!("v_uv{unit}"), &value);
+        let read = if is_sprite {
+            format!("texture2D(u_texture{unit}, gl_PointCoord)")
+        } else {
+            self.vertex.declare(&format!("uniform vec4 u_uv{unit}[{size}]"));
+            let value = format!("vec{size}({})", rows_times(&format!("u_uv{unit}"), size, &input));
+            self.pass_on(&format!("vec{size}"), &format!("v_uv{unit}"), &value);
+            format!("{lookup}(u_texture{unit}, v_uv{unit})")
+        };
         let (fragment, t) = (&mut self.fragment, format!("texel{unit}"));
         fragment.declare(&format!("uniform sampler2D u_texture{unit}"));
-        fragment.run(&format!("lowp vec4 {t} = {lookup}(u_texture{unit}, v_uv{unit})"));
+        fragment.run(&format!("lowp vec4 {t} = {read}"));
         fragment.run(&match stage.combine {
             Combine::Multiply => format!("color *= {t}"),
             Combine::Detail => format!("color *= {t}; color.rgb = min(color.rgb + color.rgb, 1.0)"),
@@ -252,7 +269,7 @@ impl Sources {
 
     fn fog(&mut self, curve: Curve) {
         self.vertex.declare("uniform vec4 u_fog_depth");
-        self.pass_on("float", "v_fog", "dot(u_fog_depth, a_position)");
+        self.pass_on("float", "v_fog", "dot(u_fog_depth, position)");
         let clear = match curve {
             Curve::Linear => "v_fog",
             Curve::Exponential => "exp2(-v_fog)",

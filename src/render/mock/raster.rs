@@ -122,6 +122,10 @@ impl Context {
     pub fn get_integer(&self, parameter: u32, answer: Out<i32>) -> Outcome {
         let value = match parameter {
             MAX_VIEWPORT_DIMS => return answer.write(&[self.max_viewport_size() as i32; 2]),
+            // The bare driver has the least that is allowed: points of one pixel.
+            ALIASED_POINT_SIZE_RANGE => {
+                return answer.write(&[1, self.max_texture_size() as i32 / 64]);
+            }
             MAX_TEXTURE_SIZE => self.max_texture_size(),
             MAX_RENDERBUFFER_SIZE if self.has_framebuffers() => self.max_texture_size(),
             es1::MAX_TEXTURE_UNITS if self.is_es1() => self.texture_units(),

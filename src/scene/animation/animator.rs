@@ -34,10 +34,26 @@ impl Scene {
         Ok(Animator { player, graph: &mut self.graph, morph_weights: &mut self.morph_weights })
     }
 
-    /// Moves every playing animation on by `dt` seconds. Call it once a frame.
+    /// Moves animations, wind, particles, weather and the day on by `dt` seconds. Call it once a
+    /// frame; a game that is paused leaves it out.
     pub fn animate(&mut self, dt: f32) {
+        self.pass_time(dt.into());
+    }
+
+    /// As [`Scene::animate`], up to a time such as [`Frame::time`](crate::Frame::time). A scene
+    /// starts at zero.
+    pub fn animate_to(&mut self, time: f64) {
+        self.pass_time(time - self.time);
+    }
+
+    fn pass_time(&mut self, seconds: f64) {
+        if !seconds.is_finite() {
+            return;
+        }
+        self.time += seconds;
+        self.advance_effects(seconds.max(0.0));
         for (_, player) in self.players.all_mut() {
-            if player.advance(dt) {
+            if player.advance(seconds as f32) {
                 player.apply(&mut self.graph, &mut self.morph_weights);
             }
         }

@@ -1,0 +1,3 @@
+//! Terrain, vegetation, wind, particles, sky and weather.
+
+pub use crate::scene::Wind;
