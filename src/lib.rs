@@ -47,4 +47,5 @@ pub use scene::{
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]
+#[doc = include_str!("../docs/outdoors.md")]
 struct Manual;

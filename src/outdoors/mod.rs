@@ -1,3 +1,20 @@
-//! Terrain, vegetation, wind, particles, sky and weather.
+//! Terrain, vegetation, wind, particles, sky and weather. Each is added to a scene as a node, and
+//! [`Scene::animate`](crate::Scene::animate) brings it to life.
+
+mod billboards;
+mod emitter;
+mod heightmap;
+mod pictures;
+mod sky;
+mod terrain;
+#[cfg(test)]
+mod tests;
+mod vegetation;
 
 pub use crate::scene::Wind;
+pub use billboards::{Billboards, Facing};
+pub use emitter::Emitter;
+pub use heightmap::Heightmap;
+pub use sky::{Palette, Sky, Tones, Weather};
+pub use terrain::{Terrain, TerrainColors};
+pub use vegetation::Vegetation;

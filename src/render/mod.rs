@@ -24,7 +24,7 @@ mod pixels;
 mod stats;
 mod submit;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod vertices;
 mod view;
 

@@ -39,7 +39,7 @@ pub use node_mut::{Aim, Keep, NodeMut, Space};
 pub use picking::Hit;
 pub use projector::{Projector, Viewport};
 pub use stacks::{MatrixStack, MatrixStacks};
-pub(crate) use transform::Transform;
+pub(crate) use transform::{Transform, inverse};
 pub use wind::Wind;
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.

@@ -3,6 +3,7 @@
 
 mod examples;
 mod lighting;
+mod outdoors;
 #[path = "../support/mod.rs"]
 mod support;
 mod surfaces;

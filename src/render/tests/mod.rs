@@ -14,17 +14,17 @@ use crate::*;
 const SCREEN: UVec2 = UVec2::new(800, 480);
 
 /// A renderer and a scene whose camera is at +5 on Z.
-struct Rig {
+pub(crate) struct Rig {
     renderer: Renderer,
-    gl: MockGl,
-    backend: Backend,
-    driver: Driver,
-    scene: Scene,
-    camera: NodeId,
+    pub gl: MockGl,
+    pub backend: Backend,
+    pub driver: Driver,
+    pub scene: Scene,
+    pub camera: NodeId,
 }
 
 /// Runs a test on each back end, with a usual driver and with the least that is allowed.
-fn on_every_gl(test: impl Fn(&mut Rig)) {
+pub(crate) fn on_every_gl(test: impl Fn(&mut Rig)) {
     for (&backend, driver) in
         BACKENDS.iter().flat_map(|b| [(b, Driver::Typical), (b, Driver::Bare)])
     {
@@ -47,11 +47,11 @@ impl Rig {
         self.renderer.end_frame()
     }
 
-    fn draw(&mut self) -> Stats {
+    pub fn draw(&mut self) -> Stats {
         self.draw_to(&[View::screen()])
     }
 
-    fn draws(&mut self) -> Vec<Draw> {
+    pub fn draws(&mut self) -> Vec<Draw> {
         self.gl.take_draws();
         self.draw();
         self.gl.take_draws()

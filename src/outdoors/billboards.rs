@@ -1,0 +1,142 @@
+//! Pictures that turn to the camera.
+
+use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm, Sway};
+use crate::scene::{Effect, Kind, Piece, Viewer, inverse};
+use crate::{Color, Error, Geometry, Material, Mesh, NodeMut, Result, Scene, Topology};
+use glam::{Vec2, Vec3};
+
+/// Metres from one gust to the next.
+const WAVELENGTH: f32 = 8.0;
+/// The wind that bends a plant half as far as it can go, in metres a second.
+const HALF_BENDING_SPEED: f32 = 8.0;
+
+/// How billboards turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Facing {
+    /// Flat to the screen, centred on their positions.
+    Camera,
+    /// About their node's +Y alone, standing on their positions.
+    Upright,
+}
+
+/// Any number of pictures that turn to the camera, drawn together. On ES 2.0 they cost the CPU
+/// nothing each. They are not sorted among themselves: give soft edges
+/// [`AlphaMode::TwoPass`](crate::AlphaMode::TwoPass).
+///
+/// ```
+/// use palmlight::outdoors::{Billboards, Facing};
+/// use palmlight::{Color, Material, Scene, Vec2, Vec3};
+///
+/// let mut reeds = Billboards::new(Facing::Upright).with_flexibility(0.5);
+/// reeds.push(Vec3::ZERO, Vec2::new(0.1, 2.0), Color::GREEN);
+/// Scene::new().add_billboards(&reeds, &Material::lit(Color::WHITE))?;
+/// # Ok::<(), palmlight::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Billboards {
+    facing: Facing,
+    flexibility: f32,
+    sprites: Vec<Sprite>,
+}
+
+impl Billboards {
+    /// None yet.
+    pub fn new(facing: Facing) -> Self {
+        Self { facing, flexibility: 0.0, sprites: Vec::new() }
+    }
+
+    /// Lets the wind bend them: in a gale, by this share of their height, up to 2.
+    #[must_use]
+    pub fn with_flexibility(self, flexibility: f32) -> Self {
+        Self { flexibility: 2f32.min(flexibility.max(0.0)), ..self }
+    }
+
+    /// Adds one, with a tint. A lit material lights it as it would the level ground.
+    pub fn push(&mut self, position: Vec3, size: Vec2, tint: Color) {
+        let anchor = if self.facing == Facing::Upright { 0.0 } else { 0.5 };
+        self.sprites.push(Sprite { anchor, normal: Some(Vec3::Y), ..Sprite::new(position, size, tint) });
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Drawn {
+    meshes: Vec<Mesh>,
+    material: Material,
+    stance: Stance,
+    flexibility: f32,
+    largest: f32,
+}
+
+impl Scene {
+    /// Adds a node that draws billboards. Fails if a position or a size is not finite.
+    pub fn add_billboards(&mut self, billboards: &Billboards, material: &Material) -> Result<NodeMut<'_>> {
+        let Billboards { facing, flexibility, ref sprites } = *billboards;
+        if !sprites.iter().all(|sprite| (sprite.root + sprite.size.extend(0.0)).is_finite()) {
+            let cause = "a billboard's position or size is NaN or infinite";
+            return Err(Error::argument(cause, "give each a finite one"));
+        }
+        let meshes = sprites.chunks(MAX_SPRITES).map(|some| mesh_of(Topology::Triangles, some.iter().copied()));
+        Ok(self.add_effect(Drawn {
+            meshes: meshes.collect(),
+            material: material.clone(),
+            stance: if facing == Facing::Upright { Stance::Along(Vec3::Y) } else { Stance::FacingCamera },
+            flexibility,
+            largest: sprites.iter().map(|sprite| sprite.size.length()).fold(0.0, f32::max),
+        }))
+    }
+}
+
+impl Effect for Drawn {
+    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+        let (sway, reach) = (sway(viewer, self.flexibility), self.largest * (1.0 + 2.0 * self.flexibility));
+        for mesh in self.meshes.iter().filter(|mesh| is_seen(viewer, mesh, reach)) {
+            let swarm = Swarm { sway, ..Swarm::new(mesh.geometry().positions().len() / 4, self.stance) };
+            pieces.push(piece(viewer, mesh, &self.material, swarm));
+        }
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Effect> {
+        Box::new(self.clone())
+    }
+}
+
+/// Of at most `MAX_SPRITES` sprites, whose roots are finite.
+pub(super) fn mesh_of(topology: Topology, sprites: impl Iterator<Item = Sprite>) -> Mesh {
+    let mut geometry = Geometry::new(topology, []);
+    sprites.for_each(|sprite| sprite.add_to(&mut geometry));
+    Mesh::new(geometry).expect("sprites make whole primitives")
+}
+
+/// Reuses a mesh's memory. If a root is not finite, the mesh draws nothing.
+pub(super) fn refill(mesh: &mut Mesh, sprites: impl Iterator<Item = Sprite>) {
+    let filled = mesh.edit(|geometry| {
+        geometry.clear();
+        sprites.for_each(|sprite| sprite.add_to(geometry));
+    });
+    if let Err(error) = filled {
+        log::warn!("sprites are left out: {}", error.reason());
+    }
+}
+
+/// Whether anything within `reach` of the roots can be seen.
+pub(super) fn is_seen(viewer: &Viewer, roots: &Mesh, reach: f32) -> bool {
+    roots.bounds().is_some_and(|bounds| viewer.frustum.sees(&bounds.grown(reach)))
+}
+
+pub(super) fn piece(viewer: &Viewer, mesh: &Mesh, material: &Material, swarm: Swarm) -> Piece {
+    Piece { mesh: mesh.clone(), material: material.clone(), model: viewer.to_world, kind: Kind::Swarm(swarm) }
+}
+
+/// How the wind bends what stands on the viewer's node.
+pub(super) fn sway(viewer: &Viewer, flexibility: f32) -> Option<Sway> {
+    let wind = viewer.wind;
+    let along = inverse(&viewer.to_world)?.transform_vector3(wind.direction());
+    // In still air it stays in the rule, or the first breeze would stall on a new shader.
+    (flexibility > 0.0).then(|| Sway {
+        lean: along.normalize_or_zero().with_y(0.0) * flexibility * wind.speed() / (wind.speed() + HALF_BENDING_SPEED),
+        gustiness: wind.gustiness(),
+        waves: viewer.to_world.matrix3.transpose() * wind.direction() / WAVELENGTH,
+        phase: wind.phase(),
+    })
+}

@@ -1,0 +1,253 @@
+//! Emitters of particles: smoke, sparks and dust.
+
+use super::{billboards, pictures};
+use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm};
+use crate::scene::{Effect, Piece, Step, Viewer};
+use crate::{AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture, Topology};
+use fastrand::Rng;
+use glam::{Affine3, Vec2, Vec3};
+use smallvec::SmallVec;
+use std::iter;
+
+/// A source of particles. [`Scene::animate`] moves them. It keeps at most 16,384 alive.
+///
+/// ```
+/// use palmlight::outdoors::Emitter;
+/// use palmlight::{Color, Scene, Vec3};
+///
+/// let smoke = Emitter::new(30.0, 4.0)
+///     .with_velocity(Vec3::Y, 0.2)
+///     .with_sizes(0.2, 1.5)
+///     .with_colors(&[Color::gray(0.3), Color::gray(0.7).with_alpha(0.0)])
+///     .with_drag(0.5);
+/// Scene::new().add_emitter(smoke).set_position(Vec3::Y * 3.0);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Emitter {
+    rate: f32,
+    life: f32,
+    velocity: Vec3,
+    spread: f32,
+    gravity: Vec3,
+    drag: f32,
+    sizes: [f32; 2],
+    colors: SmallVec<[Color; 4]>,
+    material: Material,
+    is_round: bool,
+    space: Space,
+    random: Rng,
+    /// Particles that are due but not yet born.
+    owed: f64,
+    burst: usize,
+    particles: Vec<Particle>,
+    /// As points, and as quads. Each is filled when it is first wanted after a change.
+    meshes: [(Mesh, bool); 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Particle {
+    position: Vec3,
+    velocity: Vec3,
+    age: f32,
+}
+
+impl Emitter {
+    /// Gives out `rate` soft white dots a second, which each last `life` seconds.
+    pub fn new(rate: f32, life: f32) -> Self {
+        let material = Material::unlit(Color::WHITE).with_texture(&pictures::soft_dot());
+        Self {
+            rate,
+            life: 1e6f32.min(life.max(1e-3)),
+            velocity: Vec3::Y,
+            spread: 0.3,
+            gravity: Vec3::ZERO,
+            drag: 0.0,
+            sizes: [0.1; 2],
+            colors: [Color::WHITE][..].into(),
+            material: material.with_alpha_mode(AlphaMode::Blend),
+            is_round: true,
+            space: Space::Local,
+            random: Rng::with_seed(0),
+            owed: 0.0,
+            burst: 0,
+            particles: Vec::new(),
+            meshes: [Topology::Points, Topology::Triangles].map(|t| (billboards::mesh_of(t, iter::empty()), false)),
+        }
+    }
+
+    /// Sets the velocity at birth, in the node's axes, and how far it strays along each.
+    #[must_use]
+    pub fn with_velocity(self, velocity: Vec3, spread: f32) -> Self {
+        Self { velocity, spread, ..self }
+    }
+
+    /// Sets a steady acceleration, in the world's axes.
+    #[must_use]
+    pub fn with_gravity(self, gravity: Vec3) -> Self {
+        Self { gravity, ..self }
+    }
+
+    /// Sets how quickly particles take on the wind's velocity: 1 takes about a second.
+    #[must_use]
+    pub fn with_drag(self, drag: f32) -> Self {
+        Self { drag: drag.max(0.0), ..self }
+    }
+
+    /// Sets the width at birth and at death.
+    #[must_use]
+    pub fn with_sizes(self, first: f32, last: f32) -> Self {
+        Self { sizes: [first, last].map(|size| 1e6f32.min(size.max(0.0))), ..self }
+    }
+
+    /// Sets the colours that a particle passes through, evenly spaced over its life.
+    #[must_use]
+    pub fn with_colors(self, colors: &[Color]) -> Self {
+        if colors.is_empty() { self } else { Self { colors: colors.into(), ..self } }
+    }
+
+    /// Shows a picture in place of the dot.
+    #[must_use]
+    pub fn with_texture(self, texture: &Texture) -> Self {
+        Self { material: self.material.with_texture(texture), is_round: false, ..self }
+    }
+
+    /// Sets how particles mix with the picture. They are not sorted among themselves.
+    #[must_use]
+    pub fn with_alpha_mode(self, alpha_mode: AlphaMode) -> Self {
+        Self { material: self.material.with_alpha_mode(alpha_mode), ..self }
+    }
+
+    /// With [`Space::World`], particles stay behind as a trail. Otherwise they move with the node.
+    #[must_use]
+    pub fn with_space(self, space: Space) -> Self {
+        Self { space, ..self }
+    }
+
+    /// Chooses other random velocities.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { random: Rng::with_seed(seed), ..self }
+    }
+
+    /// Changes how many are born each second.
+    pub fn set_rate(&mut self, rate: f32) {
+        self.rate = rate;
+    }
+
+    /// Gives out this many at once, at the next [`Scene::animate`].
+    pub fn burst(&mut self, count: usize) {
+        self.burst = self.burst.saturating_add(count);
+    }
+
+    /// How many are alive.
+    pub fn particle_count(&self) -> usize {
+        self.particles.len()
+    }
+}
+
+impl Scene {
+    /// Adds a node that gives out particles.
+    pub fn add_emitter(&mut self, emitter: Emitter) -> NodeMut<'_> {
+        self.add_effect(emitter)
+    }
+
+    /// The emitter of a node from [`Scene::add_emitter`], to change.
+    pub fn emitter_mut(&mut self, id: NodeId) -> Option<&mut Emitter> {
+        self.effect_mut(id)
+    }
+}
+
+/// How a particle moves in some time. It is exact, so the frame rate does not matter.
+struct Flight {
+    seconds: f32,
+    /// The share of its own velocity that it keeps, and the seconds' worth that it travels by it.
+    kept: f32,
+    carried: f32,
+    /// What wind and gravity add.
+    velocity: Vec3,
+    displacement: Vec3,
+}
+
+impl Flight {
+    fn new(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Self {
+        if drag < 0.01 {
+            let velocity = gravity * seconds;
+            return Self { seconds, kept: 1.0, carried: seconds, velocity, displacement: velocity * seconds / 2.0 };
+        }
+        let (lost, terminal) = (-libm::expm1f(-drag * seconds), wind + gravity / drag);
+        let carried = lost / drag;
+        Self { seconds, kept: 1.0 - lost, carried, velocity: terminal * lost, displacement: terminal * (seconds - carried) }
+    }
+
+    fn apply(&self, particle: &mut Particle) {
+        particle.position += particle.velocity * self.carried + self.displacement;
+        particle.velocity = particle.velocity * self.kept + self.velocity;
+        particle.age += self.seconds;
+    }
+}
+
+impl Effect for Emitter {
+    fn advance(&mut self, step: &Step) {
+        let (birth, gravity, wind) = match self.space {
+            Space::World => (step.to_world, self.gravity, step.wind.velocity()),
+            _ => (Affine3::IDENTITY, step.to_node * self.gravity, step.to_node * step.wind.velocity()),
+        };
+        let (drag, life, rate) = (self.drag, self.life, 1e6f32.min(self.rate.max(0.0)));
+        let flight = |seconds| Flight::new(seconds, drag, gravity, wind);
+        let since = flight(step.seconds as f32);
+        self.particles.iter_mut().for_each(|particle| since.apply(particle));
+        self.particles.retain(|particle| particle.age < life);
+
+        // Each is born at its own moment, and those that would be dead already are skipped.
+        self.owed += step.seconds * f64::from(rate);
+        let (due, late) = (self.owed as usize, self.owed.fract());
+        self.owed = late;
+        let ages = (0..due).map(|n| (n as f32 + late as f32) / rate).take_while(|&age| age < life);
+        let ages = iter::repeat_n(0.0, std::mem::take(&mut self.burst)).chain(ages);
+        for age in ages.take(MAX_SPRITES - self.particles.len()) {
+            let stray = Vec3::from([(); 3].map(|()| pictures::signed(&mut self.random))).clamp_length_max(1.0);
+            let velocity = birth.transform_vector3(self.velocity + stray * self.spread);
+            let mut particle = Particle { position: birth.translation, velocity, age: 0.0 };
+            flight(age).apply(&mut particle);
+            self.particles.push(particle);
+        }
+        self.meshes.iter_mut().for_each(|(_, is_filled)| *is_filled = false);
+    }
+
+    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+        let Some(bounds) = Bounds::around(self.particles.iter().map(|particle| particle.position)) else { return };
+        let model = if self.space == Space::World { Affine3::IDENTITY } else { viewer.to_world };
+        let width = self.sizes[0].max(self.sizes[1]) * model.matrix3.y_axis.length();
+        let in_world = bounds.transformed(&model);
+        let in_node = crate::scene::inverse(&viewer.to_world).map(|to_node| {
+            in_world.grown(width).transformed(&to_node)
+        });
+        if !in_node.is_some_and(|bounds| viewer.frustum.sees(&bounds)) {
+            return;
+        }
+        // A point's picture cannot be turned, or be a padded part of its texture.
+        let picture = self.material.layer(LayerSlot::First).map(|layer| layer.texture().size());
+        let is_whole = picture.is_some_and(|size| size.x.is_power_of_two() && size.y.is_power_of_two());
+        let nearest = in_world.distance(viewer.to_world.transform_point3(viewer.eye));
+        let as_points = (self.is_round || is_whole && viewer.lens.points_are_upright)
+            && viewer.lens.pixels(width, nearest) <= viewer.lens.largest_point;
+
+        let Self { particles, meshes, sizes, colors, life, .. } = self;
+        let (mesh, is_filled) = &mut meshes[usize::from(!as_points)];
+        if !std::mem::replace(is_filled, true) {
+            billboards::refill(mesh, particles.iter().map(|particle| {
+                let share = particle.age / *life;
+                let key = share * (colors.len() - 1) as f32;
+                let [from, to] = [0, 1].map(|next| colors[(key as usize + next).min(colors.len() - 1)]);
+                let size = Vec2::splat(sizes[0] + (sizes[1] - sizes[0]) * share);
+                Sprite::new(particle.position, size, from.lerp(to, key - key as usize as f32))
+            }));
+        }
+        let swarm = Swarm::new(particles.len(), Stance::FacingCamera);
+        pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Effect> {
+        Box::new(self.clone())
+    }
+}

@@ -1,0 +1,80 @@
+//! Snow and rain: one still cloud of specks, tiled through all of space and slid along.
+
+use crate::graphics::{Sprite, Stance, Swarm, Sway, Thinning, Tiling};
+use crate::outdoors::{billboards, pictures};
+use crate::scene::{Piece, Step, Viewer};
+use crate::{AlphaMode, Color, Material, Mesh, Topology};
+use fastrand::Rng;
+use glam::{Affine3, DVec3, Vec2, Vec3};
+
+/// The side of the cube around the camera that is filled.
+const SIDE: f32 = 14.0;
+/// Few flakes come nearer than this, so it decides whether points are wide enough.
+const NEAREST: f32 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Form {
+    Rain,
+    Snow,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Precipitation {
+    form: Form,
+    pub count: usize,
+    material: Material,
+    /// As points, and as quads. Each is made when it is first wanted.
+    meshes: [Option<Mesh>; 2],
+    velocity: Vec3,
+    /// How far it has fallen and blown, in sides of the cube, and wrapped.
+    drift: DVec3,
+    flutter: f64,
+}
+
+impl Precipitation {
+    pub fn new(form: Form, count: usize) -> Self {
+        let material = Material::unlit(Color::WHITE).with_texture(&pictures::soft_dot());
+        let material = material.with_alpha_mode(AlphaMode::Blend);
+        Self { form, count, material, meshes: [None, None], velocity: Vec3::NEG_Y, drift: DVec3::ZERO, flutter: 0.0 }
+    }
+
+    pub fn advance(&mut self, step: &Step) {
+        let (fall, carried) = if self.form == Form::Snow { (1.1, 0.6) } else { (9.0, 0.5) };
+        self.velocity = step.to_node * step.wind.velocity() * carried - Vec3::Y * fall;
+        self.drift = (self.drift + (self.velocity / SIDE).as_dvec3() * step.seconds).fract_gl();
+        self.flutter = (self.flutter + step.seconds * 0.3).fract();
+    }
+
+    /// `strength` runs from 0 to 1.
+    pub fn emit(&mut self, viewer: &Viewer, strength: f32, light: Color, pieces: &mut Vec<Piece>) {
+        let (count, is_snow) = ((self.count as f32 * strength) as usize, self.form == Form::Snow);
+        if count == 0 {
+            return;
+        }
+        let size = if is_snow { Vec2::splat(0.06) } else { Vec2::new(0.016, 0.6) };
+        let width = size.x * viewer.to_world.matrix3.y_axis.length();
+        let as_points = is_snow && viewer.lens.pixels(width, NEAREST) <= viewer.lens.largest_point;
+        let mesh = self.meshes[usize::from(!as_points)].get_or_insert_with(|| {
+            let random = &mut Rng::with_seed(7);
+            let specks = (0..self.count).map(|_| {
+                let root = Vec3::new(random.f32(), random.f32(), random.f32());
+                Sprite::new(root, size * (0.5 + 0.5 * random.f32()), Color::WHITE.with_alpha(0.0))
+            });
+            billboards::mesh_of(if as_points { Topology::Points } else { Topology::Triangles }, specks)
+        });
+        // Most of the cube is ahead, where it can be seen. Specks shrink away before they wrap.
+        let center = viewer.eye + viewer.forward * SIDE * 0.35;
+        let shift = (self.drift - (center / SIDE).as_dvec3()).fract_gl().as_vec3();
+        let (lean, waves) = (Vec3::new(0.12, 0.0, 0.09), Vec3::new(37.0, 53.0, 71.0));
+        let swarm = Swarm {
+            count,
+            stance: if is_snow { Stance::FacingCamera } else { Stance::Along(-self.velocity.normalize_or(Vec3::NEG_Y)) },
+            sway: is_snow.then_some(Sway { lean, gustiness: 1.0, waves, phase: self.flutter as f32 }),
+            thinning: Some(Thinning { center: Vec3::ZERO, start: SIDE * 0.2, end: SIDE * 0.5 }),
+            tiling: Some(Tiling { shift, side: SIDE }),
+        };
+        self.material.set_color(light.with_alpha(if is_snow { 0.95 } else { 0.45 }));
+        let model = viewer.to_world * Affine3::from_translation(center);
+        pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });
+    }
+}

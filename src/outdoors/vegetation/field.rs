@@ -1,0 +1,163 @@
+//! Vegetation in a scene: a grid of cells, grown as the camera nears them and then reused.
+
+use super::atlas::{self, Picture};
+use super::ground::Ground;
+use super::{Mask, Vegetation};
+use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm, Thinning};
+use crate::outdoors::billboards;
+use crate::scene::{Effect, Piece, Viewer};
+use crate::{Bounds, Color, Material, Mesh, Result, Topology};
+use fastrand::Rng;
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+
+/// A cell that was drawn within this many pictures may belong to another camera.
+const PICTURES_IN_A_FRAME: u64 = 16;
+/// How much of a picture is under the root, so that it does not stand on a corner on a slope.
+const SUNK: f32 = 0.05;
+
+#[derive(Clone, Debug)]
+pub(super) struct Field {
+    plants: Vegetation,
+    pictures: Vec<Picture>,
+    material: Material,
+    ground: Ground,
+    bounds: Bounds,
+    cell_side: f32,
+    /// How far a plant can reach from its root.
+    reach: f32,
+    cells: Vec<Cell>,
+    pictures_drawn: u64,
+    /// Kept for its memory.
+    sprites: Vec<Sprite>,
+}
+
+#[derive(Clone, Debug)]
+struct Cell {
+    place: UVec2,
+    mesh: Mesh,
+    last_drawn: u64,
+}
+
+impl Field {
+    pub fn new(mut plants: Vegetation, ground: Ground) -> Result<Self> {
+        let (texture, pictures) = atlas::pack(&plants.images)?;
+        let bounds = ground.bounds();
+        let widest = pictures.iter().map(|picture| picture.aspect).fold(1.0, f32::max);
+        let tallest = plants.heights.start().max(*plants.heights.end());
+        (plants.images, plants.distance) = (Vec::new(), plants.distance.min(1e9));
+        // Smaller cells fit the view and the thinning better, but each is a draw.
+        let full = (0.9 * MAX_SPRITES as f32 / plants.density).sqrt();
+        Ok(Self {
+            material: Material::lit(Color::WHITE).with_texture(&texture).with_alpha_mode(plants.alpha_mode),
+            cell_side: (plants.distance * 0.4).min(full),
+            reach: tallest * (widest + 2.0 * plants.flexibility),
+            plants,
+            pictures,
+            ground,
+            bounds,
+            cells: Vec::new(),
+            pictures_drawn: 0,
+            sprites: Vec::new(),
+        })
+    }
+
+    fn corners(&self, place: UVec2) -> [Vec2; 2] {
+        [place, place + 1].map(|at| self.bounds.min().xz() + at.as_vec2() * self.cell_side)
+    }
+
+    /// The box that a cell's roots would lie in.
+    fn room(&self, place: UVec2) -> Bounds {
+        let ([low, high], bounds) = (self.corners(place), self.bounds);
+        Bounds::new(Vec3::new(low.x, bounds.min().y, low.y), Vec3::new(high.x, bounds.max().y, high.y).min(bounds.max()))
+    }
+
+    /// The cell's place in `cells`, once it has been grown.
+    fn cell(&mut self, place: UVec2, eye: Vec3) -> usize {
+        if let Some(found) = self.cells.iter().position(|cell| cell.place == place) {
+            return found;
+        }
+        self.scatter(place);
+        let is_spare = |cell: &Cell| {
+            cell.last_drawn + PICTURES_IN_A_FRAME < self.pictures_drawn
+                && self.room(cell.place).distance(eye) > self.plants.distance
+        };
+        let Some(spare) = self.cells.iter().position(is_spare) else {
+            let mesh = billboards::mesh_of(Topology::Triangles, self.sprites.iter().copied());
+            self.cells.push(Cell { place, mesh, last_drawn: 0 });
+            return self.cells.len() - 1;
+        };
+        self.cells[spare].place = place;
+        billboards::refill(&mut self.cells[spare].mesh, self.sprites.iter().copied());
+        spare
+    }
+
+    /// Fills `sprites`, lowest rank first, so that a far cell draws only the start of its mesh.
+    fn scatter(&mut self, place: UVec2) {
+        let corners = self.corners(place);
+        let Self { plants, pictures, ground, bounds, sprites, .. } = self;
+        let number = u64::from(place.x) << 32 | u64::from(place.y);
+        let random = &mut Rng::with_seed(Rng::with_seed(plants.seed).u64(..) ^ Rng::with_seed(!number).u64(..));
+        let level = libm::cosf(plants.max_slope.clamp(0.0, 2.0));
+        sprites.clear();
+        ground.scatter(corners, plants.density, random, |spot, random| {
+            let share = match &plants.mask {
+                None => 1.0,
+                Some(Mask::Function(mask)) => mask(spot.point.xz()),
+                Some(Mask::Image(mask)) => {
+                    let across = ((spot.point - bounds.min()) / bounds.size()).xz();
+                    let at = (across * mask.size().as_vec2()).as_uvec2().min(mask.size() - 1);
+                    f32::from(mask.sample(at.x, at.y).unwrap_or_default()) / f32::from(u16::MAX)
+                }
+            };
+            if random.f32() < share && spot.normal.y >= level && plants.altitudes.contains(&spot.point.y) {
+                let Picture { uvs: [low, high], aspect } = pictures[random.u32(..pictures.len() as u32) as usize];
+                let (shortest, tallest) = (*plants.heights.start(), *plants.heights.end());
+                let rank = f32::from(random.u8(..)) / 255.0;
+                sprites.push(Sprite {
+                    root: spot.point,
+                    size: Vec2::new(aspect, 1.0) * (shortest + (tallest - shortest) * random.f32()),
+                    anchor: SUNK,
+                    color: plants.tints[0].lerp(plants.tints[1], random.f32()).with_alpha(rank),
+                    normal: Some(spot.shading),
+                    uvs: if random.bool() { [low, high] } else { [low.with_x(high.x), high.with_x(low.x)] },
+                });
+            }
+        });
+        sprites.sort_unstable_by(|a, b| a.color.a.total_cmp(&b.color.a));
+        sprites.truncate(MAX_SPRITES);
+    }
+}
+
+
+
+impl Effect for Field {
+    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+        self.pictures_drawn += 1;
+        let (eye, distance, reach) = (viewer.eye, self.plants.distance, self.reach);
+        let thinning = Thinning { center: eye, start: distance / 4.0, end: distance };
+        let sway = billboards::sway(viewer, self.plants.flexibility);
+        let [first, last] = [-distance, distance].map(|offset| {
+            let within = (eye + offset - self.bounds.min()).min(self.bounds.size());
+            (within.xz() / self.cell_side).as_uvec2().min(UVec2::splat(u32::MAX - 1))
+        });
+        for place in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y))) {
+            let room = self.room(place);
+            if room.distance(eye) >= distance || !viewer.frustum.sees(&room.grown(reach)) {
+                continue;
+            }
+            let found = self.cell(place, eye);
+            let Cell { mesh, last_drawn, .. } = &mut self.cells[found];
+            *last_drawn = self.pictures_drawn;
+            let share = mesh.bounds().map_or(0.0, |roots| thinning.share_at(roots.distance(eye)));
+            let count = mesh.geometry().colors().partition_point(|corner| corner.a < share) / 4;
+            if count > 0 && billboards::is_seen(viewer, mesh, reach) {
+                let swarm = Swarm { sway, thinning: Some(thinning), ..Swarm::new(count, Stance::Along(Vec3::Y)) };
+                pieces.push(billboards::piece(viewer, mesh, &self.material, swarm));
+            }
+        }
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Effect> {
+        Box::new(self.clone())
+    }
+}
