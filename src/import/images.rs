@@ -32,14 +32,7 @@ pub(super) fn load(path: &Path, budget: &mut Budget) -> Result<Texture> {
 
 pub(super) fn decode(bytes: &[u8], budget: &mut Budget) -> Result<Texture> {
     budget.spend(bytes.len() as u64 * 4, "images")?;
-    let format = match bytes {
-        // TGA has no signature: these are its palette flag and its kinds of image.
-        [_, 0 | 1, 1..=3 | 9..=11, ..] => Some(ImageFormat::Tga),
-        _ => image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled),
-    };
-    let format = format.ok_or_else(|| unsupported("this is not a PNG, JPEG, BMP or TGA image"))?;
-    let reader = ImageReader::with_format(Cursor::new(bytes), format);
-    let decoder = reader.into_decoder().map_err(undecodable)?;
+    let decoder = open(bytes)?;
     let (width, height) = decoder.dimensions();
     graphics::check_size(width, height)?;
     // Pixels of any other kind are held beside their conversion for a while.
@@ -53,7 +46,19 @@ pub(super) fn decode(bytes: &[u8], budget: &mut Budget) -> Result<Texture> {
     Texture::from_rgba(width, height, image?.into_rgba8().into_raw())
 }
 
-fn undecodable(error: ImageError) -> Error {
+/// Reads the header alone.
+pub(super) fn open(bytes: &[u8]) -> Result<impl ImageDecoder> {
+    let format = match bytes {
+        // TGA has no signature: these are its palette flag and its kinds of image.
+        [_, 0 | 1, 1..=3 | 9..=11, ..] => Some(ImageFormat::Tga),
+        _ => image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled),
+    };
+    let format = format.ok_or_else(|| unsupported("this is not a PNG, JPEG, BMP or TGA image"))?;
+    let reader = ImageReader::with_format(Cursor::new(bytes), format);
+    reader.into_decoder().map_err(undecodable)
+}
+
+pub(super) fn undecodable(error: ImageError) -> Error {
     match error {
         ImageError::Limits(_) => {
             let remedy = format!("keep each side within {} pixels", Texture::MAX_SIDE);

@@ -10,6 +10,7 @@ mod draft;
 mod files;
 #[cfg(feature = "gltf")]
 mod gltf;
+mod heights;
 mod images;
 mod instance;
 mod locate;
@@ -21,6 +22,7 @@ mod progress;
 use crate::{Error, ErrorKind, Result};
 use draft::Draft;
 use files::Input;
+pub(crate) use heights::{first_channel, with_file};
 pub(crate) use locate::find_asset;
 pub use model::Model;
 use std::path::{Path, PathBuf};

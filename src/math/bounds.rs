@@ -47,16 +47,16 @@ impl Bounds {
     }
 
     /// How far outside a point is.
- pub(crate) fn distance(&self, point: Vec3) -> f32 {
- point.distance(point.max(self.min).min(self.max))
-}
+    pub(crate) fn distance(&self, point: Vec3) -> f32 {
+        point.distance(point.max(self.min).min(self.max))
+    }
 
- /// With this much more room on every side.
- pub(crate) fn grown(&self, margin: f32) -> Self {
- Self { min: self.min - margin, max: self.max + margin }
-}
+    /// With this much more room on every side.
+    pub(crate) fn grown(&self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
 
-pub(crate) fn transformed(&self, transform: &Affine3) -> Self {
+    pub(crate) fn transformed(&self, transform: &Affine3) -> Self {
         let center = transform.transform_point3(self.center());
         let half = transform.matrix3.abs() * (self.size() * 0.5);
         Self { min: center - half, max: center + half }

@@ -55,7 +55,11 @@ impl Billboards {
     /// Adds one, with a tint. A lit material lights it as it would the level ground.
     pub fn push(&mut self, position: Vec3, size: Vec2, tint: Color) {
         let anchor = if self.facing == Facing::Upright { 0.0 } else { 0.5 };
-        self.sprites.push(Sprite { anchor, normal: Some(Vec3::Y), ..Sprite::new(position, size, tint) });
+        self.sprites.push(Sprite {
+            anchor,
+            normal: Some(Vec3::Y),
+            ..Sprite::new(position, size, tint)
+        });
     }
 }
 
@@ -70,17 +74,27 @@ struct Drawn {
 
 impl Scene {
     /// Adds a node that draws billboards. Fails if a position or a size is not finite.
-    pub fn add_billboards(&mut self, billboards: &Billboards, material: &Material) -> Result<NodeMut<'_>> {
+    pub fn add_billboards(
+        &mut self,
+        billboards: &Billboards,
+        material: &Material,
+    ) -> Result<NodeMut<'_>> {
         let Billboards { facing, flexibility, ref sprites } = *billboards;
         if !sprites.iter().all(|sprite| (sprite.root + sprite.size.extend(0.0)).is_finite()) {
             let cause = "a billboard's position or size is NaN or infinite";
             return Err(Error::argument(cause, "give each a finite one"));
         }
-        let meshes = sprites.chunks(MAX_SPRITES).map(|some| mesh_of(Topology::Triangles, some.iter().copied()));
+        let meshes = sprites
+            .chunks(MAX_SPRITES)
+            .map(|some| mesh_of(Topology::Triangles, some.iter().copied()));
         Ok(self.add_effect(Drawn {
             meshes: meshes.collect(),
             material: material.clone(),
-            stance: if facing == Facing::Upright { Stance::Along(Vec3::Y) } else { Stance::FacingCamera },
+            stance: if facing == Facing::Upright {
+                Stance::Along(Vec3::Y)
+            } else {
+                Stance::FacingCamera
+            },
             flexibility,
             largest: sprites.iter().map(|sprite| sprite.size.length()).fold(0.0, f32::max),
         }))
@@ -89,9 +103,11 @@ impl Scene {
 
 impl Effect for Drawn {
     fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
-        let (sway, reach) = (sway(viewer, self.flexibility), self.largest * (1.0 + 2.0 * self.flexibility));
+        let (sway, reach) =
+            (sway(viewer, self.flexibility), self.largest * (1.0 + 2.0 * self.flexibility));
         for mesh in self.meshes.iter().filter(|mesh| is_seen(viewer, mesh, reach)) {
-            let swarm = Swarm { sway, ..Swarm::new(mesh.geometry().positions().len() / 4, self.stance) };
+            let swarm =
+                Swarm { sway, ..Swarm::new(mesh.geometry().positions().len() / 4, self.stance) };
             pieces.push(piece(viewer, mesh, &self.material, swarm));
         }
     }
@@ -125,7 +141,12 @@ pub(super) fn is_seen(viewer: &Viewer, roots: &Mesh, reach: f32) -> bool {
 }
 
 pub(super) fn piece(viewer: &Viewer, mesh: &Mesh, material: &Material, swarm: Swarm) -> Piece {
-    Piece { mesh: mesh.clone(), material: material.clone(), model: viewer.to_world, kind: Kind::Swarm(swarm) }
+    Piece {
+        mesh: mesh.clone(),
+        material: material.clone(),
+        model: viewer.to_world,
+        kind: Kind::Swarm(swarm),
+    }
 }
 
 /// How the wind bends what stands on the viewer's node.
@@ -134,7 +155,8 @@ pub(super) fn sway(viewer: &Viewer, flexibility: f32) -> Option<Sway> {
     let along = inverse(&viewer.to_world)?.transform_vector3(wind.direction());
     // In still air it stays in the rule, or the first breeze would stall on a new shader.
     (flexibility > 0.0).then(|| Sway {
-        lean: along.normalize_or_zero().with_y(0.0) * flexibility * wind.speed() / (wind.speed() + HALF_BENDING_SPEED),
+        lean: along.normalize_or_zero().with_y(0.0) * flexibility * wind.speed()
+            / (wind.speed() + HALF_BENDING_SPEED),
         gustiness: wind.gustiness(),
         waves: viewer.to_world.matrix3.transpose() * wind.direction() / WAVELENGTH,
         phase: wind.phase(),

@@ -3,7 +3,10 @@
 use super::{billboards, pictures};
 use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm};
 use crate::scene::{Effect, Piece, Step, Viewer};
-use crate::{AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture, Topology};
+use crate::{
+    AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture,
+    Topology,
+};
 use fastrand::Rng;
 use glam::{Affine3, Vec2, Vec3};
 use smallvec::SmallVec;
@@ -71,7 +74,8 @@ impl Emitter {
             owed: 0.0,
             burst: 0,
             particles: Vec::new(),
-            meshes: [Topology::Points, Topology::Triangles].map(|t| (billboards::mesh_of(t, iter::empty()), false)),
+            meshes: [Topology::Points, Topology::Triangles]
+                .map(|t| (billboards::mesh_of(t, iter::empty()), false)),
         }
     }
 
@@ -172,11 +176,23 @@ impl Flight {
     fn new(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Self {
         if drag < 0.01 {
             let velocity = gravity * seconds;
-            return Self { seconds, kept: 1.0, carried: seconds, velocity, displacement: velocity * seconds / 2.0 };
+            return Self {
+                seconds,
+                kept: 1.0,
+                carried: seconds,
+                velocity,
+                displacement: velocity * seconds / 2.0,
+            };
         }
         let (lost, terminal) = (-libm::expm1f(-drag * seconds), wind + gravity / drag);
         let carried = lost / drag;
-        Self { seconds, kept: 1.0 - lost, carried, velocity: terminal * lost, displacement: terminal * (seconds - carried) }
+        Self {
+            seconds,
+            kept: 1.0 - lost,
+            carried,
+            velocity: terminal * lost,
+            displacement: terminal * (seconds - carried),
+        }
     }
 
     fn apply(&self, particle: &mut Particle) {
@@ -190,7 +206,11 @@ impl Effect for Emitter {
     fn advance(&mut self, step: &Step) {
         let (birth, gravity, wind) = match self.space {
             Space::World => (step.to_world, self.gravity, step.wind.velocity()),
-            _ => (Affine3::IDENTITY, step.to_node * self.gravity, step.to_node * step.wind.velocity()),
+            _ => (
+                Affine3::IDENTITY,
+                step.to_node * self.gravity,
+                step.to_node * step.wind.velocity(),
+            ),
         };
         let (drag, life, rate) = (self.drag, self.life, 1e6f32.min(self.rate.max(0.0)));
         let flight = |seconds| Flight::new(seconds, drag, gravity, wind);
@@ -205,7 +225,8 @@ impl Effect for Emitter {
         let ages = (0..due).map(|n| (n as f32 + late as f32) / rate).take_while(|&age| age < life);
         let ages = iter::repeat_n(0.0, std::mem::take(&mut self.burst)).chain(ages);
         for age in ages.take(MAX_SPRITES - self.particles.len()) {
-            let stray = Vec3::from([(); 3].map(|()| pictures::signed(&mut self.random))).clamp_length_max(1.0);
+            let stray = Vec3::from([(); 3].map(|()| pictures::signed(&mut self.random)))
+                .clamp_length_max(1.0);
             let velocity = birth.transform_vector3(self.velocity + stray * self.spread);
             let mut particle = Particle { position: birth.translation, velocity, age: 0.0 };
             flight(age).apply(&mut particle);
@@ -215,19 +236,22 @@ impl Effect for Emitter {
     }
 
     fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
-        let Some(bounds) = Bounds::around(self.particles.iter().map(|particle| particle.position)) else { return };
+        let Some(bounds) = Bounds::around(self.particles.iter().map(|particle| particle.position))
+        else {
+            return;
+        };
         let model = if self.space == Space::World { Affine3::IDENTITY } else { viewer.to_world };
         let width = self.sizes[0].max(self.sizes[1]) * model.matrix3.y_axis.length();
         let in_world = bounds.transformed(&model);
-        let in_node = crate::scene::inverse(&viewer.to_world).map(|to_node| {
-            in_world.grown(width).transformed(&to_node)
-        });
+        let in_node = crate::scene::inverse(&viewer.to_world)
+            .map(|to_node| in_world.grown(width).transformed(&to_node));
         if !in_node.is_some_and(|bounds| viewer.frustum.sees(&bounds)) {
             return;
         }
         // A point's picture cannot be turned, or be a padded part of its texture.
         let picture = self.material.layer(LayerSlot::First).map(|layer| layer.texture().size());
-        let is_whole = picture.is_some_and(|size| size.x.is_power_of_two() && size.y.is_power_of_two());
+        let is_whole =
+            picture.is_some_and(|size| size.x.is_power_of_two() && size.y.is_power_of_two());
         let nearest = in_world.distance(viewer.to_world.transform_point3(viewer.eye));
         let as_points = (self.is_round || is_whole && viewer.lens.points_are_upright)
             && viewer.lens.pixels(width, nearest) <= viewer.lens.largest_point;
@@ -235,13 +259,17 @@ impl Effect for Emitter {
         let Self { particles, meshes, sizes, colors, life, .. } = self;
         let (mesh, is_filled) = &mut meshes[usize::from(!as_points)];
         if !std::mem::replace(is_filled, true) {
-            billboards::refill(mesh, particles.iter().map(|particle| {
-                let share = particle.age / *life;
-                let key = share * (colors.len() - 1) as f32;
-                let [from, to] = [0, 1].map(|next| colors[(key as usize + next).min(colors.len() - 1)]);
-                let size = Vec2::splat(sizes[0] + (sizes[1] - sizes[0]) * share);
-                Sprite::new(particle.position, size, from.lerp(to, key - key as usize as f32))
-            }));
+            billboards::refill(
+                mesh,
+                particles.iter().map(|particle| {
+                    let share = particle.age / *life;
+                    let key = share * (colors.len() - 1) as f32;
+                    let [from, to] =
+                        [0, 1].map(|next| colors[(key as usize + next).min(colors.len() - 1)]);
+                    let size = Vec2::splat(sizes[0] + (sizes[1] - sizes[0]) * share);
+                    Sprite::new(particle.position, size, from.lerp(to, key - key as usize as f32))
+                }),
+            );
         }
         let swarm = Swarm::new(particles.len(), Stance::FacingCamera);
         pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });

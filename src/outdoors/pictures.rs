@@ -19,10 +19,13 @@ impl Canvas {
 
     fn dab(&mut self, at: Vec2, radius: f32, color: Color) {
         let size = self.size.as_vec2();
-        let (center, radius) = (Vec2::new(size.x / 2.0 + at.x * size.y, (1.0 - at.y) * size.y), radius * size.y);
-        let (low, high) = ((center - radius - 1.0).as_uvec2(), (center + radius + 2.0).as_uvec2().min(self.size));
+        let (center, radius) =
+            (Vec2::new(size.x / 2.0 + at.x * size.y, (1.0 - at.y) * size.y), radius * size.y);
+        let (low, high) =
+            ((center - radius - 1.0).as_uvec2(), (center + radius + 2.0).as_uvec2().min(self.size));
         for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
-            let cover = (radius + 0.5 - center.distance(UVec2::new(x, y).as_vec2() + 0.5)).clamp(0.0, 1.0);
+            let cover =
+                (radius + 0.5 - center.distance(UVec2::new(x, y).as_vec2() + 0.5)).clamp(0.0, 1.0);
             let pixel = &mut self.pixels[(y * self.size.x + x) as usize];
             let alpha = pixel.a.max(cover);
             *pixel = pixel.lerp(color, cover / alpha.max(1e-3)).with_alpha(alpha);
@@ -30,7 +33,13 @@ impl Canvas {
     }
 
     /// A curve that leaves `from` along `heading` and bends by `bend`. Gives its end.
-    fn stroke(&mut self, from: Vec2, [heading, bend]: [Vec2; 2], radii: [f32; 2], colors: [Color; 2]) -> Vec2 {
+    fn stroke(
+        &mut self,
+        from: Vec2,
+        [heading, bend]: [Vec2; 2],
+        radii: [f32; 2],
+        colors: [Color; 2],
+    ) -> Vec2 {
         let steps = ((heading.length() + bend.length()) * self.size.y as f32).max(2.0) as u32;
         for t in (0..=steps).map(|step| step as f32 / steps as f32) {
             let radius = radii[0] + (radii[1] - radii[0]) * t * t;
@@ -58,13 +67,17 @@ pub(super) fn grass(seed: u64, bloom: Option<Color>) -> Texture {
     let (mut canvas, random) = (Canvas::new(120, 96), &mut Rng::with_seed(seed));
     for blade in 0..30 {
         let (across, blooms) = (signed(random), bloom.filter(|_| blade >= 27));
-        let height = if blooms.is_some() { 0.75 + 0.15 * random.f32() } else { 0.35 + 0.6 * random.f32() };
-        let curve = [Vec2::new(across * 0.1, height), Vec2::new(across * 0.1 + signed(random) * 0.1, 0.0)];
+        let height =
+            if blooms.is_some() { 0.75 + 0.15 * random.f32() } else { 0.35 + 0.6 * random.f32() };
+        let curve =
+            [Vec2::new(across * 0.1, height), Vec2::new(across * 0.1 + signed(random) * 0.1, 0.0)];
         let tip = Color::hex(0x7fae3c).lerp(Color::hex(0xbcc863), random.f32());
         let colors = [Color::hex(0x47702a), tip * (0.85 + 0.15 * random.f32())];
         let end = canvas.stroke(Vec2::X * across * 0.3, curve, [0.017, 0.003], colors);
         if let Some(bloom) = blooms {
-            (0..5).for_each(|petal| canvas.dab(end + Vec2::from_angle(petal as f32 * TAU / 5.0) * 0.027, 0.02, bloom));
+            (0..5).for_each(|petal| {
+                canvas.dab(end + Vec2::from_angle(petal as f32 * TAU / 5.0) * 0.027, 0.02, bloom)
+            });
             canvas.dab(end, 0.014, Color::hex(0xe8b020));
         }
     }
@@ -80,7 +93,12 @@ pub(super) fn conifer(seed: u64) -> Texture {
         let reach = signed(random) * (0.012 + 0.2 * (1.0 - up)) * (0.8 + 0.2 * (up * 9.0).fract());
         let curve = [Vec2::new(reach, -0.11 * (1.0 - up) - 0.02), Vec2::Y * reach.abs() * 0.25];
         let tip = Color::hex(0x2f5f33).lerp(Color::hex(0x5f8f45), random.f32() * (0.5 + 0.5 * up));
-        canvas.stroke(Vec2::Y * (0.22 + 0.76 * up), curve, [0.013 - 0.008 * up, 0.003], [Color::hex(0x1d3d26), tip]);
+        canvas.stroke(
+            Vec2::Y * (0.22 + 0.76 * up),
+            curve,
+            [0.013 - 0.008 * up, 0.003],
+            [Color::hex(0x1d3d26), tip],
+        );
     }
     canvas.finish()
 }
@@ -89,7 +107,12 @@ pub(super) fn broadleaf(seed: u64) -> Texture {
     let (mut canvas, random) = (Canvas::new(220, 256), &mut Rng::with_seed(seed));
     let fork = canvas.stroke(Vec2::ZERO, [Vec2::Y * 0.3, Vec2::X * 0.015], [0.026, 0.018], BARK);
     let crowns: Vec<Vec2> = (0..22)
-        .map(|n| Vec2::Y * 0.61 + Vec2::from_angle(n as f32 * 2.4) * (1.0 - n as f32 / 22.0).sqrt() * Vec2::new(0.29, 0.26))
+        .map(|n| {
+            Vec2::Y * 0.61
+                + Vec2::from_angle(n as f32 * 2.4)
+                    * (1.0 - n as f32 / 22.0).sqrt()
+                    * Vec2::new(0.29, 0.26)
+        })
         .collect();
     for &crown in &crowns[..9] {
         canvas.stroke(fork, [Vec2::Y * 0.1, crown - fork - Vec2::Y * 0.1], [0.012, 0.004], BARK);
@@ -117,18 +140,30 @@ pub(super) fn soft_dot() -> Texture {
 }
 
 pub(super) fn glow() -> Texture {
-    round(128, |at| Color::WHITE.with_alpha((0.98 - at.length()).max(0.0).powi(2) * (0.45 + 0.55 / (1.0 + 30.0 * at.length_squared()))))
+    round(128, |at| {
+        Color::WHITE.with_alpha(
+            (0.98 - at.length()).max(0.0).powi(2)
+                * (0.45 + 0.55 / (1.0 + 30.0 * at.length_squared())),
+        )
+    })
 }
 
 /// The disc fills the middle half, and the rest is its halo.
 pub(super) fn sun() -> Texture {
-    round(64, |at| Color::WHITE.with_alpha(((0.5 - at.length()) * 12.0).clamp((0.97 - at.length()).max(0.0).powi(2), 1.0)))
+    round(64, |at| {
+        Color::WHITE.with_alpha(
+            ((0.5 - at.length()) * 12.0).clamp((0.97 - at.length()).max(0.0).powi(2), 1.0),
+        )
+    })
 }
 
 pub(super) fn moon() -> Texture {
     let seas = [(-0.15, -0.17, 0.19), (0.14, -0.1, 0.15), (-0.2, 0.12, 0.12), (0.1, 0.22, 0.08)];
     round(64, |at| {
-        let shade: f32 = seas.iter().map(|&(x, y, r)| (1.0 - at.distance(Vec2::new(x, y)) / r).clamp(0.0, 0.4)).sum();
+        let shade: f32 = seas
+            .iter()
+            .map(|&(x, y, r)| (1.0 - at.distance(Vec2::new(x, y)) / r).clamp(0.0, 0.4))
+            .sum();
         let halo = (0.97 - at.length()).max(0.0).powi(2) * 0.5;
         Color::gray(1.0 - 0.55 * shade).with_alpha(((0.5 - at.length()) * 24.0).clamp(halo, 1.0))
     })
@@ -138,7 +173,8 @@ pub(super) fn moon() -> Texture {
 pub(super) fn clouds() -> Texture {
     const SIDE: u32 = 128;
     let random = &mut Rng::with_seed(5);
-    let sines: Vec<f32> = (0..SIDE).map(|step| libm::sinf(step as f32 * 2.0 * PI / SIDE as f32)).collect();
+    let sines: Vec<f32> =
+        (0..SIDE).map(|step| libm::sinf(step as f32 * 2.0 * PI / SIDE as f32)).collect();
     let waves: Vec<_> = (0..48)
         .map(|n| {
             let cycles = 1.5 * libm::powf(1.06, n as f32);
@@ -148,10 +184,13 @@ pub(super) fn clouds() -> Texture {
         .collect();
     paint(UVec2::splat(SIDE), |x, y| {
         let wave = |&(heading, phase, height): &(glam::IVec2, i32, f32)| {
-            sines[(heading.x * x as i32 + heading.y * y as i32 + phase).rem_euclid(SIDE as i32) as usize] * height
+            sines[(heading.x * x as i32 + heading.y * y as i32 + phase).rem_euclid(SIDE as i32)
+                as usize]
+                * height
         };
         let depth: f32 = waves.iter().map(wave).sum();
         let cover = (depth * 1.1).clamp(0.0, 1.0);
-        Color::gray(1.0 - 0.14 * (depth - 0.6).clamp(0.0, 1.0)).with_alpha(cover * cover * (3.0 - 2.0 * cover))
+        Color::gray(1.0 - 0.14 * (depth - 0.6).clamp(0.0, 1.0))
+            .with_alpha(cover * cover * (3.0 - 2.0 * cover))
     })
 }

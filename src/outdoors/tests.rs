@@ -11,23 +11,32 @@ const POINTS: u32 = 0;
 /// One metre tall, with an opaque picture, in one pass, and all drawn.
 fn posts() -> Vegetation {
     let plants = Vegetation::new(&[Texture::from_fn(2, 2, |_, _| Color::GREEN).unwrap()]);
-    plants.with_heights(1.0..=1.0).with_alpha_mode(AlphaMode::Cutout(0.5)).with_distance(f32::INFINITY)
+    plants
+        .with_heights(1.0..=1.0)
+        .with_alpha_mode(AlphaMode::Cutout(0.5))
+        .with_distance(f32::INFINITY)
 }
 
 /// 40 metres a side, and rising from 0 to 10 along X in its second half.
 fn ramp() -> Terrain {
-    let heights = Heightmap::from_fn(21, 11, |x, y| x.saturating_sub(10) as f32 / 10.0 + (y % 2) as f32 * 0.01);
+    let heights = Heightmap::from_fn(21, 11, |x, y| {
+        x.saturating_sub(10) as f32 / 10.0 + (y % 2) as f32 * 0.01
+    });
     Terrain::new(&heights.unwrap(), Vec3::new(40.0, 10.0, 40.0)).unwrap()
 }
 
 fn look_from_above(rig: &mut Rig) {
     let mut camera = rig.scene.node_mut(rig.camera);
-    camera.set_camera(Camera::orthographic(300.0, 0.0, 400.0)).set_position(Vec3::Y * 200.0).look_at(Vec3::ZERO);
+    camera
+        .set_camera(Camera::orthographic(300.0, 0.0, 400.0))
+        .set_position(Vec3::Y * 200.0)
+        .look_at(Vec3::ZERO);
 }
 
 fn plant_draws(rig: &mut Rig) -> Vec<Draw> {
     let is_cut_out = |draw: &Draw| {
-        draw.uniforms.contains_key("u_swarm") || draw.fixed_function.as_ref().is_some_and(|f| f.alpha_test.is_some())
+        draw.uniforms.contains_key("u_swarm")
+            || draw.fixed_function.as_ref().is_some_and(|f| f.alpha_test.is_some())
     };
     rig.draws().into_iter().filter(is_cut_out).collect()
 }
@@ -39,7 +48,10 @@ fn roots(rig: &mut Rig) -> Vec<Vec3> {
     let of_draw = |draw: Draw| {
         // ES 1.1 is given corners, and a twentieth of the picture lies under the root.
         let root = |c: &[Vec3]| c[0].midpoint(c[1]).lerp(c[2].midpoint(c[5]), 0.05);
-        draw.positions.chunks(6).map(|c| (to_world * draw.clip_from_object).project_point3(root(c))).collect::<Vec<_>>()
+        draw.positions
+            .chunks(6)
+            .map(|c| (to_world * draw.clip_from_object).project_point3(root(c)))
+            .collect::<Vec<_>>()
     };
     plant_draws(rig).into_iter().flat_map(of_draw).collect()
 }
@@ -54,7 +66,10 @@ fn roots_stay_on_the_ground_in_wind_when_its_parent_is_moved_turned_and_scaled()
         rig.scene.set_wind(Wind::new(Vec3::X, 20.0));
         let before = roots(rig).len();
         let mut moved = rig.scene.node_mut(parent);
-        moved.set_position(Vec3::new(30.0, -8.0, 5.0)).yaw(1.0, Space::Local).roll(0.3, Space::Local);
+        moved
+            .set_position(Vec3::new(30.0, -8.0, 5.0))
+            .yaw(1.0, Space::Local)
+            .roll(0.3, Space::Local);
         moved.set_scale(Vec3::new(2.0, 0.5, 1.5));
         rig.scene.animate(0.4);
         let after = roots(rig);
@@ -68,7 +83,11 @@ fn roots_stay_on_the_ground_in_wind_when_its_parent_is_moved_turned_and_scaled()
 }
 
 fn ramp_height(scene: &Scene, ground: NodeId, at: Vec3) -> f32 {
-    scene.terrain(ground).unwrap().height_at(at.x.clamp(-20.0, 20.0), at.z.clamp(-20.0, 20.0)).unwrap()
+    scene
+        .terrain(ground)
+        .unwrap()
+        .height_at(at.x.clamp(-20.0, 20.0), at.z.clamp(-20.0, 20.0))
+        .unwrap()
 }
 
 #[test]
@@ -92,7 +111,11 @@ fn density_slope_altitude_mask_and_seed_decide_where_plants_stand() {
         };
         for (plants, count, is_allowed) in &cases {
             let roots = grown(plants);
-            assert!((roots.len() as f32 / count - 1.0).abs() < 0.12, "{} is not {count}", roots.len());
+            assert!(
+                (roots.len() as f32 / count - 1.0).abs() < 0.12,
+                "{} is not {count}",
+                roots.len()
+            );
             assert!(roots.into_iter().all(is_allowed));
         }
         assert_eq!(grown(&posts()), grown(&posts()));
@@ -106,7 +129,11 @@ fn plants_stand_on_the_upper_faces_of_any_mesh() {
         look_from_above(rig);
         let model = rig.scene.add_node().id();
         let mut block = rig.scene.add_mesh(&Mesh::cube(10.0), &Material::lit(Color::RED));
-        block.set_parent(model, Keep::Local).unwrap().set_position(Vec3::X * 20.0).set_scale(Vec3::new(-2.0, 1.0, 1.0));
+        block
+            .set_parent(model, Keep::Local)
+            .unwrap()
+            .set_position(Vec3::X * 20.0)
+            .set_scale(Vec3::new(-2.0, 1.0, 1.0));
         rig.scene.add_vegetation(&posts().with_density(5.0), model).unwrap();
         let roots = roots(rig);
         assert!((900..1100).contains(&roots.len()), "{}", roots.len());
@@ -118,18 +145,29 @@ fn plants_stand_on_the_upper_faces_of_any_mesh() {
 #[test]
 fn plants_shrink_away_with_distance_and_never_pop() {
     on_every_gl(|rig| {
-        let floor = rig.scene.add_mesh(&Mesh::plane(Vec2::splat(4.0), 1), &Material::lit(Color::RED)).id();
+        let floor =
+            rig.scene.add_mesh(&Mesh::plane(Vec2::splat(4.0), 1), &Material::lit(Color::RED)).id();
         rig.scene.add_vegetation(&posts().with_density(10.0).with_distance(40.0), floor).unwrap();
         let (mut last_count, mut last_heights) = (usize::MAX, Vec::new());
         for step in 0..=170 {
-            rig.scene.node_mut(rig.camera).set_position(Vec3::new(0.0, 0.5, 9.0 + step as f32 * 0.2));
-            let corners: Vec<Vec3> = plant_draws(rig).into_iter().flat_map(|draw| draw.positions).collect();
+            rig.scene.node_mut(rig.camera).set_position(Vec3::new(
+                0.0,
+                0.5,
+                9.0 + step as f32 * 0.2,
+            ));
+            let corners: Vec<Vec3> =
+                plant_draws(rig).into_iter().flat_map(|draw| draw.positions).collect();
             assert!(corners.len() / 6 <= last_count && (step > 0 || corners.len() / 6 > 140));
             last_count = corners.len() / 6;
             if rig.backend == Backend::Gles1 {
                 let mut heights: Vec<f32> = corners.chunks(6).map(|c| c[2].y - c[1].y).collect();
                 heights.resize(heights.len().max(last_heights.len()), 0.0);
-                assert!(heights.iter().zip(&last_heights).all(|(now, last): (_, &f32)| (last - now).abs() < 0.15));
+                assert!(
+                    heights
+                        .iter()
+                        .zip(&last_heights)
+                        .all(|(now, last): (_, &f32)| (last - now).abs() < 0.15)
+                );
                 last_heights = heights;
             }
         }
@@ -140,7 +178,10 @@ fn plants_shrink_away_with_distance_and_never_pop() {
 #[test]
 fn a_long_walk_reuses_cells_and_finds_the_same_plants_on_return() {
     on_every_gl(|rig| {
-        let floor = rig.scene.add_mesh(&Mesh::plane(Vec2::splat(4000.0), 1), &Material::lit(Color::RED)).id();
+        let floor = rig
+            .scene
+            .add_mesh(&Mesh::plane(Vec2::splat(4000.0), 1), &Material::lit(Color::RED))
+            .id();
         rig.scene.add_vegetation(&posts().with_density(0.1).with_distance(30.0), floor).unwrap();
         let first = roots(rig);
         let mut held = Vec::new();
@@ -158,14 +199,21 @@ fn a_long_walk_reuses_cells_and_finds_the_same_plants_on_return() {
 #[test]
 fn twenty_thousand_swaying_billboards_and_five_thousand_flakes_upload_nothing_on_es2() {
     on_every_gl(|rig| {
-        let floor = rig.scene.add_mesh(&Mesh::plane(Vec2::splat(20.0), 1), &Material::lit(Color::RED)).id();
-        rig.scene.add_vegetation(&posts().with_density(51.0).with_alpha_mode(AlphaMode::TwoPass), floor).unwrap();
-        rig.scene.add_sky(Sky::new(Palette::EARTH).with_weather(Weather::Snow).with_day_length(60.0));
+        let floor =
+            rig.scene.add_mesh(&Mesh::plane(Vec2::splat(20.0), 1), &Material::lit(Color::RED)).id();
+        rig.scene
+            .add_vegetation(&posts().with_density(51.0).with_alpha_mode(AlphaMode::TwoPass), floor)
+            .unwrap();
+        rig.scene
+            .add_sky(Sky::new(Palette::EARTH).with_weather(Weather::Snow).with_day_length(60.0));
         rig.scene.set_wind(Wind::new(Vec3::X, 5.0));
         rig.scene.node_mut(rig.camera).set_position(Vec3::new(0.0, 9.0, 25.0)).look_at(Vec3::ZERO);
         let snow = rig.draws().pop().unwrap();
         let is_quads = rig.backend == Backend::Gles1 || rig.driver == Driver::Bare;
-        assert_eq!((snow.mode != POINTS, snow.positions.len()), (is_quads, if is_quads { 30_000 } else { 5000 }));
+        assert_eq!(
+            (snow.mode != POINTS, snow.positions.len()),
+            (is_quads, if is_quads { 30_000 } else { 5000 })
+        );
         let mut stats = Stats::default();
         let allocations = count_allocations(|| {
             rig.scene.animate(0.1);
@@ -184,11 +232,13 @@ fn twenty_thousand_swaying_billboards_and_five_thousand_flakes_upload_nothing_on
 fn particles_are_born_at_their_rate_and_fly_alike_at_any_frame_rate() {
     on_every_gl(|rig| {
         let mut flown = |frames: u8, drag| {
-            let thrown = Emitter::new(10.0, 0.96).with_velocity(Vec3::X, 0.0).with_gravity(Vec3::Y * -2.0);
+            let thrown =
+                Emitter::new(10.0, 0.96).with_velocity(Vec3::X, 0.0).with_gravity(Vec3::Y * -2.0);
             let node = rig.scene.add_emitter(thrown.with_drag(drag).with_sizes(0.0, 0.0)).id();
             (0..frames).for_each(|_| rig.scene.animate(3.05 / f32::from(frames)));
             assert_eq!(rig.scene.emitter_mut(node).unwrap().particle_count(), 10);
-            let oldest = rig.draws().remove(0).positions.into_iter().max_by(|a, b| a.x.total_cmp(&b.x));
+            let oldest =
+                rig.draws().remove(0).positions.into_iter().max_by(|a, b| a.x.total_cmp(&b.x));
             rig.scene.remove(node);
             oldest.unwrap()
         };
@@ -196,7 +246,11 @@ fn particles_are_born_at_their_rate_and_fly_alike_at_any_frame_rate() {
         let slowed = 1.0 - (-0.95f32).exp();
         for frames in [1, 7, 200] {
             assert!(flown(frames, 0.0).xy().abs_diff_eq(Vec2::new(0.95, -0.95 * 0.95), 1e-3));
-            assert!(flown(frames, 1.0).xy().abs_diff_eq(Vec2::new(slowed, -2.0 * (0.95 - slowed)), 1e-3));
+            assert!(
+                flown(frames, 1.0)
+                    .xy()
+                    .abs_diff_eq(Vec2::new(slowed, -2.0 * (0.95 - slowed)), 1e-3)
+            );
         }
     });
 }
@@ -214,7 +268,9 @@ fn a_steady_emitter_allocates_nothing_and_a_wild_one_stays_bounded() {
         rig.scene.emitter_mut(node).unwrap().set_rate(f32::INFINITY);
         rig.scene.animate_to(1e9);
         assert_eq!(rig.scene.emitter_mut(node).unwrap().particle_count(), 16_384);
-        rig.scene.add_emitter(Emitter::new(f32::NAN, f32::NAN).with_velocity(Vec3::NAN, f32::NAN)).id();
+        rig.scene
+            .add_emitter(Emitter::new(f32::NAN, f32::NAN).with_velocity(Vec3::NAN, f32::NAN))
+            .id();
         rig.scene.set_wind(Wind::new(Vec3::NAN, f32::NAN));
         rig.scene.animate(0.1);
         assert_eq!(rig.draw().draw_calls, 1);
@@ -230,11 +286,18 @@ fn weather_blends_and_the_fog_and_the_light_follow() {
         scene.animate(seconds);
         scene.update_transforms();
         assert_eq!(scene.fog().unwrap().color(), scene.background());
-        let crate::scene::Falloff::Exponential { density } = scene.fog().unwrap().falloff else { panic!() };
+        let crate::scene::Falloff::Exponential { density } = scene.fog().unwrap().falloff else {
+            panic!()
+        };
         Vec2::new(density, scene.node(sky).light().unwrap().color().g)
     };
-    let (clear, half, rain) = (after(Weather::Clear, 0.0), after(Weather::Rain, 5.0), after(Weather::Rain, 50.0));
-    assert!(rain.x > clear.x * 4.0 && rain.y < clear.y / 2.0 && half.abs_diff_eq(clear.midpoint(rain), 1e-5));
+    let (clear, half, rain) =
+        (after(Weather::Clear, 0.0), after(Weather::Rain, 5.0), after(Weather::Rain, 50.0));
+    assert!(
+        rain.x > clear.x * 4.0
+            && rain.y < clear.y / 2.0
+            && half.abs_diff_eq(clear.midpoint(rain), 1e-5)
+    );
     assert_eq!(after(Weather::Clear, 10.0), clear);
 }
 
@@ -250,7 +313,9 @@ fn the_light_never_jumps_through_a_whole_day() {
             let crate::scene::Source::Sun { direction } = light.source else { panic!() };
             direction.normalize() * light.color().r + scene.background().b
         });
-        assert!(minutes.collect::<Vec<_>>().windows(2).all(|pair| pair[0].distance(pair[1]) < 0.04));
+        assert!(
+            minutes.collect::<Vec<_>>().windows(2).all(|pair| pair[0].distance(pair[1]) < 0.04)
+        );
     }
 }
 

@@ -12,18 +12,24 @@ fn billboard(facing: Facing, at: Vec3, size: Vec2, tint: Color) -> Billboards {
 
 /// Opaque on its left, half so on its right.
 fn leaf() -> Material {
-    let texture = Texture::from_fn(2, 2, |x, _| Color::WHITE.with_alpha(1.0 - x as f32 / 2.0)).unwrap();
+    let texture =
+        Texture::from_fn(2, 2, |x, _| Color::WHITE.with_alpha(1.0 - x as f32 / 2.0)).unwrap();
     textured(&texture.with_filter(Filter::Nearest)).with_alpha_mode(AlphaMode::TwoPass)
 }
 
 fn changed(a: &RgbImage, b: &RgbImage) -> usize {
-    a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 8)).count()
+    a.pixels()
+        .zip(b.pixels())
+        .filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 8))
+        .count()
 }
 
 #[test]
 #[ignore = "needs Mesa"]
 fn a_near_blade_hides_a_far_one_in_either_order() {
-    for order in [[(1.0, Color::RED), (0.0, Color::GREEN)], [(0.0, Color::GREEN), (1.0, Color::RED)]] {
+    for order in
+        [[(1.0, Color::RED), (0.0, Color::GREEN)], [(0.0, Color::GREEN), (1.0, Color::RED)]]
+    {
         on_each_backend(|stage| {
             let mut blades = Billboards::new(Facing::Upright);
             for (z, color) in order {
@@ -42,7 +48,13 @@ fn a_fringe_blends_and_writes_no_depth() {
         let mut later = stage.scene.clone();
         later.add_mesh(&wall(), &Material::unlit(Color::GREEN)).set_position(Vec3::NEG_Z);
         stage.scene.set_background(Color::BLUE);
-        stage.scene.add_billboards(&billboard(Facing::Camera, Vec3::ZERO, Vec2::splat(2.0), Color::RED), &leaf()).unwrap();
+        stage
+            .scene
+            .add_billboards(
+                &billboard(Facing::Camera, Vec3::ZERO, Vec2::splat(2.0), Color::RED),
+                &leaf(),
+            )
+            .unwrap();
         let blended = [0.5, 0.0, 0.5];
         assert_quarters(&stage.picture(), [RED, blended, RED, blended]);
         let behind = stage.picture_of(|frame, scene, camera| {
@@ -59,7 +71,11 @@ fn billboards_turn_to_the_camera_and_follow_their_node() {
     on_each_backend(|stage| {
         let picture = textured(&quarters(64, 64));
         // From 60 degrees above, what stays upright looks half as tall.
-        stage.scene.node_mut(stage.camera).set_position(Vec3::new(-2.0, 3.464, 0.0)).look_at(Vec3::ZERO);
+        stage
+            .scene
+            .node_mut(stage.camera)
+            .set_position(Vec3::new(-2.0, 3.464, 0.0))
+            .look_at(Vec3::ZERO);
         for (facing, root, height) in [(Facing::Camera, 0.0, 1.0), (Facing::Upright, -2.0, 2.0)] {
             let one = billboard(facing, Vec3::X, Vec2::new(1.0, height), Color::WHITE);
             let mut node = stage.scene.add_billboards(&one, &picture).unwrap();
@@ -73,7 +89,8 @@ fn billboards_turn_to_the_camera_and_follow_their_node() {
 
 /// The middle of what is lit in a row, counted from the bottom.
 fn middle_of_row(picture: &RgbImage, y: u32) -> f32 {
-    let lit: Vec<u32> = (0..SIDE).filter(|&x| picture.get_pixel(x, SIDE - 1 - y)[0] > 127).collect();
+    let lit: Vec<u32> =
+        (0..SIDE).filter(|&x| picture.get_pixel(x, SIDE - 1 - y)[0] > 127).collect();
     lit.iter().sum::<u32>() as f32 / lit.len() as f32 + 0.5
 }
 
@@ -81,13 +98,21 @@ fn middle_of_row(picture: &RgbImage, y: u32) -> f32 {
 #[ignore = "needs Mesa"]
 fn reversing_the_wind_reverses_the_lean_and_the_root_stays_put() {
     on_each_backend(|stage| {
-        let blade = billboard(Facing::Upright, Vec3::NEG_Y, Vec2::new(0.25, 2.0), Color::WHITE).with_flexibility(0.5);
-        stage.scene.add_billboards(&blade, &Material::unlit(Color::WHITE)).unwrap().yaw(2.0, Space::Local);
+        let blade = billboard(Facing::Upright, Vec3::NEG_Y, Vec2::new(0.25, 2.0), Color::WHITE)
+            .with_flexibility(0.5);
+        stage
+            .scene
+            .add_billboards(&blade, &Material::unlit(Color::WHITE))
+            .unwrap()
+            .yaw(2.0, Space::Local);
         for sign in [1.0, -1.0] {
             // This speed bends it half as far as it can go: a quarter of its height.
             stage.scene.set_wind(Wind::new(Vec3::X * sign, 8.0).with_gustiness(0.0));
             let picture = stage.picture();
-            assert_eq!((middle_of_row(&picture, 0), middle_of_row(&picture, 63)), (32.0, 32.0 + sign * 16.0));
+            assert_eq!(
+                (middle_of_row(&picture, 0), middle_of_row(&picture, 63)),
+                (32.0, 32.0 + sign * 16.0)
+            );
         }
     });
 }
@@ -98,7 +123,8 @@ fn reversing_the_wind_reverses_the_lean_and_the_root_stays_put() {
 fn a_blade_sways_smoothly_and_alike_on_both_back_ends_after_24_hours() {
     let all = std::cell::RefCell::new(Vec::new());
     on_each_backend(|stage| {
-        let blade = billboard(Facing::Upright, Vec3::NEG_Y, Vec2::new(0.25, 2.0), Color::WHITE).with_flexibility(0.4);
+        let blade = billboard(Facing::Upright, Vec3::NEG_Y, Vec2::new(0.25, 2.0), Color::WHITE)
+            .with_flexibility(0.4);
         stage.scene.add_billboards(&blade, &Material::unlit(Color::WHITE)).unwrap();
         stage.scene.set_wind(Wind::new(Vec3::X, 8.0).with_gustiness(1.0));
         let tips: Vec<f32> = (0..100)
@@ -108,7 +134,10 @@ fn a_blade_sways_smoothly_and_alike_on_both_back_ends_after_24_hours() {
             })
             .collect();
         assert!(tips.windows(2).all(|pair| (pair[0] - pair[1]).abs() <= 1.0), "{tips:?}");
-        assert!(tips.iter().any(|&tip| tip < 33.0) && tips.iter().any(|&tip| tip > 56.0), "{tips:?}");
+        assert!(
+            tips.iter().any(|&tip| tip < 33.0) && tips.iter().any(|&tip| tip > 56.0),
+            "{tips:?}"
+        );
         all.borrow_mut().push(tips);
     });
     let all = all.into_inner();
@@ -119,7 +148,12 @@ fn a_blade_sways_smoothly_and_alike_on_both_back_ends_after_24_hours() {
 #[ignore = "needs Mesa"]
 fn reversing_the_wind_reverses_the_drift_of_the_snow_even_after_24_hours() {
     on_each_backend(|stage| {
-        stage.scene.add_sky(Sky::new(Palette::EARTH).with_weather(Weather::Snow).with_hour(0.0).with_precipitation(0, 3000));
+        stage.scene.add_sky(
+            Sky::new(Palette::EARTH)
+                .with_weather(Weather::Snow)
+                .with_hour(0.0)
+                .with_precipitation(0, 3000),
+        );
         stage.scene.animate_to(86_400.0);
         for sign in [1, -1] {
             stage.scene.set_wind(Wind::new(Vec3::X * sign as f32, 5.0).with_gustiness(0.0));
@@ -129,9 +163,17 @@ fn reversing_the_wind_reverses_the_drift_of_the_snow_even_after_24_hours() {
             let is_flake = |picture: &RgbImage, x: i32, y: i32| {
                 picture.get_pixel_checked(x as u32, y as u32).is_some_and(|pixel| pixel[0] > 45)
             };
-            let flakes: Vec<_> = (0..64 * 64).map(|at| (at % 64, at / 64)).filter(|&(x, y)| is_flake(&before, x, y)).collect();
-            let matches = |&(dx, dy): &(i32, i32)| flakes.iter().filter(|&&(x, y)| is_flake(&after, x + dx, y + dy)).count();
-            let (across, down) = (-15..=15).flat_map(|dx| (-8..=8).map(move |dy| (dx, dy))).max_by_key(matches).unwrap();
+            let flakes: Vec<_> = (0..64 * 64)
+                .map(|at| (at % 64, at / 64))
+                .filter(|&(x, y)| is_flake(&before, x, y))
+                .collect();
+            let matches = |&(dx, dy): &(i32, i32)| {
+                flakes.iter().filter(|&&(x, y)| is_flake(&after, x + dx, y + dy)).count()
+            };
+            let (across, down) = (-15..=15)
+                .flat_map(|dx| (-8..=8).map(move |dy| (dx, dy)))
+                .max_by_key(matches)
+                .unwrap();
             // At 32 pixels a metre, it is carried 0.3 metres and falls 0.11.
             assert!((across - sign * 10).abs() <= 1 && (3..=4).contains(&down), "{across}, {down}");
         }
@@ -144,14 +186,23 @@ fn a_particle_has_its_size_colour_and_picture_as_a_point_or_as_a_quad() {
     // The second is past the widest point that is used.
     for width in [1.5, 3.0] {
         on_each_backend(|stage| {
-            let emitter = Emitter::new(0.0, 2.0).with_velocity(Vec3::ZERO, 0.0).with_texture(&quarters(64, 64));
-            let mut emitter = emitter.with_sizes(width, width).with_colors(&[Color::WHITE, Color::WHITE, Color::BLACK]);
+            let emitter = Emitter::new(0.0, 2.0)
+                .with_velocity(Vec3::ZERO, 0.0)
+                .with_texture(&quarters(64, 64));
+            let mut emitter = emitter.with_sizes(width, width).with_colors(&[
+                Color::WHITE,
+                Color::WHITE,
+                Color::BLACK,
+            ]);
             emitter.burst(1);
             stage.scene.add_emitter(emitter);
             stage.scene.animate(0.0);
             stage.scene.animate(1.5);
             let picture = stage.picture();
-            assert_quarters(&picture, [RED, GREEN, BLUE, WHITE].map(|color| color.map(|channel| channel / 2.0)));
+            assert_quarters(
+                &picture,
+                [RED, GREEN, BLUE, WHITE].map(|color| color.map(|channel| channel / 2.0)),
+            );
             assert_pixel(&picture, (57, 16), if width < 2.0 { BLACK } else { [0.5; 3] });
             let quads = stage.app.next_frame().unwrap().unwrap().last_stats().triangles / 2;
             assert_eq!(quads, u64::from(width > 2.0));
@@ -163,11 +214,19 @@ fn a_particle_has_its_size_colour_and_picture_as_a_point_or_as_a_quad() {
 fn landscape(stage: &mut Stage, sky: Sky) -> (NodeId, NodeId) {
     let config = Config::new("").with_display(DisplayKind::Headless).with_size(400, 240);
     stage.app = App::open(config.with_backend(stage.app.backend())).unwrap();
-    let hills = Terrain::new(&Heightmap::noise(65, 65, 1).unwrap(), Vec3::new(200.0, 12.0, 200.0)).unwrap();
+    let hills =
+        Terrain::new(&Heightmap::noise(65, 65, 1).unwrap(), Vec3::new(200.0, 12.0, 200.0)).unwrap();
     let ground = stage.scene.add_terrain(&hills).id();
     let eye = stage.scene.ground(ground, Vec3::ZERO).unwrap() + Vec3::Y * 1.7;
-    stage.scene.node_mut(stage.camera).set_camera(Camera::perspective(0.9, 0.5, 500.0)).set_position(eye);
-    (stage.scene.add_sky(sky).id(), stage.scene.add_vegetation(&Vegetation::grass(), ground).unwrap().id())
+    stage
+        .scene
+        .node_mut(stage.camera)
+        .set_camera(Camera::perspective(0.9, 0.5, 500.0))
+        .set_position(eye);
+    (
+        stage.scene.add_sky(sky).id(),
+        stage.scene.add_vegetation(&Vegetation::grass(), ground).unwrap().id(),
+    )
 }
 
 #[test]
@@ -196,7 +255,14 @@ fn grass_snow_and_rain_each_change_as_many_pixels_on_one_back_end_as_on_the_othe
         let [of_snow, of_rain] = [Weather::Snow, Weather::Rain].map(|weather| {
             let [with, without] = [5000, 0].map(|count| {
                 stage.scene.remove(sky);
-                sky = stage.scene.add_sky(Sky::new(Palette::EARTH).with_weather(weather).with_precipitation(count, count)).id();
+                sky = stage
+                    .scene
+                    .add_sky(
+                        Sky::new(Palette::EARTH)
+                            .with_weather(weather)
+                            .with_precipitation(count, count),
+                    )
+                    .id();
                 stage.picture()
             });
             changed(&with, &without)

@@ -3,7 +3,9 @@
 use super::palette::{Palette, Tones};
 use crate::outdoors::pictures;
 use crate::scene::{Kind, Piece, Viewer};
-use crate::{Affine2, AlphaMode, Color, Geometry, LayerSlot, Material, Mesh, Sides, Texture, Topology, math};
+use crate::{
+    Affine2, AlphaMode, Color, Geometry, LayerSlot, Material, Mesh, Sides, Texture, Topology, math,
+};
 use fastrand::Rng;
 use glam::{Affine3, Quat, Vec2, Vec3};
 
@@ -39,7 +41,8 @@ fn dome(alpha: fn(f32) -> f32) -> Mesh {
     for (ring, step) in (0..=RINGS).flat_map(|ring| (0..AROUND).map(move |step| (ring, step))) {
         // The colour changes fastest near the horizon.
         let height = (ring as f32 / RINGS as f32).powi(2);
-        let around = Vec2::from_angle(step as f32 * std::f32::consts::TAU / AROUND as f32) * (1.0 - height * height).sqrt();
+        let around = Vec2::from_angle(step as f32 * std::f32::consts::TAU / AROUND as f32)
+            * (1.0 - height * height).sqrt();
         geometry.positions_mut().push(Vec3::new(around.x, height, around.y));
         geometry.colors_mut().push(Color::WHITE.with_alpha(alpha(height)));
         // As on a ceiling, but one that curves down to the horizon.
@@ -56,7 +59,9 @@ fn stars() -> Mesh {
     let (random, mut geometry) = (&mut Rng::with_seed(3), Geometry::new(Topology::Points, []));
     for _ in 0..1100 {
         let (height, angle) = (pictures::signed(random), random.f32() * std::f32::consts::TAU);
-        geometry.positions_mut().push((Vec2::from_angle(angle) * (1.0 - height * height).sqrt()).extend(height));
+        geometry
+            .positions_mut()
+            .push((Vec2::from_angle(angle) * (1.0 - height * height).sqrt()).extend(height));
         let tint = Color::hex(0xc0d4ff).lerp(Color::hex(0xffecd0), random.f32());
         geometry.colors_mut().push(tint * (0.2 + 0.8 * random.f32().powi(3)));
     }
@@ -65,7 +70,8 @@ fn stars() -> Mesh {
 
 impl Backdrop {
     pub fn new() -> Self {
-        let plain = |mode| Material::unlit(Color::WHITE).with_alpha_mode(mode).with_sides(Sides::Both);
+        let plain =
+            |mode| Material::unlit(Color::WHITE).with_alpha_mode(mode).with_sides(Sides::Both);
         let shining = |picture: Texture| plain(AlphaMode::Additive).with_texture(&picture);
         Self {
             dome: dome(|height| 1.0 - (1.0 - height).powi(4)),
@@ -81,34 +87,66 @@ impl Backdrop {
         }
     }
 
-    pub fn emit(&mut self, viewer: &Viewer, palette: &Palette, heavens: &Heavens, pieces: &mut Vec<Piece>) {
+    pub fn emit(
+        &mut self,
+        viewer: &Viewer,
+        palette: &Palette,
+        heavens: &Heavens,
+        pieces: &mut Vec<Piece>,
+    ) {
         let Heavens { tones, turn, overcast, cloud_drift } = *heavens;
         let around_eye = viewer.to_world * Affine3::from_translation(viewer.eye);
         let mut show = |mesh: &Mesh, material: &mut Material, color: Color, model: Affine3| {
-            let is_dark = material.alpha_mode() == AlphaMode::Additive && color.r.max(color.g).max(color.b) < 0.004;
+            let is_dark = material.alpha_mode() == AlphaMode::Additive
+                && color.r.max(color.g).max(color.b) < 0.004;
             if !is_dark && color.a > 0.0 {
                 material.set_color(color);
                 let (mesh, material) = (mesh.clone(), material.clone());
-                pieces.push(Piece { mesh, material, model: around_eye * model, kind: Kind::Backdrop });
+                pieces.push(Piece {
+                    mesh,
+                    material,
+                    model: around_eye * model,
+                    kind: Kind::Backdrop,
+                });
             }
         };
         let disc = |towards: Vec3, width: f32, height: f32| {
             let rotation = math::facing(towards, Vec3::Y, Vec3::X).unwrap_or_default();
-            Affine3::from_scale_rotation_translation(Vec3::new(width, height, 1.0), rotation, towards)
+            Affine3::from_scale_rotation_translation(
+                Vec3::new(width, height, 1.0),
+                rotation,
+                towards,
+            )
         };
         let (sun, clear) = (turn * Vec3::X, 1.0 - overcast);
         let risen = |body: Vec3| ((body.y + 0.04) * 16.0).clamp(0.0, 1.0) * clear;
 
         show(&self.dome, &mut self.zenith, tones.zenith.with_alpha(1.0), Affine3::IDENTITY);
         let darkness = ((-0.05 - sun.y) * 5.0).clamp(0.0, 1.0);
-        show(&self.stars, &mut self.starlight, Color::gray(darkness * clear), Affine3::from_quat(turn));
+        show(
+            &self.stars,
+            &mut self.starlight,
+            Color::gray(darkness * clear),
+            Affine3::from_quat(turn),
+        );
         // A low sun lights the horizon far to each side.
         let width = 3.2 - 1.6 * sun.y.clamp(0.0, 1.0);
         show(&self.quad, &mut self.glow, tones.glow, disc(sun, width, 1.5));
         let (sun_size, moon_size) = (palette.sun_size * 2.0, palette.moon_size * 2.0);
-        show(&self.quad, &mut self.sun, Color::hex(0xfff4dc) * risen(sun), disc(sun, sun_size, sun_size));
-        show(&self.quad, &mut self.moon, Color::hex(0xe4eaf4) * risen(-sun), disc(-sun, moon_size, moon_size));
-        self.clouds.set_texture_transform(LayerSlot::First, Affine2::from_translation(-cloud_drift));
+        show(
+            &self.quad,
+            &mut self.sun,
+            Color::hex(0xfff4dc) * risen(sun),
+            disc(sun, sun_size, sun_size),
+        );
+        show(
+            &self.quad,
+            &mut self.moon,
+            Color::hex(0xe4eaf4) * risen(-sun),
+            disc(-sun, moon_size, moon_size),
+        );
+        self.clouds
+            .set_texture_transform(LayerSlot::First, Affine2::from_translation(-cloud_drift));
         let cover = palette.cloudiness + (1.0 - palette.cloudiness) * overcast;
         show(&self.ceiling, &mut self.clouds, tones.cloud.with_alpha(cover), Affine3::IDENTITY);
     }

@@ -150,7 +150,8 @@ impl Sky {
     }
 
     fn turn(&self) -> Quat {
-        Quat::from_rotation_x(LATITUDE) * Quat::from_rotation_z((self.hour() - 6.0) * std::f32::consts::PI / 12.0)
+        Quat::from_rotation_x(LATITUDE)
+            * Quat::from_rotation_z((self.hour() - 6.0) * std::f32::consts::PI / 12.0)
     }
 
     fn wanted_falling(&self) -> Vec2 {
@@ -164,7 +165,7 @@ impl Sky {
     fn tones(&self) -> Tones {
         let clear = self.palette.at(self.sun_direction().y);
         let snowiness = self.falling.y / self.falling.element_sum().max(1e-6);
-        clear.lerp(clear.overcast(0.7 + 0.26 * snowiness), self.overcast())
+        clear.lerp(clear.overcast(0.7 + 0.3 * snowiness), self.overcast())
     }
 }
 
@@ -199,7 +200,8 @@ impl Effect for Sky {
         // Without perspective there is only one direction to look in, and the background is that.
         if viewer.lens.has_perspective {
             let cloud_drift = self.cloud_drift.as_vec2();
-            let heavens = Heavens { tones, turn: self.turn(), overcast: self.overcast(), cloud_drift };
+            let heavens =
+                Heavens { tones, turn: self.turn(), overcast: self.overcast(), cloud_drift };
             self.backdrop.emit(viewer, &self.palette, &heavens, pieces);
         }
         let light = tones.horizon.lerp(Color::WHITE, 0.15) * 1.25;

@@ -80,7 +80,12 @@ impl Palette {
 
     /// The tones for the sine of the sun's elevation.
     pub(super) fn at(&self, elevation: f32) -> Tones {
-        let keys = [(-0.28, self.night), (TWILIGHT, self.twilight), (0.07, self.low_sun), (0.45, self.day)];
+        let keys = [
+            (-0.28, self.night),
+            (TWILIGHT, self.twilight),
+            (0.07, self.low_sun),
+            (0.45, self.day),
+        ];
         let next = keys[1..3].iter().take_while(|(at, _)| *at < elevation).count() + 1;
         let ((from, a), (to, b)) = (keys[next - 1], keys[next]);
         a.lerp(b, ((elevation - from) / (to - from)).clamp(0.0, 1.0))
@@ -104,15 +109,17 @@ impl Tones {
 
     /// The same hour under a full cover of cloud, of some brightness.
     pub(super) fn overcast(self, brightness: f32) -> Self {
-        let dull = |color: Color| color.lerp(Color::gray(0.3 * color.r + 0.55 * color.g + 0.15 * color.b), 0.7);
+        let dull = |color: Color| {
+            color.lerp(Color::gray(0.3 * color.r + 0.55 * color.g + 0.15 * color.b), 0.7)
+        };
         let horizon = dull(self.horizon) * brightness;
         Self {
-            zenith: horizon * 0.82,
+            zenith: horizon * (0.55 + 0.4 * brightness),
             horizon,
             glow: Color::BLACK,
-            cloud: horizon * 0.72,
+            cloud: horizon * (0.35 + 0.57 * brightness),
             light: dull(self.light) * 0.3,
-            ambient: dull(self.ambient) * (0.7 + 0.7 * brightness),
+            ambient: dull(self.ambient) * (0.2 + 1.4 * brightness),
         }
     }
 }

@@ -35,7 +35,15 @@ impl Precipitation {
     pub fn new(form: Form, count: usize) -> Self {
         let material = Material::unlit(Color::WHITE).with_texture(&pictures::soft_dot());
         let material = material.with_alpha_mode(AlphaMode::Blend);
-        Self { form, count, material, meshes: [None, None], velocity: Vec3::NEG_Y, drift: DVec3::ZERO, flutter: 0.0 }
+        Self {
+            form,
+            count,
+            material,
+            meshes: [None, None],
+            velocity: Vec3::NEG_Y,
+            drift: DVec3::ZERO,
+            flutter: 0.0,
+        }
     }
 
     pub fn advance(&mut self, step: &Step) {
@@ -60,7 +68,10 @@ impl Precipitation {
                 let root = Vec3::new(random.f32(), random.f32(), random.f32());
                 Sprite::new(root, size * (0.5 + 0.5 * random.f32()), Color::WHITE.with_alpha(0.0))
             });
-            billboards::mesh_of(if as_points { Topology::Points } else { Topology::Triangles }, specks)
+            billboards::mesh_of(
+                if as_points { Topology::Points } else { Topology::Triangles },
+                specks,
+            )
         });
         // Most of the cube is ahead, where it can be seen. Specks shrink away before they wrap.
         let center = viewer.eye + viewer.forward * SIDE * 0.35;
@@ -68,8 +79,17 @@ impl Precipitation {
         let (lean, waves) = (Vec3::new(0.12, 0.0, 0.09), Vec3::new(37.0, 53.0, 71.0));
         let swarm = Swarm {
             count,
-            stance: if is_snow { Stance::FacingCamera } else { Stance::Along(-self.velocity.normalize_or(Vec3::NEG_Y)) },
-            sway: is_snow.then_some(Sway { lean, gustiness: 1.0, waves, phase: self.flutter as f32 }),
+            stance: if is_snow {
+                Stance::FacingCamera
+            } else {
+                Stance::Along(-self.velocity.normalize_or(Vec3::NEG_Y))
+            },
+            sway: is_snow.then_some(Sway {
+                lean,
+                gustiness: 1.0,
+                waves,
+                phase: self.flutter as f32,
+            }),
             thinning: Some(Thinning { center: Vec3::ZERO, start: SIDE * 0.2, end: SIDE * 0.5 }),
             tiling: Some(Tiling { shift, side: SIDE }),
         };

@@ -21,16 +21,29 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
     let mut extent = UVec2::ZERO;
     for image in images {
         let Content::Pixels(pixels) = image.content() else {
-            return Err(Error::argument("a plant's picture is a render target", "give it an image"));
+            return Err(Error::argument(
+                "a plant's picture is a render target",
+                "give it an image",
+            ));
         };
         if placed.iter().all(|(other, ..)| *other != image) {
             placed.push((image, pixels, extent.x));
-            extent = UVec2::new(extent.x.saturating_add(pixels.width() + GAP), extent.y.max(pixels.height()));
+            extent = UVec2::new(
+                extent.x.saturating_add(pixels.width() + GAP),
+                extent.y.max(pixels.height()),
+            );
         }
     }
     if placed.is_empty() || extent.x > Texture::MAX_SIDE {
-        let cause = format!("the vegetation has {} pictures, {} pixels wide in all", placed.len(), extent.x);
-        return Err(Error::argument(cause, format!("give at least one, and at most {} pixels", Texture::MAX_SIDE)));
+        let cause = format!(
+            "the vegetation has {} pictures, {} pixels wide in all",
+            placed.len(),
+            extent.x
+        );
+        return Err(Error::argument(
+            cause,
+            format!("give at least one, and at most {} pixels", Texture::MAX_SIDE),
+        ));
     }
     let size = extent.map(u32::next_power_of_two);
     // Filtering mixes in the colour of clear pixels, so they take the plants' own.
@@ -44,17 +57,24 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
     let picture = |image: &Texture| {
         let left = placed.iter().find(|(other, ..)| *other == image).map_or(0, |found| found.2);
         let (own, corner) = (image.size(), UVec2::new(left, size.y - image.size().y));
-        let uvs = [corner.as_vec2() + 0.5, (corner + own).as_vec2() - 0.5].map(|at| at / size.as_vec2());
+        let uvs =
+            [corner.as_vec2() + 0.5, (corner + own).as_vec2() - 0.5].map(|at| at / size.as_vec2());
         Picture { uvs, aspect: own.x as f32 / own.y as f32 }
     };
     let pictures = images.iter().map(picture).collect();
     let texture = Texture::from_rgba(size.x, size.y, atlas.into_raw())?;
-    Ok((texture.with_wrap(Wrap::Clamp, Wrap::Clamp).with_filter(images[0].sampler().filter), pictures))
+    Ok((
+        texture.with_wrap(Wrap::Clamp, Wrap::Clamp).with_filter(images[0].sampler().filter),
+        pictures,
+    ))
 }
 
 /// The picture's mean colour, wholly clear.
 fn clear_like(image: &RgbaImage) -> Rgba<u8> {
-    let sum = |value: &dyn Fn(&Rgba<u8>) -> u8| image.pixels().map(|p| u64::from(value(p)) * u64::from(p[3])).sum::<u64>();
-    let [r, g, b] = [0, 1, 2].map(|channel| (sum(&|pixel| pixel[channel]) / sum(&|_| 1).max(1)) as u8);
+    let sum = |value: &dyn Fn(&Rgba<u8>) -> u8| {
+        image.pixels().map(|p| u64::from(value(p)) * u64::from(p[3])).sum::<u64>()
+    };
+    let [r, g, b] =
+        [0, 1, 2].map(|channel| (sum(&|pixel| pixel[channel]) / sum(&|_| 1).max(1)) as u8);
     Rgba([r, g, b, 0])
 }

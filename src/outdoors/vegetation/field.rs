@@ -48,7 +48,9 @@ impl Field {
         // Smaller cells fit the view and the thinning better, but each is a draw.
         let full = (0.9 * MAX_SPRITES as f32 / plants.density).sqrt();
         Ok(Self {
-            material: Material::lit(Color::WHITE).with_texture(&texture).with_alpha_mode(plants.alpha_mode),
+            material: Material::lit(Color::WHITE)
+                .with_texture(&texture)
+                .with_alpha_mode(plants.alpha_mode),
             cell_side: (plants.distance * 0.4).min(full),
             reach: tallest * (widest + 2.0 * plants.flexibility),
             plants,
@@ -68,7 +70,10 @@ impl Field {
     /// The box that a cell's roots would lie in.
     fn room(&self, place: UVec2) -> Bounds {
         let ([low, high], bounds) = (self.corners(place), self.bounds);
-        Bounds::new(Vec3::new(low.x, bounds.min().y, low.y), Vec3::new(high.x, bounds.max().y, high.y).min(bounds.max()))
+        Bounds::new(
+            Vec3::new(low.x, bounds.min().y, low.y),
+            Vec3::new(high.x, bounds.max().y, high.y).min(bounds.max()),
+        )
     }
 
     /// The cell's place in `cells`, once it has been grown.
@@ -96,7 +101,9 @@ impl Field {
         let corners = self.corners(place);
         let Self { plants, pictures, ground, bounds, sprites, .. } = self;
         let number = u64::from(place.x) << 32 | u64::from(place.y);
-        let random = &mut Rng::with_seed(Rng::with_seed(plants.seed).u64(..) ^ Rng::with_seed(!number).u64(..));
+        let random = &mut Rng::with_seed(
+            Rng::with_seed(plants.seed).u64(..) ^ Rng::with_seed(!number).u64(..),
+        );
         let level = libm::cosf(plants.max_slope.clamp(0.0, 2.0));
         sprites.clear();
         ground.scatter(corners, plants.density, random, |spot, random| {
@@ -109,8 +116,12 @@ impl Field {
                     f32::from(mask.sample(at.x, at.y).unwrap_or_default()) / f32::from(u16::MAX)
                 }
             };
-            if random.f32() < share && spot.normal.y >= level && plants.altitudes.contains(&spot.point.y) {
-                let Picture { uvs: [low, high], aspect } = pictures[random.u32(..pictures.len() as u32) as usize];
+            if random.f32() < share
+                && spot.normal.y >= level
+                && plants.altitudes.contains(&spot.point.y)
+            {
+                let Picture { uvs: [low, high], aspect } =
+                    pictures[random.u32(..pictures.len() as u32) as usize];
                 let (shortest, tallest) = (*plants.heights.start(), *plants.heights.end());
                 let rank = f32::from(random.u8(..)) / 255.0;
                 sprites.push(Sprite {
@@ -119,7 +130,11 @@ impl Field {
                     anchor: SUNK,
                     color: plants.tints[0].lerp(plants.tints[1], random.f32()).with_alpha(rank),
                     normal: Some(spot.shading),
-                    uvs: if random.bool() { [low, high] } else { [low.with_x(high.x), high.with_x(low.x)] },
+                    uvs: if random.bool() {
+                        [low, high]
+                    } else {
+                        [low.with_x(high.x), high.with_x(low.x)]
+                    },
                 });
             }
         });
@@ -127,8 +142,6 @@ impl Field {
         sprites.truncate(MAX_SPRITES);
     }
 }
-
-
 
 impl Effect for Field {
     fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
@@ -140,7 +153,9 @@ impl Effect for Field {
             let within = (eye + offset - self.bounds.min()).min(self.bounds.size());
             (within.xz() / self.cell_side).as_uvec2().min(UVec2::splat(u32::MAX - 1))
         });
-        for place in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y))) {
+        for place in
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| UVec2::new(x, y)))
+        {
             let room = self.room(place);
             if room.distance(eye) >= distance || !viewer.frustum.sees(&room.grown(reach)) {
                 continue;
@@ -151,7 +166,11 @@ impl Effect for Field {
             let share = mesh.bounds().map_or(0.0, |roots| thinning.share_at(roots.distance(eye)));
             let count = mesh.geometry().colors().partition_point(|corner| corner.a < share) / 4;
             if count > 0 && billboards::is_seen(viewer, mesh, reach) {
-                let swarm = Swarm { sway, thinning: Some(thinning), ..Swarm::new(count, Stance::Along(Vec3::Y)) };
+                let swarm = Swarm {
+                    sway,
+                    thinning: Some(thinning),
+                    ..Swarm::new(count, Stance::Along(Vec3::Y))
+                };
                 pieces.push(billboards::piece(viewer, mesh, &self.material, swarm));
             }
         }

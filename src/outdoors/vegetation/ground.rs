@@ -29,11 +29,21 @@ impl Ground {
         let mut triangles = Vec::new();
         if let Some(top) = scene.get(id) {
             let to_top = top.world_matrix().inverse();
-            for (node, mesh) in [top].into_iter().chain(top.descendants()).filter_map(|n| Some((n, n.mesh()?))) {
-                let matrix = if node.id() == id { glam::Mat4::IDENTITY } else { to_top * node.world_matrix() };
+            for (node, mesh) in
+                [top].into_iter().chain(top.descendants()).filter_map(|n| Some((n, n.mesh()?)))
+            {
+                let matrix = if node.id() == id {
+                    glam::Mat4::IDENTITY
+                } else {
+                    to_top * node.world_matrix()
+                };
                 let is_mirrored = matrix.determinant() < 0.0;
-                let placed = mesh.geometry().triangles().map(|corners| corners.map(|c| matrix.transform_point3(c)));
-                let fronts = placed.map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
+                let placed = mesh
+                    .geometry()
+                    .triangles()
+                    .map(|corners| corners.map(|c| matrix.transform_point3(c)));
+                let fronts =
+                    placed.map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
                 triangles.extend(fronts.filter(|corners| normal(corners).y > 0.0));
             }
         }
@@ -52,7 +62,13 @@ impl Ground {
     }
 
     /// Finds points between two corners, `density` to the square unit as seen from above.
-    pub fn scatter(&self, [low, high]: [Vec2; 2], density: f32, random: &mut Rng, mut found: impl FnMut(Spot, &mut Rng)) {
+    pub fn scatter(
+        &self,
+        [low, high]: [Vec2; 2],
+        density: f32,
+        random: &mut Rng,
+        mut found: impl FnMut(Spot, &mut Rng),
+    ) {
         let mut within = |from: Vec2, to: Vec2, spot: &dyn Fn(Vec2) -> Option<Spot>| {
             let (from, size) = (from.max(low), (to.min(high) - from.max(low)).max(Vec2::ZERO));
             if size.min_element() > 0.0 {
@@ -64,13 +80,21 @@ impl Ground {
             }
         };
         match self {
-            Self::Terrain(terrain) => within(self.bounds().min().xz(), self.bounds().max().xz(), &|at| {
-                let point = Vec3::new(at.x, terrain.height_at(at.x, at.y)?, at.y);
-                Some(Spot { point, normal: terrain.normal_at(at.x, at.y)?, shading: terrain.smooth_normal_at(at.x, at.y) })
-            }),
+            Self::Terrain(terrain) => {
+                within(self.bounds().min().xz(), self.bounds().max().xz(), &|at| {
+                    let point = Vec3::new(at.x, terrain.height_at(at.x, at.y)?, at.y);
+                    Some(Spot {
+                        point,
+                        normal: terrain.normal_at(at.x, at.y)?,
+                        shading: terrain.smooth_normal_at(at.x, at.y),
+                    })
+                })
+            }
             Self::Triangles(triangles, _) => {
                 for corners @ [a, b, c] in triangles.iter() {
-                    within(a.min(*b).min(*c).xz(), a.max(*b).max(*c).xz(), &|at| spot_on(corners, at));
+                    within(a.min(*b).min(*c).xz(), a.max(*b).max(*c).xz(), &|at| {
+                        spot_on(corners, at)
+                    });
                 }
             }
         }
@@ -86,7 +110,8 @@ fn spot_on(corners: &[Vec3; 3], at: Vec2) -> Option<Spot> {
     let weights = Vec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
     let weights = weights / weights.element_sum();
     weights.cmpge(Vec3::ZERO).all().then(|| {
-        let (height, normal) = (weights.dot(corners.map(|corner| corner.y).into()), normal(corners));
+        let (height, normal) =
+            (weights.dot(corners.map(|corner| corner.y).into()), normal(corners));
         Spot { point: Vec3::new(at.x, height, at.y), normal, shading: normal }
     })
 }

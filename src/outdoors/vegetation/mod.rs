@@ -80,18 +80,33 @@ impl Vegetation {
 
     /// Meadow grass with a few flowers.
     pub fn grass() -> Self {
-        let tufts = [(1, None), (2, None), (3, Some(Color::WHITE)), (4, Some(Color::hex(0xf4d838)))];
+        let tufts =
+            [(1, None), (2, None), (3, Some(Color::WHITE)), (4, Some(Color::hex(0xf4d838)))];
         let tufts = tufts.map(|(seed, bloom)| pictures::grass(seed, bloom));
         let images = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 3].map(|tuft| tufts[tuft].clone());
         let tints = [Color::rgb(0.82, 0.92, 0.8), Color::rgb(1.0, 1.0, 0.9)];
-        Self { heights: 0.35..=0.7, tints, density: 7.0, distance: 36.0, flexibility: 0.9, ..Self::new(&images) }
+        Self {
+            heights: 0.35..=0.7,
+            tints,
+            density: 7.0,
+            distance: 36.0,
+            flexibility: 0.9,
+            ..Self::new(&images)
+        }
     }
 
     /// Conifers and broadleaved trees.
     pub fn trees() -> Self {
         let images = [pictures::conifer(1), pictures::conifer(2), pictures::broadleaf(3)];
         let tints = [Color::rgb(0.75, 0.88, 0.85), Color::rgb(1.0, 1.0, 0.85)];
-        Self { heights: 7.0..=13.0, tints, density: 0.003, distance: 600.0, flexibility: 0.1, ..Self::new(&images) }
+        Self {
+            heights: 7.0..=13.0,
+            tints,
+            density: 0.003,
+            distance: 600.0,
+            flexibility: 0.1,
+            ..Self::new(&images)
+        }
     }
 
     /// Sets how tall plants are.
@@ -164,14 +179,27 @@ impl Vegetation {
     fn check(&self, ground: Vec2) -> Result<()> {
         let Self { density, distance, .. } = *self;
         let heights = [*self.heights.start(), *self.heights.end()];
-        if !heights.iter().chain([&density]).all(|value| (0.0..1e6).contains(value)) || !(0.01..).contains(&distance) {
-            let cause = format!("the vegetation has density {density}, distance {distance} and heights {heights:?}");
-            return Err(Error::argument(cause, "give it a distance above zero, and finite figures of zero or more"));
+        if !heights.iter().chain([&density]).all(|value| (0.0..1e6).contains(value))
+            || !(0.01..).contains(&distance)
+        {
+            let cause = format!(
+                "the vegetation has density {density}, distance {distance} and heights {heights:?}"
+            );
+            return Err(Error::argument(
+                cause,
+                "give it a distance above zero, and finite figures of zero or more",
+            ));
         }
         let in_range = ground.min(Vec2::splat(distance * 2.0)).element_product() * density;
         if in_range > MAX_PLANTS_IN_RANGE {
-            let cause = format!("{in_range:.0} plants would be in range, past the limit of {MAX_PLANTS_IN_RANGE}");
-            return Err(Error::new(ErrorKind::TooLarge, cause, "lower the density or the distance"));
+            let cause = format!(
+                "{in_range:.0} plants would be in range, past the limit of {MAX_PLANTS_IN_RANGE}"
+            );
+            return Err(Error::new(
+                ErrorKind::TooLarge,
+                cause,
+                "lower the density or the distance",
+            ));
         }
         Ok(())
     }
@@ -180,7 +208,11 @@ impl Vegetation {
 impl Scene {
     /// Scatters plants over a node: its terrain, or else the meshes that it and the nodes beneath it
     /// have now. The new node is a child of that one, and so moves with it.
-    pub fn add_vegetation(&mut self, vegetation: &Vegetation, ground: NodeId) -> Result<NodeMut<'_>> {
+    pub fn add_vegetation(
+        &mut self,
+        vegetation: &Vegetation,
+        ground: NodeId,
+    ) -> Result<NodeMut<'_>> {
         let surface = Ground::of(self, ground)?;
         let size = surface.bounds().size();
         vegetation.check(Vec2::new(size.x, size.z))?;

@@ -1,0 +1,89 @@
+//! The chunks that have been built. Once the pool is full, idle meshes are filled again.
+
+use super::field::Square;
+use super::focus::Focus;
+use crate::{Geometry, Mesh, Topology};
+
+/// The vertices that there is room for. Each takes 72 bytes here and up to 40 on the GPU.
+const ROOM: usize = 80_000;
+/// So many cameras can take turns without filling each other's chunks again.
+const IDLE_PICTURES: u64 = 16;
+
+#[derive(Debug, Default)]
+pub(super) struct Pool {
+    chunks: Vec<Chunk>,
+    picture: u64,
+}
+
+/// What a chunk was built for.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Order {
+    pub square: Square,
+    pub focus: Focus,
+    pub leeway: f32,
+}
+
+#[derive(Debug)]
+struct Chunk {
+    order: Order,
+    mesh: Mesh,
+    /// In vertices. It is a power of two, so that chunks fit each other's memory.
+    room: usize,
+    last_picture: u64,
+}
+
+impl Pool {
+    pub fn begin_picture(&mut self) {
+        self.picture += 1;
+    }
+
+    pub fn find(&mut self, square: Square, focus: &Focus) -> Option<Mesh> {
+        let suits =
+            |order: Order| order.square == square && order.focus.serves(focus, order.leeway);
+        // Always the oldest that suits, so that a still camera keeps its chunks.
+        let chunk = self.chunks.iter_mut().find(|chunk| suits(chunk.order))?;
+        chunk.last_picture = self.picture;
+        Some(chunk.mesh.clone())
+    }
+
+    /// The pool passes its bound only while a single picture needs more.
+    pub fn insert(&mut self, order: Order, built: &Geometry) -> Option<Mesh> {
+        let room = built.positions().len().next_power_of_two().max(64);
+        let mut mesh = self.make_room(room).or_else(|| empty_mesh(room))?;
+        let copy = |geometry: &mut Geometry| {
+            geometry.clear();
+            geometry.positions_mut().extend(built.positions());
+            geometry.normals_mut().extend(built.normals());
+            geometry.colors_mut().extend(built.colors());
+            geometry.uvs_mut().extend(built.uvs());
+            geometry.indices_mut().extend(built.indices().unwrap_or_default());
+        };
+        mesh.edit(copy).ok()?;
+        self.chunks.push(Chunk { order, mesh: mesh.clone(), room, last_picture: self.picture });
+        Some(mesh)
+    }
+
+    /// Gives a mesh with this room, if one had to go.
+    fn make_room(&mut self, room: usize) -> Option<Mesh> {
+        while self.chunks.iter().map(|chunk| chunk.room).sum::<usize>() + room > ROOM {
+            let idle = |chunk: &Chunk| self.picture - chunk.last_picture;
+            let (at, _) = (self.chunks.iter().enumerate())
+                .filter(|(_, chunk)| idle(chunk) > 0)
+                .max_by_key(|(_, c)| (c.room == room && idle(c) > IDLE_PICTURES, idle(c)))?;
+            let chunk = self.chunks.remove(at);
+            if chunk.room == room {
+                return Some(chunk.mesh);
+            }
+        }
+        None
+    }
+}
+
+fn empty_mesh(room: usize) -> Option<Mesh> {
+    let geometry = Geometry::new(Topology::Triangles, Vec::with_capacity(room))
+        .with_normals(Vec::with_capacity(room))
+        .with_colors(Vec::with_capacity(room))
+        .with_uvs(Vec::with_capacity(room))
+        .with_indices(Vec::with_capacity(room * 6));
+    Mesh::new(geometry).ok()
+}
