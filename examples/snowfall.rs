@@ -16,8 +16,8 @@ fn main() -> palmlight::Result<()> {
     );
     let ground = scene.add_terrain(&hills.with_colors(snow)).id();
     let woods = Vegetation::trees().with_density(0.01).with_distance(300.0);
-let clearing = |at: Vec2| (at.length() - 22.0) / 10.0;
-scene.add_vegetation(&woods.with_mask_fn(clearing), ground)?;
+    let clearing = |at: Vec2| (at.length() - 22.0) / 10.0;
+    scene.add_vegetation(&woods.with_mask_fn(clearing), ground)?;
     let sky = scene.add_sky(Sky::new(Palette::EARTH).with_weather(Weather::Snow)).id();
     scene.set_wind(Wind::new(Vec3::X, 2.0));
 

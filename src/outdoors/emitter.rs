@@ -254,7 +254,7 @@ impl Effect for Emitter {
             picture.is_some_and(|size| size.x.is_power_of_two() && size.y.is_power_of_two());
         let nearest = in_world.distance(viewer.to_world.transform_point3(viewer.eye));
         let as_points = (self.is_round || is_whole && viewer.lens.points_are_upright)
-            && viewer.lens.pixels(width, nearest) <= viewer.lens.largest_point;
+            && viewer.lens.fits_a_point(width, nearest);
 
         let Self { particles, meshes, sizes, colors, life, .. } = self;
         let (mesh, is_filled) = &mut meshes[usize::from(!as_points)];

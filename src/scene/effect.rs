@@ -56,6 +56,11 @@ impl Optics {
     pub fn pixels(&self, length: f32, distance: f32) -> f32 {
         self.pixels_a_metre * length / if self.has_perspective { distance } else { 1.0 }
     }
+
+    /// Whether a sprite of this width, this near, can be a point.
+    pub fn fits_a_point(&self, width: f32, distance: f32) -> bool {
+        self.pixels(width, distance) < self.largest_point
+    }
 }
 
 /// Time that passes.

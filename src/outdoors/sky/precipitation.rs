@@ -61,7 +61,7 @@ impl Precipitation {
         }
         let size = if is_snow { Vec2::splat(0.06) } else { Vec2::new(0.016, 0.6) };
         let width = size.x * viewer.to_world.matrix3.y_axis.length();
-        let as_points = is_snow && viewer.lens.pixels(width, NEAREST) <= viewer.lens.largest_point;
+        let as_points = is_snow && viewer.lens.fits_a_point(width, NEAREST);
         let mesh = self.meshes[usize::from(!as_points)].get_or_insert_with(|| {
             let random = &mut Rng::with_seed(7);
             let specks = (0..self.count).map(|_| {

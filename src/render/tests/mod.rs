@@ -87,6 +87,7 @@ impl Rig {
                 textured().with_layer(LayerSlot::Second, layer(Combine::Detail, UvSource::Second)),
                 textured().with_layer(LayerSlot::Second, layer(Combine::Decal, UvSource::First)),
                 base().with_alpha_mode(AlphaMode::Blend),
+                textured().with_alpha_mode(AlphaMode::TwoPass),
                 textured().with_alpha_mode(AlphaMode::Additive),
             ] {
                 for mesh in &meshes {
