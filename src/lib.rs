@@ -5,6 +5,8 @@
 //! nodes, read through [`Node`] and changed through [`NodeMut`], that carry a [`Mesh`] with its
 //! [`Material`], a [`Light`] or a camera. A [`Model`] brings a whole file of them. A [`View`] sends
 //! a picture to a viewport, a [`Texture`] or a mirror, and a [`Canvas`] draws without a scene.
+//! An [`Action`] binds keys and pads alike, an [`Animator`] plays a model's animations, and
+//! [`outdoors`] has terrain, vegetation, particles and a sky.
 //!
 //! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
 //! from the bottom left, and texture coordinates from the top left.

@@ -93,7 +93,8 @@ fn ramp_height(scene: &Scene, ground: NodeId, at: Vec3) -> f32 {
 #[test]
 fn density_slope_altitude_mask_and_seed_decide_where_plants_stand() {
     let top_half = Heightmap::from_fn(2, 2, |_, y| f32::from(y == 0)).unwrap();
-    let cases: [(Vegetation, f32, fn(Vec3) -> bool); 5] = [
+    type IsAllowed = fn(Vec3) -> bool;
+    let cases: [(Vegetation, f32, IsAllowed); 5] = [
         (posts().with_density(2.0), 3200.0, |_| true),
         (posts().with_max_slope(0.2), 800.0, |at| at.x < 0.01),
         (posts().with_altitudes(5.0..=20.0), 400.0, |at| at.x > 9.7),
