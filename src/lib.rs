@@ -50,4 +50,5 @@ pub use scene::{
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]
 #[doc = include_str!("../docs/outdoors.md")]
+#[doc = include_str!("../docs/terrain.md")]
 struct Manual;

@@ -176,7 +176,7 @@ mod tests {
         let map = Heightmap::noise(40, 30, 7).unwrap();
         let samples = || map.samples.iter().map(|&sample| u32::from(sample));
         assert_eq!((samples().min(), samples().max()), (Some(0), Some(65_535)));
-        assert_eq!(samples().sum::<u32>(), 0);
+        assert_eq!(samples().sum::<u32>(), 24_088_532);
         assert_ne!(map, Heightmap::noise(40, 30, 7 + (1 << 40)).unwrap());
     }
 }

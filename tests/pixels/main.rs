@@ -7,6 +7,7 @@ mod outdoors;
 #[path = "../support/mod.rs"]
 mod support;
 mod surfaces;
+mod terrain;
 mod views;
 
 use image::RgbImage;

@@ -3,6 +3,7 @@
 
 mod compare;
 mod glu;
+mod heightmaps;
 mod models;
 mod ogre;
 mod own_checks;
@@ -23,13 +24,16 @@ fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
 /// Panics at the first difference, and otherwise says what it checked.
 fn check(dir: &Path) -> String {
     let (scenarios, vectors, models) = (ogre::check(dir), glu::check(dir), models::check(dir));
+    let heightmaps = heightmaps::check(dir);
     assert!(
-        scenarios + vectors + models > 0,
+        scenarios + vectors + models + heightmaps > 0,
         "{} holds nothing to check: it needs ogre/uniform.json, ogre/named.json, \
          glu/vectors.json or models/manifest.json",
         dir.display()
     );
-    format!("{scenarios} Ogre scenarios, {vectors} GLU vectors and {models} models")
+    format!(
+        "{scenarios} Ogre scenarios, {vectors} GLU vectors, {models} models and {heightmaps} heightmaps"
+    )
 }
 
 #[test]

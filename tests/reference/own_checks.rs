@@ -43,7 +43,7 @@ fn a_changed_expected_value_fails() {
 #[test]
 fn a_folder_may_lack_some_files() {
     let folder = folder_with("ogre/named.json", |_| ());
-    assert_eq!(check(folder.path()), "9 Ogre scenarios, 0 GLU vectors and 0 models");
+    assert_eq!(check(folder.path()), "9 Ogre scenarios, 0 GLU vectors, 0 models and 0 heightmaps");
 }
 
 #[test]

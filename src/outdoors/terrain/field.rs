@@ -99,7 +99,7 @@ impl Field {
         (flat / self.cell + cells * 0.5).max(Vec2::ZERO).min(cells)
     }
 
-    fn sample_height(&self, at: UVec2) -> f32 {
+    pub fn sample_height(&self, at: UVec2) -> f32 {
         f32::from(self.map.nearest(at.x, at.y)) * self.rise
     }
 

@@ -2,8 +2,9 @@
 //! built at different times, so their edges differ a little: a skirt hangs in each gap.
 
 use super::Terrain;
-use super::field::Square;
 use super::focus::{Eye, Focus};
+use super::pool::Order;
+use super::skyline::Tiles;
 use crate::{Bounds, Geometry, Topology};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashMap;
@@ -11,13 +12,16 @@ use rustc_hash::FxHashMap;
 /// Within this many steps of the camera, every triangle is of the smallest size.
 const FULL_DETAIL_STEPS: f32 = 16.0;
 /// Light, colour and fog are worked out at the vertices, so even level ground needs some.
-const WIDEST_ANGLE: f32 = 0.1;
+const WIDEST_ANGLE: f32 = 0.125;
 /// All the halvings that depend on one lie within this many of its long sides.
 const DEPENDENTS_RADIUS: f32 = 1.25;
 /// Far normals average the slope over this angle, or sparse vertices would pick up stray bumps.
 const NORMAL_ANGLE: f32 = 0.012;
-/// In tolerances. The deviations of several halvings can add up.
-const SKIRT_DEPTH: f32 = 6.0;
+/// In tolerances. The deviations of several halvings can add up, and a neighbour may be relaxed.
+const SKIRT_DEPTH: f32 = 12.0;
+
+/// The tolerance is multiplied by this outside the tiles that are to be sharp.
+pub(super) const RELAXED: f32 = 3.0;
 
 /// Keeps its memory from chunk to chunk.
 #[derive(Debug)]
@@ -38,6 +42,7 @@ struct Job<'a> {
     terrain: &'a Terrain,
     focus: Focus,
     leeway: f32,
+    sharp: Tiles,
     bounds: Bounds,
     first: UVec2,
     last: UVec2,
@@ -59,13 +64,8 @@ impl Default for Mesher {
 
 impl Mesher {
     /// The chunk is good for any eye within `leeway` metres of the focus.
-    pub fn build(
-        &mut self,
-        terrain: &Terrain,
-        square: Square,
-        focus: Focus,
-        leeway: f32,
-    ) -> &Geometry {
+    pub fn build(&mut self, terrain: &Terrain, order: Order) -> &Geometry {
+        let Order { square, focus, leeway, sharp } = order;
         self.geometry.clear();
         self.numbers.clear();
         let (field, steps) = (&terrain.field, terrain.steps_a_cell);
@@ -76,6 +76,7 @@ impl Mesher {
             terrain,
             focus,
             leeway,
+            sharp,
             bounds,
             first,
             last,
@@ -139,9 +140,16 @@ impl Job<'_> {
             0 => self.terrain.deviations.at(corner.x >> steps.ilog2(), corner.y >> steps.ilog2()),
             _ => 0,
         };
+        let (deviation, tolerated) = (f32::from(deviation), distance * self.tolerated);
+        let is_sharp = || {
+            let side = (self.last.x - self.first.x) as f32;
+            let reach = length / self.step * DEPENDENTS_RADIUS;
+            self.sharp.come_within(reach / side, (corner - self.first).as_vec2() / side)
+        };
         distance < FULL_DETAIL_STEPS * self.step
             || length > distance * WIDEST_ANGLE
-            || f32::from(deviation) > distance * self.tolerated
+            || deviation > tolerated * RELAXED
+            || (deviation > tolerated && is_sharp())
             || (self.terrain.tolerance == 0.0 && length > 1.5 * self.step * steps as f32)
     }
 

@@ -7,6 +7,7 @@ mod focus;
 mod mesher;
 mod node;
 mod pool;
+mod skyline;
 #[cfg(test)]
 mod tests;
 
@@ -86,7 +87,7 @@ impl Terrain {
     }
 
     /// Sets the height in pixels of the bumps that may be left out. It starts at 2, and 0 draws
-    /// every triangle.
+    /// every triangle. In a picture of over 24,000 triangles, it is trebled under the skyline.
     #[must_use]
     pub fn with_tolerance(self, pixels: f32) -> Self {
         Self { tolerance: 1000f32.min(pixels.max(0.0)), ..self }

@@ -2,10 +2,11 @@
 
 use super::field::Square;
 use super::focus::Focus;
+use super::skyline::Tiles;
 use crate::{Geometry, Mesh, Topology};
 
 /// The vertices that there is room for. Each takes 72 bytes here and up to 40 on the GPU.
-const ROOM: usize = 80_000;
+const ROOM: usize = 110_000;
 /// So many cameras can take turns without filling each other's chunks again.
 const IDLE_PICTURES: u64 = 16;
 
@@ -21,6 +22,7 @@ pub(super) struct Order {
     pub square: Square,
     pub focus: Focus,
     pub leeway: f32,
+    pub sharp: Tiles,
 }
 
 #[derive(Debug)]
@@ -37,9 +39,12 @@ impl Pool {
         self.picture += 1;
     }
 
-    pub fn find(&mut self, square: Square, focus: &Focus) -> Option<Mesh> {
-        let suits =
-            |order: Order| order.square == square && order.focus.serves(focus, order.leeway);
+    pub fn find(&mut self, square: Square, focus: &Focus, sharp: Tiles) -> Option<Mesh> {
+        let suits = |order: Order| {
+            order.square == square
+                && order.sharp.serve(sharp)
+                && order.focus.serves(focus, order.leeway)
+        };
         // Always the oldest that suits, so that a still camera keeps its chunks.
         let chunk = self.chunks.iter_mut().find(|chunk| suits(chunk.order))?;
         chunk.last_picture = self.picture;
