@@ -20,6 +20,8 @@ mod graphics;
 mod import;
 mod math;
 pub mod outdoors;
+#[cfg(feature = "physics")]
+pub mod physics;
 mod render;
 mod scene;
 

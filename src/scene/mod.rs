@@ -40,6 +40,8 @@ pub use picking::Hit;
 pub use projector::{Projector, Viewport};
 pub use stacks::{MatrixStack, MatrixStacks};
 pub(crate) use transform::{Transform, inverse};
+#[cfg(feature = "physics")]
+pub(crate) use transform::{mirrored, unit};
 pub use wind::Wind;
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.

@@ -71,7 +71,7 @@ pub(crate) fn unit(rotation: Quat) -> Quat {
 }
 
 /// A rotation as it appears through a scale with these signs. Applied twice, it changes nothing.
-pub(super) fn mirrored(rotation: Quat, scale: Vec3) -> Quat {
+pub(crate) fn mirrored(rotation: Quat, scale: Vec3) -> Quat {
     let signs = scale.signum();
     let axis = rotation.xyz() * signs * signs.element_product();
     Quat::from_vec4(axis.extend(rotation.w))

@@ -119,6 +119,12 @@ impl Terrain {
         is_sound.then(|| self.field.cast(ray, self.field.root()))?
     }
 
+    /// The heightmap, and the size in metres that it is stretched to.
+    #[cfg(feature = "physics")]
+    pub(crate) fn samples(&self) -> (&Heightmap, Vec3) {
+        (&self.field.map, self.field.size)
+    }
+
     /// The normal that lights the ground. Beyond the edges it is that of the nearest point.
     pub(crate) fn smooth_normal_at(&self, x: f32, z: f32) -> Vec3 {
         self.field.smooth_normal(self.field.nearest_place(Vec2::new(x, z)), 1)

@@ -1,0 +1,299 @@
+//! Bodies that fall, collide and drive, each tied to a node. It needs the `physics` feature.
+//!
+//! A [`Body`] is made of [`Skin`]s, and a [`Vehicle`] is a body on wheels. [`Physics`] moves them in
+//! fixed steps, and gives the same bits on every CPU.
+
+mod body;
+mod body_mut;
+mod convert;
+mod events;
+mod outline;
+mod skin;
+#[cfg(test)]
+mod tests;
+mod tie;
+mod vehicle;
+
+use crate::{Error, NodeId, Ray, Result, Scene};
+pub use body::Body;
+use body::Role;
+pub use body_mut::BodyMut;
+use convert::{is_sound, vec3, vector};
+pub use events::Event;
+use events::Events;
+use glam::Vec3;
+use rapier3d::prelude::{
+    Collider, PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle,
+};
+use rustc_hash::FxHashMap;
+pub use skin::Skin;
+use std::fmt;
+use tie::Tie;
+pub use vehicle::{Controls, Drive, Vehicle};
+
+/// A simulation of the bodies of one [`Scene`]. A body is named by its node, and goes with it.
+///
+/// ```
+/// use palmlight::physics::{Body, Physics, Skin};
+/// use palmlight::{Scene, Vec3};
+///
+/// let (mut scene, mut physics) = (Scene::new(), Physics::new());
+/// let floor = scene.add_node().id();
+/// physics.add(&scene, floor, &Body::fixed(Skin::cuboid(Vec3::new(10.0, 2.0, 10.0))))?;
+/// let ball = scene.add_node().set_position(Vec3::Y * 5.0).id();
+/// physics.add(&scene, ball, &Body::dynamic(Skin::sphere(0.5)))?;
+///
+/// for _ in 0..120 {
+///     physics.advance(&mut scene, 1.0 / 60.0);
+/// }
+/// assert!((scene.node(ball).position().y - 1.5).abs() < 0.01);
+/// # Ok::<(), palmlight::Error>(())
+/// ```
+pub struct Physics {
+    world: PhysicsWorld,
+    /// In the order of their adding, but for the last taking the place of one that is removed.
+    ties: Vec<Tie>,
+    /// Places in `ties`. A rigid body's user data is its place too.
+    places: FxHashMap<NodeId, usize>,
+    events: Events,
+    /// Seconds that have passed and are not yet simulated.
+    behind: f32,
+    steps: u64,
+    skins_are_shown: bool,
+    /// Outlines of removed bodies, until the scene is at hand.
+    litter: Vec<NodeId>,
+}
+
+/// Where a ray met a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct BodyHit {
+    /// The body's node.
+    pub node: NodeId,
+    /// Metres along the ray.
+    pub distance: f32,
+    /// The place in the world.
+    pub point: Vec3,
+    /// The surface's unit normal, which faces the ray.
+    pub normal: Vec3,
+}
+
+impl Default for Physics {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Physics {
+    /// The seconds that one step simulates.
+    pub const STEP: f32 = 1.0 / 60.0;
+    /// The most steps that one [`advance`](Self::advance) takes. Time beyond them is dropped, so a
+    /// slow device slows the game and does not fall ever further behind.
+    pub const MAX_STEPS: u32 = 6;
+
+    /// An empty simulation, with the Earth's gravity.
+    pub fn new() -> Self {
+        let mut world = PhysicsWorld::new();
+        world.integration_parameters.dt = Self::STEP;
+        Self {
+            world,
+            ties: Vec::new(),
+            places: FxHashMap::default(),
+            events: Events::default(),
+            behind: 0.0,
+            steps: 0,
+            skins_are_shown: false,
+            litter: Vec::new(),
+        }
+    }
+
+    /// The acceleration of all that falls.
+    pub fn gravity(&self) -> Vec3 {
+        vec3(self.world.gravity)
+    }
+
+    /// Sets it. One that is not finite is ignored.
+    pub fn set_gravity(&mut self, gravity: Vec3) {
+        if is_sound(gravity) {
+            self.world.gravity = vector(gravity);
+            self.world.wake_up_all(true);
+        }
+    }
+
+    /// Gives a node a body, where the node is now, in place of any that it had.
+    pub fn add(&mut self, scene: &Scene, node: NodeId, body: &Body) -> Result<()> {
+        self.insert(scene, node, body.role, |scale| body.build(scale)).map(drop)
+    }
+
+    fn insert(
+        &mut self,
+        scene: &Scene,
+        id: NodeId,
+        role: Role,
+        build: impl FnOnce(Vec3) -> Result<(RigidBodyBuilder, Vec<Collider>)>,
+    ) -> Result<&mut Tie> {
+        let node = scene.get(id).ok_or_else(|| {
+            Error::argument("a body's node was removed", "choose a node that is in the scene")
+        })?;
+        let pose = tie::pose_of(node);
+        if !pose.is_sound() {
+            let cause =
+                format!("a body cannot be at {}, turned by {}", pose.position, pose.rotation);
+            return Err(Error::argument(cause, "put its node within 10,000 km of the origin"));
+        }
+        let (body, colliders) = build(node.world_scale())?;
+        self.remove(id);
+        let place = self.ties.len();
+        let handle = self.world.insert_body(body.pose(pose.into()).user_data(place as u128));
+        for collider in colliders {
+            self.world.insert_collider(collider, Some(handle));
+        }
+        self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
+        tie::publish(&mut self.world, handle);
+        self.places.insert(id, place);
+        Ok(self.ties.push_mut(Tie::new(node, handle, role)))
+    }
+
+    /// Takes away a node's body, if it has one. The node stays.
+    pub fn remove(&mut self, node: NodeId) {
+        let Some(place) = self.places.remove(&node) else { return };
+        let tie = self.ties.swap_remove(place);
+        self.world.remove_body(tie.handle);
+        self.events.forget(node);
+        self.litter.extend(tie.outline);
+        if let Some(moved) = self.ties.get(place) {
+            self.places.insert(moved.node, place);
+            self.world.bodies[moved.handle].user_data = place as u128;
+        }
+    }
+
+    /// Simulates the time that has passed, in whole steps, and moves the nodes of dynamic bodies.
+    /// They trail by up to one step, between two poses, so they move smoothly at any frame rate.
+    pub fn advance(&mut self, scene: &mut Scene, dt: f32) {
+        let dt = (Self::STEP * Self::MAX_STEPS as f32).min(dt.max(0.0));
+        for place in (0..self.ties.len()).rev() {
+            match scene.get(self.ties[place].node) {
+                Some(node) => self.ties[place].follow(node, &mut self.world, dt),
+                None => self.remove(self.ties[place].node),
+            }
+        }
+        self.behind += dt;
+        // The allowance keeps rounding from turning six steps into five.
+        let steps = ((self.behind / Self::STEP + 1e-3) as u32).min(Self::MAX_STEPS);
+        self.behind = (self.behind - steps as f32 * Self::STEP).max(0.0);
+        (1..=steps).rev().for_each(|left| self.step(1.0 / left as f32));
+        self.events.publish();
+
+        let share = (self.behind / Self::STEP).min(1.0);
+        for tie in &mut self.ties {
+            tie.show(scene, &self.world.bodies[tie.handle], share);
+            if self.skins_are_shown {
+                outline::show(tie, &self.world, scene);
+            } else {
+                self.litter.extend(tie.outline.take());
+            }
+        }
+        self.litter.drain(..).for_each(|outline| scene.remove(outline));
+    }
+
+    fn step(&mut self, share: f32) {
+        for tie in &mut self.ties {
+            tie.begin_step(&mut self.world, share);
+            let righted = tie.drive.as_mut().and_then(|d| d.step(&mut self.world, tie.handle));
+            if let Some(pose) = righted {
+                tie.warp(&mut self.world, pose);
+            }
+        }
+        self.world.step_with_events(&(), &self.events.inbox);
+        self.events.sort_inbox(|handle| node_of(&self.ties, &self.world, handle));
+        self.steps += 1;
+    }
+
+    /// The seconds that have been simulated.
+    pub fn time(&self) -> f64 {
+        self.steps as f64 / 60.0
+    }
+
+    /// What happened in the last [`advance`](Self::advance), in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events.published
+    }
+
+    /// The first body along a ray, within `reach` metres. Triggers are passed through, and so is
+    /// the body of `except`, which is usually the one that is looking.
+    pub fn cast(&self, ray: Ray, reach: f32, except: impl Into<Option<NodeId>>) -> Option<BodyHit> {
+        let except = except.into().and_then(|node| self.tie(node)).map(|tie| tie.handle);
+        let Found { body, distance, normal } = cast(&self.world, ray, reach, except)?;
+        let node = node_of(&self.ties, &self.world, body);
+        Some(BodyHit { node, distance, point: ray.at(distance), normal })
+    }
+
+    fn tie(&self, node: NodeId) -> Option<&Tie> {
+        self.places.get(&node).map(|&place| &self.ties[place])
+    }
+
+    fn body(&self, node: NodeId) -> Option<&RigidBody> {
+        self.tie(node).map(|tie| &self.world.bodies[tie.handle])
+    }
+
+    /// The velocity of a node's body, if it has one.
+    pub fn velocity(&self, node: NodeId) -> Option<Vec3> {
+        self.body(node).map(|body| vec3(body.linvel()))
+    }
+
+    /// The spin of a node's body: the axis, times radians a second.
+    pub fn spin(&self, node: NodeId) -> Option<Vec3> {
+        self.body(node).map(|body| vec3(body.angvel()))
+    }
+
+    /// A node's body, to push, if it has a dynamic one.
+    pub fn body_mut(&mut self, node: NodeId) -> Option<BodyMut<'_>> {
+        let tie = &mut self.ties[*self.places.get(&node)?];
+        let is_dynamic = tie.role == Role::Dynamic;
+        is_dynamic
+            .then(|| BodyMut { body: &mut self.world.bodies[tie.handle], forces: &mut tie.forces })
+    }
+
+    /// Shows or hides the outlines of all skins, from the next `advance`. Static bodies are red,
+    /// dynamic ones green, kinematic ones blue and triggers yellow. Each body's is a node and a draw.
+    pub fn set_skins_visible(&mut self, visible: bool) {
+        self.skins_are_shown = visible;
+    }
+}
+
+fn node_of(ties: &[Tie], world: &PhysicsWorld, body: RigidBodyHandle) -> NodeId {
+    ties[world.bodies[body].user_data as usize].node
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Found {
+    body: RigidBodyHandle,
+    distance: f32,
+    normal: Vec3,
+}
+
+fn cast(
+    world: &PhysicsWorld,
+    ray: Ray,
+    reach: f32,
+    except: Option<RigidBodyHandle>,
+) -> Option<Found> {
+    let (origin, direction) = (ray.origin(), ray.direction());
+    if !(is_sound(origin) && direction.is_normalized() && reach >= 0.0) {
+        return None;
+    }
+    let filter = QueryFilter { exclude_rigid_body: except, ..QueryFilter::new().exclude_sensors() };
+    let theirs = rapier3d::prelude::Ray::new(vector(origin), vector(direction));
+    let (skin, hit) = world.cast_ray_and_get_normal(&theirs, reach.min(1e8), true, filter)?;
+    // A ray that starts inside a skin meets no surface.
+    let normal = vec3(hit.normal).normalize_or(-direction);
+    let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
+    Some(Found { body: world.colliders[skin].parent()?, distance: hit.time_of_impact, normal })
+}
+
+impl fmt::Debug for Physics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Physics");
+        fields.field("bodies", &self.ties.len()).field("time", &self.time()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,144 @@
+//! What ties a body to its node, in both directions.
+
+use super::body::Role;
+use super::convert::{Pose, vector};
+use super::vehicle::Drive;
+use crate::{Node, NodeId, Scene};
+use glam::{Mat4, Vec3};
+use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
+
+/// A force with its torque, or an impulse with its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Load {
+    pub linear: Vec3,
+    pub angular: Vec3,
+}
+
+#[derive(Debug)]
+pub(super) struct Tie {
+    pub node: NodeId,
+    pub handle: RigidBodyHandle,
+    pub role: Role,
+    /// The pose before the last step, to interpolate from.
+    before: Pose,
+    /// Where the node was put or found, in the world. A kinematic body heads for it.
+    pub shown: Pose,
+    /// The node as it was then, to see whether the game has moved it.
+    seen: Seen,
+    pub forces: Load,
+    /// What forces have added up to since the last step.
+    owed: Load,
+    pub drive: Option<Box<Drive>>,
+    pub outline: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Seen {
+    /// A dynamic body does not ride on its node's parent.
+    Local(Pose),
+    World(Mat4),
+}
+
+impl Seen {
+    fn of(node: Node, role: Role) -> Self {
+        match role {
+            Role::Dynamic => {
+                Self::Local(Pose { position: node.position(), rotation: node.rotation() })
+            }
+            _ => Self::World(node.world_matrix()),
+        }
+    }
+}
+
+pub(super) fn pose_of(node: Node) -> Pose {
+    Pose { position: node.world_position(), rotation: node.world_rotation() }
+}
+
+impl Tie {
+    pub fn new(node: Node, handle: RigidBodyHandle, role: Role) -> Self {
+        let (pose, seen) = (pose_of(node), Seen::of(node, role));
+        let (forces, owed) = Default::default();
+        let (node, drive, outline) = (node.id(), None, None);
+        Self { node, handle, role, before: pose, shown: pose, seen, forces, owed, drive, outline }
+    }
+
+    /// Takes in what the game did in the last `seconds`.
+    pub fn follow(&mut self, node: Node, world: &mut PhysicsWorld, seconds: f32) {
+        let forces = std::mem::take(&mut self.forces);
+        self.owed.linear += forces.linear * seconds;
+        self.owed.angular += forces.angular * seconds;
+
+        let now = Seen::of(node, self.role);
+        let last = std::mem::replace(&mut self.seen, now);
+        if now == last {
+            return;
+        }
+        let pose = pose_of(node);
+        match (last, now) {
+            _ if !pose.is_sound() => {}
+            _ if self.role == Role::Kinematic => self.shown = pose,
+            // The node trails its body by part of a step, so turning it must not drag the body back.
+            (Seen::Local(last), Seen::Local(now)) if last.position == now.position => {
+                let body = &mut world.bodies[self.handle];
+                let turned = Pose { rotation: pose.rotation, ..body.position().into() };
+                body.set_position(turned.into(), true);
+                self.before.rotation = pose.rotation;
+            }
+            _ => self.warp(world, pose),
+        }
+    }
+
+    pub fn warp(&mut self, world: &mut PhysicsWorld, pose: Pose) {
+        (self.before, self.shown) = (pose, pose);
+        world.bodies[self.handle].set_position(pose.into(), true);
+        publish(world, self.handle);
+    }
+
+    /// Prepares a step that takes `share` of what is left to do in this advance.
+    pub fn begin_step(&mut self, world: &mut PhysicsWorld, share: f32) {
+        if matches!(self.role, Role::Fixed | Role::Trigger) {
+            return;
+        }
+        self.before = world.bodies[self.handle].position().into();
+        if self.role == Role::Kinematic && self.before != self.shown {
+            let next = if share < 1.0 { self.before.lerp(self.shown, share) } else { self.shown };
+            world.bodies[self.handle].set_next_kinematic_position(next.into());
+        } else if self.owed != Load::default() {
+            let body = &mut world.bodies[self.handle];
+            body.apply_impulse(vector(self.owed.linear * share), true);
+            body.apply_torque_impulse(vector(self.owed.angular * share), true);
+            self.owed.linear *= 1.0 - share;
+            self.owed.angular *= 1.0 - share;
+        }
+    }
+
+    /// Puts the node `share` of the way through the last step.
+    pub fn show(&mut self, scene: &mut Scene, body: &RigidBody, share: f32) {
+        if self.role == Role::Dynamic {
+            let now = Pose::from(body.position());
+            let pose = if now == self.before { now } else { self.before.lerp(now, share) };
+            let mut node = scene.node_mut(self.node);
+            if node.as_node().parent().is_some() {
+                node.set_world_position(pose.position).set_world_rotation(pose.rotation);
+            } else if pose != self.shown {
+                node.set_position(pose.position).set_rotation(pose.rotation);
+            }
+            (self.shown, self.seen) = (pose, Seen::of(node.as_node(), self.role));
+        }
+        if let Some(drive) = &self.drive {
+            drive.show(scene, share);
+        }
+    }
+}
+
+/// Lets rays find a body where it is now, and not only after the next step.
+pub(super) fn publish(world: &mut PhysicsWorld, handle: RigidBodyHandle) {
+    let body = &world.bodies[handle];
+    for &skin in body.colliders() {
+        let collider = &mut world.colliders[skin];
+        if let Some(offset) = collider.position_wrt_parent().copied() {
+            collider.set_position(body.position() * offset);
+        }
+        world.broad_phase.set_aabb(&world.integration_parameters, skin, collider.compute_aabb());
+    }
+}
