@@ -19,6 +19,7 @@ mod error;
 mod graphics;
 mod import;
 mod math;
+pub mod motion;
 pub mod outdoors;
 #[cfg(feature = "physics")]
 pub mod physics;

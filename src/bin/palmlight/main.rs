@@ -1,8 +1,8 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
 mod doctor;
+mod framing;
 mod inspect;
-mod orbit;
 mod playlist;
 mod progress;
 mod run_options;

@@ -1,6 +1,6 @@
 //! `palmlight view`: shows a model.
 
-use crate::orbit::Orbit;
+use crate::framing::Framing;
 use crate::playlist::Playlist;
 use crate::{Failure, run_options};
 use clap::{Arg, ArgMatches, Command, value_parser};
@@ -48,9 +48,9 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     }
     let mut playlist = Playlist::start(&mut scene, &model, root, animation)?;
     let swept = playlist.as_ref().map(|playlist| playlist.sweep(&mut scene)).transpose()?.flatten();
-    let (camera, mut orbit) = match arguments.get_one::<usize>("camera") {
+    let (camera, mut framing) = match arguments.get_one::<usize>("camera") {
         Some(&number) => (camera_of_file(&scene, root, &model, number)?, None),
-        None => (scene.add_node().id(), Some(Orbit::around(scene.node(root), swept))),
+        None => (scene.add_node().id(), Some(Framing::around(scene.node(root), swept))),
     };
     if scene.nodes().all(|node| node.light().is_none()) {
         // They turn with the camera, so that no side of the model is dark.
@@ -66,9 +66,8 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         if let Some(playlist) = &mut playlist {
             playlist.play(&mut scene, &frame)?;
         }
-        if let Some(orbit) = &mut orbit {
-            orbit.steer(&frame);
-            orbit.place(scene.node_mut(camera), frame.size());
+        if let Some(framing) = &mut framing {
+            framing.update(&mut scene, camera, &frame);
         }
         frame.draw(&mut scene, camera)?;
     }

@@ -1,0 +1,165 @@
+//! The rigs that put the player's controls on a [`Mover`].
+
+use super::{ANY, Angle, Axis, Direction, Mover, Velocity, place, seconds, setting};
+use crate::{Input, Key, MouseButton, MouseMode, NodeId, PadButton, Scene};
+use glam::{Quat, Vec2, Vec3};
+
+/// Radians a second at full tilt of a stick, and radians a pixel of the mouse.
+const TURN_RATE: f32 = 2.0;
+const MOUSE_RATE: f32 = 0.004;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Looking {
+    sensitivity: f32,
+    mouse: MouseMode,
+}
+
+impl Looking {
+    const DEFAULT: Self = Self { sensitivity: 1.0, mouse: MouseMode::Free };
+
+    fn turn(self, mover: &mut Mover, input: &Input, dt: f32) {
+        let keys = Vec2::new(input.axis(Key::Left, Key::Right), input.axis(Key::Down, Key::Up));
+        let tilt = (keys + input.right_stick()).clamp(Vec2::NEG_ONE, Vec2::ONE);
+        let mut turn = tilt * TURN_RATE * seconds(dt);
+        if self.mouse != MouseMode::Free || input.held(MouseButton::Left) {
+            turn += input.mouse_motion() * MOUSE_RATE;
+        }
+        turn *= self.sensitivity;
+        mover.turn(Angle::Heading, -turn.x).turn(Angle::Pitch, turn.y);
+    }
+}
+
+/// Rightwards and forwards, and no faster on a diagonal.
+fn stride(input: &Input) -> Vec2 {
+    let keys = Vec2::new(input.axis(Key::A, Key::D), input.axis(Key::S, Key::W));
+    let pad = Vec2::new(
+        input.axis(PadButton::Left, PadButton::Right),
+        input.axis(PadButton::Down, PadButton::Up),
+    );
+    (keys + pad + input.left_stick()).clamp_length_max(1.0)
+}
+
+/// A camera that flies where it looks.
+///
+/// WASD, the left stick or the d-pad move it. The arrows, the right stick or a drag turn it. Q and
+/// E, or the shoulder buttons, sink and rise.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fly {
+    mover: Mover,
+    looking: Looking,
+}
+
+impl Fly {
+    /// The mover gives the first pose, the speed, the pitch limit and the locks.
+    pub fn new(mover: Mover) -> Self {
+        Self { mover, looking: Looking::DEFAULT }
+    }
+
+    /// Scales how fast it turns. The default is 1.
+    #[must_use]
+    pub fn with_sensitivity(mut self, sensitivity: f32) -> Self {
+        self.looking.sensitivity = setting(sensitivity, ANY, self.looking.sensitivity);
+        self
+    }
+
+    /// Tells it the mode that the game has set. A captured mouse turns it without a drag.
+    #[must_use]
+    pub fn with_mouse_mode(mut self, mode: MouseMode) -> Self {
+        self.looking.mouse = mode;
+        self
+    }
+
+    /// Its mover.
+    pub fn mover(&self) -> &Mover {
+        &self.mover
+    }
+
+    /// Its mover, to warp or push.
+    pub fn mover_mut(&mut self) -> &mut Mover {
+        &mut self.mover
+    }
+
+    /// Reads the controls, moves on by `dt` seconds and places the camera.
+    pub fn update(&mut self, scene: &mut Scene, camera: NodeId, input: &Input, dt: f32) {
+        self.looking.turn(&mut self.mover, input, dt);
+        let rise = input.axis(Key::Q, Key::E)
+            + input.axis(PadButton::LeftShoulder, PadButton::RightShoulder);
+        let push = stride(input).extend(rise).clamp_length_max(1.0);
+        self.mover.accelerate(Direction::Right, push.x).accelerate(Direction::Forward, push.y);
+        self.mover.accelerate_along(Axis::Y, push.z).update(scene, camera, dt);
+    }
+}
+
+/// A camera that walks on a terrain, and stops at its edges.
+///
+/// WASD, the left stick or the d-pad move it. The arrows, the right stick or a drag turn it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Walk {
+    mover: Mover,
+    looking: Looking,
+    terrain: NodeId,
+    eye_height: f32,
+}
+
+impl Walk {
+    /// The mover gives the first pose, the speed, the pitch limit and the locks. Until it is over
+    /// the node's terrain, it keeps its height.
+    pub fn new(mover: Mover, terrain: NodeId) -> Self {
+        Self { mover, looking: Looking::DEFAULT, terrain, eye_height: 1.7 }
+    }
+
+    /// Sets the height above the ground. The default is 1.7 m.
+    #[must_use]
+    pub fn with_eye_height(self, height: f32) -> Self {
+        Self { eye_height: setting(height, ANY, self.eye_height), ..self }
+    }
+
+    /// Scales how fast it turns. The default is 1.
+    #[must_use]
+    pub fn with_sensitivity(mut self, sensitivity: f32) -> Self {
+        self.looking.sensitivity = setting(sensitivity, ANY, self.looking.sensitivity);
+        self
+    }
+
+    /// Tells it the mode that the game has set. A captured mouse turns it without a drag.
+    #[must_use]
+    pub fn with_mouse_mode(mut self, mode: MouseMode) -> Self {
+        self.looking.mouse = mode;
+        self
+    }
+
+    /// Its mover.
+    pub fn mover(&self) -> &Mover {
+        &self.mover
+    }
+
+    /// Its mover, to warp or push.
+    pub fn mover_mut(&mut self) -> &mut Mover {
+        &mut self.mover
+    }
+
+    /// Reads the controls, moves on by `dt` seconds and places the camera.
+    pub fn update(&mut self, scene: &mut Scene, camera: NodeId, input: &Input, dt: f32) {
+        let mover = &mut self.mover;
+        self.looking.turn(mover, input, dt);
+        // By the heading alone, so that looking up or down does not slow the walk.
+        let (stride, from) = (stride(input), mover.position());
+        let push = Quat::from_rotation_y(mover.midway().x) * Vec3::new(stride.x, 0.0, -stride.y);
+        mover.accelerate_along(Axis::X, push.x).accelerate_along(Axis::Z, push.z).advance(dt);
+
+        // At an edge it slides along whichever axis keeps it on the ground.
+        let to = mover.position();
+        let footing = [to, to.with_x(from.x), to.with_z(from.z), from]
+            .into_iter()
+            .find_map(|point| Some(point.with_y(scene.ground(self.terrain, point)?.y)));
+        if let Some(feet) = footing {
+            mover.warp(feet + Vec3::Y * self.eye_height);
+            for axis in [Axis::X, Axis::Z] {
+                if feet[axis as usize] != to[axis as usize] {
+                    mover.stop_along(Velocity::World, axis);
+                }
+            }
+        }
+        place(scene, camera, mover.position(), mover.rotation());
+    }
+}
