@@ -52,6 +52,7 @@ pub use scene::{
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]
+#[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/outdoors.md")]
 #[doc = include_str!("../docs/terrain.md")]
 struct Manual;

@@ -117,6 +117,36 @@ fn look_through(scene: &mut Scene, camera: NodeId, dice: &mut Dice, digest: &mut
 }
 
 #[test]
+fn movers_rigs_and_paths_give_the_same_bits_on_every_cpu() {
+    use motion::*;
+    let (mut scene, mut dice, mut digest) = (Scene::new(), Dice(2), Digest(0xcbf2_9ce4_8422_2325));
+    let heights = outdoors::Heightmap::noise(17, 9, 1).unwrap();
+    let land =
+        scene.add_terrain(&outdoors::Terrain::new(&heights, Vec3::splat(30.0)).unwrap()).id();
+    let nodes = [(); 5].map(|()| scene.add_node().id());
+    let path = Path::closed(&[(); 7].map(|()| dice.point())).unwrap();
+    let (mut mover, mut follower) = (Mover::new(), Follower::new(&path, 3.0));
+    let mut chase = Chase::new().with_terrain(land);
+    let mut cockpit = Cockpit::new(Vec3::Y).with_smoothing(0.1);
+    let mut orbit = Orbit::new(Vec3::ZERO, 9.0).with_spin(1.0).with_terrain(land);
+    for _ in 0..STEPS / 10 {
+        let dt = dice.number().abs() / 10.0;
+        mover.turn(dice.pick(&[Angle::Heading, Angle::Pitch, Angle::Roll]), dice.number());
+        mover
+            .accelerate(Direction::Forward, dice.number())
+            .accelerate_along(Axis::X, dice.number());
+        mover.update(&mut scene, nodes[0], dt);
+        follower.update(&mut scene, nodes[1], dt);
+        chase.update(&mut scene, nodes[2], nodes[0], dt);
+        cockpit.update(&mut scene, nodes[3], nodes[0], dt);
+        orbit.update(&mut scene, nodes[4], dt);
+        nodes.iter().for_each(|&id| digest.add(&scene.node(id).matrix().to_cols_array()));
+        digest.add(&[path.nearest_within(dice.point(), follower.distance(), 4.0)]);
+    }
+    assert_eq!(format!("{:016x}", digest.0), "f6009cdb67bed406");
+}
+
+#[test]
 fn a_long_run_of_scene_operations_gives_the_same_bits_on_every_cpu() {
     let (mut scene, mut dice, mut digest) = (Scene::new(), Dice(1), Digest(0xcbf2_9ce4_8422_2325));
     let (cube, material) = (Mesh::cube(1.0), Material::lit(Color::WHITE));

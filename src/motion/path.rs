@@ -2,6 +2,7 @@
 
 use crate::{Error, Result, math};
 use glam::Vec3;
+use std::fmt;
 use std::sync::Arc;
 
 /// The curve between two points is measured in this many steps. A "place" counts steps from the
@@ -23,7 +24,7 @@ const LEAST_GAP: f32 = 1e-4;
 /// assert!(track.direction(along).distance(Vec3::NEG_X) < 0.01);
 /// # Ok::<(), palmlight::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Path {
     cubics: Arc<[Cubic]>,
     /// One at the start of each step, and one at the end.
@@ -37,14 +38,12 @@ enum Ends {
     Joined,
 }
 
-#[derive(Clone, Copy, Debug)]
 struct Mark {
     distance: f64,
     point: Vec3,
 }
 
 /// The coefficients of 1, t, t² and t³.
-#[derive(Clone, Copy, Debug)]
 struct Cubic([Vec3; 4]);
 
 impl Cubic {
@@ -70,11 +69,11 @@ impl Cubic {
         b + (c * 2.0 + d * (3.0 * t)) * t
     }
 
-    /// By Gauss-Legendre quadrature with two points.
+    /// By Gauss-Legendre quadrature with three points.
     fn length(&self, from: f32, to: f32) -> f32 {
         let (middle, half) = ((from + to) / 2.0, (to - from) / 2.0);
         let speed = |offset: f32| self.velocity(middle + half * offset).length();
-        (speed(-0.577_350_26) + speed(0.577_350_26)) * half
+        ((speed(-0.774_596_7) + speed(0.774_596_7)) * 5.0 + speed(0.0) * 8.0) / 9.0 * half
     }
 }
 
@@ -155,9 +154,7 @@ impl Path {
     pub fn nearest_within(&self, point: Vec3, around: f32, reach: f32) -> f32 {
         let (around, length) = (self.within(around.into()), self.full_length());
         let reach = if reach > 0.0 { f64::from(reach) } else { 0.0 };
-        if self.is_closed() && reach * 2.0 >= length {
-            return self.nearest(point);
-        }
+        let reach = reach.min(length);
         let [from, to] = [around - reach, around + reach].map(|distance| {
             let laps = if self.is_closed() { (distance / length).floor() } else { 0.0 };
             laps * self.steps() as f64
@@ -249,13 +246,24 @@ impl Path {
         let [start, end] = [step, step + 1].map(|index| self.marks[index].distance);
         let wanted = (distance - start) as f32;
         let mut share = (wanted / ((end - start) as f32 + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
-        // The speed changes within a step too, which Newton's method allows for.
-        for _ in 0..2 {
+        // The speed changes within a step too. Newton's method takes a round or two for that, and
+        // more in a hairpin.
+        for _ in 0..8 {
             let (cubic, t) = self.cubic_of(step, share);
             let speed = cubic.velocity(t).length() / STEPS as f32 + f32::MIN_POSITIVE;
-            share = (share + (wanted - self.length_into(step, share)) / speed).clamp(0.0, 1.0);
+            let change = (wanted - self.length_into(step, share)) / speed;
+            share = (share + change).clamp(0.0, 1.0);
+            if change.abs() < 1e-3 {
+                break;
+            }
         }
         step as f64 + f64::from(share)
+    }
+}
+
+impl fmt::Debug for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Path").field("length", &self.length()).field("ends", &self.ends).finish()
     }
 }
 

@@ -13,6 +13,16 @@ fn frame<'a>(input: &'a mut Input, events: &[Event]) -> &'a Input {
     input
 }
 
+impl Input {
+    /// One frame in which these keys went down and these events came, for other modules' tests.
+    pub(crate) fn holding(keys: &[Key], events: &[Event]) -> Self {
+        let mut input = Self::new(0.0);
+        let keys = keys.iter().map(|&key| Event::Key(key, Down));
+        keys.chain(events.iter().copied()).for_each(|event| input.apply(event, PANEL));
+        input
+    }
+}
+
 fn with_two_pads() -> Input {
     let mut input = Input::new(0.2);
     frame(&mut input, &[FIRST, SECOND].map(Event::PadConnected));
