@@ -6,7 +6,7 @@
 //! [`Material`], a [`Light`] or a camera. A [`Model`] brings a whole file of them. A [`View`] sends
 //! a picture to a viewport, a [`Texture`] or a mirror, and a [`Canvas`] draws without a scene.
 //! An [`Action`] binds keys and pads alike, an [`Animator`] plays a model's animations, and
-//! [`outdoors`] has terrain, vegetation, particles and a sky.
+//! [`outdoors`] has terrain, vegetation, particles and a sky. [`overlay`] has text, sprites and menus.
 //!
 //! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
 //! from the bottom left, and texture coordinates from the top left.
@@ -23,6 +23,7 @@ pub mod motion;
 pub mod outdoors;
 #[cfg(feature = "physics")]
 pub mod physics;
+pub mod overlay;
 mod render;
 mod scene;
 
@@ -54,5 +55,6 @@ pub use scene::{
 #[doc = include_str!("../docs/models.md")]
 #[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/outdoors.md")]
+#[doc = include_str!("../docs/overlay.md")]
 #[doc = include_str!("../docs/terrain.md")]
 struct Manual;

@@ -1,0 +1,145 @@
+//! Sprites, panels, text and menus over the picture. They are laid out in units: a unit is a
+//! whole number of pixels, chosen so that the screen is at least 320 by 240 of them.
+
+mod batch;
+mod font;
+mod menu;
+mod panel;
+mod place;
+mod quads;
+mod sprite;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use crate::{Clear, Color, Frame, Mat4, MatrixStacks, Result, Texture, Vec2, Vec3, View};
+use batch::{Batch, Item};
+pub use menu::{Menu, MenuEvent};
+pub use panel::Panel;
+use place::Screen;
+pub use place::{Anchor, Place};
+pub use sprite::{Atlas, Sprite};
+use std::fmt::{self, Display};
+pub use text::{Align, TextStyle};
+
+/// Just short of the near plane, the overlay passes the depth test with no clearing of depth,
+/// which a tiling GPU pays dearly for in the middle of a frame.
+const CLIP_DEPTH: f32 = -0.999_999;
+
+/// What lies over the picture. Keep one, give it all that a frame shows, from back to front, and
+/// then [`draw`](Self::draw) it.
+///
+/// Panels, text and menus share one texture, so a run of them is one draw call, as is a run of
+/// sprites from one texture. Whatever has a NaN in it is left out.
+///
+/// ```no_run
+/// use palmlight::App;
+/// use palmlight::overlay::{Anchor, Overlay, TextStyle};
+///
+/// let (mut app, mut overlay) = (App::open("clock")?, Overlay::new());
+/// while let Some(mut frame) = app.next_frame()? {
+///     let style = TextStyle::new().with_size(2).with_shadow();
+///     overlay.text(Anchor::Top.offset(0.0, -8.0), style, format_args!("{:.1}", frame.time()));
+///     overlay.draw(&mut frame)?;
+/// }
+/// # Ok::<(), palmlight::Error>(())
+/// ```
+pub struct Overlay {
+    font: Texture,
+    /// Those past `used` are kept for their memory.
+    batches: Vec<Batch>,
+    used: usize,
+}
+
+impl Overlay {
+    /// An empty overlay. It has a copy of the font, which takes 128 KiB on the GPU.
+    pub fn new() -> Self {
+        Self { font: font::bake(), batches: Vec::new(), used: 0 }
+    }
+
+    /// How many pixels a unit is on this screen.
+    pub fn pixels_per_unit(frame: &Frame) -> f32 {
+        Screen::of(frame).unit
+    }
+
+    /// Adds a sprite.
+    pub fn sprite(&mut self, place: impl Into<Place>, sprite: &Sprite) {
+        self.batch(Some(&sprite.texture)).add(Item::Sprite(place.into(), sprite.cutting));
+    }
+
+    /// Adds a panel.
+    pub fn panel(&mut self, place: impl Into<Place>, panel: Panel) {
+        self.batch(None).add(Item::Panel(place.into(), panel));
+    }
+
+    /// Covers the whole screen with a colour, to dim or to fade what lies beneath.
+    pub fn fill(&mut self, color: Color) {
+        self.batch(None).add(Item::Fill(color));
+    }
+
+    /// Adds text, in which `\n` starts a line. With [`format_args!`] it allocates nothing.
+    /// A character outside Latin-1 and `◀▶▲▼` shows as a box, and text is cut off after 64 KiB.
+    pub fn text(&mut self, place: impl Into<Place>, style: TextStyle, text: impl Display) {
+        self.batch(None).add_text(place.into(), style, &text);
+    }
+
+    /// Adds a menu, at its own place.
+    pub fn menu<Id>(&mut self, menu: &Menu<Id>) {
+        menu.paint(self);
+    }
+
+    /// Adds the frame rate, and the draw calls, triangles and GPU memory of the frame before.
+    pub fn stats(&mut self, place: impl Into<Place>, frame: &Frame) {
+        let (stats, fps) = (frame.last_stats(), frame.fps());
+        let (draws, triangles) = (stats.draw_calls, stats.triangles);
+        let mebibytes = stats.gpu_bytes as f32 / 1_048_576.0;
+        let text =
+            format_args!("{fps:7.0} fps\n{draws:7} draws\n{triangles:7} tris\n{mebibytes:7.1} MiB");
+        let (place, style) = (place.into(), TextStyle::new().with_align(Align::Left));
+        let size = style.measure(text) + Vec2::new(8.0, 6.0);
+        self.panel(place, Panel::new(size, Color::BLACK.with_alpha(0.6)));
+        self.text(place.within(size, size / 2.0, Anchor::Center), style, text);
+    }
+
+    /// Draws all that was added over what the screen shows, and leaves the overlay empty.
+    pub fn draw(&mut self, frame: &mut Frame) -> Result<()> {
+        let (shown, spare) = self.batches.split_at_mut(std::mem::take(&mut self.used));
+        // A spare batch must not keep a sprite's texture alive.
+        spare.iter_mut().for_each(|batch| batch.begin(&self.font));
+        if shown.is_empty() {
+            return Ok(());
+        }
+        let (screen, mut stacks) = (Screen::of(frame), MatrixStacks::new());
+        stacks.projection.load(
+            Mat4::from_translation(Vec3::new(-1.0, -1.0, CLIP_DEPTH))
+                * Mat4::from_scale((2.0 / screen.size).extend(-1.0)),
+        );
+        let mut canvas = frame.canvas(&View::screen().with_clear(Clear::Nothing))?;
+        shown.iter_mut().try_for_each(|batch| batch.draw(&mut canvas, &stacks, screen))
+    }
+
+    /// The batch that takes the next item, of a sprite's texture or else of the font.
+    fn batch(&mut self, texture: Option<&Texture>) -> &mut Batch {
+        let texture = texture.unwrap_or(&self.font);
+        if self.batches[..self.used].last().is_none_or(|last| last.texture() != texture) {
+            match self.batches.get_mut(self.used) {
+                Some(spare) => spare.begin(texture),
+                None => self.batches.push(Batch::new(texture)),
+            }
+            self.used += 1;
+        }
+        &mut self.batches[self.used - 1]
+    }
+}
+
+impl Default for Overlay {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Overlay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Overlay").field("batches", &self.used).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,121 @@
+//! Sprites, and atlases to cut them from.
+
+use super::Place;
+use super::quads::{Patch, Quads, corners};
+use crate::{Color, Error, Filter, Result, Texture, UVec2, Vec2};
+
+/// In pixels. Farther out, an `f32` no longer holds a corner to the pixel.
+const FARTHEST: f32 = 1e7;
+
+/// A texture, or a part of one, to show on an [`Overlay`](super::Overlay). Cloning one is cheap.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sprite {
+    pub(super) texture: Texture,
+    pub(super) cutting: Cutting,
+}
+
+/// All of a sprite but its texture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Cutting {
+    origin: UVec2,
+    texels: UVec2,
+    size: Option<Vec2>,
+    tint: Color,
+    rotation: f32,
+}
+
+impl Sprite {
+    /// The whole texture, at one unit for each of its pixels.
+    pub fn new(texture: &Texture) -> Self {
+        let (origin, texels) = (UVec2::ZERO, texture.size());
+        let cutting = Cutting { origin, texels, size: None, tint: Color::WHITE, rotation: 0.0 };
+        Self { texture: texture.clone(), cutting }
+    }
+
+    /// Shows this rectangle of the texture's pixels, counted from its top left.
+    #[must_use]
+    pub fn with_region(mut self, x: u32, y: u32, width: u32, height: u32) -> Self {
+        (self.cutting.origin, self.cutting.texels) = (UVec2::new(x, y), UVec2::new(width, height));
+        self
+    }
+
+    /// Stretches it to this size in units. With no width or height it shows nothing.
+    #[must_use]
+    pub fn with_size(mut self, size: Vec2) -> Self {
+        self.cutting.size = Some(size);
+        self
+    }
+
+    /// Multiplies its colours and its opacity.
+    #[must_use]
+    pub fn with_tint(mut self, tint: Color) -> Self {
+        self.cutting.tint = tint;
+        self
+    }
+
+    /// Turns it counter-clockwise around the pivot of its [`Place`].
+    #[must_use]
+    pub fn with_rotation(mut self, radians: f32) -> Self {
+        self.cutting.rotation = radians;
+        self
+    }
+}
+
+impl Cutting {
+    pub fn lay_out(&self, place: Place, texture: &Texture, quads: &mut Quads) {
+        let (screen, texels) = (quads.screen, self.texels.as_vec2());
+        let size = (self.size.unwrap_or(texels) * screen.unit).round();
+        let low = screen.corner(place, size);
+        let mut pixels = corners(low, low + size);
+        if self.rotation != 0.0 {
+            let (pivot, turn) = (low + size * place.pivot.share(), Vec2::from_angle(self.rotation));
+            pixels = pixels.map(|pixel| pivot + turn.rotate(pixel - pivot));
+        }
+        let is_near = pixels.iter().all(|pixel| pixel.abs().cmplt(Vec2::splat(FARTHEST)).all());
+        if !is_near || size.min(texels).min_element() <= 0.0 {
+            return;
+        }
+        // Enlarged smoothly, the outermost pixels would take colour from beyond the region. This
+        // puts their middles on those of its outermost texels.
+        let inset = match texture.sampler().filter {
+            Filter::Linear => (size - texels).max(Vec2::ZERO) / (size - 1.0).max(Vec2::ONE) / 2.0,
+            Filter::Nearest => Vec2::ZERO,
+        };
+        let (origin, whole) = (self.origin.as_vec2(), texture.size().as_vec2());
+        let patch = Patch {
+            top_left: (origin + inset) / whole,
+            bottom_right: (origin + texels - inset) / whole,
+        };
+        quads.add(pixels, patch, self.tint);
+    }
+}
+
+/// A texture that holds a grid of sprites, which can then share a draw call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Atlas {
+    texture: Texture,
+    grid: UVec2,
+}
+
+impl Atlas {
+    /// Fails unless the texture divides into that many columns and rows of whole pixels.
+    pub fn grid(texture: &Texture, columns: u32, rows: u32) -> Result<Self> {
+        let UVec2 { x: width, y: height } = texture.size();
+        if !width.is_multiple_of(columns) || !height.is_multiple_of(rows) {
+            let cause = format!(
+                "a {width}x{height} texture does not divide into {columns} columns and {rows} rows"
+            );
+            return Err(Error::argument(cause, "give each cell a whole number of pixels"));
+        }
+        Ok(Self { texture: texture.clone(), grid: UVec2::new(columns, rows) })
+    }
+
+    /// A cell, counted from 0 along the rows from the top left. Past the last, the count starts
+    /// again, which loops an animation.
+    pub fn sprite(&self, index: usize) -> Sprite {
+        let index = (index % self.grid.element_product() as usize) as u32;
+        let size = self.texture.size() / self.grid;
+        let at = UVec2::new(index % self.grid.x, index / self.grid.x) * size;
+        Sprite::new(&self.texture).with_region(at.x, at.y, size.x, size.y)
+    }
+}
