@@ -30,7 +30,7 @@ fn main() -> palmlight::Result<()> {
         .with_choice(Item::Speed, "Speed", 0..=9)
         .with_choice(Item::Stats, "Statistics", ["on", "off"])
         .with_button(Item::Quit, "Quit")
-        .with_place(Anchor::Left.offset(16.0, 0.0));
+        .with_place(Anchor::Left.offset(12.0, 0.0));
     menu.set_choice(Item::Speed, 3);
     let pause = Action::new("pause").with(Key::Escape).with(PadButton::Start);
     let needle = Sprite::new(&Texture::from_fn(32, 32, |x, y| {

@@ -9,7 +9,7 @@ mod input;
 mod options;
 mod outputs;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};

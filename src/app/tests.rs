@@ -9,9 +9,9 @@ use std::ffi::c_void;
 use std::rc::Rc;
 
 /// What the test does to the display from outside.
-struct Outside {
-    gl: MockGl,
-    events: RefCell<Vec<Event>>,
+pub(crate) struct Outside {
+    pub gl: MockGl,
+    pub events: RefCell<Vec<Event>>,
     loses_context: Cell<bool>,
 }
 
@@ -67,6 +67,11 @@ fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
             &outside,
         );
     }
+}
+
+/// Runs a test on an 800x480 app of each back end.
+pub(crate) fn on_each_app(test: impl Fn(App, &Outside)) {
+    on_each_backend(&Options::default(), test);
 }
 
 fn textured_cube() -> (Scene, NodeId) {

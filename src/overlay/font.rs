@@ -5,7 +5,7 @@ use super::quads::Patch;
 use crate::{ColorBits, Filter, IVec2, Mipmaps, Texture, Vec2, Wrap};
 use embedded_graphics::geometry::Point;
 use embedded_graphics::image::GetPixel;
-use embedded_graphics::mono_font::iso_8859_1::FONT_7X13_BOLD as FONT;
+use embedded_graphics::mono_font::iso_8859_1::FONT_8X13_BOLD as FONT;
 use image::{Rgba, RgbaImage};
 
 const GLYPH: IVec2 =
@@ -72,7 +72,7 @@ fn is_inked(glyph: i32, IVec2 { x, y }: IVec2) -> bool {
         RIGHT => arrow(5 - x, y - 6),
         UP => arrow(y - 4, x - 3),
         DOWN => arrow(8 - y, x - 3),
-        MISSING => x <= 5 && (2..=10).contains(&y) && (x % 5 == 0 || y % 8 == 2),
+        MISSING => x <= 6 && (2..=10).contains(&y) && (x % 6 == 0 || y % 8 == 2),
         // The font's own picture has sixteen glyphs in a row.
         _ => {
             let at = IVec2::new(glyph % 16, glyph / 16) * GLYPH;

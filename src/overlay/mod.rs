@@ -94,7 +94,7 @@ impl Overlay {
         let (draws, triangles) = (stats.draw_calls, stats.triangles);
         let mebibytes = stats.gpu_bytes as f32 / 1_048_576.0;
         let text =
-            format_args!("{fps:7.0} fps\n{draws:7} draws\n{triangles:7} tris\n{mebibytes:7.1} MiB");
+            format_args!("{fps:6.0} fps\n{draws:6} draws\n{triangles:6} tris\n{mebibytes:6.1} MiB");
         let (place, style) = (place.into(), TextStyle::new().with_align(Align::Left));
         let size = style.measure(text) + Vec2::new(8.0, 6.0);
         self.panel(place, Panel::new(size, Color::BLACK.with_alpha(0.6)));

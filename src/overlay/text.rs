@@ -21,12 +21,12 @@ pub enum Align {
     Right,
 }
 
-/// The look of text. At size 1, each character takes 7 by 13 units.
+/// The look of text. At size 1, each character takes 8 by 13 units.
 ///
 /// ```
 /// use palmlight::{Vec2, overlay::TextStyle};
 ///
-/// assert_eq!(TextStyle::new().with_size(2).measure("Lap\n1"), Vec2::new(42.0, 52.0));
+/// assert_eq!(TextStyle::new().with_size(2).measure("Lap\n1"), Vec2::new(48.0, 52.0));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TextStyle {

@@ -4,6 +4,7 @@
 mod examples;
 mod lighting;
 mod outdoors;
+mod overlay;
 #[path = "../support/mod.rs"]
 mod support;
 mod surfaces;

@@ -12,7 +12,9 @@ pub(super) const INDENT: f32 = 14.0;
 pub(super) const PADDING: f32 = 9.0;
 const HEADER: f32 = 36.0;
 const LEAST_WIDTH: f32 = 154.0;
-const LARGEST: Vec2 = Vec2::new(LEAST_SCREEN.x - 12.0, LEAST_SCREEN.y - 8.0);
+/// What a menu leaves free at the edges of the least screen, which its shadow needs.
+const MARGIN: f32 = 4.0;
+const LARGEST: Vec2 = Vec2::new(LEAST_SCREEN.x - 2.0 * MARGIN, LEAST_SCREEN.y - 2.0 * MARGIN);
 /// The characters that fit between the indents of the widest menu.
 const COLUMNS: usize = ((LARGEST.x - 2.0 * INDENT) / ADVANCE.x) as usize;
 /// A choice's arrows, each with a space.
@@ -118,6 +120,7 @@ impl Layout {
 fn height_at(place: Place) -> f32 {
     let y = LEAST_SCREEN.y * place.anchor.share().y + place.offset.y;
     let below = place.pivot.share().y;
-    let fits = |room: f32, share: f32| if share > 0.0 { room / share } else { f32::INFINITY };
+    let fits =
+        |room: f32, share: f32| if share > 0.0 { (room - MARGIN) / share } else { f32::INFINITY };
     LARGEST.y.min(fits(y, below)).min(fits(LEAST_SCREEN.y - y, 1.0 - below))
 }
