@@ -159,7 +159,7 @@ fn a_steady_frame_allocates_nothing_though_its_text_changes_and_a_sprite_blinks(
         let mut menu = Menu::new("Title").with_button(0, "Go").with_choice(1, "Laps", 1..=3);
         let mut turn = |count: u32| {
             rig.frame(|overlay, frame| {
-                if count % 2 == 0 {
+                if count.is_multiple_of(2) {
                     overlay.sprite(Anchor::Top, &first.clone().with_rotation(count as f32));
                 }
                 overlay.sprite(Anchor::Left, &second);
