@@ -16,8 +16,8 @@ BACKENDS := $(or $(BACKEND),gles1 gles2)
 
 run:
 	@tools/install-packages $(RUN_PACKAGES)
-	cargo build --locked --release --example day
-	@tools/show cargo run --locked --release --quiet --example day
+	cargo build --locked --release
+	@tools/show cargo run --locked --release --quiet -- demo
 
 test:
 	@tools/install-packages $(TEST_PACKAGES)

@@ -21,9 +21,9 @@ mod import;
 mod math;
 pub mod motion;
 pub mod outdoors;
+pub mod overlay;
 #[cfg(feature = "physics")]
 pub mod physics;
-pub mod overlay;
 mod render;
 mod scene;
 

@@ -52,6 +52,7 @@ pub struct App {
     clock: Clock,
     seed: u64,
     last_stats: Stats,
+    peak_stats: Stats,
     ending: Ending,
 }
 
@@ -119,6 +120,7 @@ impl App {
             options,
             seed,
             last_stats: Stats::default(),
+            peak_stats: Stats::default(),
             ending: Ending::NotYet,
         })
     }
@@ -148,6 +150,7 @@ impl App {
 
     fn finish_frame(&mut self) -> Result<()> {
         self.last_stats = self.renderer()?.end_frame();
+        self.peak_stats = self.peak_stats.max(self.last_stats);
         if self.ending == Ending::AfterThisFrame {
             self.ending = Ending::Ended;
             self.save_outputs()?;
@@ -171,6 +174,7 @@ impl App {
             height: self.display.size().y,
             frames: self.clock.frames,
             over_budget: Vec::new(),
+            peak: self.peak_stats,
             last_frame: self.last_stats,
         };
         outputs::save_report(path, &report)

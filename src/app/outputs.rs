@@ -15,6 +15,8 @@ pub(super) struct Report {
     pub height: u32,
     pub frames: u64,
     pub over_budget: Vec<&'static str>,
+    /// The most that any frame cost, for each figure by itself.
+    pub peak: Stats,
     #[serde(flatten)]
     pub last_frame: Stats,
 }

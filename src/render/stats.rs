@@ -15,6 +15,15 @@ pub struct Stats {
 }
 
 impl Stats {
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self {
+            draw_calls: self.draw_calls.max(other.draw_calls),
+            triangles: self.triangles.max(other.triangles),
+            uploaded_bytes: self.uploaded_bytes.max(other.uploaded_bytes),
+            gpu_bytes: self.gpu_bytes.max(other.gpu_bytes),
+        }
+    }
+
     pub(super) fn count_upload(&mut self, replaced: usize, bytes: usize) {
         self.uploaded_bytes += bytes as u64;
         self.gpu_bytes = self.gpu_bytes - replaced as u64 + bytes as u64;

@@ -1,5 +1,10 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
+#[cfg(feature = "physics")]
+mod demo;
+#[cfg(not(feature = "physics"))]
+#[path = "no_demo.rs"]
+mod demo;
 mod doctor;
 mod framing;
 mod inspect;
@@ -51,8 +56,9 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
-        .subcommands([view::command(), inspect::command(), doctor::command()]);
+        .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()]);
     let outcome = match command.get_matches().subcommand() {
+        Some(("demo", arguments)) => demo::run(arguments),
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
         Some(("inspect", arguments)) => inspect::run(arguments),

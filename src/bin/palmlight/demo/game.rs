@@ -1,0 +1,217 @@
+//! The screens of the game, and the ways between them.
+
+use super::cameras::{Cameras, Shot};
+use super::driver::{Autopilot, Player};
+use super::hud::{self, ACCENT, Hud};
+use super::menus::{self, Item, Menus};
+use super::race::{News, Race};
+use super::world::World;
+use palmlight::overlay::{Align, Anchor, Menu, MenuEvent, Overlay, Panel};
+use palmlight::{Color, Frame, Result, Vec2};
+use std::fmt::Display;
+use std::io::{self, Write};
+
+const COUNTDOWN: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Screen {
+    /// The autopilot races behind it.
+    Title,
+    /// The autopilot races, with no menu, until the game is quit.
+    Watching,
+    Racing,
+    Paused,
+    Results,
+}
+
+pub struct Game {
+    world: World,
+    screen: Screen,
+    /// They open over the title or the pause.
+    shows_settings: bool,
+    view: Shot,
+    player: Player,
+    autopilot: Autopilot,
+    cameras: Cameras,
+    menus: Menus,
+    hud: Hud,
+    overlay: Overlay,
+}
+
+impl Game {
+    pub fn new(mut world: World, screen: Screen) -> Result<Self> {
+        Ok(Self {
+            screen,
+            shows_settings: false,
+            view: Shot::Chase,
+            player: Player::new(),
+            autopilot: Autopilot::default(),
+            cameras: Cameras::new(&mut world),
+            menus: Menus::new(world.scenery.conditions),
+            hud: Hud::new(&world.course)?,
+            overlay: Overlay::new(),
+            world,
+        })
+    }
+
+    pub fn play(&mut self, frame: &mut Frame) -> Result<()> {
+        if frame.index() == 0 {
+            self.go_to(self.screen);
+        }
+        self.read_buttons(frame)?;
+        let dt = if self.screen == Screen::Paused { 0.0 } else { frame.dt() };
+        self.world.scenery.advance(&mut self.world.scene, frame.time());
+        self.drive(frame, dt)?;
+        let parades = matches!(self.screen, Screen::Title | Screen::Results);
+        self.cameras.film(&mut self.world, if parades { Shot::Parade } else { self.view }, dt);
+        frame.draw(&mut self.world.scene, self.cameras.node)?;
+        self.fill_overlay(frame);
+        self.overlay.draw(frame)
+    }
+
+    fn go_to(&mut self, screen: Screen) {
+        self.screen = screen;
+        self.menus.title.set_focus(Item::Race);
+        self.menus.pause.set_focus(Item::Resume);
+        self.menus.results.set_focus(Item::Race);
+        report(format_args!("{screen:?}"));
+    }
+
+    fn line_up(&mut self, screen: Screen) -> Result<()> {
+        self.world.line_up(if screen == Screen::Racing { COUNTDOWN } else { 0.0 })?;
+        self.cameras.cut();
+        self.hud.announce(None, 0.0);
+        self.go_to(screen);
+        Ok(())
+    }
+
+    fn menu(menus: &mut Menus, screen: Screen, shows_settings: bool) -> Option<&mut Menu<Item>> {
+        match screen {
+            _ if shows_settings => Some(&mut menus.settings),
+            Screen::Title => Some(&mut menus.title),
+            Screen::Paused => Some(&mut menus.pause),
+            Screen::Results => Some(&mut menus.results),
+            Screen::Racing | Screen::Watching => None,
+        }
+    }
+
+    fn read_buttons(&mut self, frame: &mut Frame) -> Result<()> {
+        let pauses = self.player.pause.pressed(frame.input());
+        let Some(menu) = Self::menu(&mut self.menus, self.screen, self.shows_settings) else {
+            if self.player.view.pressed(frame.input()) {
+                self.view = if self.view == Shot::Chase { Shot::Cockpit } else { Shot::Chase };
+            }
+            match self.screen {
+                Screen::Racing if pauses => self.go_to(Screen::Paused),
+                Screen::Watching if pauses => frame.quit(),
+                _ => {}
+            }
+            return Ok(());
+        };
+        let pressed = match menu.update(frame) {
+            Some(MenuEvent::Pressed(item)) => item,
+            Some(MenuEvent::Changed(item, choice)) => {
+                self.world.physics.set_skins_visible(self.menus.is_on(Item::Skins));
+                let conditions = menus::changed(self.world.scenery.conditions, item, choice);
+                return self.world.set_conditions(conditions);
+            }
+            Some(MenuEvent::Back) => Item::Back,
+            _ if pauses => Item::Back,
+            _ => return Ok(()),
+        };
+        match (pressed, self.screen) {
+            (Item::Back, _) if self.shows_settings => self.shows_settings = false,
+            (Item::Back | Item::Resume, Screen::Paused) => self.go_to(Screen::Racing),
+            (Item::Back, Screen::Title) => self.menus.title.set_focus(Item::Quit),
+            (Item::Back | Item::Title, _) => self.line_up(Screen::Title)?,
+            (Item::Race, _) => self.line_up(Screen::Racing)?,
+            (Item::Settings, _) => self.shows_settings = true,
+            (Item::Quit, _) => frame.quit(),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn drive(&mut self, frame: &Frame, dt: f32) -> Result<()> {
+        let pedals = match self.screen {
+            Screen::Racing => self.player.pedals(frame.input()),
+            Screen::Paused => Default::default(),
+            _ => self.autopilot.pedals(&self.world, dt),
+        };
+        let outcome = self.world.advance(pedals, dt)?;
+        if outcome.was_rescued {
+            self.cameras.cut();
+        }
+        if outcome.jolt > 0.15 && self.screen == Screen::Racing {
+            frame.rumble(0, outcome.jolt, 0.5, 0.15);
+        }
+        let (Some(news), now) = (outcome.news, self.world.physics.time()) else { return Ok(()) };
+        self.hud.announce(Some(news), now);
+        if let (News::Lap { number, time }, Screen::Racing | Screen::Watching) = (news, self.screen)
+        {
+            report(format_args!("Lap {number}: {time}"));
+        }
+        match self.screen {
+            Screen::Racing if self.world.race.is_over() => self.go_to(Screen::Results),
+            Screen::Watching if self.world.race.is_over() => {
+                self.world.race = Race::starting_at(now)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn fill_overlay(&mut self, frame: &Frame) {
+        let (overlay, style) = (&mut self.overlay, hud::style());
+        match self.screen {
+            Screen::Title if self.shows_settings => {}
+            Screen::Title => {
+                overlay.text(Anchor::TopLeft.offset(16.0, -16.0), style.with_size(2), "PALMLIGHT");
+                let name = style.with_size(4).with_color(ACCENT);
+                overlay.text(Anchor::TopLeft.offset(14.0, -36.0), name, "KART");
+            }
+            Screen::Results => {
+                let race = &self.world.race;
+                let board = Panel::new(Vec2::new(176.0, 112.0), Color::BLACK.with_alpha(0.6));
+                overlay.panel(Anchor::Top.offset(0.0, -16.0), board);
+                let heading = style.with_size(2).with_color(ACCENT);
+                overlay.text(Anchor::Top.offset(0.0, -22.0), heading, "FINISHED");
+                for (number, &time) in (1..).zip(race.laps()) {
+                    let color = if Some(time) == race.best() { ACCENT } else { Color::WHITE };
+                    let place = Anchor::Top.offset(0.0, -38.0 - 15.0 * number as f32);
+                    overlay.text(
+                        place,
+                        style.with_color(color),
+                        format_args!("Lap {number}  {time}"),
+                    );
+                }
+                let total = race.total();
+                overlay.text(
+                    Anchor::Top.offset(0.0, -104.0),
+                    style,
+                    format_args!("Total  {total}"),
+                );
+            }
+            _ => self.hud.show(overlay, &self.world),
+        }
+        if self.screen == Screen::Racing && self.world.race.elapsed(self.world.physics.time()) < 0.0
+        {
+            let hint = match frame.input().pads().next() {
+                Some(_) => "▼ go  ◀ brake  ▶ boost  ▲ view\n(the four face buttons)",
+                None => "Arrows drive, Space boosts\nC view, R rescue",
+            };
+            overlay.text(Anchor::Center.offset(0.0, 10.0), style.with_align(Align::Center), hint);
+        }
+        if self.menus.is_on(Item::Figures) {
+            overlay.stats(Anchor::TopLeft.offset(8.0, -36.0), frame);
+        }
+        if let Some(menu) = Self::menu(&mut self.menus, self.screen, self.shows_settings) {
+            overlay.menu(menu);
+        }
+    }
+}
+
+/// A line for the terminal. A race goes on even if nobody reads them.
+fn report(line: impl Display) {
+    let _ = writeln!(io::stdout(), "{line}");
+}

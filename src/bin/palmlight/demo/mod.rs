@@ -1,0 +1,63 @@
+//! `palmlight demo`: a driving game.
+
+mod cameras;
+mod course;
+mod driver;
+mod game;
+mod hud;
+mod kart;
+mod menus;
+mod props;
+mod race;
+mod scenery;
+mod sculpt;
+#[cfg(test)]
+mod tests;
+mod track;
+mod world;
+
+use crate::{Failure, run_options};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use game::{Game, Screen};
+use menus::WEATHERS;
+use palmlight::App;
+use palmlight::outdoors::Heightmap;
+use scenery::Conditions;
+use std::path::PathBuf;
+use world::World;
+
+pub fn command() -> Command {
+    let hour = |text: &str| {
+        let hour = text.parse::<f32>().ok().filter(|hour| (0.0..=24.0).contains(hour));
+        hour.ok_or("give an hour from 0 to 24, such as 18.5")
+    };
+    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help);
+    Command::new("demo").about("Play the driving game").after_help(driver::HELP).args([
+        flag("terrain", "Lay the track on this image, whose first channel is height")
+            .value_name("HEIGHTMAP")
+            .value_parser(value_parser!(PathBuf)),
+        flag("hour", "Hold the time of day, from 0 to 24").value_name("H").value_parser(hour),
+        flag("weather", "Hold the weather").value_parser([1, 2, 3].map(|at| WEATHERS[at].0)),
+        flag("autopilot", "Watch the kart drive itself, with no menu").action(ArgAction::SetTrue),
+    ])
+}
+
+pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
+    let heightmap = arguments.get_one::<PathBuf>("terrain").map(Heightmap::load).transpose()?;
+    let weather = arguments.get_one::<String>("weather").map(String::as_str);
+    let conditions = Conditions {
+        weather: WEATHERS
+            .iter()
+            .find(|(name, _)| Some(*name) == weather)
+            .and_then(|choice| choice.1),
+        hour: arguments.get_one("hour").copied(),
+        ..Conditions::default()
+    };
+    let screen = if arguments.get_flag("autopilot") { Screen::Watching } else { Screen::Title };
+    let mut game = Game::new(World::new(heightmap.as_ref(), conditions)?, screen)?;
+    let mut app = App::open(run_options::config("Palmlight Kart", arguments))?;
+    while let Some(mut frame) = app.next_frame()? {
+        game.play(&mut frame)?;
+    }
+    Ok(())
+}
