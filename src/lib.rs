@@ -6,7 +6,8 @@
 //! [`Material`], a [`Light`] or a camera. A [`Model`] brings a whole file of them. A [`View`] sends
 //! a picture to a viewport, a [`Texture`] or a mirror, and a [`Canvas`] draws without a scene.
 //! An [`Action`] binds keys and pads alike, an [`Animator`] plays a model's animations, and
-//! [`outdoors`] has terrain, vegetation, particles and a sky. [`overlay`] has text, sprites and menus.
+//! [`outdoors`] has terrain, vegetation, particles and a sky. [`motion`] moves nodes and cameras,
+//! `physics` makes them collide and drive, and [`overlay`] puts text and menus on top. [`overlay`] has text, sprites and menus.
 //!
 //! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
 //! from the bottom left, and texture coordinates from the top left.
@@ -56,5 +57,6 @@ pub use scene::{
 #[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/outdoors.md")]
 #[doc = include_str!("../docs/overlay.md")]
+#[cfg_attr(feature = "physics", doc = include_str!("../docs/physics.md"))]
 #[doc = include_str!("../docs/terrain.md")]
 struct Manual;

@@ -130,6 +130,8 @@ impl Body {
             }
             _ => 0.0,
         };
+        // Rapier holds spin to an eighth of a turn a step, which would brake a small rolling ball.
+        let is_round = shapes.iter().all(|(shape, _)| shape.as_ball().is_some());
         let meets = match self.role {
             Role::Trigger => {
                 ActiveCollisionTypes::default() | ActiveCollisionTypes::KINEMATIC_FIXED
@@ -154,7 +156,10 @@ impl Body {
             Role::Dynamic => RigidBodyBuilder::dynamic(),
             Role::Kinematic => RigidBodyBuilder::kinematic_position_based(),
         };
-        let body = body.linear_damping(self.damping[0]).angular_damping(self.damping[1]);
+        let body = body
+            .linear_damping(self.damping[0])
+            .angular_damping(self.damping[1])
+            .allow_fast_rotation(is_round);
         Ok((if self.turns { body } else { body.lock_rotations() }, colliders.collect()))
     }
 }

@@ -5,7 +5,8 @@ use super::tie::Load;
 use glam::Vec3;
 use rapier3d::prelude::RigidBody;
 
-/// A dynamic body, to push. Vectors and points are in the world. One that is not finite is ignored.
+/// A dynamic body, to push. Vectors and points are in the world. One that is NaN, or past ten million
+/// (for each kilogram, where it is a push), is ignored.
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     pub(super) body: &'a mut RigidBody,
@@ -41,7 +42,7 @@ impl BodyMut<'_> {
 
     /// Strikes it at a point, which also turns it.
     pub fn apply_impulse_at(&mut self, impulse: Vec3, point: Vec3) -> &mut Self {
-        if is_sound(impulse) && is_sound(point) {
+        if is_sound(impulse / self.mass()) && is_sound(point) {
             self.body.apply_impulse_at_point(vector(impulse), vector(point), true);
         }
         self
@@ -55,7 +56,7 @@ impl BodyMut<'_> {
 
     /// Pushes it at a point, for the time of the next `advance`.
     pub fn apply_force_at(&mut self, force: Vec3, point: Vec3) -> &mut Self {
-        if is_sound(force) && is_sound(point) {
+        if is_sound(force / self.mass()) && is_sound(point) {
             self.forces.linear += force;
             self.forces.angular += (point - vec3(self.body.center_of_mass())).cross(force);
         }
@@ -64,7 +65,7 @@ impl BodyMut<'_> {
 
     /// Twists it, in newton metres, for the time of the next `advance`.
     pub fn apply_torque(&mut self, torque: Vec3) -> &mut Self {
-        if is_sound(torque) {
+        if is_sound(torque / self.mass()) {
             self.forces.angular += torque;
         }
         self

@@ -181,7 +181,9 @@ impl Physics {
         // The allowance keeps rounding from turning six steps into five.
         let steps = ((self.behind / Self::STEP + 1e-3) as u32).min(Self::MAX_STEPS);
         self.behind = (self.behind - steps as f32 * Self::STEP).max(0.0);
-        (1..=steps).rev().for_each(|left| self.step(1.0 / left as f32));
+        // What the game did is spread over all the time that is owed, the part of a step too.
+        let part = self.behind / Self::STEP;
+        (1..=steps).rev().for_each(|left| self.step(1.0 / (left as f32 + part)));
         self.events.publish();
 
         let share = (self.behind / Self::STEP).min(1.0);
@@ -223,7 +225,8 @@ impl Physics {
     /// the body of `except`, which is usually the one that is looking.
     pub fn cast(&self, ray: Ray, reach: f32, except: impl Into<Option<NodeId>>) -> Option<BodyHit> {
         let except = except.into().and_then(|node| self.tie(node)).map(|tie| tie.handle);
-        let Found { body, distance, normal } = cast(&self.world, ray, reach, except)?;
+        let filter = QueryFilter { exclude_rigid_body: except, ..QueryFilter::new() };
+        let Found { body, distance, normal } = cast(&self.world, ray, reach, filter)?;
         let node = node_of(&self.ties, &self.world, body);
         Some(BodyHit { node, distance, point: ray.at(distance), normal })
     }
@@ -272,19 +275,15 @@ struct Found {
     normal: Vec3,
 }
 
-fn cast(
-    world: &PhysicsWorld,
-    ray: Ray,
-    reach: f32,
-    except: Option<RigidBodyHandle>,
-) -> Option<Found> {
+fn cast(world: &PhysicsWorld, ray: Ray, reach: f32, filter: QueryFilter) -> Option<Found> {
     let (origin, direction) = (ray.origin(), ray.direction());
     if !(is_sound(origin) && direction.is_normalized() && reach >= 0.0) {
         return None;
     }
-    let filter = QueryFilter { exclude_rigid_body: except, ..QueryFilter::new().exclude_sensors() };
+
     let theirs = rapier3d::prelude::Ray::new(vector(origin), vector(direction));
-    let (skin, hit) = world.cast_ray_and_get_normal(&theirs, reach.min(1e8), true, filter)?;
+    let (skin, hit) =
+        world.cast_ray_and_get_normal(&theirs, reach.min(1e8), true, filter.exclude_sensors())?;
     // A ray that starts inside a skin meets no surface.
     let normal = vec3(hit.normal).normalize_or(-direction);
     let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };

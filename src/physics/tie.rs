@@ -94,21 +94,29 @@ impl Tie {
         publish(world, self.handle);
     }
 
-    /// Prepares a step that takes `share` of what is left to do in this advance.
+    /// Prepares a step that takes `share` of what is left to do.
     pub fn begin_step(&mut self, world: &mut PhysicsWorld, share: f32) {
         if matches!(self.role, Role::Fixed | Role::Trigger) {
             return;
         }
         self.before = world.bodies[self.handle].position().into();
         if self.role == Role::Kinematic && self.before != self.shown {
-            let next = if share < 1.0 { self.before.lerp(self.shown, share) } else { self.shown };
+            let is_there = self.before.position.abs_diff_eq(self.shown.position, 1e-5)
+                && self.before.rotation.abs_diff_eq(self.shown.rotation, 1e-6);
+            let next = if is_there { self.shown } else { self.before.lerp(self.shown, share) };
             world.bodies[self.handle].set_next_kinematic_position(next.into());
         } else if self.owed != Load::default() {
             let body = &mut world.bodies[self.handle];
             body.apply_impulse(vector(self.owed.linear * share), true);
             body.apply_torque_impulse(vector(self.owed.angular * share), true);
-            self.owed.linear *= 1.0 - share;
-            self.owed.angular *= 1.0 - share;
+            let Load { linear, angular } = self.owed;
+            // The dregs would keep it awake.
+            let rest = if (linear.abs() + angular.abs()).max_element() < 1e-6 * body.mass() {
+                0.0
+            } else {
+                1.0 - share
+            };
+            self.owed = Load { linear: linear * rest, angular: angular * rest };
         }
     }
 

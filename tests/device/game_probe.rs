@@ -107,8 +107,21 @@ fn hold_start_and_select(game: &mut Game) -> VirtualDevice {
     pad
 }
 
+/// Is a pad for another program, and presses the button that each line names.
+fn lend_a_pad() {
+    let mut pad = plug_in_pad();
+    for line in io::stdin().lines() {
+        let button = if line.unwrap() == "start" { KeyCode::BTN_START } else { KeyCode::BTN_SOUTH };
+        pad.emit(&[down(button)]).unwrap();
+        pad.emit(&[InputEvent::new(EventType::KEY.0, button.0, 0)]).unwrap();
+    }
+}
+
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
+    if arguments == ["pad"] {
+        return lend_a_pad();
+    }
     let mut game = Game::open();
     game.settle();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {

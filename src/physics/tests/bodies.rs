@@ -152,15 +152,39 @@ fn a_long_frame_is_cut_to_six_steps_and_a_senseless_one_to_none() {
 }
 
 #[test]
-fn a_kinematic_lift_carries_what_stands_on_it() {
-    let mut yard = Yard::default();
-    let lift = yard.add(Vec3::ZERO, &Body::kinematic(Skin::cuboid(Vec3::new(4.0, 1.0, 4.0))));
-    let load = yard.add(Vec3::Y, &Body::dynamic(Skin::cuboid(Vec3::ONE)));
-    for _ in 0..90 {
-        yard.scene.node_mut(lift).translate(Vec3::new(1.0, 1.0, 0.0) / 30.0, Space::World);
-        yard.advance(1.0 / 30.0);
+fn a_kinematic_lift_carries_what_stands_on_it_at_any_frame_rate() {
+    for rate in [30, 45, 50, 60, 144] {
+        let mut yard = Yard::default();
+        let lift = yard.add(Vec3::ZERO, &Body::kinematic(Skin::cuboid(Vec3::new(4.0, 1.0, 4.0))));
+        let load = yard.add(Vec3::Y, &Body::dynamic(Skin::cuboid(Vec3::ONE)));
+        for _ in 0..rate * 6 {
+            yard.scene
+                .node_mut(lift)
+                .translate(Vec3::new(1.0, 1.0, 0.0) / rate as f32, Space::World);
+            yard.advance(1.0 / rate as f32);
+        }
+        assert!(
+            yard.at(load).distance(Vec3::new(6.0, 7.0, 0.0)) < 0.1,
+            "{rate}: {}",
+            yard.at(load)
+        );
     }
-    assert!(yard.at(load).distance(Vec3::new(3.0, 4.0, 0.0)) < 0.1, "{}", yard.at(load));
+}
+
+#[test]
+fn a_marble_rolls_fast_and_a_huge_force_lifts_a_huge_mass() {
+    let (mut yard, _) = Yard::floored();
+    let marble =
+        yard.add(Vec3::Y * 0.03, &Body::dynamic(Skin::sphere(0.03)).with_damping(0.0, 0.0));
+    yard.physics.body_mut(marble).unwrap().set_velocity(Vec3::X * 7.0);
+    let barge = yard.add(Vec3::new(0.0, 9.0, 50.0), &ball().with_mass(2e6));
+    for _ in 0..120 {
+        yard.physics.body_mut(barge).unwrap().apply_force(Vec3::Y * 2e6 * 10.81);
+        yard.advance(FRAME);
+    }
+    // Five sevenths is ideal. Rapier's usual limit on spin would leave 1.4.
+    assert!((4.5..=5.0).contains(&yard.physics.velocity(marble).unwrap().x));
+    assert_near(yard.physics.velocity(barge).unwrap().y, 2.0, 0.01);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn it_reaches_its_top_speed_boosts_past_it_brakes_and_reverses() {
     assert_near(drive(&mut yard, kart, flat_out(), 8.0), 25.0, 0.2);
     assert_near(drive(&mut yard, kart, flat_out().with_boost(1.0), 6.0), 35.0, 0.2);
     assert!(yard.at(kart).z < -300.0 && yard.at(kart).x.abs() < 0.5, "{}", yard.at(kart));
-    assert_near(drive(&mut yard, kart, Controls::new().with_brake(1.0), 2.0), 3.0, 1.0);
+    assert_near(drive(&mut yard, kart, flat_out().with_brake(1.0), 2.0), 3.0, 1.0);
     assert_near(drive(&mut yard, kart, Controls::new().with_brake(1.0), 5.0), -8.75, 0.2);
     assert_near(drive(&mut yard, kart, Controls::new(), 6.0), 0.0, 1e-3);
 }
@@ -119,6 +119,28 @@ fn it_is_set_back_on_its_wheels_from_its_roof_or_its_side() {
         assert!(node.up().y > 0.999 && node.forward().dot(turn * Vec3::NEG_Z) > 0.99);
         assert_near(yard.at(kart).y, RIDE, 0.01);
     }
+}
+
+#[test]
+fn a_light_thing_under_a_wheel_does_not_throw_it() {
+    let (mut yard, kart, _) = kart_on_a_floor();
+    let brick = Body::dynamic(Skin::cuboid(Vec3::new(0.3, 0.25, 1.0))).with_mass(2.0);
+    yard.add(Vec3::new(0.6, 0.125, -10.0), &brick);
+    yard.physics.body_mut(kart).unwrap().set_velocity(Vec3::NEG_Z * 25.0);
+    for _ in 0..20 {
+        yard.run(0.05);
+        assert_eq!(yard.physics.drive(kart).unwrap().wheels_on_ground(), 4);
+    }
+}
+
+#[test]
+fn a_long_fall_levels_it_and_does_not_stop_it() {
+    let mut yard = Yard::default();
+    let (kart, _) = add_kart(&mut yard, Vec3::ZERO);
+    yard.scene.node_mut(kart).roll(2.5, Space::Local);
+    yard.run(4.0);
+    assert_near(yard.physics.velocity(kart).unwrap().y, -9.81 * 4.0, 0.1);
+    assert!(yard.scene.node(kart).up().y > 0.99);
 }
 
 #[test]

@@ -53,7 +53,7 @@ impl Controls {
         Self { throttle: held(throttle, 0.0), ..self }
     }
 
-    /// From 0 to 1. Once the vehicle has stopped, the brake drives it backwards.
+    /// From 0 to 1. It overrules the throttle, and once the vehicle has stopped drives it backwards.
     #[must_use]
     pub fn with_brake(self, brake: f32) -> Self {
         Self { brake: held(brake, 0.0), ..self }
@@ -192,7 +192,7 @@ impl Drive {
             let share = (speed / (top_speed * factor)).max(0.0);
             (acceleration * factor.max(0.7) * (1.0 - share * share)).max(-COASTING * 2.0) * STEP
         };
-        let pedal = throttle.max(boost) - brake;
+        let pedal = throttle.max(boost) * (1.0 - brake) - brake;
         let along = if pedal * speed < -CREEP * pedal.abs() {
             slowing(BRAKING * pedal.abs())
         } else if pedal > 0.0 {
@@ -215,13 +215,14 @@ impl Drive {
     fn stay_upright(&mut self, body: &mut RigidBody, pose: Pose, sky: Vec3) -> Option<Pose> {
         let (up, spin) = (pose.rotation * Vec3::Y, vec3(body.angvel()));
         let is_overturned = up.dot(sky) < 0.3;
-        if self.grounded == 0 && !is_overturned {
+        let flies = self.grounded == 0 && vec3(body.linvel()).dot(sky).abs() > 3.0;
+        if flies || self.grounded == 0 && !is_overturned {
             // A jump that keeps the ramp's last kick lands on its nose.
             let levelling = up.cross(sky) * 9.0 - spin * 4.5 - sky * self.steering * 2.0;
             body.set_angvel(vector(spin + levelling * STEP), true);
         }
         let is_stranded = self.grounded < 2 && body.linvel().length() < 0.5;
-        let is_helpless = is_stranded || is_overturned && self.grounded < 3;
+        let is_helpless = is_stranded || is_overturned && self.grounded < 3 && !flies;
         self.helpless_for = if is_helpless { self.helpless_for + STEP } else { 0.0 };
         if self.helpless_for < PATIENCE {
             return None;

@@ -5,7 +5,7 @@ use crate::physics::convert::{Pose, vec3, vector};
 use crate::physics::{Found, Physics, cast};
 use crate::{Error, NodeId, Ray, Result, Scene};
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{Collider, PhysicsWorld, QueryFilter, RigidBodyHandle};
 use std::f32::consts::TAU;
 use std::iter;
 
@@ -89,7 +89,13 @@ impl Wheel {
         // It starts high, so that it finds ground that a hard landing has pushed the hub into.
         let above = radius + travel;
         let ray = Ray::new(hub + up * above, -up);
-        let found = cast(world, ray, above * 2.0, Some(chassis));
+        // A wheel that climbed a light thing at speed would throw the vehicle over.
+        let can_bear = |_, skin: &Collider| {
+            let body = skin.parent().map(|body| &world.bodies[body]);
+            body.is_some_and(|body| !body.is_dynamic() || body.mass() >= tuning.mass / 4.0)
+        };
+        let filter = QueryFilter::new().exclude_rigid_body(chassis).predicate(&can_bear);
+        let found = cast(world, ray, above * 2.0, filter);
         let found = found.filter(|found| found.distance > 0.0 && found.normal.dot(up) > STEEPEST);
 
         self.looks[0] = self.looks[1];

@@ -56,11 +56,12 @@ impl Game {
 
     pub fn play(&mut self, frame: &mut Frame) -> Result<()> {
         if frame.index() == 0 {
+            self.world.scenery.clock = frame.time();
             self.go_to(self.screen);
         }
         self.read_buttons(frame)?;
         let dt = if self.screen == Screen::Paused { 0.0 } else { frame.dt() };
-        self.world.scenery.advance(&mut self.world.scene, frame.time());
+
         self.drive(frame, dt)?;
         let parades = matches!(self.screen, Screen::Title | Screen::Results);
         self.cameras.film(&mut self.world, if parades { Shot::Parade } else { self.view }, dt);
@@ -108,6 +109,12 @@ impl Game {
             }
             return Ok(());
         };
+        // The buttons that drive also work a menu, and a player is still pressing them at the line.
+        if self.screen == Screen::Results
+            && self.world.race.lap_time(self.world.physics.time()).0 < 1.5
+        {
+            return Ok(());
+        }
         let pressed = match menu.update(frame) {
             Some(MenuEvent::Pressed(item)) => item,
             Some(MenuEvent::Changed(item, choice)) => {
@@ -116,7 +123,8 @@ impl Game {
                 return self.world.set_conditions(conditions);
             }
             Some(MenuEvent::Back) => Item::Back,
-            _ if pauses => Item::Back,
+            _ if pauses && (self.shows_settings || self.screen == Screen::Paused) => Item::Back,
+            _ if pauses => Item::Race,
             _ => return Ok(()),
         };
         match (pressed, self.screen) {
@@ -125,7 +133,10 @@ impl Game {
             (Item::Back, Screen::Title) => self.menus.title.set_focus(Item::Quit),
             (Item::Back | Item::Title, _) => self.line_up(Screen::Title)?,
             (Item::Race, _) => self.line_up(Screen::Racing)?,
-            (Item::Settings, _) => self.shows_settings = true,
+            (Item::Settings, _) => {
+                self.shows_settings = true;
+                self.menus.settings.set_focus(Item::Weather);
+            }
             (Item::Quit, _) => frame.quit(),
             _ => {}
         }
@@ -192,7 +203,11 @@ impl Game {
                     format_args!("Total  {total}"),
                 );
             }
-            _ => self.hud.show(overlay, &self.world),
+            Screen::Paused => self.hud.show(overlay, &self.world),
+            Screen::Racing | Screen::Watching => {
+                self.hud.show(overlay, &self.world);
+                self.hud.show_message(overlay, &self.world);
+            }
         }
         if self.screen == Screen::Racing && self.world.race.elapsed(self.world.physics.time()) < 0.0
         {

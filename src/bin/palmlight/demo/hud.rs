@@ -95,7 +95,6 @@ impl Hud {
             fill,
             Panel::new(Vec2::new((82.0 * world.boost).round(), 6.0), Color::hex(0x30c8ff)),
         );
-        self.show_message(overlay, world);
     }
 
     fn on_map(&self, point: Vec3) -> Place {
@@ -104,7 +103,7 @@ impl Hud {
         Anchor::BottomLeft.offset(middle + at.x, middle - at.z).with_pivot(Anchor::Center)
     }
 
-    fn show_message(&self, overlay: &mut Overlay, world: &World) {
+    pub fn show_message(&self, overlay: &mut Overlay, world: &World) {
         let now = world.physics.time();
         let (elapsed, place) = (world.race.elapsed(now), Anchor::Center.offset(0.0, 50.0));
         let [good, bad] = [ACCENT, WARNING].map(|color| style().with_color(color).with_size(2));

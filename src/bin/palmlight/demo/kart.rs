@@ -49,7 +49,7 @@ impl Kart {
         let heat =
             [Color::hex(0xfff4b0), Color::hex(0xff8c1c), Color::hex(0xe02800).with_alpha(0.0)];
         let flame =
-            Emitter::new(0.0, 0.18).with_velocity(Vec3::Z * 6.0, 0.7).with_sizes(0.34, 0.12);
+            Emitter::new(0.0, 0.13).with_velocity(Vec3::Z * 5.0, 0.7).with_sizes(0.34, 0.12);
         let mut flame = scene.add_emitter(flame.with_colors(&heat));
         let flame = flame.set_position(Vec3::new(0.0, 0.22, 1.15)).id();
 

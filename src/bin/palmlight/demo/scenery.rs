@@ -9,6 +9,8 @@ const MORNING: f32 = 9.5;
 /// Changing weather goes through these, each for a spell of so many seconds.
 const FORECAST: [Weather; 4] = [Weather::Clear, Weather::Rain, Weather::Clear, Weather::Snow];
 const SPELL: f64 = 55.0;
+/// The seconds that one weather takes to become the next.
+const TURN: f32 = 12.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Planet {
@@ -35,6 +37,10 @@ enum Cover {
 
 pub struct Scenery {
     pub conditions: Conditions,
+    /// Seconds, which stand still in a pause.
+    pub clock: f64,
+    /// The share of the tyres' grip that the weather leaves.
+    pub traction: f32,
     /// The terrain's node, which is replaced when its colours change.
     land: Option<(NodeId, Cover)>,
     sky: NodeId,
@@ -52,6 +58,8 @@ impl Scenery {
         let mut scenery = Self {
             conditions,
 
+            clock: 0.0,
+            traction: 1.0,
             land: None,
             sky: scene.add_sky(sky).id(),
             terrain: course.terrain.clone(),
@@ -63,7 +71,9 @@ impl Scenery {
     }
 
     pub fn set(&mut self, scene: &mut Scene, conditions: Conditions) -> Result<()> {
-        self.conditions = conditions;
+        let old = std::mem::replace(&mut self.conditions, conditions);
+        let turns = self.land.is_none()
+            || (old.weather, old.planet) != (conditions.weather, conditions.planet);
         let (palette, cover) = match conditions {
             Conditions { planet: Planet::Mars, .. } => (Palette::MARS, Cover::Dust),
             Conditions { weather: Some(Weather::Snow), .. } => (Palette::EARTH, Cover::White),
@@ -73,7 +83,10 @@ impl Scenery {
             sky.set_palette(palette);
             sky.set_hour(conditions.hour.unwrap_or(sky.hour()));
             sky.set_day_length(if conditions.hour.is_some() { 0.0 } else { DAY });
-            sky.set_weather(conditions.weather.unwrap_or(Weather::Clear), 0.0);
+            if turns {
+                sky.set_weather(conditions.weather.unwrap_or(Weather::Clear), 0.0);
+                self.traction = traction_in(sky.weather());
+            }
         }
         match self.land {
             Some((_, old)) if old == cover => Ok(()),
@@ -110,26 +123,26 @@ impl Scenery {
         Ok(())
     }
 
-    /// Lets time pass, up to a time on the game's clock.
-    pub fn advance(&self, scene: &mut Scene, time: f64) {
+    pub fn advance(&mut self, scene: &mut Scene, dt: f32) {
+        self.clock += f64::from(dt);
         if let Conditions { weather: None, planet: Planet::Earth, .. } = self.conditions
             && let Some(sky) = scene.sky_mut(self.sky)
         {
-            sky.set_weather(FORECAST[(time / SPELL) as usize % FORECAST.len()], 12.0);
+            sky.set_weather(FORECAST[(self.clock / SPELL) as usize % FORECAST.len()], TURN);
+            self.traction += (traction_in(sky.weather()) - self.traction) * dt * 2.0 / TURN;
         }
-        scene.animate_to(time);
-    }
-
-    /// The share of the tyres' grip that the weather leaves.
-    pub fn traction(&self, scene: &Scene) -> f32 {
-        match scene.sky(self.sky).map(Sky::weather) {
-            Some(Weather::Rain) => 0.85,
-            Some(Weather::Snow) => 0.72,
-            _ => 1.0,
-        }
+        scene.animate_to(self.clock);
     }
 
     pub fn is_dark(&self, scene: &Scene) -> bool {
         scene.sky(self.sky).is_some_and(|sky| sky.sun_direction().y < 0.02)
+    }
+}
+
+fn traction_in(weather: Weather) -> f32 {
+    match weather {
+        Weather::Rain => 0.85,
+        Weather::Snow => 0.72,
+        _ => 1.0,
     }
 }

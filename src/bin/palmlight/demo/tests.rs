@@ -14,7 +14,10 @@ fn drive_laps(world: &mut World, laps: usize, dt: f32) -> usize {
     while world.race.laps().len() < laps {
         let pedals = autopilot.pedals(world, dt);
         let outcome = world.advance(pedals, dt).unwrap();
-        rescues += usize::from(outcome.was_rescued);
+        if outcome.was_rescued {
+            rescues += 1;
+            println!("rescued at {} m", world.progress);
+        }
         assert!(outcome.news != Some(News::Missed) && world.physics.time() < 75.0 * laps as f64);
     }
     println!("{:?}, {rescues} rescues", world.race.laps());
@@ -57,7 +60,7 @@ fn a_lap_ends_in_the_same_bits_on_every_cpu() {
     });
     let mix =
         |hash: u64, value: f32| (hash ^ u64::from(value.to_bits())).wrapping_mul(0x100_0000_01b3);
-    assert_eq!(state.chain([world.boost, world.progress]).fold(1, mix), 0);
+    assert_eq!(state.chain([world.boost, world.progress]).fold(1, mix), 1_885_500_667_919_194_349);
 }
 
 #[test]

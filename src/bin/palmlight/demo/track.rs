@@ -149,6 +149,7 @@ fn gate(part: &mut Sculpture, station: Station, is_finish: bool) {
         }
     };
     chequers(place * at(0.0, 6.0, 0.4), 13);
+    chequers(place * at(0.0, 6.0, -0.4) * Mat4::from_rotation_y(180f32.to_radians()), 13);
     chequers(place * at(0.0, 0.04, 0.0) * Mat4::from_rotation_x(-90f32.to_radians()), 8);
 }
 

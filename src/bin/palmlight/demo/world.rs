@@ -9,10 +9,10 @@ use super::scenery::{Conditions, Planet, Scenery};
 use super::track;
 use palmlight::outdoors::Heightmap;
 use palmlight::physics::{Body, Controls, Drive, Event, Physics, Skin};
-use palmlight::{NodeId, Result, Scene, Vec3};
+use palmlight::{NodeId, Ray, Result, Scene, Vec3};
 
 /// The kart starts this far before the line.
-const GRID: f32 = -9.0;
+const GRID: f32 = -16.0;
 /// Shares of a full boost: a second of use, of waiting and of flight, and a prop knocked over.
 const BOOST_USE: f32 = 0.4;
 const BOOST_REST: f32 = 0.04;
@@ -92,7 +92,7 @@ impl World {
         self.lost_for = 0.0;
         let mut station = self.course.station(self.progress);
         // A ramp may stand there.
-        let down = palmlight::Ray::new(station.at(0.0, 2.0), Vec3::NEG_Y);
+        let down = Ray::new(station.at(0.0, 2.0), Vec3::NEG_Y);
         station.point =
             self.physics.cast(down, 3.0, self.kart.node).map_or(station.point, |hit| hit.point);
         self.kart.place(&mut self.scene, &mut self.physics, station)
@@ -105,7 +105,7 @@ impl World {
     /// As a share of that on a dry road on Earth.
     pub fn grip(&self) -> f32 {
         let lightness = if self.scenery.conditions.planet == Planet::Mars { 0.8 } else { 1.0 };
-        self.scenery.traction(&self.scene) * lightness
+        self.scenery.traction * lightness
     }
 
     pub fn is_going_the_wrong_way(&self) -> bool {
@@ -114,6 +114,7 @@ impl World {
     }
 
     pub fn advance(&mut self, pedals: Pedals, dt: f32) -> Result<Outcome> {
+        self.scenery.advance(&mut self.scene, dt);
         let has_started = self.race.elapsed(self.physics.time()) >= 0.0;
         let pedals = if has_started {
             pedals
@@ -142,8 +143,8 @@ impl World {
     /// Says whether the kart raises dust, and whether it boosts.
     fn work_pedals(&mut self, pedals: Pedals, is_on_verge: bool, dt: f32) -> (bool, bool) {
         self.boost_is_spent = pedals.boost && (self.boost_is_spent || self.boost == 0.0);
-        let boosts = pedals.boost && !self.boost_is_spent;
-        let (traction, kart) = (self.scenery.traction(&self.scene), self.kart.node);
+        let boosts = pedals.boost && !self.boost_is_spent && pedals.brake < 0.5;
+        let (traction, kart) = (self.scenery.traction, self.kart.node);
         let Some(drive) = self.physics.drive_mut(kart) else { return (false, false) };
         drive.set_traction(traction * if is_on_verge { 0.8 } else { 1.0 });
         let controls = Controls::new().with_throttle(pedals.throttle).with_brake(pedals.brake);

@@ -1,0 +1,139 @@
+//! The game, from outside: its flags, its budget, its pictures and its menus.
+
+#![cfg(all(feature = "cli", feature = "physics"))]
+
+mod support;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::{thread, time::Duration};
+use support::{BACKENDS, built, mean_difference, run_headless};
+
+fn demo(arguments: &str) -> Command {
+    let mut command = built("palmlight");
+    command.arg("demo").args(arguments.split_whitespace());
+    command
+}
+
+#[test]
+fn a_bad_flag_or_heightmap_is_refused_with_its_cause() {
+    for (arguments, status, cause) in [
+        ("--hour 25", 2, "from 0 to 24"),
+        ("--hour NaN", 2, "from 0 to 24"),
+        ("--weather fog", 2, "clear, rain, snow"),
+        ("--terrain absent.png", 1, "absent.png"),
+        ("--terrain Cargo.toml", 1, "not a PNG"),
+    ] {
+        let output = demo(arguments).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && said.contains(cause),
+            "{arguments}: {said}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn every_frame_of_a_lap_in_snow_is_within_the_budget() {
+    for backend in BACKENDS {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut game =
+            demo("--autopilot --weather snow --display headless --size 800x480 --frames 3000");
+        // Counting needs no pixels.
+        game.envs([("GALLIUM_NOOP", "1"), ("GALLIUM_THREAD", "0")]);
+        let output =
+            game.args(["--backend", &backend.to_string(), "--stats"]).arg(file.path()).output();
+        assert!(String::from_utf8_lossy(&output.unwrap().stdout).contains("Lap 1: "));
+        let stats: serde_json::Value = serde_json::from_reader(file.reopen().unwrap()).unwrap();
+        println!("{backend}: {}", stats["peak"]);
+        for (key, most) in [("draw_calls", 100), ("triangles", 60_000), ("gpu_bytes", 24 << 20)] {
+            assert!((1..=most).contains(&stats["peak"][key].as_u64().unwrap()), "{stats}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn the_back_ends_draw_the_game_alike_and_each_flag_shows_in_the_first_frame() {
+    let folder = tempfile::tempdir().unwrap();
+    let slope = image::GrayImage::from_fn(40, 25, |x, y| image::Luma([(x * 3 + y * y / 5) as u8]));
+    slope.save(folder.path().join("slope.png")).unwrap();
+    let flags = ["", "--weather snow", "--weather rain", "--hour 0", "--terrain slope.png"];
+    let pictures = flags.map(|flag| {
+        let mut game = demo(&format!("--autopilot {flag}"));
+        let runs = BACKENDS.iter().map(|&backend| run_headless(game.current_dir(&folder), backend));
+        let mut pictures: Vec<_> = runs.map(|run| run.picture).collect();
+        let difference = mean_difference(&pictures[0], &pictures[pictures.len() - 1]);
+        println!("{flag}: the back ends differ by {difference:.2}");
+        assert!(difference <= 8.0);
+        pictures.swap_remove(0)
+    });
+    for (flag, picture) in flags.iter().zip(&pictures).skip(1) {
+        assert!(mean_difference(&pictures[0], picture) > 8.0, "{flag} changes little");
+    }
+}
+
+/// A process whose lines can be awaited. It ends with the test.
+struct Running(Child, Receiver<String>);
+
+impl Running {
+    fn start(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let (lines, (sender, receiver)) =
+            (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self(child, receiver)
+    }
+
+    #[track_caller]
+    fn line(&self) -> String {
+        self.1.recv_timeout(Duration::from_secs(120)).unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.0.try_wait().unwrap().is_none() {
+            // Unlike `Child::kill`, this lets a server remove its socket.
+            Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
+            self.0.wait().unwrap();
+        }
+    }
+}
+
+#[cfg(feature = "x11")]
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn keys_alone_go_from_the_title_into_a_race_and_out_again() {
+    let screen = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "320x240x24"];
+    let server = Running::start(Command::new("Xvfb").args(screen));
+    let display = format!(":{}", server.line());
+    let mut game = Running::start(demo("--display x11 --size 320x240").env("DISPLAY", &display));
+    let press = |keys: &str| {
+        let sent = Command::new("xdotool")
+            .arg("key")
+            .args(keys.split(' '))
+            .env("DISPLAY", &display)
+            .status();
+        assert!(sent.unwrap().success());
+    };
+    assert_eq!(game.line(), "Title");
+    for (keys, screen) in [
+        ("Return", "Racing"),
+        ("Escape", "Paused"),
+        ("Return", "Racing"),
+        ("Escape", "Paused"),
+        ("Up Return", "Title"),
+    ] {
+        press(keys);
+        assert_eq!(game.line(), screen, "after {keys}");
+    }
+    press("Up Return");
+    assert_eq!(
+        game.1.recv_timeout(Duration::from_secs(120)),
+        Err(mpsc::RecvTimeoutError::Disconnected)
+    );
+    assert!(game.0.wait().unwrap().success());
+}
