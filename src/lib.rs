@@ -19,6 +19,7 @@ mod app;
 mod error;
 mod graphics;
 mod import;
+mod kernels;
 mod math;
 pub mod motion;
 pub mod outdoors;
