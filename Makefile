@@ -3,6 +3,9 @@
 BUILD_PACKAGES := gcc libc6-dev
 RUN_PACKAGES := $(BUILD_PACKAGES) libegl1 libegl-mesa0 libgl1-mesa-dri libgles1 libgles2
 TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool
+BENCH_PACKAGES := $(RUN_PACKAGES) xvfb python3 valgrind g++ pkg-config libogre-1.12-dev \
+	cmake libclang-dev libegl-dev libgl-dev libgles-dev \
+	libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev
 
 # The default features, less the back ends.
 OTHER_FEATURES := $(filter-out gles1 gles2,$(shell tools/features))
@@ -11,7 +14,7 @@ DEVICES := pi pi-zero pi64 pandora
 # BACKEND=gles1 or BACKEND=gles2 leaves the other out of a device's build.
 BACKENDS := $(or $(BACKEND),gles1 gles2)
 
-.PHONY: run test test-device test-machine lint es1 es2 $(DEVICES) build-packages
+.PHONY: run test test-device test-machine bench lint es1 es2 $(DEVICES) build-packages
 .NOTPARALLEL:
 
 run:
@@ -33,9 +36,14 @@ test-machine:
 	@tools/install-packages $(RUN_PACKAGES)
 	tools/test-machine
 
+bench:
+	@tools/install-packages $(BENCH_PACKAGES)
+	benches/compare/run
+
 lint: build-packages
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo fmt --check --all --manifest-path benches/compare/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	tools/check-features
 

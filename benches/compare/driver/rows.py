@@ -1,0 +1,206 @@
+"""What each row measures, against which peers, and its goal."""
+
+import json
+import math
+import sys
+from dataclasses import dataclass, replace
+from enum import Enum
+from functools import partial
+
+from . import callgrind, programs, viewer
+from .programs import OUT, Failure
+
+ON_MESA = {"LIBGL_ALWAYS_SOFTWARE": 1, "GALLIUM_THREAD": 0}
+NO_RASTERISING = ON_MESA | {"GALLIUM_NOOP": 1}
+SHORT_RUN, LONG_RUN, TIMED_RUN = 2, 10, 30
+# The share of drawn pixels that may differ from a peer's. Rounding moves a few edges.
+PICTURE_TOLERANCE = 0.03
+CHECKSUM_TOLERANCE = 1e-5
+PEERS_FILE = OUT / "peers.json"
+
+
+@dataclass
+class Row:
+    name: str
+    ours: float
+    peer: float | None
+    peer_name: str
+    goal: float
+    ours_ms: float | None = None
+    peer_ms: float | None = None
+
+    @property
+    def met(self):
+        return self.ours * self.goal <= self.peer
+
+
+class Cost(Enum):
+    PER_NODE = "instructions a node"
+    WITH_DRIVER = "instructions"
+    ENGINE_ONLY = "instructions outside the driver"
+    HEAP = "bytes"
+
+
+@dataclass(frozen=True)
+class Work:
+    name: str
+    scene: str
+    count: int
+    cost: Cost
+    # A side, and after a slash one of its ways of doing the work.
+    peers: tuple[str, ...]
+    goal: float
+    triangles_each: int = 0
+    # Our frames before the count, at this size and at ten times it.
+    warm_up: tuple[int, int] = (3, 3)
+    backend: str = "gles2"
+
+    def tenfold(self):
+        count = round(self.count * (math.sqrt(10) if self.scene == "terrain" else 10))
+        return replace(self, name=f"{self.name}_x10", count=count, warm_up=self.warm_up[1:])
+
+
+GRAPH_PEERS = ("bevy/static", "bevy/dynamic", "ogre")
+CUBE_PEERS = ("raylib/batch", "raylib/mesh", "ogre/entities", "ogre/instanced")
+GRASS = Work("grass_es2", "grass", 20_000, Cost.WITH_DRIVER, ("raylib", "ogre"), 20, 2)
+WORKS = [
+    Work("graph_all", "graph_all", 100_000, Cost.PER_NODE, GRAPH_PEERS, 3),
+    Work("graph_few", "graph_few", 100_000, Cost.PER_NODE, GRAPH_PEERS, 5),
+    Work("cubes_moving", "cubes_moving", 2000, Cost.WITH_DRIVER, CUBE_PEERS, 5, 12, (40, 40)),
+    Work("cubes_static", "cubes_static", 2000, Cost.ENGINE_ONLY, ("ogre",), 1, 12, (40, 150)),
+    GRASS,
+    replace(GRASS, name="grass_es1", backend="gles1", goal=3),
+    Work("terrain_bytes", "terrain", 1025, Cost.HEAP, ("raylib",), 10, warm_up=(130, 130)),
+]
+
+
+def note(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+class Trial:
+    """One side doing one work."""
+
+    def __init__(self, work, who):
+        side, _, way = who.partition("/")
+        self.work, self.who, self.command = work, who, [programs.side(side)]
+        self.files = OUT / f"{work.name}.{who.replace('/', '-')}"
+        self.settings = {"BENCH_WORK": work.scene, "BENCH_COUNT": work.count, "BENCH_WAY": way}
+        if side == "ours":
+            self.settings |= {"BENCH_WARM_UP": work.warm_up[0], "PALMLIGHT_BACKEND": work.backend}
+        else:
+            self.settings |= {"BENCH_WARM_UP": 3, "DISPLAY": programs.x_display()}
+
+    def run(self, settings):
+        return programs.figures(programs.run(self.command, self.settings | settings))
+
+    def count(self, length, frames):
+        settings = self.settings | NO_RASTERISING | {"BENCH_FRAMES": frames}
+        profile = self.files.with_name(f"{self.files.name}.{length}")
+        count = callgrind.count(self.command, settings, profile, "--instr-atstart=no")
+        return count.total - (count.driver if self.work.cost == Cost.ENGINE_ONLY else 0)
+
+    def measure(self):
+        work = self.work
+        timed = self.run(NO_RASTERISING | {"BENCH_FRAMES": TIMED_RUN})
+        if self.who == "ours" and timed.get("triangles", 0) < work.count * work.triangles_each:
+            raise Failure(f"{work.name}: ours drew only {timed['triangles']:.0f} triangles")
+        if work.cost == Cost.HEAP:
+            cost, ms = timed["heap_bytes"], None
+        else:
+            extra = self.count("long", LONG_RUN) - self.count("short", SHORT_RUN)
+            cost = extra / (LONG_RUN - SHORT_RUN) / (work.count if work.cost == Cost.PER_NODE else 1)
+            ms = timed["seconds"] * 1000
+        note(f"{work.name}, {self.who}: {cost:,.1f} {work.cost.value}")
+        return {"cost": cost, "ms": ms}
+
+    def result(self):
+        """A graph's checksum or a scene's picture, after the same frame on every side."""
+        settings = ON_MESA | {"BENCH_WARM_UP": self.work.warm_up[0], "BENCH_FRAMES": 1}
+        if self.work.cost == Cost.PER_NODE:
+            return self.run(settings)["checksum"]
+        if self.work.cost == Cost.HEAP:
+            settings["BENCH_WARM_UP"] = 0
+        picture = f"{self.files.name}.png"
+        (OUT / picture).unlink(missing_ok=True)
+        self.run(settings | {"BENCH_PICTURE": picture})
+        return picture
+
+
+def check_alike(work, who, ours, theirs):
+    if work.cost == Cost.PER_NODE:
+        apart, tolerance = abs(ours / theirs - 1), CHECKSUM_TOLERANCE
+    else:
+        printed = programs.run([programs.rust("side-ours", "difference"), ours, theirs])
+        # Each engine colours a terrain in its own way.
+        apart = programs.figures(printed)["outline" if work.cost == Cost.HEAP else "color"]
+        tolerance = PICTURE_TOLERANCE
+    note(f"{work.name}, {who}: differs from ours by {apart:.4%}")
+    if not apart <= tolerance:
+        raise Failure(f"{work.name}: {who} does not do the same work. Compare {ours} with {theirs}")
+
+
+class Session:
+    """Measures nothing twice."""
+
+    def __init__(self, with_peers, reuse_peers):
+        self.with_peers = with_peers
+        self.saved = json.loads(PEERS_FILE.read_text()) if PEERS_FILE.exists() else {}
+        self.peers = dict(self.saved) if reuse_peers else {}
+        self.own = {}
+
+    def ours(self, work):
+        if work not in self.own:
+            self.own[work] = Trial(work, "ours").measure()
+        return self.own[work]
+
+    def peer(self, work, who):
+        key = f"{work.scene} {who}"
+        if key not in self.peers:
+            trial = Trial(work, who)
+            self.saved[key] = self.peers[key] = {"result": trial.result()} | trial.measure()
+            PEERS_FILE.write_text(json.dumps(self.saved, indent=2))
+        return self.peers[key]
+
+
+def beside_peers(work, session):
+    ours = session.ours(work)
+    row = Row(work.name, ours["cost"], None, "", work.goal, ours["ms"])
+    if not session.with_peers:
+        return row
+    result = Trial(work, "ours").result()
+    for who in work.peers:
+        check_alike(work, who, result, session.peer(work, who)["result"])
+    name = min(work.peers, key=lambda who: session.peer(work, who)["cost"])
+    best = session.peer(work, name)
+    return replace(row, peer=best["cost"], peer_name=name, peer_ms=best["ms"])
+
+
+def growth(work, session):
+    larger = work.tenfold()
+    ratio = session.ours(larger)["cost"] / session.ours(work)["cost"]
+    return Row(larger.name, ratio * (10 if work.cost == Cost.PER_NODE else 1), 12, "limit", 1)
+
+
+def hello_bytes(session):
+    ours, theirs = programs.first_example().stat().st_size, None
+    if session.with_peers:
+        stripped = OUT / "hello-raylib"
+        programs.run(["strip", "-o", stripped, programs.rust("side-raylib", "hello")])
+        theirs = stripped.stat().st_size
+    return Row("hello_bytes", ours, theirs, "raylib", 1)
+
+
+def view_static(_):
+    return Row("view_static", viewer.instructions(2000, 40, 60, NO_RASTERISING), 750_000, "limit", 1)
+
+
+def view_batched_by(_):
+    return Row("view_batched_by", viewer.batched_by(20_000, 600, NO_RASTERISING), 300, "limit", 1)
+
+
+MEASURES = (
+    {work.name: partial(beside_peers, work) for work in WORKS}
+    | {measure.__name__: measure for measure in (hello_bytes, view_static, view_batched_by)}
+    | {work.tenfold().name: partial(growth, work) for work in WORKS}
+)

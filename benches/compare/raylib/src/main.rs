@@ -1,0 +1,164 @@
+//! raylib's side, on its C functions, so that it is charged nothing for the Rust wrappers.
+//! `BENCH_WAY` chooses between a `mesh` for each cube and rlgl's `batch`.
+
+use raylib::ffi::*;
+use std::ffi::{CStr, CString};
+use std::ptr;
+use work::{Frame, HEIGHT, Kind, TEXTURE_SIDE, WIDTH, Work};
+
+const CUTOUT: &CStr = c"#version 100
+precision mediump float;
+varying vec2 fragTexCoord;
+uniform sampler2D texture0;
+void main() {
+    gl_FragColor = vec4(texture2D(texture0, fragTexCoord).rgb, 1.0);
+    if (texture2D(texture0, fragTexCoord).a < 0.5) discard;
+}";
+
+/// Draws one frame's scene.
+type Draw = Box<dyn Fn(&Frame)>;
+
+fn vector([x, y, z]: [f32; 3]) -> Vector3 {
+    Vector3 { x, y, z }
+}
+
+fn image(pixels: &[u8], side: u32, format: PixelFormat) -> Image {
+    let (data, side) = (pixels.as_ptr().cast_mut().cast(), side as i32);
+    Image { data, width: side, height: side, mipmaps: 1, format: format as i32 }
+}
+
+fn pose(work: &Work, frame: &Frame, item: usize) -> Matrix {
+    let ([x, y, z, w], [m12, m13, m14]) =
+        (work.turns[frame.turn(item)], work.items()[item].position);
+    // SAFETY: it is plain arithmetic.
+    Matrix { m12, m13, m14, ..unsafe { QuaternionToMatrix(Quaternion { x, y, z, w }) } }
+}
+
+fn cube_meshes(work: &'static Work, texture: Texture) -> Draw {
+    let mut positions: Vec<_> = work.cube.iter().flat_map(|corner| corner.position).collect();
+    let mut uvs: Vec<_> = work.cube.iter().flat_map(|corner| corner.uv).collect();
+    let indices = (0..6).flat_map(|face| [0, 1, 2, 0, 2, 3].map(|corner| 4 * face + corner));
+    let mut mesh = Mesh {
+        vertexCount: 24,
+        triangleCount: 12,
+        vertices: positions.as_mut_ptr(),
+        texcoords: uvs.as_mut_ptr(),
+        indices: indices.collect::<Vec<u16>>().leak().as_mut_ptr(),
+        ..Mesh::default()
+    };
+    // SAFETY: the window is open, and only the upload reads the positions and UVs.
+    unsafe {
+        UploadMesh(&mut mesh, false);
+        let mut material = LoadMaterialDefault();
+        SetMaterialTexture(&mut material, MaterialMapIndex::MATERIAL_MAP_ALBEDO as i32, texture);
+        Box::new(move |frame| {
+            work.moving().for_each(|item| DrawMesh(mesh, material, pose(work, frame, item)));
+        })
+    }
+}
+
+fn cube_batch(work: &'static Work, texture: Texture) -> Draw {
+    // SAFETY: the window is open.
+    Box::new(move |frame| unsafe {
+        rlSetTexture(texture.id);
+        rlBegin(RL_QUADS as i32);
+        rlColor4ub(255, 255, 255, 255);
+        for item in work.moving() {
+            rlPushMatrix();
+            rlMultMatrixf(MatrixToFloatV(pose(work, frame, item)).v.as_ptr());
+            for work::Corner { position: [x, y, z], uv: [u, v] } in &work.cube {
+                rlTexCoord2f(*u, *v);
+                rlVertex3f(*x, *y, *z);
+            }
+            rlPopMatrix();
+        }
+        rlEnd();
+        rlSetTexture(0);
+    })
+}
+
+/// Straight into the batch, since `DrawBillboard` works out the view again for each one.
+fn grass(work: &'static Work, texture: Texture) -> Draw {
+    // SAFETY: the window is open, and null asks for the default vertex shader.
+    let shader = unsafe { LoadShaderFromMemory(ptr::null(), CUTOUT.as_ptr()) };
+    // SAFETY: the window is open.
+    Box::new(move |&Frame { eye, .. }| unsafe {
+        let right = Vector3Normalize(vector([eye[2], 0.0, -eye[0]]));
+        BeginShaderMode(shader);
+        rlSetTexture(texture.id);
+        rlBegin(RL_QUADS as i32);
+        rlColor4ub(255, 255, 255, 255);
+        for [x, y, z] in work.items().iter().map(|item| item.position) {
+            for (u, v) in [(0.0, 1.0), (1.0, 1.0), (1.0, 0.0), (0.0, 0.0)] {
+                rlTexCoord2f(u, v);
+                rlVertex3f(x + right.x * (u - 0.5), y + 1.0 - v, z + right.z * (u - 0.5));
+            }
+        }
+        rlEnd();
+        rlSetTexture(0);
+        EndShaderMode();
+    })
+}
+
+fn terrain(work: &Work) -> Draw {
+    work.mark_heap();
+    let heights =
+        image(work.heights(), work.count, PixelFormat::PIXELFORMAT_UNCOMPRESSED_GRAYSCALE);
+    let [width, _, depth] = work.terrain_size;
+    // SAFETY: the window is open, and drawing reads none of the arrays that are freed.
+    unsafe {
+        let mesh = GenMeshHeightmap(heights, vector(work.terrain_size));
+        // raylib keeps this second copy, but a careful user need not.
+        for array in [mesh.vertices, mesh.normals, mesh.texcoords] {
+            MemFree(array.cast());
+        }
+        let (material, centred) =
+            (LoadMaterialDefault(), MatrixTranslate(-width / 2.0, 0.0, -depth / 2.0));
+        Box::new(move |_| DrawMesh(mesh, material, centred))
+    }
+}
+
+fn main() {
+    let work = Work::open();
+    let pixels = image(&work.texture, TEXTURE_SIDE, PixelFormat::PIXELFORMAT_UNCOMPRESSED_R8G8B8A8);
+    // SAFETY: the window opens before the calls that need it, and the pixels outlive the upload.
+    let texture = unsafe {
+        SetTraceLogLevel(TraceLogLevel::LOG_NONE as i32);
+        InitWindow(WIDTH as i32, HEIGHT as i32, c"raylib".as_ptr());
+        assert!(IsWindowReady(), "raylib could not open a window");
+        rlSetClipPlanes(work.near.into(), work.far.into());
+        let texture = LoadTextureFromImage(pixels);
+        SetTextureFilter(texture, TextureFilter::TEXTURE_FILTER_BILINEAR as i32);
+        texture
+    };
+    let draw = match (work.kind, std::env::var("BENCH_WAY").as_deref()) {
+        (Kind::CubesMoving, Ok("mesh")) => cube_meshes(work, texture),
+        (Kind::CubesMoving, _) => cube_batch(work, texture),
+        (Kind::Grass, _) => grass(work, texture),
+        (Kind::Terrain, _) => terrain(work),
+        (Kind::Graph | Kind::CubesStatic, _) => panic!("raylib has no scene graph"),
+    };
+    for frame in work.frames() {
+        let camera = Camera3D {
+            position: vector(frame.eye),
+            target: vector([0.0; 3]),
+            up: vector([0.0, 1.0, 0.0]),
+            fovy: work.fov.to_degrees(),
+            projection: CameraProjection::CAMERA_PERSPECTIVE as i32,
+        };
+        // SAFETY: the window is open, and the path outlives the call.
+        unsafe {
+            BeginDrawing();
+            ClearBackground(Color::BLACK);
+            BeginMode3D(camera);
+            draw(&frame);
+            EndMode3D();
+            if frame.is_last
+                && let Some(path) = work.picture()
+            {
+                TakeScreenshot(CString::new(path).expect("it was a C string").as_ptr());
+            }
+            EndDrawing();
+        }
+    }
+}
