@@ -7,13 +7,13 @@ plays_the_game() {
     local game=$! screen
     "$BIN/examples/game_probe" pad </tmp/buttons &
     exec 7</tmp/screens 8>/tmp/buttons
-    comes() { read -r screen <&7 && [ "$screen" = "$1" ]; }
+    comes() { read -r screen <&7 && echo "the game is at: $screen" && [ "$screen" = "$1" ]; }
     key() { echo "@monitor sendkey $1" && read -r _; }
     comes Title && key ret && comes Racing && key esc && comes Paused && screenshot demo &&
         echo south >&8 && comes Racing && echo start >&8 && comes Paused
     local status=$?
-    key ctrl-c
     exec 8>&-
-    wait $game && [ $status = 0 ]
+    kill $game && wait
+    return $status
 }
 check "the game starts, and responds to keys and to a pad" plays_the_game

@@ -108,18 +108,16 @@ impl Hud {
         let (elapsed, place) = (world.race.elapsed(now), Anchor::Center.offset(0.0, 50.0));
         let [good, bad] = [ACCENT, WARNING].map(|color| style().with_color(color).with_size(2));
         match self.news.filter(|(_, at)| now - at < NEWS_LASTS).map(|(news, _)| news) {
-            _ if elapsed < 0.0 => {
-                _ = overlay.text(place, good.with_size(4), (-elapsed).ceil() as u32)
-            }
-            _ if world.is_going_the_wrong_way() => _ = overlay.text(place, bad, "WRONG WAY"),
-            Some(News::Missed) => _ = overlay.text(place, bad, "MISSED A GATE"),
+            _ if elapsed < 0.0 => overlay.text(place, good.with_size(4), (-elapsed).ceil() as u32),
+            _ if world.is_going_the_wrong_way() => overlay.text(place, bad, "WRONG WAY"),
+            Some(News::Missed) => overlay.text(place, bad, "MISSED A GATE"),
             Some(News::Lap { number, time }) => {
-                _ = overlay.text(place, good, format_args!("LAP {number} {time}"))
+                overlay.text(place, good, format_args!("LAP {number} {time}"))
             }
             Some(News::Checkpoint(time)) => {
-                _ = overlay.text(place, good.with_size(1), format_args!("CHECKPOINT {time}"));
+                overlay.text(place, good.with_size(1), format_args!("CHECKPOINT {time}"));
             }
-            Some(News::Go) => _ = overlay.text(place, good.with_size(4), "GO!"),
+            Some(News::Go) => overlay.text(place, good.with_size(4), "GO!"),
             None => {}
         }
     }
