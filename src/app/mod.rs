@@ -14,7 +14,7 @@ pub(crate) mod tests;
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};
 use crate::render::{self, Panel, Renderer};
-use crate::{Backend, DisplayKind, Result, Rotation, Stats};
+use crate::{Backend, DisplayKind, Result, Rotation, Scene, Stats};
 use clock::{Clock, Pace};
 pub use config::Config;
 use controls::Controls;
@@ -188,6 +188,13 @@ impl App {
     fn renderer(&mut self) -> Result<&mut Renderer> {
         self.display.make_current()?;
         Ok(&mut self.renderer)
+    }
+
+    /// Compiles the shaders and uploads the textures that a scene can need, so that play does not
+    /// stall on them. That covers hidden nodes, every weather, and any number of the scene's lamps
+    /// being on. To cover what is added later, put one hidden example of it in the scene.
+    pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {
+        self.renderer()?.preload(scene)
     }
 
     /// The back end that was chosen.

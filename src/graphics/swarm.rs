@@ -28,7 +28,7 @@ pub(crate) enum Stance {
 }
 
 /// Moves a corner by `lean` for each unit of its height, or a tiled sprite as a whole.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Sway {
     pub lean: Vec3,
     /// The share of the lean that comes and goes.
@@ -39,7 +39,7 @@ pub(crate) struct Sway {
 }
 
 /// Shrinks sprites away with distance. Their alpha is then a rank, and the highest go first.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Thinning {
     pub center: Vec3,
     pub start: f32,
@@ -47,7 +47,7 @@ pub(crate) struct Thinning {
 }
 
 /// Roots run from 0 to 1. They are shifted, wrapped, and spread over a cube around the origin.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Tiling {
     pub shift: Vec3,
     pub side: f32,

@@ -112,6 +112,16 @@ impl Effect for Drawn {
         }
     }
 
+    fn sample(&self, pieces: &mut Vec<Piece>) {
+        let swarm = Swarm {
+            sway: (self.flexibility > 0.0).then(Sway::default),
+            ..Swarm::new(1, self.stance)
+        };
+        pieces.extend(
+            self.meshes.first().map(|mesh| Piece::sample(mesh, &self.material, Kind::Swarm(swarm))),
+        );
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }
@@ -147,6 +157,17 @@ pub(super) fn piece(viewer: &Viewer, mesh: &Mesh, material: &Material, swarm: Sw
         model: viewer.to_world,
         kind: Kind::Swarm(swarm),
     }
+}
+
+/// For `Effect::sample`. Sprites are lit by `normal`, if there is one.
+pub(super) fn sample(
+    topology: Topology,
+    normal: Option<Vec3>,
+    material: &Material,
+    swarm: Swarm,
+) -> Piece {
+    let sprite = Sprite { normal, ..Sprite::new(Vec3::ZERO, Vec2::ONE, Color::WHITE) };
+    Piece::sample(&mesh_of(topology, [sprite].into_iter()), material, Kind::Swarm(swarm))
 }
 
 /// How the wind bends what stands on the viewer's node.

@@ -275,6 +275,14 @@ impl Effect for Emitter {
         pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });
     }
 
+    fn sample(&self, pieces: &mut Vec<Piece>) {
+        let swarm = Swarm::new(1, Stance::FacingCamera);
+        pieces.extend(
+            [Topology::Points, Topology::Triangles]
+                .map(|form| billboards::sample(form, None, &self.material, swarm)),
+        );
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

@@ -1,30 +1,43 @@
-//! The front end's work for a scene: cull to the frustum, then sort into drawing order.
+//! The front end's work for a scene: cull to the frustum, group what can share a draw, and sort.
 
+use super::company::Company;
 use super::pass::Pass;
 use super::submit::{Coat, Draw};
 use crate::math::Frustum;
-use crate::scene::{Kind, Optics, Piece};
+use crate::scene::{Drawable, Kind, Optics, Piece, Pose, Slot};
 use crate::{AlphaMode, LayerSlot, Material, Mesh, Scene};
-use glam::{Vec3, Vec4};
+use glam::{Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::ptr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Fewer nodes than this are cheaper drawn one by one.
+const LEAST_COMPANY: usize = 3;
+/// Transforming more vertices than this costs the CPU more than a draw does.
+const MOST_STREAMED_EACH: usize = 96;
+const MOST_STREAMED_AT_ONCE: usize = 16384;
+
+#[derive(Clone, Copy, Debug)]
 struct Item {
-    key: u64,
+    queue: Queue,
+    /// In a queue that is sorted by state: the texture, the material and the mesh.
+    order: [usize; 3],
     sequence: u32,
     source: Source,
     coat: Coat,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 enum Source {
-    Node(u32),
-    Piece(u32),
+    Node(Slot),
+    Piece(usize),
+    Batch(usize),
+    /// From one place in `members` to another.
+    Palette(u32, u32),
+    Stream(u32, u32),
 }
 
 /// Opaque first, because a tiling GPU hides surfaces cheaply only until the first cut-out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Queue {
     Opaque,
     Cutout,
@@ -32,65 +45,151 @@ enum Queue {
     Blended,
 }
 
-const FIELD_BITS: u32 = 20;
+/// How the back end draws many small meshes that move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sharing {
+    Off,
+    Streams,
+    /// With streams for meshes that have no twins.
+    Palettes,
+}
 
 /// Keeps its memory from frame to frame.
 #[derive(Default)]
 pub(super) struct DrawList {
     items: Vec<Item>,
     pieces: Vec<Piece>,
-    /// Assets are numbered as they are met. Addresses would order each run differently.
-    numbers: FxHashMap<usize, u64>,
+    members: Vec<Slot>,
+    /// The nodes of the class at hand: those with the latest mesh, and those to be streamed.
+    twins: Vec<Slot>,
+    streamed: Vec<Slot>,
+    /// An asset is ranked by its earliest user. Addresses would order each run differently.
+    ranks: FxHashMap<usize, u32>,
     /// Gives a point's depth, which is lower the farther it is.
     eye_z: Vec4,
 }
 
 impl DrawList {
-    pub fn build(&mut self, scene: &mut Scene, pass: &Pass, lens: Optics) {
+    pub fn build(&mut self, scene: &mut Scene, pass: &Pass, lens: Optics, sharing: Sharing) {
         self.eye_z = pass.view.row(2);
         let frustum = Frustum::new(&(pass.projection * pass.view));
-        for (place, drawable, world) in scene.shown_drawables() {
-            let bounds = drawable.mesh.bounds().map(|bounds| bounds.transformed(world));
-            if let Some(bounds) = bounds.filter(|bounds| frustum.sees(bounds)) {
-                let source = Source::Node(place as u32);
-                self.add(
-                    source,
-                    drawable.sequence,
-                    &drawable.mesh,
-                    &drawable.material,
-                    bounds.center(),
-                );
-            }
+        for (place, batch) in scene.drawables().batches().filter(|(_, b)| frustum.sees(&b.bounds)) {
+            self.add_nodes(Source::Batch(place), scene.drawable_at(batch.members[0].0).0);
         }
+        self.add_loose(scene, &frustum, sharing);
         let mut pieces = std::mem::take(&mut self.pieces);
         scene.emit_effects(&pass.view, &pass.projection, lens, &mut pieces);
-        for (number, Piece { mesh, material, model, kind }) in (0..).zip(&pieces) {
-            let (source, center) = (Source::Piece(number), mesh.bounds().map(|b| b.center()));
-            match kind {
-                Kind::Backdrop => self.push(Queue::Backdrop, 0, number, source, Coat::Whole),
-                // It surrounds the camera, so it comes after all else.
-                Kind::Swarm(swarm) if swarm.tiling.is_some() => {
-                    self.push(Queue::Blended, u32::MAX.into(), number, source, Coat::Whole);
+        pieces.iter().enumerate().for_each(|(number, piece)| self.add_piece(number, piece));
+        self.pieces = pieces;
+        self.sort();
+    }
+
+    fn add_loose(&mut self, scene: &Scene, frustum: &Frustum, sharing: Sharing) {
+        let mut last: Option<&Drawable> = None;
+        for (slot, drawable) in scene.drawables().loose() {
+            if !drawable.bounds.is_some_and(|bounds| frustum.sees(&bounds)) {
+                continue;
+            }
+            if sharing == Sharing::Off || !drawable.style.can_share() {
+                self.add_nodes(Source::Node(slot), drawable);
+                continue;
+            }
+            if let Some(last) = last.replace(drawable) {
+                let is_same_class = last.shares_with(drawable);
+                if !is_same_class || last.style != drawable.style {
+                    self.close_twins(scene, last, sharing);
                 }
-                _ => self.add(
-                    source,
-                    number,
-                    mesh,
-                    material,
-                    model.transform_point3(center.unwrap_or_default()),
-                ),
+                if !is_same_class {
+                    self.close_stream(scene);
+                }
+            }
+            self.twins.push(slot);
+        }
+        if let Some(last) = last {
+            self.close_twins(scene, last, sharing);
+            self.close_stream(scene);
+        }
+    }
+
+    fn close_twins(&mut self, scene: &Scene, like: &Drawable, sharing: Sharing) {
+        let mut twins = std::mem::take(&mut self.twins);
+        if sharing == Sharing::Palettes
+            && twins.len() >= LEAST_COMPANY
+            && like.style.pose == Pose::Plain
+        {
+            self.add_company(scene, Source::Palette, &twins);
+        } else if like.mesh.geometry().positions().len() <= MOST_STREAMED_EACH {
+            self.streamed.extend_from_slice(&twins);
+        } else {
+            self.add_each(scene, &twins);
+        }
+        twins.clear();
+        self.twins = twins;
+    }
+
+    fn close_stream(&mut self, scene: &Scene) {
+        let mut streamed = std::mem::take(&mut self.streamed);
+        // Meshes come in the order of their addresses, which differs from run to run.
+        streamed.sort_unstable();
+        let size = |slot: &Slot| scene.drawable_at(*slot).0.mesh.geometry().positions().len();
+        let largest = streamed.iter().map(size).max().unwrap_or(1);
+        for nodes in streamed.chunks(MOST_STREAMED_AT_ONCE / largest) {
+            match nodes.len() {
+                ..LEAST_COMPANY => self.add_each(scene, nodes),
+                _ => self.add_company(scene, Source::Stream, nodes),
             }
         }
-        self.pieces = pieces;
-        self.items.sort_unstable();
+        streamed.clear();
+        self.streamed = streamed;
+    }
+
+    fn add_each(&mut self, scene: &Scene, nodes: &[Slot]) {
+        nodes
+            .iter()
+            .for_each(|&slot| self.add_nodes(Source::Node(slot), scene.drawable_at(slot).0));
+    }
+
+    fn add_company(&mut self, scene: &Scene, source: fn(u32, u32) -> Source, nodes: &[Slot]) {
+        let start = self.members.len() as u32;
+        self.members.extend_from_slice(nodes);
+        self.add_nodes(source(start, self.members.len() as u32), scene.drawable_at(nodes[0]).0);
+    }
+
+    fn add_nodes(&mut self, source: Source, first: &Drawable) {
+        let center = first.bounds.map(|bounds| bounds.center()).unwrap_or_default();
+        let class = first.style.class.material as usize;
+        self.add(source, first.sequence, (&first.mesh, &first.material, class), center);
+    }
+
+    fn add_piece(&mut self, number: usize, Piece { mesh, material, model, kind }: &Piece) {
+        // Terrain and the like come after the nodes, which stand in front of them.
+        let (source, sequence) = (Source::Piece(number), (1 << 31) + number as u32);
+        let mut push = |queue, depth| {
+            self.items.push(Item {
+                queue,
+                order: [depth, 0, 0],
+                sequence,
+                source,
+                coat: Coat::Whole,
+            });
+        };
+        match kind {
+            Kind::Backdrop => push(Queue::Backdrop, 0),
+            // It surrounds the camera, so it comes after all else.
+            Kind::Swarm(swarm) if swarm.tiling.is_some() => push(Queue::Blended, usize::MAX),
+            _ => {
+                let center = mesh.bounds().map(|bounds| bounds.center()).unwrap_or_default();
+                let class = ptr::from_ref(material.surface()).addr();
+                self.add(source, sequence, (mesh, material, class), model.transform_point3(center));
+            }
+        }
     }
 
     fn add(
         &mut self,
         source: Source,
         sequence: u32,
-        mesh: &Mesh,
-        material: &Material,
+        (mesh, material, class): (&Mesh, &Material, usize),
         center: Vec3,
     ) {
         for &coat in Coat::all(material.alpha_mode()) {
@@ -99,49 +198,62 @@ impl DrawList {
                 (AlphaMode::Cutout(_), _) | (_, Coat::Core) => Queue::Cutout,
                 _ => Queue::Blended,
             };
-            let order = if matches!(queue, Queue::Blended) {
-                ascending(self.eye_z.dot(center.extend(1.0))).into()
+            let order = if queue == Queue::Blended {
+                [ascending(self.eye_z.dot(center.extend(1.0))) as usize, 0, 0]
             } else {
-                self.by_state([
-                    material
-                        .layer(LayerSlot::First)
-                        .map_or(0, |layer| layer.texture.identity().key()),
-                    ptr::from_ref(material.surface()).addr(),
-                    mesh.identity().key(),
-                ])
+                let texture =
+                    material.layer(LayerSlot::First).map_or(0, |l| l.texture.identity().key());
+                let assets = [texture, class, mesh.identity().key()];
+                for asset in assets {
+                    let rank = self.ranks.entry(asset).or_insert(sequence);
+                    *rank = sequence.min(*rank);
+                }
+                assets
             };
-            self.push(queue, order, sequence, source, coat);
+            self.items.push(Item { queue, order, sequence, source, coat });
         }
     }
 
-    fn push(&mut self, queue: Queue, order: u64, sequence: u32, source: Source, coat: Coat) {
-        let key = (queue as u64) << (3 * FIELD_BITS) | order;
-        self.items.push(Item { key, sequence, source, coat });
-    }
-
-    /// Packs the assets' numbers, the dearest to change first. Past a million they wrap, which
-    /// costs state changes and nothing else.
-    fn by_state(&mut self, assets: [usize; 3]) -> u64 {
-        assets.into_iter().fold(0, |key, asset| {
-            let next = self.numbers.len() as u64 % (1 << FIELD_BITS);
-            key << FIELD_BITS | *self.numbers.entry(asset).or_insert(next)
-        })
+    fn sort(&mut self) {
+        for item in self.items.iter_mut().filter(|item| item.queue <= Queue::Cutout) {
+            item.order = item.order.map(|asset| self.ranks[&asset] as usize);
+        }
+        self.items.sort_unstable_by_key(|item| (item.queue, item.order, item.sequence));
     }
 
     /// In drawing order.
     pub fn draws<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Draw<'a>> {
-        self.items.iter().map(|&Item { source, coat, .. }| match source {
-            Source::Node(place) => {
-                let (drawable, world) = scene.drawable_at(place as usize);
-                Draw {
-                    coat,
-                    ..Draw::new(&drawable.mesh, drawable.material.surface(), (*world).into())
+        let members = |start, end| &self.members[start as usize..end as usize];
+        self.items.iter().filter_map(move |&Item { source, coat, .. }| {
+            let (first, company) = match source {
+                Source::Piece(number) => {
+                    let Piece { mesh, material, model, kind } = &self.pieces[number];
+                    return Some(Draw {
+                        coat,
+                        kind,
+                        ..Draw::new(mesh, material.surface(), (*model).into())
+                    });
                 }
-            }
-            Source::Piece(number) => {
-                let Piece { mesh, material, model, kind } = &self.pieces[number as usize];
-                Draw { coat, kind, ..Draw::new(mesh, material.surface(), (*model).into()) }
-            }
+                Source::Node(slot) => (slot, Company::Alone),
+                Source::Batch(place) => {
+                    let batch = scene.drawables().batch(place)?;
+                    (batch.members[0].0, Company::Batch(scene, batch))
+                }
+                Source::Palette(start, end) => {
+                    (members(start, end)[0], Company::Palette(scene, members(start, end)))
+                }
+                Source::Stream(start, end) => {
+                    (members(start, end)[0], Company::Stream(scene, members(start, end)))
+                }
+            };
+            let (drawable, world) = scene.drawable_at(first);
+            let model =
+                if matches!(company, Company::Alone) { (*world).into() } else { Mat4::IDENTITY };
+            Some(Draw {
+                coat,
+                company,
+                ..Draw::new(&drawable.mesh, drawable.material.surface(), model)
+            })
         })
     }
 
@@ -149,7 +261,8 @@ impl DrawList {
     pub fn clear(&mut self) {
         self.items.clear();
         self.pieces.clear();
-        self.numbers.clear();
+        self.members.clear();
+        self.ranks.clear();
     }
 }
 

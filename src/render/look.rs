@@ -4,7 +4,7 @@ use super::gl::{Attribute, Blend, Raster};
 use super::pass::Pass;
 use super::pipeline::{Look, Reflectance, Stage};
 use super::submit::{Coat, Draw};
-use super::vertices::Layout;
+use super::vertices::{Layout, UV_STEPS, UvForm};
 use crate::graphics::Shading;
 use crate::scene::Kind;
 use crate::{AlphaMode, Layer, Sides, Topology, UvSource, Wrap, math};
@@ -58,6 +58,7 @@ pub(super) fn look(pass: &Pass, draw: &Draw, layout: Layout) -> Look {
         },
         fog: fog.map(|fog| (fog, if is_additive { Vec4::ZERO } else { fog.color().clamped() })),
         swarm: if let Kind::Swarm(swarm) = draw.kind { Some(*swarm) } else { None },
+        has_palette: layout.copy.is_some(),
         point_size: (topology == Topology::Points).then_some(surface.point_size),
     }
 }
@@ -92,6 +93,10 @@ pub(super) fn stage(
                 matrix.w_axis[axis] %= 2.0;
             }
         }
+    }
+    if input == Attribute::FirstUv && layout.first_uv == UvForm::Shorts {
+        matrix.x_axis /= UV_STEPS;
+        matrix.y_axis /= UV_STEPS;
     }
     if covered != Vec2::ONE {
         matrix = Mat4::from_scale(covered.extend(1.0)) * matrix;

@@ -6,6 +6,7 @@
 
 mod cached;
 mod canvas;
+mod company;
 mod destination;
 mod draw_list;
 mod gl;
@@ -21,6 +22,7 @@ mod panel;
 mod pass;
 mod pipeline;
 mod pixels;
+mod preload;
 mod stats;
 mod submit;
 #[cfg(test)]
@@ -33,7 +35,7 @@ use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene};
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
 use destination::Screen;
-use draw_list::DrawList;
+use draw_list::{DrawList, Sharing};
 pub(crate) use gl::DriverReport;
 use gl::Loader;
 use glam::Vec3;
@@ -51,6 +53,7 @@ pub(crate) struct Renderer {
     gpu: Gpu,
     screen: Screen,
     list: DrawList,
+    frames: u64,
     /// A canvas lasts for one frame, so the memory for its lights is kept here.
     canvas_lights: Vec<(Light, Vec3)>,
 }
@@ -61,11 +64,13 @@ impl Renderer {
             gpu: Gpu::new(backend, loader, texture_bits)?,
             screen: Screen::new()?,
             list: DrawList::default(),
+            frames: 0,
             canvas_lights: Vec::new(),
         })
     }
 
     pub fn begin_frame(&mut self, panel: Panel) {
+        self.frames += 1;
         self.gpu.free_dropped();
         let stats = &mut self.gpu.context.stats;
         *stats = Stats { gpu_bytes: stats.gpu_bytes, ..Stats::default() };
@@ -73,7 +78,7 @@ impl Renderer {
     }
 
     pub fn draw(&mut self, scene: &mut Scene, camera: NodeId, view: &View) -> Result<()> {
-        scene.update_transforms();
+        scene.prepare_picture(self.frames);
         let projector = scene.projector(camera, self.screen.camera_viewport(view)?)?;
         scene.fog().as_ref().map_or(Ok(()), Fog::check)?;
         let destination = self.screen.enter(&mut self.gpu, view, scene.background())?;
@@ -90,7 +95,12 @@ impl Renderer {
 
     fn draw_pass(&mut self, scene: &mut Scene, pass: &Pass, view: &View) -> Result<()> {
         let lens = Optics { largest_point: self.gpu.context.largest_point, ..pass.optics };
-        self.list.build(scene, pass, lens);
+        let sharing = match scene.drawables().budget() {
+            0 => Sharing::Off,
+            _ if self.gpu.is_fixed_function() => Sharing::Streams,
+            _ => Sharing::Palettes,
+        };
+        self.list.build(scene, pass, lens, sharing);
         let (mut applied, mut backdrop) = (Applied::default(), None);
         let drawn = self.list.draws(scene).try_for_each(|draw| {
             let pass = match draw.kind {

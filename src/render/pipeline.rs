@@ -4,7 +4,8 @@ use super::gl::{Attribute, Context, GpuChunk, Loader};
 use super::pass::Pass;
 use super::vertices::Layout;
 use crate::graphics::{Placer, Swarm};
-use crate::{Backend, Combine, Error, ErrorKind, Fog, Result};
+use crate::scene::Slot;
+use crate::{Backend, Combine, Error, ErrorKind, Fog, Result, Scene};
 use glam::{Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
@@ -25,6 +26,7 @@ pub(super) struct Look {
     pub fog: Option<(Fog, Vec4)>,
     pub point_size: Option<f32>,
     pub swarm: Option<Swarm>,
+    pub has_palette: bool,
 }
 
 impl Look {
@@ -56,9 +58,16 @@ pub(super) trait Pipeline {
     /// Whether the CPU has to place a swarm, and put a material's alpha into a mesh's colours.
     fn is_fixed_function(&self) -> bool;
 
+    /// Compiles what a look needs, if anything.
+    fn preload(&mut self, _pass: &Pass, _look: &Look) -> Result<()> {
+        Ok(())
+    }
+
     fn set_look(&mut self, context: &mut Context, pass: &Pass, look: &Look) -> Result<()>;
     /// Follows `set_look`.
     fn set_transform(&mut self, pass: &Pass, model_view: &Mat4, placer: Option<&Placer>);
+    /// Gives each copy of a mesh the matrix of one node. A fixed-function back end is never asked.
+    fn set_palette(&mut self, _scene: &Scene, _nodes: &[Slot]) {}
     /// Follows `set_look`.
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout);
 }

@@ -1,10 +1,11 @@
 //! Turns one mesh and its material into calls on the back end.
 
+use super::company::{self, Company};
 use super::gl::{Attribute, Context, Loader, Meshes, Textures};
 use super::look::{look, raster, stage};
 use super::pass::Pass;
-use super::pipeline::{self, Pipeline};
-use super::vertices::{Alpha, Layout, Needs};
+use super::pipeline::{self, Look, Pipeline};
+use super::vertices::{Alpha, Layout, Needs, UvForm};
 use crate::graphics::{Placer, Shading, Surface};
 use crate::scene::Kind;
 use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Texture, Topology, math};
@@ -19,6 +20,7 @@ pub(super) struct Gpu {
     pipeline: Box<dyn Pipeline>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Draw<'a> {
     pub mesh: &'a Mesh,
     pub surface: &'a Surface,
@@ -27,6 +29,8 @@ pub(super) struct Draw<'a> {
     pub texture_matrix: Option<Mat4>,
     pub kind: &'a Kind,
     pub coat: Coat,
+    /// With company, `mesh` is the first one's.
+    pub company: Company<'a>,
 }
 
 /// Which of a material's pixels a draw is for.
@@ -45,7 +49,20 @@ impl Coat {
 
 impl<'a> Draw<'a> {
     pub fn new(mesh: &'a Mesh, surface: &'a Surface, model: Mat4) -> Self {
-        Self { mesh, surface, model, texture_matrix: None, kind: &Kind::Mesh, coat: Coat::Whole }
+        Self {
+            mesh,
+            surface,
+            model,
+            texture_matrix: None,
+            kind: &Kind::Mesh,
+            coat: Coat::Whole,
+            company: Company::Alone,
+        }
+    }
+
+    fn needs_normals(&self) -> bool {
+        self.surface.shading == Shading::Lit
+            && self.mesh.geometry().topology() == Topology::Triangles
     }
 
     pub fn is_point_sprites(&self) -> bool {
@@ -69,9 +86,26 @@ impl Gpu {
         })
     }
 
+    pub fn is_fixed_function(&self) -> bool {
+        self.pipeline.is_fixed_function()
+    }
+
     pub fn free_dropped(&mut self) {
         self.meshes.free_dropped(&mut self.context);
         self.textures.free_dropped(&mut self.context);
+    }
+
+    /// Readies the textures and the shader of a draw, and draws nothing.
+    pub fn preload(&mut self, pass: &Pass, draw: &Draw) -> Result<()> {
+        let geometry = draw.mesh.geometry();
+        let normals = draw.needs_normals() || !geometry.normals().is_empty();
+        let mut layout =
+            Layout::of(geometry, Needs { normals, alpha: Alpha::Scaled(u8::MAX) }, UvForm::Floats);
+        if matches!(draw.company, Company::Palette(..)) {
+            layout = layout.with_copy_number();
+        }
+        let (look, _) = textured_look(&mut self.context, &mut self.textures, pass, draw, layout)?;
+        self.pipeline.preload(pass, &look)
     }
 
     pub fn submit(&mut self, pass: &Pass, draw: &Draw, applied: &mut Applied) -> Result<()> {
@@ -96,7 +130,7 @@ impl Gpu {
         };
         let (is_fixed, alpha) = (pipeline.is_fixed_function(), surface.color.bytes()[3]);
         let needs = Needs {
-            normals: surface.shading == Shading::Lit && geometry.topology() == Topology::Triangles,
+            normals: draw.needs_normals(),
             alpha: match placer.and_then(|placer| placer.swarm.thinning) {
                 _ if !is_fixed || geometry.colors().is_empty() => Alpha::Scaled(u8::MAX),
                 Some(_) => Alpha::Replaced(alpha),
@@ -104,20 +138,12 @@ impl Gpu {
                 None => Alpha::Scaled(alpha),
             },
         };
-        let mesh = meshes.get(context, draw.mesh, needs, placer.as_ref().filter(|_| is_fixed))?;
+        let mesh = meshes.get(context, draw, needs, placer.as_ref().filter(|_| is_fixed))?;
 
         let wanted = Applied(Some((surface, mesh.layout, geometry.topology(), draw.coat)));
         if *applied != wanted || placer.is_some() {
-            let mut look = look(pass, draw, mesh.layout);
             // An upload disturbs the bindings, so all of them come first.
-            let mut names = SmallVec::<[u32; 2]>::new();
-            for layer in surface.layers.iter().flatten() {
-                let gpu = textures.get(context, &layer.texture)?;
-                if let Some(stage) = stage(pass, draw, layer, mesh.layout, gpu.covered) {
-                    look.stages.push(stage);
-                    names.push(gpu.name);
-                }
-            }
+            let (look, names) = textured_look(context, textures, pass, draw, mesh.layout)?;
             names.into_iter().enumerate().for_each(|(unit, name)| context.bind_texture(unit, name));
             context.set_raster(raster(draw));
             pipeline.set_look(context, pass, &look)?;
@@ -127,6 +153,14 @@ impl Gpu {
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
         pipeline.set_transform(pass, &model_view, placer.as_ref());
+        if let (Company::Palette(scene, nodes), [copies]) = (draw.company, &mesh.chunks[..]) {
+            pipeline.set_vertices(context, copies, mesh.layout);
+            for nodes in nodes.chunks(company::copies(draw.mesh)) {
+                pipeline.set_palette(scene, nodes);
+                copies.draw(context, Topology::Triangles, nodes.len() * geometry.corner_count());
+            }
+            return Ok(());
+        }
         let each = if draw.is_point_sprites() { 1 } else { 6 };
         let most_corners = placer.map_or(usize::MAX, |placer| placer.swarm.count * each);
         for chunk in &mesh.chunks {
@@ -135,6 +169,25 @@ impl Gpu {
         }
         Ok(())
     }
+}
+
+/// With the name of each stage's texture, which is uploaded if need be.
+fn textured_look(
+    context: &mut Context,
+    textures: &mut Textures,
+    pass: &Pass,
+    draw: &Draw,
+    layout: Layout,
+) -> Result<(Look, SmallVec<[u32; 2]>)> {
+    let (mut look, mut names) = (look(pass, draw, layout), SmallVec::new());
+    for layer in draw.surface.layers.iter().flatten() {
+        let gpu = textures.get(context, &layer.texture)?;
+        if let Some(stage) = stage(pass, draw, layer, layout, gpu.covered) {
+            look.stages.push(stage);
+            names.push(gpu.name);
+        }
+    }
+    Ok((look, names))
 }
 
 /// Gives a flattened mesh a thickness too slight to see. Without one, ES 1.1 has no inverse to turn

@@ -18,6 +18,7 @@ impl<T> Default for Attached<T> {
 }
 
 impl<T> Attached<T> {
+    #[inline]
     fn place(&self, slot: Slot) -> Option<usize> {
         self.places.get(slot.index()).filter(|&&place| place != NOWHERE).map(|&p| p as usize)
     }

@@ -13,6 +13,9 @@ pub(crate) trait Effect: Any + Debug + Send + Sync {
     /// Adds what this viewer should see. It is called for each camera, each frame.
     fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>);
 
+    /// Adds a piece of each sort that it may ever emit, for their shaders and textures.
+    fn sample(&self, pieces: &mut Vec<Piece>);
+
     fn advance(&mut self, _step: &Step) {}
 
     fn climate(&self) -> Option<Climate> {
@@ -90,6 +93,12 @@ pub(crate) struct Piece {
     pub kind: Kind,
 }
 
+impl Piece {
+    pub fn sample(mesh: &Mesh, material: &Material, kind: Kind) -> Self {
+        Self { mesh: mesh.clone(), material: material.clone(), model: Affine3::IDENTITY, kind }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
     Mesh,
@@ -133,6 +142,10 @@ impl Scene {
                 (climate.background, climate.ambient, climate.fog);
             self.lights.insert(slot, climate.light);
         }
+    }
+
+    pub(crate) fn sample_effects(&self, pieces: &mut Vec<Piece>) {
+        self.effects.all().iter().for_each(|(_, effect)| effect.sample(pieces));
     }
 
     pub(crate) fn emit_effects(

@@ -3,6 +3,7 @@
 //! A change marks its subtree stale, so a node that is not stale can be read as it is. Every walk
 //! follows links and none recurses.
 
+use super::slot_set::SlotSet;
 use super::transform::{self, Transform};
 use glam::{Affine3, Quat, Vec3};
 use smallvec::SmallVec;
@@ -50,6 +51,8 @@ struct State {
     hidden: bool,
     /// Hidden itself or by an ancestor, as of the last update.
     concealed: bool,
+    /// It goes into `Graph::moved`.
+    watched: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -62,6 +65,8 @@ pub(crate) struct Graph {
     worlds: Vec<Affine3>,
     free: Vec<Slot>,
     changed: Vec<Slot>,
+    /// Watched nodes that updates have moved, shown or concealed.
+    pub(super) moved: SlotSet,
     len: usize,
 }
 
@@ -79,6 +84,7 @@ impl Graph {
             worlds: vec![Affine3::IDENTITY],
             free: Vec::new(),
             changed: Vec::new(),
+            moved: SlotSet::default(),
             len: 0,
         }
     }
@@ -223,6 +229,10 @@ impl Graph {
         &mut self.locals[slot.index()]
     }
 
+    pub fn watch(&mut self, slot: Slot) {
+        self.states[slot.index()].watched = true;
+    }
+
     pub fn is_hidden(&self, slot: Slot) -> bool {
         self.states[slot.index()].hidden
     }
@@ -265,9 +275,14 @@ impl Graph {
             let mut next = Some(top);
             while let Some(slot) = next {
                 let (at, parent) = (slot.index(), self.parent(slot).index());
-                self.worlds[at] = self.worlds[parent] * self.locals[at].matrix();
-                self.states[at].concealed = self.states[at].hidden || self.states[parent].concealed;
-                self.states[at].stale = false;
+                let (world, old) =
+                    (self.worlds[parent] * self.locals[at].matrix(), self.states[at]);
+                let concealed = old.hidden || self.states[parent].concealed;
+                if old.watched && (world != self.worlds[at] || concealed != old.concealed) {
+                    self.moved.insert(slot);
+                }
+                (self.worlds[at], self.states[at]) =
+                    (world, State { stale: false, concealed, ..old });
                 recomputed += 1;
                 next = self.step(slot, top);
             }

@@ -3,6 +3,7 @@
 mod animation;
 mod attached;
 mod camera;
+mod drawables;
 mod effect;
 mod fog;
 mod graph;
@@ -11,6 +12,7 @@ mod node;
 mod node_mut;
 mod picking;
 mod projector;
+mod slot_set;
 mod stacks;
 #[cfg(test)]
 mod tests;
@@ -25,13 +27,15 @@ pub(crate) use animation::{Deformation, Joint, Repertoire};
 use animation::{Deformer, Player};
 use attached::Attached;
 pub use camera::{Camera, Target};
+pub(crate) use drawables::{Batch, Drawable, Drawables, Pose};
 pub(crate) use effect::{Climate, Effect, Kind, Optics, Piece, Step, Viewer};
 #[cfg(any(feature = "gles1", feature = "gles2"))]
 pub(crate) use fog::Falloff;
 pub use fog::Fog;
 use glam::{Affine3, Vec3};
+use graph::Graph;
 pub use graph::NodeId;
-use graph::{Graph, Slot};
+pub(crate) use graph::Slot;
 pub use light::Light;
 pub(crate) use light::Source;
 pub use node::Node;
@@ -61,7 +65,7 @@ pub use wind::Wind;
 pub struct Scene {
     graph: Graph,
     names: Attached<Box<str>>,
-    drawables: Attached<Drawable>,
+    drawables: Drawables,
     lights: Attached<Light>,
     cameras: Attached<Camera>,
     /// On the root of a model: the node that carries each of the file's cameras.
@@ -73,18 +77,10 @@ pub struct Scene {
     wind: Wind,
     /// Seconds that `animate` has been given.
     time: f64,
-    drawables_added: u32,
+
     background: Color,
     ambient: Color,
     fog: Option<Fog>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Drawable {
-    pub mesh: Mesh,
-    pub material: Material,
-    /// Of two blended nodes at one depth, as sprites are, the later one is on top.
-    pub sequence: u32,
 }
 
 impl Default for Scene {
@@ -102,7 +98,7 @@ impl Scene {
         Self {
             graph: Graph::new(),
             names: Attached::default(),
-            drawables: Attached::default(),
+            drawables: Drawables::new(16 << 20),
             lights: Attached::default(),
             cameras: Attached::default(),
             model_cameras: Attached::default(),
@@ -112,7 +108,7 @@ impl Scene {
             effects: Attached::default(),
             wind: Wind::default(),
             time: 0.0,
-            drawables_added: 0,
+
             background: Self::DEFAULT_BACKGROUND,
             ambient: Self::DEFAULT_AMBIENT,
             fog: None,
@@ -260,16 +256,30 @@ impl Scene {
         self.fog = fog.into();
     }
 
-    /// What is to be drawn, as of the last update, each with its place for `drawable_at`.
-    pub(crate) fn shown_drawables(&self) -> impl Iterator<Item = (usize, &Drawable, &Affine3)> {
-        self.drawables.all().iter().enumerate().filter_map(|(place, (slot, drawable))| {
-            Some((place, drawable, self.graph.shown_world(*slot)?))
-        })
+    /// Sets the GPU memory that merging still nodes into batches may take. It starts at 16 MiB.
+    /// With zero, nothing is merged, and moving nodes do not share draws either.
+    pub fn set_batch_budget(&mut self, bytes: usize) {
+        self.drawables.set_budget(bytes);
     }
 
-    pub(crate) fn drawable_at(&self, place: usize) -> (&Drawable, &Affine3) {
-        let (slot, drawable) = &self.drawables.all()[place];
-        (drawable, self.graph.updated_world(*slot))
+    /// Brings all up to date for a picture in the renderer's frame of this number.
+    pub(crate) fn prepare_picture(&mut self, frame: u64) {
+        self.update_transforms();
+        self.drawables.refresh(&mut self.graph, frame);
+    }
+
+    pub(crate) fn drawables(&self) -> &Drawables {
+        &self.drawables
+    }
+
+    #[inline]
+    pub(crate) fn drawable_at(&self, slot: Slot) -> (&Drawable, &Affine3) {
+        let drawable = self.drawables.get(slot).expect("only nodes with meshes are listed");
+        (drawable, self.graph.updated_world(slot))
+    }
+
+    pub(crate) fn all_lights(&self) -> impl Iterator<Item = Light> {
+        self.lights.all().iter().map(|(_, light)| *light)
     }
 
     /// The lights that are on, as of the last update, in world space.

@@ -1,7 +1,7 @@
 //! Changing a node.
 
 use super::transform::{self, Transform, unit};
-use super::{Camera, Drawable, Light, Node, NodeId, Scene, Slot};
+use super::{Camera, Light, Node, NodeId, Scene, Slot};
 use crate::{Error, Material, Mesh, Result, math};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use std::fmt;
@@ -77,13 +77,8 @@ impl<'a> NodeMut<'a> {
 
     /// Makes the node draw a mesh, in place of any that it had.
     pub fn set_mesh(&mut self, mesh: &Mesh, material: &Material) -> &mut Self {
-        let sequence = self.scene.drawables.get(self.slot).map(|old| old.sequence);
-        let sequence = sequence.unwrap_or_else(|| {
-            self.scene.drawables_added = self.scene.drawables_added.wrapping_add(1);
-            self.scene.drawables_added
-        });
-        let drawable = Drawable { mesh: mesh.clone(), material: material.clone(), sequence };
-        self.scene.drawables.insert(self.slot, drawable);
+        self.scene.drawables.set(self.slot, mesh.clone(), material.clone());
+        self.scene.graph.watch(self.slot);
         self.scene.deformers.remove(self.slot);
         self
     }

@@ -1,6 +1,7 @@
 //! Real pixels on ES 1.1 and ES 2.0. Each expected colour is worked out from the geometry, so two
 //! back ends that are wrong alike fail.
 
+mod batching;
 mod examples;
 mod lighting;
 mod outdoors;

@@ -87,6 +87,18 @@ impl Backdrop {
         }
     }
 
+    pub fn sample(&self, pieces: &mut Vec<Piece>) {
+        let parts = [
+            (&self.dome, &self.zenith),
+            (&self.stars, &self.starlight),
+            (&self.quad, &self.glow),
+            (&self.quad, &self.sun),
+            (&self.quad, &self.moon),
+            (&self.ceiling, &self.clouds),
+        ];
+        pieces.extend(parts.map(|(mesh, material)| Piece::sample(mesh, material, Kind::Backdrop)));
+    }
+
     pub fn emit(
         &mut self,
         viewer: &Viewer,

@@ -209,6 +209,12 @@ impl Effect for Sky {
         self.snow.emit(viewer, self.falling.y, light, pieces);
     }
 
+    fn sample(&self, pieces: &mut Vec<Piece>) {
+        self.backdrop.sample(pieces);
+        self.rain.sample(pieces);
+        self.snow.sample(pieces);
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

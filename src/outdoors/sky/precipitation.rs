@@ -53,6 +53,19 @@ impl Precipitation {
         self.flutter = (self.flutter + step.seconds * 0.3).fract();
     }
 
+    pub fn sample(&self, pieces: &mut Vec<Piece>) {
+        let (is_snow, thinning, tiling) =
+            (self.form == Form::Snow, Some(Thinning::default()), Some(Tiling::default()));
+        let swarm = Swarm {
+            sway: is_snow.then(Sway::default),
+            thinning,
+            tiling,
+            ..Swarm::new(1, Stance::FacingCamera)
+        };
+        let forms = [Topology::Triangles].into_iter().chain(is_snow.then_some(Topology::Points));
+        pieces.extend(forms.map(|form| billboards::sample(form, None, &self.material, swarm)));
+    }
+
     /// `strength` runs from 0 to 1.
     pub fn emit(&mut self, viewer: &Viewer, strength: f32, light: Color, pieces: &mut Vec<Piece>) {
         let (count, is_snow) = ((self.count as f32 * strength) as usize, self.form == Form::Snow);

@@ -7,7 +7,7 @@ use super::pool::{Order, Pool};
 use super::skyline::Tiles;
 use super::{Terrain, skyline};
 use crate::scene::{Effect, Kind, Piece, Viewer, inverse};
-use crate::{Bounds, Mesh, NodeId, NodeMut, Ray, Scene};
+use crate::{Bounds, Color, Mesh, NodeId, NodeMut, Ray, Scene};
 use glam::{Affine3, Vec3};
 use std::cmp::Reverse;
 
@@ -128,6 +128,13 @@ impl Effect for TerrainNode {
             let material = self.terrain.material.clone();
             Piece { mesh, material, model: viewer.to_world, kind: Kind::Mesh }
         }));
+    }
+
+    fn sample(&self, pieces: &mut Vec<Piece>) {
+        let cube = Mesh::cube(1.0).geometry().clone().with_colors([Color::WHITE; 24]);
+        pieces.extend(
+            Mesh::new(cube).map(|like| Piece::sample(&like, &self.terrain.material, Kind::Mesh)),
+        );
     }
 
     fn boxed_clone(&self) -> Box<dyn Effect> {

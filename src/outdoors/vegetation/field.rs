@@ -176,6 +176,13 @@ impl Effect for Field {
         }
     }
 
+    fn sample(&self, pieces: &mut Vec<Piece>) {
+        let (sway, thinning) =
+            ((self.plants.flexibility > 0.0).then(Default::default), Some(Thinning::default()));
+        let swarm = Swarm { sway, thinning, ..Swarm::new(1, Stance::Along(Vec3::Y)) };
+        pieces.push(billboards::sample(Topology::Triangles, Some(Vec3::Y), &self.material, swarm));
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

@@ -1,137 +1,23 @@
-//! Meshes on the GPU: uploaded on first use, and freed once they are dropped.
+//! Meshes and batches on the GPU: uploaded on first use, and freed once they are dropped.
 
-use super::{Context, call, gl};
-use crate::graphics::{Placer, Revision, Watcher};
-use crate::render::vertices::{Layout, Needs, Packer};
-use crate::{Mesh, Result, Topology};
+use super::{Context, GpuChunk, gl};
+use crate::graphics::{Identity, Placer, Revision, Watcher};
+use crate::render::company::{self, Company};
+use crate::render::submit::Draw;
+use crate::render::vertices::{Chunk, Layout, Needs, Packer, Part, UvForm};
+use crate::scene::Slot;
+use crate::{Mesh, Result, Scene, Topology};
+use glam::Affine3;
 use rustc_hash::FxHashMap;
-use std::ffi::c_void;
-use std::ptr;
+use std::iter;
 
 /// The scratch memory that is kept once no mesh is changing.
 const IDLE_PACKER_BYTES: usize = 64 * 1024;
+/// A stream's buffers are freed after this many frames without use.
+const IDLE_STREAM_FRAMES: u32 = 120;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct Buffer {
-    name: u32,
-    bytes: usize,
-}
-
-#[derive(Debug, Default)]
-pub(in crate::render) struct GpuChunk {
-    /// Tells buffers apart when the driver reuses a name.
-    serial: u64,
-    vertices: Buffer,
-    indices: Buffer,
-    /// Where the CPU has placed a swarm, with the floats that each vertex takes there.
-    placed: (Buffer, u8),
-    corners: usize,
-}
-
-/// The parts of a vertex.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::render) enum Attribute {
-    Position,
-    Normal,
-    Color,
-    FirstUv,
-    SecondUv,
-    /// A placed swarm's positions, and its points' widths.
-    Placed,
-    Width,
-}
-
-/// The arguments of a `gl*Pointer` call, and the buffer that they refer to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::render) struct Pointer {
-    serial: u64,
-    buffer: u32,
-    pub components: i32,
-    pub kind: u32,
-    pub stride: i32,
-    offset: u8,
-}
-
-impl Pointer {
-    /// Binds the buffer, and gives the offset as GL takes it.
-    pub fn bind(&self, context: &mut Context) -> *const c_void {
-        context.bind_buffer(gl::ARRAY_BUFFER, self.buffer);
-        ptr::without_provenance(self.offset.into())
-    }
-}
-
-impl GpuChunk {
-    pub fn pointer(&self, layout: Layout, attribute: Attribute) -> Option<Pointer> {
-        let (offset, components, kind) = match attribute {
-            Attribute::Position => (0, 3, gl::FLOAT),
-            Attribute::Normal => (layout.normal?, 3, gl::BYTE),
-            Attribute::Color => (layout.color?, 4, gl::UNSIGNED_BYTE),
-            Attribute::FirstUv => (layout.uvs[0]?, 2, gl::FLOAT),
-            Attribute::SecondUv => (layout.uvs[1]?, 2, gl::FLOAT),
-            Attribute::Placed => (0, 3, gl::FLOAT),
-            Attribute::Width => (12, 1, gl::FLOAT),
-        };
-        let (buffer, stride) = match attribute {
-            Attribute::Placed | Attribute::Width => (self.placed.0.name, self.placed.1 * 4),
-            _ => (self.vertices.name, layout.stride),
-        };
-        Some(Pointer {
-            serial: self.serial,
-            buffer,
-            components,
-            kind,
-            stride: stride.into(),
-            offset,
-        })
-    }
-
-    pub fn draw(&self, context: &mut Context, topology: Topology, most_corners: usize) {
-        let mode = match topology {
-            Topology::Triangles => gl::TRIANGLES,
-            Topology::Lines => gl::LINES,
-            Topology::Points => gl::POINTS,
-        };
-        let count = self.corners.min(most_corners) as i32;
-        if self.indices.bytes == 0 {
-            call!(context.gl.DrawArrays(mode, 0, count));
-        } else {
-            context.bind_buffer(gl::ELEMENT_ARRAY_BUFFER, self.indices.name);
-            call!(context.gl.DrawElements(mode, count, gl::UNSIGNED_SHORT, ptr::null()));
-        }
-        context.stats.draw_calls += 1;
-        if topology == Topology::Triangles {
-            context.stats.triangles += count as u64 / 3;
-        }
-    }
-
-    fn free(&self, context: &mut Context) {
-        for buffer in
-            [self.vertices, self.indices, self.placed.0].iter().filter(|buffer| buffer.name != 0)
-        {
-            context.delete_buffer(buffer.name);
-            context.stats.gpu_bytes -= buffer.bytes as u64;
-        }
-    }
-}
-
-impl Buffer {
-    /// Replaces the whole store, which lets the driver leave the old one to a frame in flight.
-    fn fill<T>(&mut self, context: &mut Context, target: u32, data: &[T], usage: u32) {
-        let bytes = size_of_val(data);
-        if self.name == 0 {
-            if bytes == 0 {
-                return;
-            }
-            call!(context.gl.GenBuffers(1, &mut self.name));
-        }
-        context.bind_buffer(target, self.name);
-        call!(context.gl.BufferData(target, bytes as isize, data.as_ptr().cast(), usage));
-        context.stats.count_upload(std::mem::replace(&mut self.bytes, bytes), bytes);
-    }
-}
-
+#[derive(Default)]
 pub(in crate::render) struct GpuMesh {
-    watcher: Watcher,
     /// The mesh's revision and the needs that the buffers meet.
     holds: Option<(Revision, Needs)>,
     /// How its swarm was last placed.
@@ -164,11 +50,19 @@ impl GpuMesh {
 
 #[derive(Default)]
 pub(in crate::render) struct Meshes {
-    uploaded: FxHashMap<usize, GpuMesh>,
-    packer: Packer,
+    uploaded: FxHashMap<usize, (Watcher, GpuMesh)>,
+    /// Each is filled once in a frame at most, and has its frames since then.
+    streams: Vec<(GpuMesh, u32)>,
+    streams_used: usize,
+    uploader: Uploader,
     placed: Vec<f32>,
-    buffers_made: u64,
     any_changed: bool,
+}
+
+#[derive(Default)]
+struct Uploader {
+    packer: Packer,
+    chunks_made: u64,
 }
 
 impl Meshes {
@@ -176,61 +70,153 @@ impl Meshes {
     pub fn get(
         &mut self,
         context: &mut Context,
-        mesh: &Mesh,
+        draw: &Draw,
         mut needs: Needs,
         placer: Option<&Placer>,
     ) -> Result<&GpuMesh> {
-        let gpu = self.uploaded.entry(mesh.identity().key()).or_insert_with(|| GpuMesh {
-            watcher: mesh.identity().watch(),
-            holds: None,
-            placer: None,
-            layout: Layout::default(),
-            chunks: Vec::new(),
-        });
-        // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
-        needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
-        let wanted = Some((mesh.revision(), needs));
-        if gpu.holds == wanted {
-            return Ok(gpu.placed(context, mesh, placer, &mut self.placed));
-        }
-        let held = gpu.holds.take();
-        let is_new = held.is_none();
-        let has_indices = held.is_some_and(|(held, _)| held.indices == mesh.revision().indices);
-        self.any_changed |= mesh.revision().vertices > 0 || !is_new;
-        let usage = if is_new { gl::STATIC_DRAW } else { gl::DYNAMIC_DRAW };
-        let mut used = 0;
-        self.packer.pack(mesh.geometry(), needs, |packed| {
-            if used == gpu.chunks.len() {
-                self.buffers_made += 1;
-                gpu.chunks.push(GpuChunk { serial: self.buffers_made, ..GpuChunk::default() });
+        let mesh = draw.mesh;
+        // An identity's key is an address, so the next number is free for the mesh's copies.
+        let (identity, variant, revision): (&Identity, _, _) = match draw.company {
+            Company::Alone => (mesh.identity(), 0, mesh.revision()),
+            Company::Palette(..) => (mesh.identity(), 1, mesh.revision()),
+            Company::Batch(_, batch) => {
+                (&batch.identity, 0, Revision { vertices: 0, indices: batch.revision })
             }
-            let chunk = &mut gpu.chunks[used];
-            chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage);
-            if !has_indices {
-                chunk.indices.fill(context, gl::ELEMENT_ARRAY_BUFFER, packed.indices, usage);
-            }
-            chunk.corners = packed.corners;
-            used += 1;
-        });
-        gpu.chunks.drain(used..).for_each(|chunk| chunk.free(context));
-        gpu.layout = Layout::of(mesh.geometry(), needs);
-        if is_new {
-            context.check_memory("a mesh")?;
+            Company::Stream(scene, nodes) => return Ok(self.stream(context, scene, nodes, needs)),
+        };
+        let entry = self.uploaded.entry(identity.key() + variant);
+        let (_, gpu) = entry.or_insert_with(|| (identity.watch(), GpuMesh::default()));
+        if !matches!(draw.company, Company::Batch(..)) {
+            // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
+            needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
         }
-        (gpu.holds, gpu.placer) = (wanted, None);
+        let wanted = Some((revision, needs));
+        if gpu.holds != wanted {
+            let held = gpu.holds.take();
+            self.any_changed |= revision.vertices > 0 || held.is_some();
+            self.uploader.upload(context, gpu, draw, needs, held);
+            if held.is_none() {
+                context.check_memory("a mesh")?;
+            }
+            (gpu.holds, gpu.placer) = (wanted, None);
+        }
         Ok(gpu.placed(context, mesh, placer, &mut self.placed))
     }
 
-    pub fn free_dropped(&mut self, context: &mut Context) {
-        self.uploaded.retain(|_, gpu| {
-            let dropped = gpu.watcher.is_dropped();
-            if dropped {
-                gpu.chunks.iter().for_each(|chunk| chunk.free(context));
-            }
-            !dropped
+    fn stream(
+        &mut self,
+        context: &mut Context,
+        scene: &Scene,
+        nodes: &[Slot],
+        needs: Needs,
+    ) -> &GpuMesh {
+        let Uploader { packer, chunks_made } = &mut self.uploader;
+        self.streams.resize_with(self.streams.len().max(self.streams_used + 1), Default::default);
+        let (gpu, idle) = &mut self.streams[self.streams_used];
+        (self.streams_used, self.any_changed, *idle) = (self.streams_used + 1, true, 0);
+
+        let parts = nodes.iter().scan(0, |next, &slot| {
+            let part = company::part(scene, slot, *next);
+            *next += part.geometry.positions().len();
+            Some(part)
         });
-        if !self.any_changed && self.packer.capacity_in_bytes() > IDLE_PACKER_BYTES {
-            self.packer = Packer::default();
+        let vertices = parts.clone().map(|part| part.geometry.positions().len()).sum();
+        gpu.layout = Layout::of(company::part(scene, nodes[0], 0).geometry, needs, UvForm::Floats);
+        let packed = packer.join(parts, vertices, gpu.layout, needs.alpha);
+        fill(context, chunk_at(gpu, 0, chunks_made), &packed, gl::DYNAMIC_DRAW);
+        gpu
+    }
+
+    /// Begins a frame.
+    pub fn free_dropped(&mut self, context: &mut Context) {
+        let mut keep_if = |is_kept: bool, gpu: &GpuMesh| {
+            gpu.chunks.iter().filter(|_| !is_kept).for_each(|chunk| chunk.free(context));
+            is_kept
+        };
+        self.uploaded.retain(|_, (watcher, gpu)| keep_if(!watcher.is_dropped(), gpu));
+        self.streams.retain_mut(|(gpu, idle)| {
+            *idle += 1;
+            keep_if(*idle < IDLE_STREAM_FRAMES, gpu)
+        });
+        self.streams_used = 0;
+        if !self.any_changed && self.uploader.packer.capacity_in_bytes() > IDLE_PACKER_BYTES {
+            self.uploader.packer = Packer::default();
         }
     }
+}
+
+impl Uploader {
+    /// Sends what differs from what the GPU has `held`.
+    fn upload(
+        &mut self,
+        context: &mut Context,
+        gpu: &mut GpuMesh,
+        draw: &Draw,
+        needs: Needs,
+        held: Option<(Revision, Needs)>,
+    ) {
+        let (Self { packer, chunks_made }, geometry) = (self, draw.mesh.geometry());
+        let usage = if held.is_none() { gl::STATIC_DRAW } else { gl::DYNAMIC_DRAW };
+        if let Company::Batch(scene, batch) = draw.company {
+            let parts =
+                batch.members.iter().map(|&(slot, first)| company::part(scene, slot, first.into()));
+            if let (Some(_), [chunk]) = (held, &mut gpu.chunks[..]) {
+                let indices = packer.join_indices(parts);
+                chunk.indices.fill(context, gl::ELEMENT_ARRAY_BUFFER, indices, usage);
+                chunk.corners = indices.len();
+                return;
+            }
+            gpu.layout = Layout::of(
+                geometry,
+                needs,
+                UvForm::smallest(parts.clone().map(|part| part.geometry)),
+            );
+            let packed = packer.join(parts, batch.vertices, gpu.layout, needs.alpha);
+            return fill(context, chunk_at(gpu, 0, chunks_made), &packed, usage);
+        }
+
+        let revision = draw.mesh.revision();
+        let first_uv = if revision.vertices == 0 {
+            UvForm::smallest(iter::once(geometry))
+        } else {
+            UvForm::Floats
+        };
+        gpu.layout = Layout::of(geometry, needs, first_uv);
+        if let Company::Palette(..) = draw.company {
+            let (copies, each) = (company::copies(draw.mesh), geometry.positions().len());
+            let parts = (0..copies).map(|n| Part {
+                geometry,
+                world: &Affine3::IDENTITY,
+                first_vertex: n * each,
+            });
+            gpu.layout = gpu.layout.with_copy_number();
+            let packed = packer.join(parts, copies * each, gpu.layout, needs.alpha);
+            return fill(context, chunk_at(gpu, 0, chunks_made), &packed, usage);
+        }
+        let has_indices = held.is_some_and(|(held, _)| held.indices == revision.indices);
+        let mut used = 0;
+        packer.pack(geometry, gpu.layout, needs.alpha, |packed| {
+            let chunk = chunk_at(gpu, used, chunks_made);
+            match has_indices {
+                true => chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage),
+                false => fill(context, chunk, &packed, usage),
+            }
+            used += 1;
+        });
+        gpu.chunks.drain(used..).for_each(|chunk| chunk.free(context));
+    }
+}
+
+fn chunk_at<'a>(gpu: &'a mut GpuMesh, place: usize, made: &mut u64) -> &'a mut GpuChunk {
+    if place == gpu.chunks.len() {
+        *made += 1;
+        gpu.chunks.push(GpuChunk::new(*made));
+    }
+    &mut gpu.chunks[place]
+}
+
+fn fill(context: &mut Context, chunk: &mut GpuChunk, packed: &Chunk, usage: u32) {
+    chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage);
+    chunk.indices.fill(context, gl::ELEMENT_ARRAY_BUFFER, packed.indices, usage);
+    chunk.corners = packed.corners;
 }

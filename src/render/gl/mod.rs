@@ -5,6 +5,7 @@
 //! size or are offsets into a bound buffer.
 
 pub(crate) mod bindings;
+mod chunk;
 mod meshes;
 mod report;
 mod state;
@@ -14,9 +15,10 @@ use super::Stats;
 use super::pixels::{Sizes, TextureLimits};
 use crate::{Backend, Error, Result};
 use bindings::{framebuffer, shared as gl};
+pub(super) use chunk::{Attribute, GpuChunk, Pointer};
 use glam::UVec2;
 use image::RgbImage;
-pub(super) use meshes::{Attribute, GpuChunk, Meshes, Pointer};
+pub(super) use meshes::Meshes;
 pub(crate) use report::DriverReport;
 pub(super) use state::{Blend, Raster, State, Switch};
 use std::ffi::{CStr, c_void};

@@ -5,15 +5,16 @@ mod shader;
 mod swarm;
 
 use super::cached::Cached;
+use super::company::PALETTE;
 use super::gl::bindings::gles2 as gl;
-use super::gl::{Context, GpuChunk, Loader, Pointer, call, load};
+use super::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
 use super::lights::Lights;
 use super::pass::Pass;
 use super::pipeline::{Look, Pipeline};
-use super::vertices::Layout;
-use crate::Result;
+use super::vertices::{Layout, cofactors};
 use crate::graphics::Placer;
-use crate::scene::Falloff;
+use crate::scene::{Falloff, Slot};
+use crate::{Result, Scene};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use program::{MAX_LIGHT_VECTORS, Program};
 use shader::{ATTRIBUTES, Variant};
@@ -64,6 +65,10 @@ impl Pipeline for Programmable {
         false
     }
 
+    fn preload(&mut self, pass: &Pass, look: &Look) -> Result<()> {
+        self.use_program(Variant::of(pass, look))
+    }
+
     fn set_look(&mut self, _: &mut Context, pass: &Pass, look: &Look) -> Result<()> {
         self.use_program(Variant::of(pass, look))?;
         let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
@@ -111,6 +116,15 @@ impl Pipeline for Programmable {
         }
     }
 
+    fn set_palette(&mut self, scene: &Scene, nodes: &[Slot]) {
+        let mut rows = [[Vec4::ZERO; 3]; PALETTE];
+        for (rows, &node) in rows.iter_mut().zip(nodes) {
+            let world = scene.drawable_at(node).1;
+            *rows = [0, 1, 2].map(|row| world.matrix3.row(row).extend(world.translation[row]));
+        }
+        self.programs[self.in_use].palette.set(&self.gl, rows[..nodes.len()].as_flattened());
+    }
+
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout) {
         let (gl, variant) = (&self.gl, &self.programs[self.in_use].variant);
         for (attribute, _) in ATTRIBUTES {
@@ -123,7 +137,8 @@ impl Pipeline for Programmable {
             }
             if let Some(pointer) = pointer.filter(|&pointer| self.pointers[index].change(pointer)) {
                 let Pointer { components, kind, stride, .. } = pointer;
-                let (normalized, offset) = ((kind != gl::FLOAT).into(), pointer.bind(context));
+                let normalized = matches!(attribute, Attribute::Normal | Attribute::Color).into();
+                let offset = pointer.bind(context);
                 call!(
                     gl.VertexAttribPointer(location, components, kind, normalized, stride, offset)
                 );
@@ -152,13 +167,10 @@ fn light_vectors(lights: &Lights) -> SmallVec<[Vec4; MAX_LIGHT_VECTORS]> {
     vectors
 }
 
-/// The inverse transpose, up to a positive factor that keeps it near 1. It needs no division by
-/// the determinant, so it exists for a flattened mesh too.
+/// Scaled to keep it near 1.
 fn normal_matrix(model_view: &Mat4) -> [Vec4; 3] {
     let axes = Mat3::from_mat4(*model_view);
     let largest = (axes.x_axis.abs().max(axes.y_axis.abs()).max(axes.z_axis.abs())).max_element();
-    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = axes * largest.max(1e-30).recip();
-    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
-    let sign = x.dot(cofactors[0]).signum();
-    cofactors.map(|column| (column * sign).extend(0.0))
+    let Mat3 { x_axis, y_axis, z_axis } = cofactors(&(axes * largest.max(1e-30).recip()));
+    [x_axis, y_axis, z_axis].map(|column| column.extend(0.0))
 }

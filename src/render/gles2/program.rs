@@ -2,6 +2,7 @@
 
 use super::gl;
 use super::shader::{ATTRIBUTES, Source, VECTORS_PER_LIGHT, Variant};
+use crate::render::company::PALETTE;
 use crate::render::gl::call;
 use crate::render::lights::MAX_LIGHTS;
 use crate::{Error, Result};
@@ -54,6 +55,7 @@ pub(super) struct Program {
     pub fog_color: Uniform<1>,
     pub cutoff: Uniform<1>,
     pub point_size: Uniform<1>,
+    pub palette: Uniform<{ PALETTE * 3 }>,
     pub swarm: Uniform<{ super::swarm::VECTORS }>,
 }
 
@@ -81,6 +83,7 @@ impl Program {
             uvs: [c"u_uv0", c"u_uv1"].map(|uv| Uniform::find(gl, name, uv)),
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),
+            palette: Uniform::find(gl, name, c"u_palette"),
             swarm: Uniform::find(gl, name, c"u_swarm"),
             cutoff: Uniform::find(gl, name, c"u_cutoff"),
             point_size: Uniform::find(gl, name, c"u_point_size"),

@@ -3,6 +3,7 @@
 
 use super::swarm;
 use crate::Combine;
+use crate::render::company::PALETTE;
 use crate::render::gl::Attribute;
 use crate::render::pass::Pass;
 use crate::render::pipeline::Look;
@@ -11,12 +12,13 @@ use glam::{Vec3, Vec4};
 use std::ffi::CStr;
 
 /// Each attribute is bound to its place in this list.
-pub(super) const ATTRIBUTES: [(Attribute, &CStr); 5] = [
+pub(super) const ATTRIBUTES: [(Attribute, &CStr); 6] = [
     (Attribute::Position, c"a_position"),
     (Attribute::Normal, c"a_normal"),
     (Attribute::Color, c"a_color"),
     (Attribute::FirstUv, c"a_uv0"),
     (Attribute::SecondUv, c"a_uv1"),
+    (Attribute::Copy, c"a_copy"),
 ];
 
 /// The vectors of `u_lights` that each light takes.
@@ -32,6 +34,7 @@ pub(super) struct Variant {
     cutout: bool,
     points: bool,
     swarm: Option<swarm::Rule>,
+    palette: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +115,7 @@ impl Variant {
             cutout: look.cutoff.is_some(),
             points: look.point_size.is_some(),
             swarm: look.swarm.as_ref().map(swarm::Rule::of),
+            palette: look.has_palette,
         }
     }
 
@@ -120,6 +124,7 @@ impl Variant {
             Attribute::Position => true,
             Attribute::Normal => self.lighting.is_some_and(|l| l.suns + l.lamps > 0),
             Attribute::Color => self.vertex_colors,
+            Attribute::Copy => self.palette,
             Attribute::SecondUv if self.swarm.is_some() => true,
             uv => self.stages.iter().flatten().any(|stage| stage.input == uv),
         }
@@ -135,6 +140,12 @@ impl Variant {
         out.vertex.run("vec4 position = a_position");
         if self.vertex_colors {
             out.vertex.run("vec4 own = a_color");
+        }
+        if self.reads(Attribute::Normal) {
+            out.vertex.run("vec3 normal = a_normal");
+        }
+        if self.palette {
+            out.place_copy(self.reads(Attribute::Normal));
         }
         if let Some(rule) = self.swarm {
             rule.place(&mut out.vertex, self.points);
@@ -169,6 +180,20 @@ impl Sources {
         self.vertex.declare(&declaration);
         self.fragment.declare(&declaration);
         self.vertex.run(&format!("{name} = {value}"));
+    }
+
+    /// Takes `position` and `normal` into the world, by the rows of this copy's matrix.
+    fn place_copy(&mut self, has_normal: bool) {
+        let vertex = &mut self.vertex;
+        vertex.declare(&format!("uniform vec4 u_palette[{}]", PALETTE * 3));
+        vertex.run("int row = int(a_copy.x * 3.0 + 0.5)");
+        vertex.run("vec4 x = u_palette[row], y = u_palette[row + 1], z = u_palette[row + 2]");
+        vertex.run("position.xyz = vec3(dot(x, position), dot(y, position), dot(z, position))");
+        if has_normal {
+            vertex.run(
+                "normal *= mat3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz))",
+            );
+        }
     }
 
     fn color(&mut self, variant: &Variant) {
@@ -212,7 +237,7 @@ impl Sources {
         }
         vertex.declare(&format!("uniform vec4 u_lights[{}]", count * VECTORS_PER_LIGHT));
         vertex.declare("uniform vec4 u_normal[3]");
-        vertex.run("vec3 n = mat3(u_normal[0].xyz, u_normal[1].xyz, u_normal[2].xyz) * a_normal");
+        vertex.run("vec3 n = mat3(u_normal[0].xyz, u_normal[1].xyz, u_normal[2].xyz) * normal");
         vertex.run("n *= inversesqrt(max(dot(n, n), 1e-18))");
         vertex.run("vec3 towards, halfway, light; float facing, square, axial");
         if lighting.lamps > 0 {

@@ -3,6 +3,7 @@
 #[cfg(feature = "gltf")]
 mod animation;
 mod assets;
+mod batching;
 mod drawing;
 mod state;
 mod targets;

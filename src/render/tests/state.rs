@@ -34,8 +34,9 @@ fn no_state_change_is_repeated() {
 }
 
 #[test]
-fn another_copy_of_a_mesh_costs_its_matrix_and_its_draw() {
+fn without_batching_another_copy_of_a_mesh_costs_its_matrix_and_its_draw() {
     on_every_gl(|rig| {
+        rig.scene.set_batch_budget(0);
         let materials = [2, 4].map(|side| plain().with_texture(&gradient(side, side)));
         let cube = Mesh::cube(1.0);
         for n in 0..100 {

@@ -75,7 +75,10 @@ fn hiding_a_node_hides_the_meshes_and_lights_beneath_it() {
         assert!(scene.node(lamp).is_visible());
         assert_eq!(scene.node(lamp).is_visible_in_tree(), visible);
         scene.update_transforms();
-        assert_eq!((scene.shown_drawables().count(), scene.shown_lights().count()), (shown, shown));
+        assert_eq!(
+            (shown_meshes(&mut scene.clone()), scene.shown_lights().count()),
+            (shown, shown)
+        );
     }
 }
 

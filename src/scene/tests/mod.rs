@@ -36,6 +36,11 @@ fn add_cube(scene: &mut Scene) -> NodeMut<'_> {
     scene.add_mesh(&Mesh::cube(2.0), &Material::lit(Color::WHITE))
 }
 
+fn shown_meshes(scene: &mut Scene) -> usize {
+    scene.prepare_picture(0);
+    scene.drawables.iter().filter(|drawable| drawable.bounds.is_some()).count()
+}
+
 /// A scene with a parent at (10, 0, 0) and its child, whose ids follow it.
 fn family(rotation: Quat, scale: Vec3) -> (Scene, NodeId, NodeId) {
     let mut scene = Scene::new();

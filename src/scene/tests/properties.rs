@@ -127,7 +127,7 @@ impl Naive {
         assert_eq!(scene.graph.update(), due.count());
         assert_eq!(bits(scene), before, "an update changed what a read gives");
         let shown = scene.nodes().filter(|node| node.is_visible_in_tree());
-        assert_eq!(scene.shown_drawables().count(), shown.count());
+        assert_eq!(shown_meshes(&mut scene.clone()), shown.count());
         self.nodes.iter_mut().for_each(|node| node.changed = false);
     }
 

@@ -54,8 +54,10 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         ..Conditions::default()
     };
     let screen = if arguments.get_flag("autopilot") { Screen::Watching } else { Screen::Title };
-    let mut game = Game::new(World::new(heightmap.as_ref(), conditions)?, screen)?;
+    let mut world = World::new(heightmap.as_ref(), conditions)?;
     let mut app = App::open(run_options::config("Palmlight Kart", arguments))?;
+    app.preload(&mut world.scene)?;
+    let mut game = Game::new(world, screen)?;
     while let Some(mut frame) = app.next_frame()? {
         game.play(&mut frame)?;
     }

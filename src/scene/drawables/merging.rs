@@ -1,0 +1,162 @@
+//! Gathers still nodes into batches, a little in each frame.
+
+use super::{Batch, Drawable, Drawables, FIRST_PATIENCE, Standing};
+use crate::Bounds;
+use crate::graphics::Identity;
+use crate::scene::Slot;
+use glam::Vec3;
+use std::ops::Range;
+
+/// Larger batches save draws, and smaller ones are culled better and are cheaper to leave.
+const MOST_VERTICES: usize = 6144;
+/// A batch that is smaller than this is merged again, with newcomers.
+const FEW_VERTICES: usize = MOST_VERTICES / 4;
+/// No more batches are made in a frame that has merged this many.
+const VERTICES_A_FRAME: usize = MOST_VERTICES / 2;
+
+#[derive(Clone, Copy, Debug)]
+struct Candidate {
+    slot: Slot,
+    center: Vec3,
+    vertices: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Plan {
+    candidates: Vec<Candidate>,
+    /// Parts of `candidates` that are still to be merged, each of one class.
+    groups: Vec<Range<usize>>,
+    /// The frame that it was made in.
+    made_at: u64,
+}
+
+impl Candidate {
+    fn new(slot: Slot, drawable: &Drawable) -> Self {
+        let center = drawable.bounds.map(|bounds| bounds.center()).unwrap_or_default();
+        Self { slot, center, vertices: drawable.mesh.geometry().positions().len() }
+    }
+}
+
+impl Drawables {
+    pub(super) fn merge_some(&mut self) {
+        // A budget that is nearly spent would have the same nodes tried again and again.
+        let has_room = self.bytes < self.budget - self.budget / 16;
+        if self.plan.groups.is_empty()
+            && has_room
+            && self.frames.is_multiple_of(FIRST_PATIENCE.into())
+        {
+            self.make_plan();
+        }
+        let mut merged = 0;
+        while merged < VERTICES_A_FRAME
+            && let Some(group) = self.plan.groups.pop()
+        {
+            let candidates = &mut self.plan.candidates[group.clone()];
+            let vertices = candidates.iter().map(|candidate| candidate.vertices).sum::<usize>();
+            if vertices <= MOST_VERTICES {
+                self.merge(group);
+                merged += vertices;
+            } else {
+                let middle = group.start + halve(candidates, vertices.div_ceil(MOST_VERTICES));
+                self.plan.groups.extend([middle..group.end, group.start..middle]);
+            }
+        }
+    }
+
+    fn make_plan(&mut self) {
+        let mut plan = std::mem::take(&mut self.plan);
+        plan.candidates.clear();
+        plan.made_at = self.frames;
+        let is_ready = |(_, drawable): &(Slot, &Drawable)| {
+            drawable.style.can_share()
+                && self.frames - drawable.changed_at >= drawable.patience.into()
+        };
+        let mut ready = self.loose().filter(is_ready).peekable();
+        while let Some((slot, first)) = ready.next() {
+            let start = plan.candidates.len();
+            plan.candidates.push(Candidate::new(slot, first));
+            while let Some((slot, next)) = ready.next_if(|(_, next)| next.shares_with(first)) {
+                plan.candidates.push(Candidate::new(slot, next));
+            }
+            let is_small =
+                |batch: &&Batch| batch.class == first.style.class && batch.vertices < FEW_VERTICES;
+            let members =
+                self.batches.iter().flatten().filter(is_small).flat_map(|batch| &batch.members);
+            let members =
+                members.filter_map(|&(slot, _)| Some(Candidate::new(slot, self.get(slot)?)));
+            plan.candidates.extend(members);
+            if plan.candidates.len() - start > 1 {
+                plan.groups.push(start..plan.candidates.len());
+            }
+        }
+        drop(ready);
+        // Classes are sorted by a hash of addresses, which differ from run to run.
+        plan.groups.sort_unstable_by_key(|group| {
+            plan.candidates[group.clone()].iter().map(|c| c.slot).min()
+        });
+        self.plan = plan;
+    }
+
+    /// Leaves out whichever have changed since the plan was made.
+    fn merge(&mut self, group: Range<usize>) {
+        let is_unchanged = |drawable: &&Drawable| {
+            drawable.changed_at < self.plan.made_at && drawable.style.can_share()
+        };
+        let nodes = self.plan.candidates[group].iter().map(|candidate| candidate.slot);
+        let nodes = nodes.filter_map(|slot| Some((slot, self.all.get(slot).filter(is_unchanged)?)));
+        let Some((_, first)) = nodes.clone().next() else { return };
+        let nodes = nodes.filter(|(_, drawable)| drawable.shares_with(first));
+        let class = first.style.class;
+        let bytes = nodes.clone().map(|(_, drawable)| {
+            let geometry = drawable.mesh.geometry();
+            geometry.positions().len() * class.vertex_bytes()
+                + geometry.corner_count() * size_of::<u16>()
+        });
+        let bytes = bytes.sum::<usize>();
+        let bounds =
+            nodes.clone().filter_map(|(_, drawable)| drawable.bounds).reduce(Bounds::union);
+        let is_worthwhile = nodes.clone().count() > 1 && self.bytes + bytes <= self.budget;
+        let Some(bounds) = bounds.filter(|_| is_worthwhile) else { return };
+
+        let mut members: Vec<_> = nodes.map(|(slot, _)| (slot, 0)).collect();
+        members.sort_unstable_by_key(|&(slot, _)| {
+            self.all.get(slot).map(|drawable| drawable.sequence)
+        });
+        members.iter().for_each(|&(slot, _)| self.leave_batch(slot));
+        let place = self.batches.iter().position(Option::is_none).unwrap_or(self.batches.len());
+        let mut vertices = 0;
+        for (slot, first_vertex) in &mut members {
+            let Some(drawable) = self.all.get_mut(*slot) else { continue };
+            let own = drawable.mesh.geometry().positions().len();
+            (*first_vertex, drawable.standing) =
+                (vertices as u16, Standing::Merged(place as u32, own as u16));
+            vertices += own;
+        }
+        let identity = Identity::default();
+        let batch = Batch {
+            identity,
+            class,
+            bounds,
+            members,
+            vertices,
+            revision: 0,
+            live_vertices: vertices,
+            bytes,
+        };
+        self.batches.resize_with(self.batches.len().max(place + 1), || None);
+        self.batches[place] = Some(batch);
+        (self.bytes, self.is_tidy) = (self.bytes + bytes, false);
+    }
+}
+
+/// Parts nodes that fill this many batches across their longest side, and says where the second
+/// part starts. Each part fills whole batches, as nearly as may be.
+fn halve(candidates: &mut [Candidate], batches: usize) -> usize {
+    let around = Bounds::around(candidates.iter().map(|candidate| candidate.center));
+    let axis = around.map_or(0, |bounds| bounds.size().max_position());
+    let middle = (candidates.len() * (batches / 2) / batches).max(1);
+    candidates.select_nth_unstable_by(middle, |a, b| {
+        a.center[axis].total_cmp(&b.center[axis]).then(a.slot.cmp(&b.slot))
+    });
+    middle
+}

@@ -1,0 +1,112 @@
+//! Which nodes can share a draw.
+
+use crate::{AlphaMode, Material, Mesh, Topology, UvSource};
+use glam::{Affine3, Mat3};
+use rustc_hash::FxHasher;
+use std::hash::{Hash, Hasher};
+
+/// A larger mesh gains little from sharing a draw, and its copy takes much memory.
+const MOST_VERTICES: usize = 1024;
+const MOST_CORNERS: usize = 6 * MOST_VERTICES;
+
+/// Sorts nodes so that those that can share a draw are neighbours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Style {
+    pub class: Class,
+    pub mesh: usize,
+    pub pose: Pose,
+}
+
+/// Equal for equal materials, whether or not one is a clone of the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Class {
+    /// A hash, so the materials themselves have the last word.
+    pub material: u64,
+    /// Whether the mesh has colours, and each set of texture coordinates.
+    attributes: [bool; 3],
+    pub is_shareable: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Pose {
+    /// Hidden, flattened or out of range.
+    #[default]
+    Odd,
+    Plain,
+    Mirrored,
+}
+
+impl Style {
+    pub fn can_share(&self) -> bool {
+        self.class.is_shareable && self.pose != Pose::Odd
+    }
+}
+
+impl Class {
+    pub fn of(mesh: &Mesh, material: &Material) -> Self {
+        let (geometry, surface) = (mesh.geometry(), material.surface());
+        let is_small = geometry.topology() == Topology::Triangles
+            && geometry.positions().len() <= MOST_VERTICES
+            && geometry.corner_count() <= MOST_CORNERS;
+        // What is blended has to keep its own place in the order.
+        let is_solid = matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::Cutout(_));
+        let is_projected = surface.layers.iter().flatten().any(|l| l.uv_source == UvSource::Screen);
+        Self {
+            material: hash(material),
+            attributes: [
+                geometry.colors().len(),
+                geometry.uvs().len(),
+                geometry.second_uvs().len(),
+            ]
+            .map(|count| count > 0),
+            is_shareable: is_small && is_solid && !is_projected,
+        }
+    }
+
+    /// At most what a vertex takes on the GPU.
+    pub fn vertex_bytes(&self) -> usize {
+        16 + self
+            .attributes
+            .iter()
+            .zip([4, 8, 8])
+            .map(|(&has, bytes)| usize::from(has) * bytes)
+            .sum::<usize>()
+    }
+}
+
+fn hash(material: &Material) -> u64 {
+    let (surface, mut hasher) = (material.surface(), FxHasher::default());
+    let mut write =
+        |values: &[f32]| values.iter().for_each(|value| hasher.write_u32(value.to_bits()));
+    for color in
+        [surface.color, surface.specular, surface.emissive].into_iter().chain(surface.ambient)
+    {
+        write(&[color.r, color.g, color.b, color.a]);
+    }
+    let cutoff = if let AlphaMode::Cutout(cutoff) = surface.alpha_mode { cutoff } else { -1.0 };
+    write(&[surface.shininess, cutoff]);
+    surface.layers.iter().flatten().for_each(|layer| write(&layer.transform.to_cols_array()));
+    for layer in surface.layers.iter().flatten() {
+        (layer.texture.identity().key(), layer.combine, layer.uv_source).hash(&mut hasher);
+    }
+    (material.is_lit(), surface.sides).hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Pose {
+    #[inline]
+    pub fn of(world: &Affine3) -> Self {
+        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = world.matrix3;
+        let size = x.length_squared() + y.length_squared() + z.length_squared();
+        let volume = x.dot(y.cross(z));
+        // Within these, a shader that turns normals by cofactors neither overflows nor underflows.
+        let is_sound = (1e-6..1e8).contains(&size)
+            && volume * volume > size * size * size * 1e-12
+            && world.translation.length_squared() < 1e20;
+        match (is_sound, volume > 0.0) {
+            (false, _) => Self::Odd,
+            (true, true) => Self::Plain,
+            (true, false) => Self::Mirrored,
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! A set of nodes that is added to one by one and emptied all at once.
+
+use super::Slot;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct SlotSet {
+    members: Vec<Slot>,
+    is_member: Vec<bool>,
+}
+
+impl SlotSet {
+    #[inline]
+    pub fn insert(&mut self, slot: Slot) {
+        if self.is_member.len() <= slot.index() {
+            self.is_member.resize(slot.index() + 1, false);
+        }
+        if !std::mem::replace(&mut self.is_member[slot.index()], true) {
+            self.members.push(slot);
+        }
+    }
+
+    pub fn drain(&mut self) -> impl Iterator<Item = Slot> {
+        self.members.drain(..).inspect(|slot| self.is_member[slot.index()] = false)
+    }
+}
