@@ -1,8 +1,9 @@
-//! The hierarchy and its transforms, in flat arrays.
+//! The hierarchy and its transforms, in a flat array.
 //!
 //! A change marks its subtree stale, so a node that is not stale can be read as it is. Every walk
 //! follows links and none recurses.
 
+use super::compose::Matrix;
 use super::slot_set::SlotSet;
 use super::transform::{self, Transform};
 use glam::{Affine3, Quat, Vec3};
@@ -16,7 +17,7 @@ pub struct NodeId {
     generation: NonZeroU32,
 }
 
-/// A place in the arrays.
+/// A place in the array.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Slot(u32);
 
@@ -55,14 +56,21 @@ struct State {
     watched: bool,
 }
 
+/// 128 bytes. Nodes are reached by their ids, in any order, so each is kept in one piece.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+struct Record {
+    /// Odd while the slot holds a node, so no id matches an empty one. Zero once they are used up.
+    generation: u32,
+    state: State,
+    links: Links,
+    local: Transform,
+    world: Affine3,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Graph {
-    /// Odd while a slot holds a node, so no id matches an empty one. Zero once they are used up.
-    generations: Vec<u32>,
-    links: Vec<Links>,
-    states: Vec<State>,
-    locals: Vec<Transform>,
-    worlds: Vec<Affine3>,
+    records: Vec<Record>,
     free: Vec<Slot>,
     changed: Vec<Slot>,
     /// Watched nodes that updates have moved, shown or concealed.
@@ -74,14 +82,34 @@ pub(crate) struct Graph {
 const USUAL_DEPTH: usize = 64;
 type Path = SmallVec<[Slot; USUAL_DEPTH]>;
 
+impl Record {
+    fn empty() -> Self {
+        let (state, links) = Default::default();
+        Self { generation: 0, state, links, local: Transform::IDENTITY, world: Affine3::IDENTITY }
+    }
+
+    #[inline(always)]
+    fn as_parent(&self) -> (Matrix, bool) {
+        (Matrix::load(&self.world), self.state.concealed)
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, slot: Slot, (parent, is_concealed): (Matrix, bool), moved: &mut SlotSet) {
+        let (world, concealed) = (parent.times(&self.local), self.state.hidden | is_concealed);
+        let has_moved =
+            self.state.watched && (concealed != self.state.concealed || !world.equals(&self.world));
+        world.store(&mut self.world);
+        (self.state.stale, self.state.concealed) = (false, concealed);
+        if has_moved {
+            moved.insert(slot);
+        }
+    }
+}
+
 impl Graph {
     pub fn new() -> Self {
         Self {
-            generations: vec![0],
-            links: vec![Links::default()],
-            states: vec![State::default()],
-            locals: vec![Transform::IDENTITY],
-            worlds: vec![Affine3::IDENTITY],
+            records: vec![Record::empty()],
             free: Vec::new(),
             changed: Vec::new(),
             moved: SlotSet::default(),
@@ -95,24 +123,20 @@ impl Graph {
 
     #[inline]
     pub fn slot(&self, id: NodeId) -> Option<Slot> {
-        (self.generations.get(id.slot.index()) == Some(&id.generation.get())).then_some(id.slot)
+        (self.records.get(id.slot.index())?.generation == id.generation.get()).then_some(id.slot)
     }
 
     pub fn id(&self, slot: Slot) -> NodeId {
-        let generation = NonZeroU32::new(self.generations[slot.index()]);
+        let generation = NonZeroU32::new(self.records[slot.index()].generation);
         NodeId { slot, generation: generation.expect("a live node has a generation") }
     }
 
     pub fn insert(&mut self) -> Slot {
         let slot = self.free.pop().unwrap_or_else(|| {
-            self.generations.push(0);
-            self.links.push(Links::default());
-            self.states.push(State::default());
-            self.locals.push(Transform::IDENTITY);
-            self.worlds.push(Affine3::IDENTITY);
-            Slot(self.links.len() as u32 - 1)
+            self.records.push(Record::empty());
+            Slot(self.records.len() as u32 - 1)
         });
-        self.generations[slot.index()] += 1;
+        self.records[slot.index()].generation += 1;
         self.len += 1;
         self.link(slot, Slot::ROOT);
         self.touch(slot);
@@ -123,15 +147,16 @@ impl Graph {
     pub fn remove(&mut self, top: Slot, mut freed: impl FnMut(Slot)) {
         let mut slot = top;
         loop {
-            while let Some(child) = self.links[slot.index()].first_child.node() {
+            while let Some(child) = self.records[slot.index()].links.first_child.node() {
                 slot = child;
             }
-            let (at, parent) = (slot.index(), self.links[slot.index()].parent);
+            let (at, parent) = (slot.index(), self.records[slot.index()].links.parent);
             self.unlink(slot);
-            self.states[at] = State { queued: self.states[at].queued, ..State::default() };
-            self.locals[at] = Transform::IDENTITY;
-            self.generations[at] = self.generations[at].wrapping_add(1);
-            if self.generations[at] != 0 {
+            self.records[at].state =
+                State { queued: self.records[at].state.queued, ..State::default() };
+            self.records[at].local = Transform::IDENTITY;
+            self.records[at].generation = self.records[at].generation.wrapping_add(1);
+            if self.records[at].generation != 0 {
                 self.free.push(slot);
             }
             self.len -= 1;
@@ -146,7 +171,7 @@ impl Graph {
     /// Whether `slot` is `top` or lies beneath it.
     pub fn is_within(&self, slot: Slot, top: Slot) -> bool {
         // A leaf needs no walk, which keeps building a long chain linear.
-        let is_leaf = self.links[top.index()].first_child.node().is_none();
+        let is_leaf = self.records[top.index()].links.first_child.node().is_none();
         slot == top || (!is_leaf && self.lineage(slot).any(|above| above == top))
     }
 
@@ -161,34 +186,34 @@ impl Graph {
 
     fn link(&mut self, slot: Slot, parent: Slot) {
         let mut previous = slot;
-        if let Some(first) = self.links[parent.index()].first_child.node() {
-            previous = std::mem::replace(&mut self.links[first.index()].previous, slot);
-            self.links[previous.index()].next = slot;
+        if let Some(first) = self.records[parent.index()].links.first_child.node() {
+            previous = std::mem::replace(&mut self.records[first.index()].links.previous, slot);
+            self.records[previous.index()].links.next = slot;
         } else {
-            self.links[parent.index()].first_child = slot;
+            self.records[parent.index()].links.first_child = slot;
         }
-        let links = &mut self.links[slot.index()];
+        let links = &mut self.records[slot.index()].links;
         *links = Links { parent, next: Slot::ROOT, previous, ..*links };
     }
 
     fn unlink(&mut self, slot: Slot) {
-        let Links { parent, next, previous, .. } = self.links[slot.index()];
-        let first = self.links[parent.index()].first_child;
+        let Links { parent, next, previous, .. } = self.records[slot.index()].links;
+        let first = self.records[parent.index()].links.first_child;
         if first == slot {
-            self.links[parent.index()].first_child = next;
+            self.records[parent.index()].links.first_child = next;
         } else {
-            self.links[previous.index()].next = next;
+            self.records[previous.index()].links.next = next;
         }
-        self.links[next.node().unwrap_or(first).index()].previous = previous;
+        self.records[next.node().unwrap_or(first).index()].links.previous = previous;
     }
 
     pub fn parent(&self, slot: Slot) -> Slot {
-        self.links[slot.index()].parent
+        self.records[slot.index()].links.parent
     }
 
     pub fn children(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        let first = self.links[slot.index()].first_child.node();
-        iter::successors(first, |child| self.links[child.index()].next.node())
+        let first = self.records[slot.index()].links.first_child.node();
+        iter::successors(first, |child| self.records[child.index()].links.next.node())
     }
 
     /// A node and its ancestors, upwards.
@@ -198,70 +223,50 @@ impl Graph {
 
     /// A node and its descendants, parents first.
     pub fn subtree(&self, top: Slot) -> impl Iterator<Item = Slot> {
-        iter::successors(Some(top), move |&slot| self.step(slot, top))
-    }
-
-    #[inline]
-    fn step(&self, slot: Slot, top: Slot) -> Option<Slot> {
-        self.links[slot.index()].first_child.node().or_else(|| self.step_over(slot, top))
-    }
-
-    /// The next node under `top` that is not beneath `slot`.
-    #[inline]
-    fn step_over(&self, mut slot: Slot, top: Slot) -> Option<Slot> {
-        while slot != top {
-            let links = &self.links[slot.index()];
-            if links.next.node().is_some() {
-                return Some(links.next);
-            }
-            slot = links.parent;
-        }
-        None
+        iter::successors(Some(top), move |&slot| step(&self.records, slot, top))
     }
 
     pub fn local(&self, slot: Slot) -> &Transform {
-        &self.locals[slot.index()]
+        &self.records[slot.index()].local
     }
 
     #[inline]
     pub fn local_mut(&mut self, slot: Slot) -> &mut Transform {
         self.touch(slot);
-        &mut self.locals[slot.index()]
+        &mut self.records[slot.index()].local
     }
 
     pub fn watch(&mut self, slot: Slot) {
-        self.states[slot.index()].watched = true;
+        self.records[slot.index()].state.watched = true;
     }
 
     pub fn is_hidden(&self, slot: Slot) -> bool {
-        self.states[slot.index()].hidden
+        self.records[slot.index()].state.hidden
     }
 
     pub fn set_hidden(&mut self, slot: Slot, hidden: bool) {
-        if std::mem::replace(&mut self.states[slot.index()].hidden, hidden) != hidden {
+        if std::mem::replace(&mut self.records[slot.index()].state.hidden, hidden) != hidden {
             self.touch(slot);
         }
     }
 
     #[inline]
     fn touch(&mut self, top: Slot) {
-        if !self.states[top.index()].stale {
-            self.enqueue(top);
+        if !self.records[top.index()].state.stale {
             self.mark_stale(top);
         }
     }
 
-    fn enqueue(&mut self, slot: Slot) {
-        if !std::mem::replace(&mut self.states[slot.index()].queued, true) {
-            self.changed.push(slot);
-        }
+    #[cold]
+    fn mark_stale(&mut self, top: Slot) {
+        self.records[top.index()].state.stale = true;
+        self.enqueue(top);
+        mark_descendants(&mut self.records, top);
     }
 
-    fn mark_stale(&mut self, top: Slot) {
-        let mut next = Some(top);
-        while let Some(slot) = next {
-            let was_stale = std::mem::replace(&mut self.states[slot.index()].stale, true);
-            next = if was_stale { self.step_over(slot, top) } else { self.step(slot, top) };
+    fn enqueue(&mut self, slot: Slot) {
+        if !std::mem::replace(&mut self.records[slot.index()].state.queued, true) {
+            self.changed.push(slot);
         }
     }
 
@@ -270,21 +275,9 @@ impl Graph {
         let mut recomputed = 0;
         for position in 0..self.changed.len() {
             let changed = self.changed[position];
-            self.states[changed.index()].queued = false;
-            let Some(top) = self.stale_lineage(changed).last() else { continue };
-            let mut next = Some(top);
-            while let Some(slot) = next {
-                let (at, parent) = (slot.index(), self.parent(slot).index());
-                let (world, old) =
-                    (self.worlds[parent] * self.locals[at].matrix(), self.states[at]);
-                let concealed = old.hidden || self.states[parent].concealed;
-                if old.watched && (world != self.worlds[at] || concealed != old.concealed) {
-                    self.moved.insert(slot);
-                }
-                (self.worlds[at], self.states[at]) =
-                    (world, State { stale: false, concealed, ..old });
-                recomputed += 1;
-                next = self.step(slot, top);
+            self.records[changed.index()].state.queued = false;
+            if let Some(top) = self.stale_lineage(changed).last() {
+                recomputed += update_subtree(&mut self.records, top, &mut self.moved);
             }
         }
         self.changed.clear();
@@ -292,18 +285,18 @@ impl Graph {
     }
 
     fn stale_lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        self.lineage(slot).take_while(|above| self.states[above.index()].stale)
+        self.lineage(slot).take_while(|above| self.records[above.index()].state.stale)
     }
 
     /// The world matrix as of the last update, or `None` if the node is not shown.
     #[inline]
     pub fn shown_world(&self, slot: Slot) -> Option<&Affine3> {
-        (!self.states[slot.index()].concealed).then(|| self.updated_world(slot))
+        (!self.records[slot.index()].state.concealed).then(|| self.updated_world(slot))
     }
 
     #[inline]
     pub fn updated_world(&self, slot: Slot) -> &Affine3 {
-        &self.worlds[slot.index()]
+        &self.records[slot.index()].world
     }
 
     /// The world matrix now. It multiplies in the order that `update` does, for the same bits.
@@ -311,7 +304,7 @@ impl Graph {
         let stale: Path = self.stale_lineage(slot).collect();
         let base = stale.last().map_or(slot, |&top| self.parent(top));
         let compose = |world, below: &Slot| world * self.local(*below).matrix();
-        stale.iter().rev().fold(self.worlds[base.index()], compose)
+        stale.iter().rev().fold(self.records[base.index()].world, compose)
     }
 
     /// `subtree`, with each node's `world`, in time linear in its size. A node that is not
@@ -325,7 +318,7 @@ impl Graph {
         let mut next = Some(top);
         iter::from_fn(move || {
             while !wanted(next?) {
-                next = self.step_over(next?, top);
+                next = step_over(&self.records, next?, top);
             }
             let slot = next?;
             while above.last().is_some_and(|&(last, _)| last != self.parent(slot)) {
@@ -336,7 +329,7 @@ impl Graph {
                 None => self.world(slot),
             };
             above.push((slot, world));
-            next = self.step(slot, top);
+            next = step(&self.records, slot, top);
             Some((slot, world))
         })
     }
@@ -362,6 +355,61 @@ impl Graph {
 
     #[cfg(test)]
     pub fn age(&mut self, slot: Slot, generation: u32) {
-        self.generations[slot.index()] = generation;
+        self.records[slot.index()].generation = generation;
     }
+}
+
+/// The next node under `top`, parents first.
+#[inline]
+fn step(records: &[Record], slot: Slot, top: Slot) -> Option<Slot> {
+    records[slot.index()].links.first_child.node().or_else(|| step_over(records, slot, top))
+}
+
+/// The next node under `top` that is not beneath `slot`.
+#[inline]
+fn step_over(records: &[Record], mut slot: Slot, top: Slot) -> Option<Slot> {
+    while slot != top {
+        let links = &records[slot.index()].links;
+        if links.next.node().is_some() {
+            return Some(links.next);
+        }
+        slot = links.parent;
+    }
+    None
+}
+
+fn mark_descendants(records: &mut [Record], top: Slot) {
+    let mut next = records[top.index()].links.first_child.node();
+    while let Some(slot) = next {
+        let Record { state, links, .. } = &mut records[slot.index()];
+        let Links { first_child, next: sibling, parent, .. } = *links;
+        let descends = first_child.node().is_some() && !state.stale;
+        state.stale = true;
+        next = if descends {
+            Some(first_child)
+        } else {
+            sibling.node().or_else(|| step_over(records, parent, top))
+        };
+    }
+}
+
+fn update_subtree(records: &mut [Record], top: Slot, moved: &mut SlotSet) -> usize {
+    let parent = records[top.index()].links.parent;
+    let parent = records[parent.index()].as_parent();
+    records[top.index()].follow(top, parent, moved);
+    let (mut next, mut count) = (Some(top), 1);
+    // A family at a time, so that the parent's matrix stays in registers.
+    while let Some(head) = next {
+        let record = &records[head.index()];
+        let (parent, mut child) = (record.as_parent(), record.links.first_child.node());
+        let (eldest, mut grandchildren) = (child, 0);
+        while let Some(slot) = child {
+            let record = &mut records[slot.index()];
+            record.follow(slot, parent, moved);
+            grandchildren |= record.links.first_child.0;
+            (child, count) = (record.links.next.node(), count + 1);
+        }
+        next = eldest.filter(|_| grandchildren != 0).or_else(|| step_over(records, head, top));
+    }
+    count
 }

@@ -3,6 +3,7 @@
 mod animation;
 mod attached;
 mod camera;
+mod compose;
 mod drawables;
 mod effect;
 mod fog;

@@ -12,11 +12,16 @@ impl SlotSet {
     #[inline]
     pub fn insert(&mut self, slot: Slot) {
         if self.is_member.len() <= slot.index() {
-            self.is_member.resize(slot.index() + 1, false);
+            self.grow(slot);
         }
         if !std::mem::replace(&mut self.is_member[slot.index()], true) {
             self.members.push(slot);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, slot: Slot) {
+        self.is_member.resize(slot.index() + 1, false);
     }
 
     pub fn drain(&mut self) -> impl Iterator<Item = Slot> {

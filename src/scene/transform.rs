@@ -2,7 +2,8 @@
 
 use glam::{Affine3, Mat3, Quat, Vec3};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit)]
+#[repr(C)]
 pub(crate) struct Transform {
     pub position: Vec3,
     pub rotation: Quat,
@@ -63,11 +64,13 @@ impl Transform {
 /// Renormalises a rotation that has drifted, and leaves the bits of a good one alone.
 #[inline]
 pub(crate) fn unit(rotation: Quat) -> Quat {
-    match rotation.length_squared() {
-        0.99999..=1.00001 => rotation,
-        0.0 => Quat::IDENTITY,
-        _ => rotation.normalize(),
+    // Bits sort as positive numbers do, and take one comparison.
+    let good = 0.99999f32.to_bits()..=1.00001f32.to_bits();
+    if good.contains(&rotation.length_squared().to_bits()) {
+        return rotation;
     }
+    std::hint::cold_path();
+    if rotation.length_squared() == 0.0 { Quat::IDENTITY } else { rotation.normalize() }
 }
 
 /// A rotation as it appears through a scale with these signs. Applied twice, it changes nothing.

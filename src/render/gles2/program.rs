@@ -71,6 +71,9 @@ impl Program {
                 call!(gl.Uniform1i(location, unit));
             }
         }
+        let mut palette = Uniform::find(gl, name, c"u_palette");
+        // A draw of a few copies sets only theirs, and an old driver may leave the rest undefined.
+        palette.set(gl, &[Vec4::ZERO; PALETTE * 3]);
         Ok(Self {
             variant,
             name,
@@ -83,7 +86,7 @@ impl Program {
             uvs: [c"u_uv0", c"u_uv1"].map(|uv| Uniform::find(gl, name, uv)),
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),
-            palette: Uniform::find(gl, name, c"u_palette"),
+            palette,
             swarm: Uniform::find(gl, name, c"u_swarm"),
             cutoff: Uniform::find(gl, name, c"u_cutoff"),
             point_size: Uniform::find(gl, name, c"u_point_size"),

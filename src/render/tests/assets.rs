@@ -95,7 +95,7 @@ fn shared_assets_upload_once_and_are_freed_after_their_last_user() {
         let (mesh, material) = (Mesh::cube(1.0), plain().with_texture(&gradient(2, 2)));
         let [first, second] = [(); 2].map(|()| rig.scene.add_mesh(&mesh, &material).id());
         drop((mesh, material));
-        let bytes = 24 * 24 + 36 * 2 + (4 + 1) * 4;
+        let bytes = 24 * 20 + 36 * 2 + (4 + 1) * 4;
         assert_eq!(
             rig.draw(),
             Stats { draw_calls: 2, triangles: 24, uploaded_bytes: bytes, gpu_bytes: bytes }

@@ -73,21 +73,23 @@ impl Drawables {
         };
         let mut ready = self.loose().filter(is_ready).peekable();
         while let Some((slot, first)) = ready.next() {
+            let is_small =
+                |batch: &&Batch| batch.class == first.style.class && batch.vertices < FEW_VERTICES;
+            let small = self.batches.iter().flatten().filter(is_small);
+            let has_peer = ready.peek().is_some_and(|(_, next)| next.shares_with(first));
+            if !has_peer && small.clone().next().is_none() {
+                continue;
+            }
             let start = plan.candidates.len();
             plan.candidates.push(Candidate::new(slot, first));
             while let Some((slot, next)) = ready.next_if(|(_, next)| next.shares_with(first)) {
                 plan.candidates.push(Candidate::new(slot, next));
             }
-            let is_small =
-                |batch: &&Batch| batch.class == first.style.class && batch.vertices < FEW_VERTICES;
-            let members =
-                self.batches.iter().flatten().filter(is_small).flat_map(|batch| &batch.members);
+            let members = small.flat_map(|batch| &batch.members);
             let members =
                 members.filter_map(|&(slot, _)| Some(Candidate::new(slot, self.get(slot)?)));
             plan.candidates.extend(members);
-            if plan.candidates.len() - start > 1 {
-                plan.groups.push(start..plan.candidates.len());
-            }
+            plan.groups.push(start..plan.candidates.len());
         }
         drop(ready);
         // Classes are sorted by a hash of addresses, which differ from run to run.
