@@ -1,5 +1,6 @@
 //! Axis-aligned boxes.
 
+use super::Extent;
 use glam::{Affine3, Vec3};
 
 /// An axis-aligned box that holds at least one point.
@@ -57,8 +58,10 @@ impl Bounds {
     }
 
     pub(crate) fn transformed(&self, transform: &Affine3) -> Self {
-        let center = transform.transform_point3(self.center());
-        let half = transform.matrix3.abs() * (self.size() * 0.5);
+        Self::of(Extent::of(self).transformed(transform))
+    }
+
+    pub(crate) fn of(Extent { center, half }: Extent) -> Self {
         Self { min: center - half, max: center + half }
     }
 }

@@ -1,22 +1,37 @@
 //! The volume that a camera sees.
 
-use super::Bounds;
-use glam::{Mat4, Vec4};
+use super::{Bounds, Extent};
+use glam::{Mat4, Vec3, Vec4};
 
-pub(crate) struct Frustum([Vec4; 6]);
+pub(crate) struct Frustum {
+    clip_from_world: Mat4,
+    planes: [Vec4; 6],
+}
 
 impl Frustum {
-    pub fn new(clip_from_world: &Mat4) -> Self {
+    pub fn new(&clip_from_world: &Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
-        Self([w + x, w - x, w + z, w - z, w + y, w - y])
+        Self { clip_from_world, planes: [w + x, w - x, w + z, w - z, w + y, w - y] }
     }
 
     /// Errs towards `true`, except that a box with a NaN or an infinity is never seen.
     pub fn sees(&self, bounds: &Bounds) -> bool {
-        let (center, half) = (bounds.center(), bounds.size() * 0.5);
-        self.0.iter().all(|plane| {
+        let extent = Extent::of(bounds);
+        self.sees_finite(&extent) && extent.half.is_finite()
+    }
+
+    /// Most boxes that are seen have their middle in view, which takes a fifth of the work to tell.
+    #[inline]
+    pub fn sees_finite(&self, extent: &Extent) -> bool {
+        let middle = self.clip_from_world * extent.center.extend(1.0);
+        middle.truncate().abs().cmple(Vec3::splat(middle.w)).all() || self.reaches(extent)
+    }
+
+    #[inline(never)]
+    fn reaches(&self, &Extent { center, half }: &Extent) -> bool {
+        self.planes.iter().all(|plane| {
             let normal = plane.truncate();
             normal.dot(center) + plane.w + normal.abs().dot(half) >= 0.0
-        }) && half.is_finite()
+        })
     }
 }

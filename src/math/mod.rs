@@ -1,11 +1,13 @@
 //! The geometry that glam lacks: boxes, rays, planes and safe ways to aim.
 
 mod bounds;
+mod extent;
 mod frustum;
 mod plane;
 mod ray;
 
 pub use bounds::Bounds;
+pub(crate) use extent::Extent;
 pub(crate) use frustum::Frustum;
 use glam::{Mat3, Quat, Vec3};
 pub use plane::Plane;

@@ -4,7 +4,7 @@ use super::company::Company;
 use super::pass::Pass;
 use super::submit::{Coat, Draw};
 use crate::math::Frustum;
-use crate::scene::{Drawable, Kind, Optics, Piece, Pose, Slot};
+use crate::scene::{Drawable, Kin, Kind, Optics, Piece, Pose, Slot};
 use crate::{AlphaMode, LayerSlot, Material, Mesh, Scene};
 use glam::{Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -85,33 +85,29 @@ impl DrawList {
     }
 
     fn add_loose(&mut self, scene: &Scene, frustum: &Frustum, sharing: Sharing) {
-        let mut last: Option<&Drawable> = None;
-        for (slot, drawable) in scene.drawables().loose() {
-            if !drawable.bounds.is_some_and(|bounds| frustum.sees(&bounds)) {
+        let mut last = None;
+        for (slot, drawable, kin) in scene.drawables().loose() {
+            if !drawable.extent.as_ref().is_some_and(|extent| frustum.sees_finite(extent)) {
                 continue;
             }
-            if sharing == Sharing::Off || !drawable.style.can_share() {
-                self.add_nodes(Source::Node(slot), drawable);
-                continue;
-            }
-            if let Some(last) = last.replace(drawable) {
-                let is_same_class = last.shares_with(drawable);
-                if !is_same_class || last.style != drawable.style {
-                    self.close_twins(scene, last, sharing);
+            if last.is_none_or(|last: Kin| last.twins != kin.twins) {
+                if sharing == Sharing::Off || !drawable.style.can_share() {
+                    self.add_nodes(Source::Node(slot), drawable);
+                    continue;
                 }
-                if !is_same_class {
+                self.close_twins(scene, sharing);
+                if last.replace(kin).is_some_and(|last| last.class != kin.class) {
                     self.close_stream(scene);
                 }
             }
             self.twins.push(slot);
         }
-        if let Some(last) = last {
-            self.close_twins(scene, last, sharing);
-            self.close_stream(scene);
-        }
+        self.close_twins(scene, sharing);
+        self.close_stream(scene);
     }
 
-    fn close_twins(&mut self, scene: &Scene, like: &Drawable, sharing: Sharing) {
+    fn close_twins(&mut self, scene: &Scene, sharing: Sharing) {
+        let Some((like, _)) = self.twins.first().map(|&slot| scene.drawable_at(slot)) else { return };
         let mut twins = std::mem::take(&mut self.twins);
         if sharing == Sharing::Palettes
             && twins.len() >= LEAST_COMPANY
@@ -156,7 +152,7 @@ impl DrawList {
     }
 
     fn add_nodes(&mut self, source: Source, first: &Drawable) {
-        let center = first.bounds.map(|bounds| bounds.center()).unwrap_or_default();
+        let center = first.extent.map(|extent| extent.center).unwrap_or_default();
         let class = first.style.class.material as usize;
         self.add(source, first.sequence, (&first.mesh, &first.material, class), center);
     }

@@ -65,7 +65,8 @@ pub(super) trait Pipeline {
 
     fn set_look(&mut self, context: &mut Context, pass: &Pass, look: &Look) -> Result<()>;
     /// Follows `set_look`.
-    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4, placer: Option<&Placer>);
+    /// The matrices take the mesh to the camera's space, and to clip space.
+    fn set_transform(&mut self, pass: &Pass, matrices: &[Mat4; 2], placer: Option<&Placer>);
     /// Gives each copy of a mesh the matrix of one node. A fixed-function back end is never asked.
     fn set_palette(&mut self, _scene: &Scene, _nodes: &[Slot]) {}
     /// Follows `set_look`.

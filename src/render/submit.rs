@@ -112,9 +112,10 @@ impl Gpu {
         let Self { context, textures, meshes, pipeline } = self;
         let (surface, geometry) = (draw.surface, draw.mesh.geometry());
         let model_view = pass.view * with_thickness(draw.model);
-        let is_in_range = |matrix: Mat4| math::is_in_range(matrix.as_ref());
+        let matrices = [model_view, pass.projection * model_view];
+        let is_in_range = |matrix: &Mat4| math::is_in_range(matrix.as_ref());
         if draw.mesh.bounds().is_none()
-            || ![model_view, pass.projection * model_view].into_iter().all(is_in_range)
+            || !matrices.iter().all(is_in_range)
         {
             return Ok(());
         }
@@ -122,7 +123,7 @@ impl Gpu {
             Kind::Swarm(swarm) => {
                 let (camera, depth) = (
                     Affine3::from_mat4(model_view).inverse(),
-                    (pass.projection * model_view).row(3),
+                    matrices[1].row(3),
                 );
                 Some(Placer::new(swarm, &camera, depth, pass.optics.pixels_a_metre))
             }
@@ -152,7 +153,7 @@ impl Gpu {
             *applied = if is_shared { wanted } else { Applied::default() };
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
-        pipeline.set_transform(pass, &model_view, placer.as_ref());
+        pipeline.set_transform(pass, &matrices, placer.as_ref());
         if let (Company::Palette(scene, nodes), [copies]) = (draw.company, &mesh.chunks[..]) {
             pipeline.set_vertices(context, copies, mesh.layout);
             for nodes in nodes.chunks(company::copies(draw.mesh)) {

@@ -1,9 +1,9 @@
 //! The hierarchy and its transforms, in a flat array.
 //!
-//! A change marks its subtree stale, so a node that is not stale can be read as it is. Every walk
-//! follows links and none recurses.
+//! A change marks its node stale, and nothing else. A read looks for stale ancestors, and an update
+//! recomputes all beneath them. Every walk follows links and none recurses.
 
-use super::compose::Matrix;
+use super::compose::{Axes, Matrix};
 use super::slot_set::SlotSet;
 use super::transform::{self, Transform};
 use glam::{Affine3, Quat, Vec3};
@@ -46,8 +46,9 @@ struct Links {
 
 #[derive(Clone, Copy, Debug, Default)]
 struct State {
+    /// Its own transform, parent or visibility has changed since the last update.
     stale: bool,
-    /// In `Graph::changed`.
+    /// In `Graph::changed`, as a stale node is unless its parent is stale too.
     queued: bool,
     hidden: bool,
     /// Hidden itself or by an ancestor, as of the last update.
@@ -56,7 +57,7 @@ struct State {
     watched: bool,
 }
 
-/// 128 bytes. Nodes are reached by their ids, in any order, so each is kept in one piece.
+/// Nodes are reached by their ids, in any order, so each is kept in one piece.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 struct Record {
@@ -66,6 +67,8 @@ struct Record {
     links: Links,
     local: Transform,
     world: Affine3,
+    /// Those of `local`, unless it is stale.
+    axes: Axes,
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +76,8 @@ pub(crate) struct Graph {
     records: Vec<Record>,
     free: Vec<Slot>,
     changed: Vec<Slot>,
+    /// At least the number of stale nodes with children. A search upwards ends once it has met so many.
+    stale_parents: usize,
     /// Watched nodes that updates have moved, shown or concealed.
     pub(super) moved: SlotSet,
     len: usize,
@@ -84,8 +89,13 @@ type Path = SmallVec<[Slot; USUAL_DEPTH]>;
 
 impl Record {
     fn empty() -> Self {
-        let (state, links) = Default::default();
-        Self { generation: 0, state, links, local: Transform::IDENTITY, world: Affine3::IDENTITY }
+        let ((state, links), local) = (Default::default(), Transform::IDENTITY);
+        Self { generation: 0, state, links, local, world: Affine3::IDENTITY, axes: Axes::of(&local) }
+    }
+
+    #[inline]
+    fn has_children(&self) -> bool {
+        self.links.first_child.node().is_some()
     }
 
     #[inline(always)]
@@ -95,11 +105,15 @@ impl Record {
 
     #[inline(always)]
     fn follow(&mut self, slot: Slot, (parent, is_concealed): (Matrix, bool), moved: &mut SlotSet) {
-        let (world, concealed) = (parent.times(&self.local), self.state.hidden | is_concealed);
+        if self.state.stale {
+            (self.axes, self.state.stale) = (Axes::of(&self.local), false);
+        }
+        let world = parent.times(&self.axes, &self.local);
+        let concealed = self.state.hidden | is_concealed;
         let has_moved =
             self.state.watched && (concealed != self.state.concealed || !world.equals(&self.world));
         world.store(&mut self.world);
-        (self.state.stale, self.state.concealed) = (false, concealed);
+        self.state.concealed = concealed;
         if has_moved {
             moved.insert(slot);
         }
@@ -112,6 +126,7 @@ impl Graph {
             records: vec![Record::empty()],
             free: Vec::new(),
             changed: Vec::new(),
+            stale_parents: 0,
             moved: SlotSet::default(),
             len: 0,
         }
@@ -180,7 +195,7 @@ impl Graph {
         self.unlink(slot);
         self.link(slot, parent);
         self.touch(slot);
-        // If it was stale already, that may have been through the parent that it has left.
+        // If it was stale already, it may have relied on the parent that it has left.
         self.enqueue(slot);
     }
 
@@ -190,6 +205,7 @@ impl Graph {
             previous = std::mem::replace(&mut self.records[first.index()].links.previous, slot);
             self.records[previous.index()].links.next = slot;
         } else {
+            self.stale_parents += usize::from(self.records[parent.index()].state.stale);
             self.records[parent.index()].links.first_child = slot;
         }
         let links = &mut self.records[slot.index()].links;
@@ -250,42 +266,77 @@ impl Graph {
         }
     }
 
-    #[inline]
-    fn touch(&mut self, top: Slot) {
-        if !self.records[top.index()].state.stale {
-            self.mark_stale(top);
+    #[inline(always)]
+    fn touch(&mut self, slot: Slot) {
+        let record = &mut self.records[slot.index()];
+        if !std::mem::replace(&mut record.state.stale, true) {
+            self.stale_parents += usize::from(record.has_children());
+            let parent = record.links.parent;
+            if !self.records[parent.index()].state.stale {
+                self.enqueue(slot);
+            }
         }
     }
 
-    #[cold]
-    fn mark_stale(&mut self, top: Slot) {
-        self.records[top.index()].state.stale = true;
-        self.enqueue(top);
-        mark_descendants(&mut self.records, top);
-    }
-
+    #[inline]
     fn enqueue(&mut self, slot: Slot) {
         if !std::mem::replace(&mut self.records[slot.index()].state.queued, true) {
             self.changed.push(slot);
         }
     }
 
-    /// Brings every stale node up to date, and says how many there were.
+    /// Brings every world matrix up to date, and says how many were not.
     pub fn update(&mut self) -> usize {
-        let mut recomputed = 0;
+        let (mut recomputed, mut climbed) = (0, 0);
         for position in 0..self.changed.len() {
             let changed = self.changed[position];
-            self.records[changed.index()].state.queued = false;
-            if let Some(top) = self.stale_lineage(changed).last() {
-                recomputed += update_subtree(&mut self.records, top, &mut self.moved);
+            let state = &mut self.records[changed.index()].state;
+            state.queued = false;
+            if !state.stale {
+                continue;
+            }
+            let (top, steps) = self.highest_stale(changed);
+            recomputed += update_subtree(&mut self.records, top.unwrap_or(changed), &mut self.moved);
+            climbed += steps;
+            if climbed > self.len {
+                recomputed += self.sweep();
             }
         }
         self.changed.clear();
+        self.stale_parents = 0;
         recomputed
     }
 
-    fn stale_lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
-        self.lineage(slot).take_while(|above| self.records[above.index()].state.stale)
+    /// Finds what is stale from the top down, for a tree so deep that climbing it costs more.
+    #[cold]
+    fn sweep(&mut self) -> usize {
+        let (mut next, mut recomputed) = (Some(Slot::ROOT), 0);
+        while let Some(slot) = next {
+            next = if self.records[slot.index()].state.stale {
+                recomputed += update_subtree(&mut self.records, slot, &mut self.moved);
+                step_over(&self.records, slot, Slot::ROOT)
+            } else {
+                step(&self.records, slot, Slot::ROOT)
+            };
+        }
+        recomputed
+    }
+
+    /// Among a node and its ancestors, with the steps upwards that it took to be sure.
+    #[inline]
+    fn highest_stale(&self, slot: Slot) -> (Option<Slot>, usize) {
+        let (mut highest, mut unmet, mut steps) = (None, self.stale_parents, 0);
+        for above in self.lineage(slot) {
+            let record = &self.records[above.index()];
+            if record.state.stale {
+                (highest, unmet) = (Some(above), unmet - usize::from(record.has_children()));
+            }
+            if unmet == 0 {
+                break;
+            }
+            steps += 1;
+        }
+        (highest, steps)
     }
 
     /// The world matrix as of the last update, or `None` if the node is not shown.
@@ -301,8 +352,8 @@ impl Graph {
 
     /// The world matrix now. It multiplies in the order that `update` does, for the same bits.
     pub fn world(&self, slot: Slot) -> Affine3 {
-        let stale: Path = self.stale_lineage(slot).collect();
-        let base = stale.last().map_or(slot, |&top| self.parent(top));
+        let base = self.highest_stale(slot).0.map_or(slot, |top| self.parent(top));
+        let stale: Path = self.lineage(slot).take_while(|&below| below != base).collect();
         let compose = |world, below: &Slot| world * self.local(*below).matrix();
         stale.iter().rev().fold(self.records[base.index()].world, compose)
     }
@@ -336,7 +387,7 @@ impl Graph {
 
     /// As `world`, but a long stale chain is brought up to date, not walked again and again.
     pub fn settled_world(&mut self, slot: Slot) -> Affine3 {
-        if self.stale_lineage(slot).nth(USUAL_DEPTH).is_some() {
+        if self.highest_stale(slot).1 > USUAL_DEPTH {
             self.update();
         }
         self.world(slot)
@@ -378,26 +429,17 @@ fn step_over(records: &[Record], mut slot: Slot, top: Slot) -> Option<Slot> {
     None
 }
 
-fn mark_descendants(records: &mut [Record], top: Slot) {
-    let mut next = records[top.index()].links.first_child.node();
-    while let Some(slot) = next {
-        let Record { state, links, .. } = &mut records[slot.index()];
-        let Links { first_child, next: sibling, parent, .. } = *links;
-        let descends = first_child.node().is_some() && !state.stale;
-        state.stale = true;
-        next = if descends {
-            Some(first_child)
-        } else {
-            sibling.node().or_else(|| step_over(records, parent, top))
-        };
-    }
-}
-
+#[inline(always)]
 fn update_subtree(records: &mut [Record], top: Slot, moved: &mut SlotSet) -> usize {
     let parent = records[top.index()].links.parent;
     let parent = records[parent.index()].as_parent();
     records[top.index()].follow(top, parent, moved);
-    let (mut next, mut count) = (Some(top), 1);
+    if records[top.index()].has_children() { 1 + update_descendants(records, top, moved) } else { 1 }
+}
+
+#[inline(never)]
+fn update_descendants(records: &mut [Record], top: Slot, moved: &mut SlotSet) -> usize {
+    let (mut next, mut count) = (Some(top), 0);
     // A family at a time, so that the parent's matrix stays in registers.
     while let Some(head) = next {
         let record = &records[head.index()];

@@ -28,7 +28,7 @@ pub(crate) use animation::{Deformation, Joint, Repertoire};
 use animation::{Deformer, Player};
 use attached::Attached;
 pub use camera::{Camera, Target};
-pub(crate) use drawables::{Batch, Drawable, Drawables, Pose};
+pub(crate) use drawables::{Batch, Drawable, Drawables, Kin, Pose};
 pub(crate) use effect::{Climate, Effect, Kind, Optics, Piece, Step, Viewer};
 #[cfg(any(feature = "gles1", feature = "gles2"))]
 pub(crate) use fog::Falloff;
@@ -276,7 +276,12 @@ impl Scene {
     #[inline]
     pub(crate) fn drawable_at(&self, slot: Slot) -> (&Drawable, &Affine3) {
         let drawable = self.drawables.get(slot).expect("only nodes with meshes are listed");
-        (drawable, self.graph.updated_world(slot))
+        (drawable, self.world_at(slot))
+    }
+
+    #[inline]
+    pub(crate) fn world_at(&self, slot: Slot) -> &Affine3 {
+        self.graph.updated_world(slot)
     }
 
     pub(crate) fn all_lights(&self) -> impl Iterator<Item = Light> {

@@ -97,12 +97,11 @@ impl Pipeline for Programmable {
         Ok(())
     }
 
-    fn set_transform(&mut self, pass: &Pass, model_view: &Mat4, placer: Option<&Placer>) {
+    fn set_transform(&mut self, _: &Pass, [model_view, mvp]: &[Mat4; 2], placer: Option<&Placer>) {
         let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
         if let Some(placer) = placer {
             program.swarm.set(gl, &swarm::vectors(placer));
         }
-        let mvp = pass.projection * *model_view;
         program.mvp.set(gl, &[mvp.x_axis, mvp.y_axis, mvp.z_axis, mvp.w_axis]);
         if program.normal.is_used() {
             program.normal.set(gl, &normal_matrix(model_view));
@@ -119,17 +118,17 @@ impl Pipeline for Programmable {
     fn set_palette(&mut self, scene: &Scene, nodes: &[Slot]) {
         let mut rows = [[Vec4::ZERO; 3]; PALETTE];
         for (rows, &node) in rows.iter_mut().zip(nodes) {
-            let world = scene.drawable_at(node).1;
+            let world = scene.world_at(node);
             *rows = [0, 1, 2].map(|row| world.matrix3.row(row).extend(world.translation[row]));
         }
         self.programs[self.in_use].palette.set(&self.gl, rows[..nodes.len()].as_flattened());
     }
 
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout) {
-        let (gl, variant) = (&self.gl, &self.programs[self.in_use].variant);
-        for (attribute, _) in ATTRIBUTES {
+        let (gl, reads) = (&self.gl, self.programs[self.in_use].reads);
+        for &(attribute, _) in &ATTRIBUTES {
             let (index, location) = (attribute as usize, attribute as u32);
-            let pointer = chunk.pointer(layout, attribute).filter(|_| variant.reads(attribute));
+            let pointer = if reads[index] { chunk.pointer(layout, attribute) } else { None };
             match (std::mem::replace(&mut self.enabled[index], pointer.is_some()), pointer) {
                 (false, Some(_)) => call!(gl.EnableVertexAttribArray(location)),
                 (true, None) => call!(gl.DisableVertexAttribArray(location)),

@@ -44,6 +44,8 @@ impl<const N: usize> Uniform<N> {
 pub(super) struct Program {
     pub variant: Variant,
     pub name: u32,
+    /// Whether it reads each of the attributes.
+    pub reads: [bool; ATTRIBUTES.len()],
     pub mvp: Uniform<4>,
     pub model_view: Uniform<3>,
     pub normal: Uniform<3>,
@@ -74,9 +76,7 @@ impl Program {
         let mut palette = Uniform::find(gl, name, c"u_palette");
         // A draw of a few copies sets only theirs, and an old driver may leave the rest undefined.
         palette.set(gl, &[Vec4::ZERO; PALETTE * 3]);
-        Ok(Self {
-            variant,
-            name,
+        Ok(Self { variant, name, reads: ATTRIBUTES.map(|(attribute, _)| variant.reads(attribute)),
             mvp: Uniform::find(gl, name, c"u_mvp"),
             model_view: Uniform::find(gl, name, c"u_model_view"),
             normal: Uniform::find(gl, name, c"u_normal"),

@@ -1,6 +1,6 @@
 //! Gathers still nodes into batches, a little in each frame.
 
-use super::{Batch, Drawable, Drawables, FIRST_PATIENCE, Standing};
+use super::{Batch, Drawable, Drawables, FIRST_PATIENCE, Kin, Standing};
 use crate::Bounds;
 use crate::graphics::Identity;
 use crate::scene::Slot;
@@ -32,7 +32,7 @@ pub(super) struct Plan {
 
 impl Candidate {
     fn new(slot: Slot, drawable: &Drawable) -> Self {
-        let center = drawable.bounds.map(|bounds| bounds.center()).unwrap_or_default();
+        let center = drawable.extent.map(|extent| extent.center).unwrap_or_default();
         Self { slot, center, vertices: drawable.mesh.geometry().positions().len() }
     }
 }
@@ -67,22 +67,22 @@ impl Drawables {
         let mut plan = std::mem::take(&mut self.plan);
         plan.candidates.clear();
         plan.made_at = self.frames;
-        let is_ready = |(_, drawable): &(Slot, &Drawable)| {
+        let is_ready = |(_, drawable, _): &(Slot, &Drawable, Kin)| {
             drawable.style.can_share()
                 && self.frames - drawable.changed_at >= drawable.patience.into()
         };
         let mut ready = self.loose().filter(is_ready).peekable();
-        while let Some((slot, first)) = ready.next() {
+        while let Some((slot, first, kin)) = ready.next() {
             let is_small =
                 |batch: &&Batch| batch.class == first.style.class && batch.vertices < FEW_VERTICES;
             let small = self.batches.iter().flatten().filter(is_small);
-            let has_peer = ready.peek().is_some_and(|(_, next)| next.shares_with(first));
+            let has_peer = ready.peek().is_some_and(|next| next.2.class == kin.class);
             if !has_peer && small.clone().next().is_none() {
                 continue;
             }
             let start = plan.candidates.len();
             plan.candidates.push(Candidate::new(slot, first));
-            while let Some((slot, next)) = ready.next_if(|(_, next)| next.shares_with(first)) {
+            while let Some((slot, next, _)) = ready.next_if(|next| next.2.class == kin.class) {
                 plan.candidates.push(Candidate::new(slot, next));
             }
             let members = small.flat_map(|batch| &batch.members);
@@ -116,7 +116,7 @@ impl Drawables {
         });
         let bytes = bytes.sum::<usize>();
         let bounds =
-            nodes.clone().filter_map(|(_, drawable)| drawable.bounds).reduce(Bounds::union);
+            nodes.clone().filter_map(|(_, drawable)| drawable.extent.map(Bounds::of)).reduce(Bounds::union);
         let is_worthwhile = nodes.clone().count() > 1 && self.bytes + bytes <= self.budget;
         let Some(bounds) = bounds.filter(|_| is_worthwhile) else { return };
 

@@ -9,7 +9,8 @@ mod style;
 
 use super::slot_set::SlotSet;
 use super::{Attached, Graph, Slot};
-use crate::{Bounds, Material, Mesh};
+use crate::math::Extent;
+use crate::{Material, Mesh};
 pub(crate) use batch::Batch;
 use merging::Plan;
 use style::Class;
@@ -26,7 +27,9 @@ pub(crate) struct Drawable {
     /// Of two blended nodes at one depth, as sprites are, the later one is on top.
     pub sequence: u32,
     /// In the world, as of the last refresh. `None` if there is nothing to see.
-    pub bounds: Option<Bounds>,
+    pub extent: Option<Extent>,
+    /// The mesh's own.
+    mesh_extent: Option<Extent>,
     pub style: Style,
     standing: Standing,
     changed_at: u64,
@@ -40,9 +43,26 @@ enum Standing {
     Merged(u32, u16),
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Loose {
+    style: Style,
+    sequence: u32,
+    slot: Slot,
+    kin: Kin,
+}
+
+/// Numbers the runs of loose nodes, so that a frame need not compare their materials.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Kin {
+    /// Equal for those that can share a draw.
+    pub class: u32,
+    /// Equal for those of them that also have one mesh and one pose.
+    pub twins: u32,
+}
+
 impl Drawable {
     #[inline]
-    pub fn shares_with(&self, other: &Self) -> bool {
+    fn shares_with(&self, other: &Self) -> bool {
         let (own, others) = (self.material.surface(), other.material.surface());
         self.style.class == other.style.class && (std::ptr::eq(own, others) || own == others)
     }
@@ -55,7 +75,7 @@ pub(crate) struct Drawables {
     /// Those whose mesh or material may have changed.
     restyled: SlotSet,
     /// Those in no batch. It is sorted and exact only while `is_tidy`.
-    loose: Vec<(Style, u32, Slot)>,
+    loose: Vec<Loose>,
     is_tidy: bool,
     batches: Vec<Option<Batch>>,
     plan: Plan,
@@ -106,7 +126,8 @@ impl Drawables {
             mesh,
             material,
             sequence: self.added,
-            bounds: None,
+            extent: None,
+            mesh_extent: None,
             style: Style::default(),
             standing: Standing::Loose,
             changed_at: 0,
@@ -145,6 +166,7 @@ impl Drawables {
             let (class, mesh) =
                 (Class::of(&drawable.mesh, &drawable.material), drawable.mesh.identity().key());
             let style = Style { class, mesh, ..drawable.style };
+            drawable.mesh_extent = drawable.mesh.bounds().as_ref().map(Extent::of);
             if std::mem::replace(&mut drawable.style, style) != style {
                 self.list_as_loose(slot);
             }
@@ -166,11 +188,16 @@ impl Drawables {
     #[inline]
     fn follow(&mut self, slot: Slot, graph: &Graph) {
         let Some(drawable) = self.all.get_mut(slot) else { return };
-        let placed = graph.shown_world(slot).zip(drawable.mesh.bounds());
-        drawable.bounds = placed.map(|(world, bounds)| bounds.transformed(world));
-        drawable.changed_at = self.frames;
-        let is_in_range = drawable.bounds.is_some_and(|bounds| bounds.size().element_sum() < 1e10);
-        let pose = placed.filter(|_| is_in_range).map_or(Pose::Odd, |(world, _)| Pose::of(world));
+        let mut pose = Pose::Odd;
+        (drawable.extent, drawable.changed_at) = (None, self.frames);
+        if let (Some(world), Some(own)) = (graph.shown_world(slot), &drawable.mesh_extent) {
+            let extent = own.transformed(world);
+            let reach = (extent.center.abs() + extent.half).element_sum();
+            drawable.extent = (reach < f32::INFINITY).then_some(extent);
+            if reach < 1e10 {
+                pose = Pose::of(world);
+            }
+        }
         let is_misplaced = std::mem::replace(&mut drawable.style.pose, pose) != pose;
         if drawable.standing != Standing::Loose {
             drawable.patience = (drawable.patience * 4).min(MOST_PATIENCE);
@@ -182,7 +209,7 @@ impl Drawables {
     }
 
     fn list_as_loose(&mut self, slot: Slot) {
-        self.loose.push((Style::default(), 0, slot));
+        self.loose.push(Loose { slot, ..Loose::default() });
         self.is_tidy = false;
     }
 
@@ -190,15 +217,23 @@ impl Drawables {
         if std::mem::replace(&mut self.is_tidy, true) {
             return;
         }
-        self.loose.retain_mut(|(style, sequence, slot)| {
-            let drawable =
-                self.all.get(*slot).filter(|drawable| drawable.standing == Standing::Loose);
-            drawable
-                .inspect(|drawable| (*style, *sequence) = (drawable.style, drawable.sequence))
-                .is_some()
+        self.loose.retain_mut(|loose| match self.all.get(loose.slot) {
+            Some(&Drawable { standing: Standing::Loose, style, sequence, .. }) => {
+                *loose = Loose { style, sequence, slot: loose.slot, kin: Kin::default() };
+                true
+            }
+            _ => false,
         });
         self.loose.sort_unstable();
         self.loose.dedup();
+        let (mut kin, mut last) = (Kin::default(), None::<&Drawable>);
+        for loose in &mut self.loose {
+            let Some(drawable) = self.all.get(loose.slot) else { continue };
+            let alike = last.replace(drawable).filter(|last| last.shares_with(drawable));
+            kin.class += u32::from(alike.is_none());
+            kin.twins += u32::from(alike.is_none_or(|last| last.style != drawable.style));
+            loose.kin = kin;
+        }
     }
 
     fn leave_batch(&mut self, slot: Slot) {
@@ -230,8 +265,8 @@ impl Drawables {
     }
 
     /// As of the last refresh, with those that can share a draw next to each other.
-    pub fn loose(&self) -> impl Iterator<Item = (Slot, &Drawable)> {
-        self.loose.iter().filter_map(|&(_, _, slot)| Some((slot, self.all.get(slot)?)))
+    pub fn loose(&self) -> impl Iterator<Item = (Slot, &Drawable, Kin)> {
+        self.loose.iter().filter_map(|loose| Some((loose.slot, self.all.get(loose.slot)?, loose.kin)))
     }
 
     /// Each with its place for `batch`.

@@ -89,7 +89,7 @@ fn hash(material: &Material) -> u64 {
     for layer in surface.layers.iter().flatten() {
         (layer.texture.identity().key(), layer.combine, layer.uv_source).hash(&mut hasher);
     }
-    (material.is_lit(), surface.sides).hash(&mut hasher);
+    (material.is_lit(), surface.sides, surface.layers[0].is_some()).hash(&mut hasher);
     hasher.finish()
 }
 
@@ -101,8 +101,7 @@ impl Pose {
         let volume = x.dot(y.cross(z));
         // Within these, a shader that turns normals by cofactors neither overflows nor underflows.
         let is_sound = (1e-6..1e8).contains(&size)
-            && volume * volume > size * size * size * 1e-12
-            && world.translation.length_squared() < 1e20;
+            && volume * volume > size * size * size * 1e-12;
         match (is_sound, volume > 0.0) {
             (false, _) => Self::Odd,
             (true, true) => Self::Plain,

@@ -39,6 +39,24 @@ fn a_node_that_leaves_a_moved_parent_is_still_updated() {
 }
 
 #[test]
+fn many_changes_deep_in_a_tree_are_each_recomputed_once() {
+    let mut scene = Scene::new();
+    let (mut spine, mut teeth) = (scene.add_node().id(), Vec::new());
+    for _ in 0..20_000 {
+        teeth.push(add_child(&mut scene, spine));
+        spine = add_child(&mut scene, spine);
+    }
+    let elsewhere = scene.add_node().id();
+    add_child(&mut scene, elsewhere);
+    scene.update_transforms();
+    for &node in teeth.iter().rev().chain([&elsewhere]) {
+        scene.node_mut(node).set_position(Vec3::Y);
+    }
+    assert_eq!(scene.graph.update(), teeth.len() + 2);
+    assert_eq!(scene.node(teeth[0]).world_position(), Vec3::Y);
+}
+
+#[test]
 fn a_chain_100_000_deep_works_on_a_small_stack() {
     const DEPTH: usize = 100_000;
     let work = || {

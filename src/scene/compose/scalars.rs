@@ -1,0 +1,39 @@
+//! The product in plain floats.
+
+use crate::scene::Transform;
+use glam::{Affine3, Mat3};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Axes(Mat3);
+
+impl Axes {
+    #[inline(always)]
+    pub fn of(local: &Transform) -> Self {
+        Self(local.matrix().matrix3)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Matrix(Affine3);
+
+impl Matrix {
+    #[inline(always)]
+    pub fn load(matrix: &Affine3) -> Self {
+        Self(*matrix)
+    }
+
+    #[inline(always)]
+    pub fn times(self, axes: &Axes, local: &Transform) -> Self {
+        Self(self.0 * Affine3::from_mat3_translation(axes.0, local.position))
+    }
+
+    #[inline(always)]
+    pub fn equals(&self, other: &Affine3) -> bool {
+        self.0 == *other
+    }
+
+    #[inline(always)]
+    pub fn store(&self, out: &mut Affine3) {
+        *out = self.0;
+    }
+}
