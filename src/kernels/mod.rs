@@ -1,5 +1,46 @@
 //! The hot loops that feed only the picture, and so may round differently from CPU to CPU.
+//! They use nothing else of the crate, so that `benches/kernels` can build them alone for ARM.
 
+#[cfg(target_arch = "arm")]
+mod neon;
+mod particles;
 mod pose;
+mod skin;
+mod sprites;
+#[cfg(test)]
+mod tests;
+#[cfg(target_pointer_width = "64")]
+mod wide;
 
+pub(crate) use particles::{Flight, Particle, Ramp, SpritesMut};
 pub(crate) use pose::pose_vertices;
+pub(crate) use skin::Influence;
+pub(crate) use sprites::{Placing, Shape, Sprites, Sway, Thinning, Tiling};
+
+/// Adding this to a float below 2^22 rounds it, and leaves the integer in the sum's low bits.
+/// `round` and `floor` are library calls on these CPUs.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// The instructions that a loop is run with. Each loop is a method.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Unit {
+    #[cfg_attr(target_pointer_width = "64", allow(dead_code, reason = "only tests choose it"))]
+    Scalar,
+    #[cfg(target_arch = "arm")]
+    Neon(neon::Neon),
+    /// SSE2 or AArch64's NEON, for batch transforms and for quads.
+    #[cfg(target_pointer_width = "64")]
+    Wide,
+}
+
+impl Unit {
+    /// The fastest that this CPU has.
+    #[inline]
+    pub fn best() -> Self {
+        cfg_select! {
+            target_arch = "arm" => neon::Neon::detect().map_or(Self::Scalar, Self::Neon),
+            target_pointer_width = "64" => Self::Wide,
+            _ => Self::Scalar,
+        }
+    }
+}

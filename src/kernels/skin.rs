@@ -1,0 +1,47 @@
+//! Skinning: each vertex goes through a weighted sum of its joints' matrices.
+
+use super::Unit;
+use glam::{Affine3, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub(crate) struct Influence {
+    pub joint: u16,
+    pub weight: f32,
+}
+
+impl Unit {
+    /// Each vertex has the same number of influences. Its list ends early at a weight that is not
+    /// positive or a joint that the palette lacks, and with an empty list it stays where it is.
+    ///
+    /// `normals` is empty or as long as `positions`.
+    pub fn skin(
+        self,
+        (positions, normals): (&mut [Vec3], &mut [Vec3]),
+        influences: &[Influence],
+        palette: &[Affine3],
+    ) {
+        let Some(each @ 1..) = influences.len().checked_div(positions.len()) else { return };
+        #[cfg(target_arch = "arm")]
+        if let Self::Neon(neon) = self {
+            return neon.skin((positions, normals), (influences, each), palette);
+        }
+        let weighted = |influence: &Influence| {
+            // Tested as an integer, which spares ARM a trip through the FPU's flags.
+            let is_positive = influence.weight.to_bits().cast_signed() > 0;
+            let joint = palette.get(usize::from(influence.joint)).filter(|_| is_positive)?;
+            Some((joint.matrix3 * influence.weight, joint.translation * influence.weight))
+        };
+        let mut normals = normals.iter_mut();
+        for (position, influences) in positions.iter_mut().zip(influences.chunks_exact(each)) {
+            let normal = normals.next();
+            let joints = influences.iter().map_while(weighted);
+            if let Some((axes, origin)) = joints.reduce(|a, b| (a.0 + b.0, a.1 + b.1)) {
+                *position = axes * *position + origin;
+                if let Some(normal) = normal {
+                    *normal = axes * *normal;
+                }
+            }
+        }
+    }
+}

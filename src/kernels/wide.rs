@@ -1,0 +1,129 @@
+//! The loops for 64-bit CPUs, which all have vectors of four floats. Each works on whole fours, and
+//! returns how many items it did.
+
+use super::sprites::{LAG, sides};
+use super::{Placing, ROUNDER, Shape, Sprites, Thinning};
+use glam::{Affine3, Mat3, Vec3};
+use std::mem::MaybeUninit;
+use wide::bytemuck::cast;
+use wide::{f32x4, u32x4};
+
+/// One vector, in the first three lanes.
+#[inline(always)]
+fn lanes(vector: Vec3) -> f32x4 {
+    vector.extend(0.0).to_array().into()
+}
+
+/// Each axis, in every lane.
+#[inline(always)]
+fn splats(vector: Vec3) -> [f32x4; 3] {
+    vector.to_array().map(f32x4::splat)
+}
+
+/// A vector and the float that follows it, which makes one load.
+#[inline(always)]
+fn load(vectors: &[Vec3; 4], at: usize) -> f32x4 {
+    // SAFETY: `Vec3` is `repr(C)`, and three floats with no padding.
+    let floats: &[f32; 12] = unsafe { &*vectors.as_ptr().cast() };
+    cast::<[f32; 4], _>(floats[at..at + 4].try_into().unwrap())
+}
+
+#[inline(always)]
+fn dot(a: [f32x4; 3], b: [f32x4; 3]) -> f32x4 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+pub(super) fn pose(
+    (positions, normals): (&[Vec3], &[Vec3]),
+    (matrix, normal_matrix): (&Affine3, &Mat3),
+    out: &mut [u8],
+    stride: usize,
+) -> usize {
+    let Mat3 { x_axis, y_axis, z_axis } = matrix.matrix3;
+    let (axes, origin) = ([x_axis, y_axis, z_axis].map(lanes), lanes(matrix.translation));
+    let moved = |position: Vec3| cast::<_, [u8; 16]>(dot(splats(position), axes) + origin);
+    if normals.is_empty() {
+        for (&position, vertex) in positions.iter().zip(out.chunks_exact_mut(stride)) {
+            vertex[..12].copy_from_slice(&moved(position)[..12]);
+        }
+        return positions.len();
+    }
+    assert!((16..=usize::MAX / 4).contains(&stride));
+    let rows = [0, 1, 2].map(|row| splats(normal_matrix.row(row)));
+    let fours = positions.as_chunks::<4>().0.iter().zip(normals.as_chunks().0);
+    for ((positions, normals), out) in fours.zip(out.chunks_exact_mut(stride * 4)) {
+        let [x, y, z, _] = load(normals, 8).to_array();
+        let last = [y, z, normals[3].z, x].into();
+        let [x, y, z, _] =
+            f32x4::transpose([load(normals, 0), load(normals, 3), load(normals, 6), last]);
+        let [x, y, z] = [dot([x, y, z], rows[0]), dot([x, y, z], rows[1]), dot([x, y, z], rows[2])];
+        let scale = f32x4::splat(127.0) / x.abs().fast_max(y.abs()).fast_max(z.abs());
+        let byte = |axis: f32x4| cast::<_, u32x4>(axis * scale + ROUNDER) & u32x4::splat(0xff);
+        let packed: u32x4 = byte(x) | byte(y) << 8 | byte(z) << 16;
+        for (at, normal) in packed.to_array().into_iter().enumerate() {
+            // SAFETY: `out` is four strides of at least 16 bytes, and `at` is below four.
+            let vertex = unsafe { out.get_unchecked_mut(at * stride..at * stride + 16) };
+            vertex.copy_from_slice(&moved(positions[at]));
+            vertex[12..].copy_from_slice(&normal.to_le_bytes());
+        }
+    }
+    positions.len() / 4 * 4
+}
+
+/// Leaves points and tiled sprites, of which there are few, to the scalar loop.
+pub(super) fn place(placing: &Placing, sprites: Sprites, out: &mut [MaybeUninit<f32>]) -> usize {
+    match (sprites.shape, placing.tiling, placing.thinning) {
+        (Shape::Quad, None, None) => quads(placing, None, sprites, out),
+        (Shape::Quad, None, Some(thinning)) => quads(placing, Some(thinning), sprites, out),
+        _ => 0,
+    }
+}
+
+#[inline(always)]
+fn quads(
+    placing: &Placing,
+    thinning: Option<Thinning>,
+    sprites: Sprites,
+    out: &mut [MaybeUninit<f32>],
+) -> usize {
+    fn fours<T, const EACH: usize>(values: &[T]) -> &[[[T; EACH]; 4]] {
+        values.as_chunks().0.as_chunks().0
+    }
+    let sway = placing.sway.unwrap_or_default();
+    let (waves, [a, b, c]) = (splats(sway.waves), sway.curve().map(f32x4::splat));
+    let [across, upright, lean] = [placing.right, placing.up, sway.lean].map(lanes);
+    let unit = |value: f32x4| f32x4::ONE.fast_min(f32x4::ZERO.fast_max(value));
+
+    let quads = fours(sprites.roots).iter().zip(fours(sprites.corners));
+    let quads = quads.zip(fours::<_, 4>(sprites.colors));
+    let quads = quads.zip(out.as_chunks_mut::<12>().0.as_chunks_mut::<4>().0);
+    let count = quads.len() * 4;
+    for (((roots, corners), colors), out) in quads {
+        let roots = roots.each_ref().map(|roots| load(roots, 0));
+        let [x, y, z, _] = f32x4::transpose(roots);
+        let mut wave = f32x4::splat(sway.phase) - dot([x, y, z], waves);
+        let scales = thinning.map(|thinning| {
+            let rank = f32x4::from(colors.each_ref().map(|colors| colors[0][3]));
+            wave += rank * LAG;
+            let from = [x - thinning.center.x, y - thinning.center.y, z - thinning.center.z];
+            let nearness = unit((thinning.end - dot(from, from).sqrt()) * thinning.slope());
+            unit(nearness * nearness * (Thinning::STEEPNESS + 1.0) - rank * Thinning::STEEPNESS)
+        });
+        let away = (wave - ((wave + ROUNDER) - ROUNDER)).abs();
+        let gusts = (a + away * away * (b + c * away)).to_array();
+        for (at, out) in out.iter_mut().enumerate() {
+            let sides = f32x4::from(sides(&corners[at]));
+            let sides = scales.map_or(sides, |scales| sides * scales.to_array()[at]);
+            let [bottom, right, top, left] = sides.to_array();
+            let up = upright + lean * gusts[at];
+            let (left, right) = (across * left, across * right);
+            let (bottom, top) = (roots[at] + up * bottom, roots[at] + up * top);
+            // Each store's fourth lane is overwritten by the next.
+            out[..4].write_copy_of_slice((bottom + left).as_array());
+            out[3..7].write_copy_of_slice((bottom + right).as_array());
+            out[6..10].write_copy_of_slice((top + right).as_array());
+            out[9..].write_copy_of_slice(&(top + left).as_array()[..3]);
+        }
+    }
+    count
+}
