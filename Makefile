@@ -44,6 +44,7 @@ lint: build-packages
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo fmt --check --all --manifest-path benches/compare/Cargo.toml
+	cargo fmt --check --manifest-path benches/kernels/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	tools/check-features
 

@@ -5,6 +5,7 @@ use std::ops::Mul;
 
 /// A colour as a paint program gives it: sRGB from 0 to 1, with straight alpha.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
 pub struct Color {
     /// Red.
     pub r: f32,
@@ -64,6 +65,16 @@ impl Color {
 
     pub(crate) fn vec4(self) -> Vec4 {
         Vec4::new(self.r, self.g, self.b, self.a)
+    }
+
+    pub(crate) fn as_arrays(colors: &[Self]) -> &[[f32; 4]] {
+        // SAFETY: a colour is `repr(C)`, and any four floats with no padding.
+        unsafe { std::slice::from_raw_parts(colors.as_ptr().cast(), colors.len()) }
+    }
+
+    pub(crate) fn as_arrays_mut(colors: &mut [Self]) -> &mut [[f32; 4]] {
+        // SAFETY: as in `as_arrays`.
+        unsafe { std::slice::from_raw_parts_mut(colors.as_mut_ptr().cast(), colors.len()) }
     }
 
     /// Between 0 and 1, with NaN as 0: what GL can be given.

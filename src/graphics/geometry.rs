@@ -1,6 +1,7 @@
 //! The vertices and indices that a mesh is made from.
 
 use super::Color;
+use crate::kernels::{Shape, SpritesMut};
 use crate::{Error, Result};
 use glam::{Vec2, Vec3};
 
@@ -161,6 +162,20 @@ impl Geometry {
 
     pub(super) fn shape_mut(&mut self) -> (&mut [Vec3], &mut [Vec3]) {
         (&mut self.positions, &mut self.normals)
+    }
+
+    /// Of a swarm's mesh.
+    pub(crate) fn sprite_shape(&self) -> Shape {
+        if self.topology == Topology::Points { Shape::Point } else { Shape::Quad }
+    }
+
+    pub(super) fn sprites_mut(&mut self) -> SpritesMut<'_> {
+        SpritesMut {
+            shape: self.sprite_shape(),
+            roots: &mut self.positions,
+            corners: &mut self.second_uvs,
+            colors: Color::as_arrays_mut(&mut self.colors),
+        }
     }
 
     /// The memory that its values take.

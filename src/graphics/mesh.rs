@@ -1,6 +1,7 @@
 //! Meshes: checked geometry that nodes share.
 
 use super::{Geometry, Identity};
+use crate::kernels::SpritesMut;
 use crate::{Bounds, Result};
 use glam::Vec3;
 use std::sync::Arc;
@@ -84,6 +85,14 @@ impl Mesh {
         change(positions, normals);
         let is_finite = positions.iter().sum::<Vec3>().is_finite();
         shared.bounds = bounds_of(&shared.geometry).filter(|_| is_finite);
+        shared.revision.vertices += 1;
+    }
+
+    /// An edit that rewrites the sprites of a swarm's mesh. Those drawn lie within `bounds`.
+    pub(crate) fn redress(&mut self, bounds: Bounds, change: impl FnOnce(SpritesMut)) {
+        let shared = Arc::make_mut(&mut self.0);
+        change(shared.geometry.sprites_mut());
+        shared.bounds = Some(bounds);
         shared.revision.vertices += 1;
     }
 

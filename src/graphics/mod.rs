@@ -9,6 +9,7 @@ mod shapes;
 mod swarm;
 mod texture;
 
+pub(crate) use crate::kernels::{Sway, Thinning, Tiling};
 pub use color::Color;
 pub(crate) use geometry::Normals;
 pub use geometry::{Geometry, Topology};
@@ -17,6 +18,6 @@ pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSour
 pub(crate) use material::{Shading, Surface};
 pub use mesh::Mesh;
 pub(crate) use mesh::Revision;
-pub(crate) use swarm::{MAX_SPRITES, Placer, Sprite, Stance, Swarm, Sway, Thinning, Tiling};
+pub(crate) use swarm::{MAX_SPRITES, Placer, Sprite, Stance, Swarm};
 pub(crate) use texture::{Content, Sampler, check_size};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};

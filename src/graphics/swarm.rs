@@ -5,6 +5,7 @@
 //! [`Placer`] is the same rule for the CPU.
 
 use super::{Color, Geometry, Topology};
+use crate::kernels::{Placing, Sprites, Sway, Thinning, Tiling, Unit};
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
 /// So that 16-bit indices reach every corner.
@@ -25,43 +26,6 @@ pub(crate) enum Stance {
     FacingCamera,
     /// Its up is this vector, and it turns about that.
     Along(Vec3),
-}
-
-/// Moves a corner by `lean` for each unit of its height, or a tiled sprite as a whole.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Sway {
-    pub lean: Vec3,
-    /// The share of the lean that comes and goes.
-    pub gustiness: f32,
-    /// Waves for each unit of distance.
-    pub waves: Vec3,
-    pub phase: f32,
-}
-
-/// Shrinks sprites away with distance. Their alpha is then a rank, and the highest go first.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Thinning {
-    pub center: Vec3,
-    pub start: f32,
-    pub end: f32,
-}
-
-/// Roots run from 0 to 1. They are shifted, wrapped, and spread over a cube around the origin.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Tiling {
-    pub shift: Vec3,
-    pub side: f32,
-}
-
-impl Thinning {
-    /// A sprite takes an eighth of the ranks to shrink.
-    const STEEPNESS: f32 = 8.0;
-
-    /// The rank below which sprites show at this distance.
-    pub fn share_at(&self, distance: f32) -> f32 {
-        let nearness = ((self.end - distance) / (self.end - self.start)).clamp(0.0, 1.0);
-        nearness * nearness * (1.0 + 1.0 / Self::STEEPNESS)
-    }
 }
 
 impl Swarm {
@@ -99,55 +63,20 @@ impl Placer {
         Self { swarm, right, up, depth, pixels: pixels_a_metre / axes.y_axis.length() }
     }
 
-    /// A sprite's root, its scale, and the direction of its height.
-    #[inline]
-    fn place(&self, mut root: Vec3, alpha: f32) -> (Vec3, f32, Vec3) {
-        let Swarm { sway, thinning, tiling, .. } = &self.swarm;
-        let rank = if thinning.is_some() { alpha } else { 0.0 };
-        let mut lean = sway.map_or(Vec3::ZERO, |sway| {
-            let peak = (fraction(sway.phase - sway.waves.dot(root) + rank * 0.3) * 2.0 - 1.0).abs();
-            sway.lean * (1.0 + sway.gustiness * (peak * peak * (6.0 - 4.0 * peak) - 1.0))
-        });
-        if let Some(tiling) = tiling {
-            root = ((root + tiling.shift).map(fraction) - 0.5) * tiling.side
-                + std::mem::take(&mut lean);
-        }
-        let scale = thinning.map_or(1.0, |thinning| {
-            ((thinning.share_at(root.distance(thinning.center)) - rank) * Thinning::STEEPNESS)
-                .clamp(0.0, 1.0)
-        });
-        (root, scale, self.up + lean)
-    }
-
     /// Appends each vertex's position, and after a point's its width in pixels.
     pub fn place_all(&self, geometry: &Geometry, out: &mut Vec<f32>) {
-        let each = if geometry.topology() == Topology::Points { 1 } else { 4 };
-        let roots = geometry.positions().iter().zip(geometry.colors()).step_by(each);
-        for ((&root, color), corners) in
-            roots.zip(geometry.second_uvs().chunks(each)).take(self.swarm.count)
-        {
-            let (root, scale, up) = self.place(root, color.a);
-            if let &[bottom_left, _, top_right, _] = corners {
-                let (left, right) =
-                    (self.right * (bottom_left.x * scale), self.right * (top_right.x * scale));
-                let (bottom, top) =
-                    (root + up * (bottom_left.y * scale), root + up * (top_right.y * scale));
-                let corners = [bottom + left, bottom + right, top + right, top + left];
-                out.extend_from_slice(corners.map(|corner| corner.to_array()).as_flattened());
-            } else {
-                let width =
-                    corners[0].x * scale * self.pixels / self.depth.dot(root.extend(1.0)).max(1e-3);
-                out.extend_from_slice(&root.extend(width.max(1e-3)).to_array());
-            }
-        }
+        let Self { swarm: Swarm { count, sway, thinning, tiling, .. }, right, up, depth, pixels } =
+            *self;
+        let (shape, roots) = (geometry.sprite_shape(), geometry.positions());
+        let sprites = Sprites {
+            shape,
+            roots: &roots[..roots.len().min(count * shape.vertices())],
+            corners: geometry.second_uvs(),
+            colors: Color::as_arrays(geometry.colors()),
+        };
+        let placing = Placing { sway, thinning, tiling, right, up, depth, pixels };
+        Unit::best().place_sprites(&placing, sprites, out);
     }
-}
-
-/// `floor` is a library call on these CPUs.
-#[inline]
-fn fraction(value: f32) -> f32 {
-    let rest = value - value as i32 as f32;
-    if rest < 0.0 { rest + 1.0 } else { rest }
 }
 
 /// One sprite, to be added to a swarm's mesh.

@@ -1,4 +1,4 @@
-//! The hot loops that feed only the picture, and so may round differently from CPU to CPU.
+//! The hot loops. Those that feed only the picture may round differently from CPU to CPU.
 //! They use nothing else of the crate, so that `benches/kernels` can build them alone for ARM.
 
 #[cfg(target_arch = "arm")]

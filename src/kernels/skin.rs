@@ -11,20 +11,29 @@ pub(crate) struct Influence {
 }
 
 impl Unit {
+    /// Bends the vertices that `unbent` writes, which it may be asked to do twice.
+    ///
     /// Each vertex has the same number of influences. Its list ends early at a weight that is not
     /// positive or a joint that the palette lacks, and with an empty list it stays where it is.
+    ///
+    /// A game sees the result by picking and in bounds, so every unit gives the same bits.
     ///
     /// `normals` is empty or as long as `positions`.
     pub fn skin(
         self,
         (positions, normals): (&mut [Vec3], &mut [Vec3]),
+        unbent: impl Fn(&mut [Vec3], &mut [Vec3]),
         influences: &[Influence],
         palette: &[Affine3],
     ) {
+        unbent(positions, normals);
         let Some(each @ 1..) = influences.len().checked_div(positions.len()) else { return };
         #[cfg(target_arch = "arm")]
         if let Self::Neon(neon) = self {
-            return neon.skin((positions, normals), (influences, each), palette);
+            if neon.skin((positions, normals), (influences, each), palette) {
+                return;
+            }
+            unbent(positions, normals);
         }
         let weighted = |influence: &Influence| {
             // Tested as an integer, which spares ARM a trip through the FPU's flags.

@@ -21,7 +21,7 @@ pub(crate) struct Sway {
 }
 
 /// Shrinks sprites away with distance. Their alpha is then a rank, and the highest go first.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Thinning {
     pub center: Vec3,
     pub start: f32,
@@ -29,7 +29,7 @@ pub(crate) struct Thinning {
 }
 
 /// Roots run from 0 to 1. They are shifted, wrapped, and spread over a cube around the origin.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Tiling {
     pub shift: Vec3,
     pub side: f32,

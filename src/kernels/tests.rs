@@ -103,15 +103,19 @@ fn skinning_blends_joints_until_a_weight_is_zero_or_a_joint_is_absent() {
         [(0, 0.5), (1, 0.5), (0, 0.0), (1, 1.0), (2, 1.0), (0, 1.0), (1, 1.0), (u16::MAX, 1.0)]
             .map(|(joint, weight)| Influence { joint, weight });
     for unit in units() {
-        let (mut positions, mut normals) = ([Vec3::Y; 4], [Vec3::Z; 4]);
-        unit.skin((&mut positions, &mut normals), &influences, &palette);
+        let [mut positions, mut normals] = [[Vec3::ZERO; 4]; 2];
+        let unbent = |positions: &mut [Vec3], normals: &mut [Vec3]| {
+            positions.fill(Vec3::Y);
+            normals.fill(Vec3::Z);
+        };
+        unit.skin((&mut positions, &mut normals), unbent, &influences, &palette);
         assert_eq!(positions, [Vec3::new(0.5, 2.0, 0.0), Vec3::Y, Vec3::Y, Vec3::Y * 3.0]);
         assert_eq!(normals, [2.0, 1.0, 1.0, 3.0].map(|length| Vec3::Z * length));
     }
 }
 
 #[test]
-fn skinning_matches_the_scalar_loop_and_writes_nothing_else() {
+fn skinning_matches_the_scalar_loop_exactly_and_writes_nothing_else() {
     for_random_cases(|random, count| {
         let palette: Vec<_> = (0..random.u8(..12)).map(|_| matrix(random)).collect();
         let influences: Vec<_> = (0..count * random.usize(..9))
@@ -120,14 +124,27 @@ fn skinning_matches_the_scalar_loop_and_writes_nothing_else() {
                 weight: *[0.0, -1.0, f32::NAN].get(random.usize(..20)).unwrap_or(&random.f32()),
             })
             .collect();
-        let (rest, normals) = (vectors(random, 2 * count + 3), count * random.usize(..2));
+        let (mut rest, normals) = (vectors(random, 2 * count + 3), count * random.usize(..2));
+        if random.u8(..4) == 0 {
+            // Around the least normal float, below which NEON has only zero.
+            rest[count + 2] *= 2e-38;
+        }
+        let unbent = |positions: &mut [Vec3], turned: &mut [Vec3]| {
+            positions.copy_from_slice(&rest[1..][..count]);
+            turned.copy_from_slice(&rest[count + 2..][..normals]);
+        };
         let [wanted, found] = units().map(|unit| {
             let mut memory = rest.clone();
             let (first, second) = memory.split_at_mut(count + 1);
-            unit.skin((&mut first[1..], &mut second[1..][..normals]), &influences, &palette);
+            unit.skin(
+                (&mut first[1..], &mut second[1..][..normals]),
+                unbent,
+                &influences,
+                &palette,
+            );
             floats(&memory)
         });
-        assert_close(&found, &wanted, 2e-5);
+        assert_close(&found, &wanted, 0.0);
     });
 }
 
@@ -142,7 +159,12 @@ const PLAIN: Placing = Placing {
 };
 
 /// Each sprite is a root, its bottom left, its top right, and a rank.
-fn placed(unit: Unit, placing: &Placing, shape: Shape, all: &[(Vec3, Vec2, Vec2, f32)]) -> Vec<f32> {
+fn placed(
+    unit: Unit,
+    placing: &Placing,
+    shape: Shape,
+    all: &[(Vec3, Vec2, Vec2, f32)],
+) -> Vec<f32> {
     let (mut roots, mut corners, mut colors) = (Vec::new(), Vec::new(), Vec::new());
     for &(root, low, high, rank) in all {
         let quad = [low, low.with_x(high.x), high, high.with_x(low.x)];
@@ -249,7 +271,9 @@ fn flying_keeps_the_young_in_order_and_bounds_them() {
         wanted.iter_mut().for_each(|particle| flight.apply(particle));
         wanted.retain(|particle| particle.age < life);
         let state = |all: &[Particle]| -> Vec<_> {
-            all.iter().flat_map(|one| floats(&[one.position, one.velocity, Vec3::X * one.age])).collect()
+            all.iter()
+                .flat_map(|one| floats(&[one.position, one.velocity, Vec3::X * one.age]))
+                .collect()
         };
         for unit in units() {
             let mut found = before.clone();

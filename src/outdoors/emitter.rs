@@ -2,6 +2,7 @@
 
 use super::{billboards, pictures};
 use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm};
+use crate::kernels::{Flight, Particle, Ramp, Unit};
 use crate::scene::{Effect, Piece, Step, Viewer};
 use crate::{
     AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture,
@@ -9,8 +10,10 @@ use crate::{
 };
 use fastrand::Rng;
 use glam::{Affine3, Vec2, Vec3};
-use smallvec::SmallVec;
 use std::iter;
+
+/// A mesh grows by this many sprites, so that its indices seldom change.
+const SPRITES_A_STEP: usize = 16;
 
 /// A source of particles. [`Scene::animate`] moves them. It keeps at most 16,384 alive.
 ///
@@ -34,7 +37,7 @@ pub struct Emitter {
     gravity: Vec3,
     drag: f32,
     sizes: [f32; 2],
-    colors: SmallVec<[Color; 4]>,
+    colors: Ramp,
     material: Material,
     is_round: bool,
     space: Space,
@@ -43,15 +46,10 @@ pub struct Emitter {
     owed: f64,
     burst: usize,
     particles: Vec<Particle>,
+    /// Around the particles, if there are any and they are finite.
+    bounds: Option<Bounds>,
     /// As points, and as quads. Each is filled when it is first wanted after a change.
     meshes: [(Mesh, bool); 2],
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Particle {
-    position: Vec3,
-    velocity: Vec3,
-    age: f32,
 }
 
 impl Emitter {
@@ -66,7 +64,7 @@ impl Emitter {
             gravity: Vec3::ZERO,
             drag: 0.0,
             sizes: [0.1; 2],
-            colors: [Color::WHITE][..].into(),
+            colors: Ramp::new(Color::as_arrays(&[Color::WHITE])).expect("there is a colour"),
             material: material.with_alpha_mode(AlphaMode::Blend),
             is_round: true,
             space: Space::Local,
@@ -74,6 +72,7 @@ impl Emitter {
             owed: 0.0,
             burst: 0,
             particles: Vec::new(),
+            bounds: None,
             meshes: [Topology::Points, Topology::Triangles]
                 .map(|t| (billboards::mesh_of(t, iter::empty()), false)),
         }
@@ -106,7 +105,7 @@ impl Emitter {
     /// Sets the colours that a particle passes through, evenly spaced over its life.
     #[must_use]
     pub fn with_colors(self, colors: &[Color]) -> Self {
-        if colors.is_empty() { self } else { Self { colors: colors.into(), ..self } }
+        Self { colors: Ramp::new(Color::as_arrays(colors)).unwrap_or(self.colors), ..self }
     }
 
     /// Shows a picture in place of the dot.
@@ -161,44 +160,31 @@ impl Scene {
     }
 }
 
-/// How a particle moves in some time. It is exact, so the frame rate does not matter.
-struct Flight {
-    seconds: f32,
-    /// The share of its own velocity that it keeps, and the seconds' worth that it travels by it.
-    kept: f32,
-    carried: f32,
-    /// What wind and gravity add.
-    velocity: Vec3,
-    displacement: Vec3,
+/// It is exact, so the frame rate does not matter.
+fn flight(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Flight {
+    if drag < 0.01 {
+        let velocity = gravity * seconds;
+        let displacement = velocity * seconds / 2.0;
+        return Flight { seconds, kept: 1.0, carried: seconds, velocity, displacement };
+    }
+    let (lost, terminal) = (-libm::expm1f(-drag * seconds), wind + gravity / drag);
+    let carried = lost / drag;
+    Flight {
+        seconds,
+        kept: 1.0 - lost,
+        carried,
+        velocity: terminal * lost,
+        displacement: terminal * (seconds - carried),
+    }
 }
 
-impl Flight {
-    fn new(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Self {
-        if drag < 0.01 {
-            let velocity = gravity * seconds;
-            return Self {
-                seconds,
-                kept: 1.0,
-                carried: seconds,
-                velocity,
-                displacement: velocity * seconds / 2.0,
-            };
-        }
-        let (lost, terminal) = (-libm::expm1f(-drag * seconds), wind + gravity / drag);
-        let carried = lost / drag;
-        Self {
-            seconds,
-            kept: 1.0 - lost,
-            carried,
-            velocity: terminal * lost,
-            displacement: terminal * (seconds - carried),
-        }
-    }
-
-    fn apply(&self, particle: &mut Particle) {
-        particle.position += particle.velocity * self.carried + self.displacement;
-        particle.velocity = particle.velocity * self.kept + self.velocity;
-        particle.age += self.seconds;
+/// Gives a mesh room for `count` sprites, and not much more, since all of it is uploaded.
+fn make_room(mesh: &mut Mesh, count: usize) {
+    let geometry = mesh.geometry();
+    let room = geometry.positions().len() / geometry.sprite_shape().vertices();
+    if !(count..=count + count / 8 + 2 * SPRITES_A_STEP).contains(&room) {
+        let blank = Sprite::new(Vec3::ZERO, Vec2::ZERO, Color::WHITE);
+        billboards::refill(mesh, iter::repeat_n(blank, count.next_multiple_of(SPRITES_A_STEP)));
     }
 }
 
@@ -213,10 +199,13 @@ impl Effect for Emitter {
             ),
         };
         let (drag, life, rate) = (self.drag, self.life, 1e6f32.min(self.rate.max(0.0)));
-        let flight = |seconds| Flight::new(seconds, drag, gravity, wind);
+        let flight = |seconds| flight(seconds, drag, gravity, wind);
         let since = flight(step.seconds as f32);
-        self.particles.iter_mut().for_each(|particle| since.apply(particle));
-        self.particles.retain(|particle| particle.age < life);
+        // A NaN would go unseen in the bounds, so no particle is left to hold one.
+        if !(since.velocity + since.displacement * since.carried).is_finite() {
+            self.particles.clear();
+        }
+        let [mut least, mut greatest] = Unit::best().fly(&mut self.particles, since, life);
 
         // Each is born at its own moment, and those that would be dead already are skipped.
         self.owed += step.seconds * f64::from(rate);
@@ -228,18 +217,20 @@ impl Effect for Emitter {
             let stray = Vec3::from([(); 3].map(|()| pictures::signed(&mut self.random)))
                 .clamp_length_max(1.0);
             let velocity = birth.transform_vector3(self.velocity + stray * self.spread);
-            let mut particle = Particle { position: birth.translation, velocity, age: 0.0 };
+            let mut particle = Particle::new(birth.translation, velocity);
             flight(age).apply(&mut particle);
-            self.particles.push(particle);
+            if particle.position.is_finite() && particle.velocity.is_finite() {
+                (least, greatest) = (least.min(particle.position), greatest.max(particle.position));
+                self.particles.push(particle);
+            }
         }
+        self.bounds =
+            (least.is_finite() && greatest.is_finite()).then(|| Bounds::new(least, greatest));
         self.meshes.iter_mut().for_each(|(_, is_filled)| *is_filled = false);
     }
 
     fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
-        let Some(bounds) = Bounds::around(self.particles.iter().map(|particle| particle.position))
-        else {
-            return;
-        };
+        let Some(bounds) = self.bounds else { return };
         let model = if self.space == Space::World { Affine3::IDENTITY } else { viewer.to_world };
         let width = self.sizes[0].max(self.sizes[1]) * model.matrix3.y_axis.length();
         let in_world = bounds.transformed(&model);
@@ -259,17 +250,8 @@ impl Effect for Emitter {
         let Self { particles, meshes, sizes, colors, life, .. } = self;
         let (mesh, is_filled) = &mut meshes[usize::from(!as_points)];
         if !std::mem::replace(is_filled, true) {
-            billboards::refill(
-                mesh,
-                particles.iter().map(|particle| {
-                    let share = particle.age / *life;
-                    let key = share * (colors.len() - 1) as f32;
-                    let [from, to] =
-                        [0, 1].map(|next| colors[(key as usize + next).min(colors.len() - 1)]);
-                    let size = Vec2::splat(sizes[0] + (sizes[1] - sizes[0]) * share);
-                    Sprite::new(particle.position, size, from.lerp(to, key - key as usize as f32))
-                }),
-            );
+            make_room(mesh, particles.len());
+            mesh.redress(bounds, |out| Unit::best().dress(particles, (colors, *sizes, *life), out));
         }
         let swarm = Swarm::new(particles.len(), Stance::FacingCamera);
         pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });

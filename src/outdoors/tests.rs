@@ -279,6 +279,42 @@ fn a_steady_emitter_allocates_nothing_and_a_wild_one_stays_bounded() {
 }
 
 #[test]
+fn only_living_particles_are_drawn_as_their_number_rises_and_falls() {
+    on_every_gl(|rig| {
+        let still = Emitter::new(0.0, 1.0).with_velocity(Vec3::ZERO, 0.0).with_sizes(0.0, 0.0);
+        let node = rig.scene.add_emitter(still).id();
+        for count in [3, 16, 17, 500, 490, 1] {
+            rig.scene.emitter_mut(node).unwrap().burst(count);
+            rig.scene.animate(1.0);
+            let corners = rig.draws().remove(0).positions.len();
+            let is_quads = rig.draw().triangles > 0;
+            assert_eq!(corners, if is_quads { count * 6 } else { count });
+        }
+        rig.scene.animate(1.0);
+        assert_eq!(rig.draw().draw_calls, 0);
+    });
+}
+
+#[test]
+fn an_emitter_keeps_no_particle_that_is_not_finite() {
+    let mut scene = Scene::new();
+    let sound = Emitter::new(10.0, 5.0);
+    for wild in [sound.clone().with_velocity(Vec3::NAN, 0.0), sound.clone().with_gravity(Vec3::NAN)]
+    {
+        let node = scene.add_emitter(wild).id();
+        scene.animate(1.0);
+        assert_eq!(scene.emitter_mut(node).unwrap().particle_count(), 0);
+    }
+    let node = scene.add_emitter(sound).id();
+    scene.animate(1.0);
+    let emitter = scene.emitter_mut(node).unwrap();
+    assert_eq!(emitter.particle_count(), 10);
+    *emitter = emitter.clone().with_gravity(Vec3::NAN);
+    scene.animate(1.0);
+    assert_eq!(scene.emitter_mut(node).unwrap().particle_count(), 0);
+}
+
+#[test]
 fn weather_blends_and_the_fog_and_the_light_follow() {
     let mut scene = Scene::new();
     let sky = scene.add_sky(Sky::new(Palette::EARTH).with_hour(12.0)).id();

@@ -36,7 +36,9 @@ fn skin() -> Round {
     };
     let influences: Vec<_> = (0..ITEMS * 4).map(influence).collect();
     let (mut positions, mut normals) = (vectors(ITEMS), vectors(ITEMS));
-    Box::new(move |unit| unit.skin(black_box((&mut positions, &mut normals)), &influences, &palette))
+    Box::new(move |unit| {
+        unit.skin(black_box((&mut positions, &mut normals)), |_, _| (), &influences, &palette)
+    })
 }
 
 /// Cubes with normals, in a call for each.

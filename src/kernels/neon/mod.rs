@@ -20,7 +20,7 @@ macro_rules! assembly {
 }
 
 assembly!("pose.s", fn pose(job: &PoseJob, matrix: &Affine3, normal_matrix: &Mat3));
-assembly!("skin.s", fn skin(job: &SkinJob));
+assembly!("skin.s", fn skin(job: &SkinJob) -> bool);
 assembly!("place.s", fn place(job: &PlaceJob, stages: &[[f32; 12]; 4]));
 assembly!("fly.s", fn fly(
     first: *mut Particle, count: usize, too_old: i32, vectors: &mut [[f32; 4]; 3]
@@ -112,12 +112,13 @@ impl Neon {
         job.fours * 4
     }
 
+    /// Returns whether the result is that of the scalar loop, to the bit.
     pub(super) fn skin(
         self,
         (positions, normals): (&mut [Vec3], &mut [Vec3]),
         (influences, each): (&[Influence], usize),
         palette: &[Affine3],
-    ) {
+    ) -> bool {
         let count = positions.len();
         assert!(normals.is_empty() || normals.len() == count);
         assert!(count.checked_mul(each).is_some_and(|all| (1..=influences.len()).contains(&all)));
@@ -131,7 +132,7 @@ impl Neon {
             joints: palette.len(),
         };
         // SAFETY: the CPU has NEON, the lengths were checked above, and the loop checks each joint.
-        unsafe { skin(&job) };
+        !unsafe { skin(&job) }
     }
 
     /// Does the whole fours, and returns how many sprites that was.

@@ -1,9 +1,13 @@
 @ r0: a SkinJob with at least one vertex and one influence for each, whose normals may be null.
 @ q8 to q10 sum the twelve floats of the weighted matrices.
+@ Returns whether it took a denormal for zero, as NEON does and the scalar loop does not.
 
     push        {r4-r10, lr}
     ldm         r0, {r0-r6}                 @ positions, normals, count, influences, each, palette, joints
     mov         r7, #48
+    vmrs        r8, fpscr
+    bic         r8, r8, #0x88               @ the flags for a flushed operand, and a flushed result
+    vmsr        fpscr, r8
 
 1:  mov         r8, r3                      @ this vertex's influences run from r8 to r3
     add         r3, r3, r4, lsl #3
@@ -41,9 +45,10 @@
     vext.32     q11, q8, q9, #3             @ the axes are q8, q11 and q12
     vext.32     q12, q9, q10, #2
     vext.32     q13, q10, q10, #1           @ the translation
-    vmla.f32    q13, q8, d0[0]
-    vmla.f32    q13, q11, d1[0]
-    vmla.f32    q13, q12, d2[0]
+    vmul.f32    q14, q8, d0[0]              @ in the scalar loop's order, so that it rounds alike
+    vmla.f32    q14, q11, d1[0]
+    vmla.f32    q14, q12, d2[0]
+    vadd.f32    q13, q14, q13
     vst1.32     {d26}, [r0]!
     vst1.32     {d27[0]}, [r0]!
     cmp         r1, #0
@@ -57,6 +62,9 @@
 
 4:  subs        r2, r2, #1
     bne         1b
+    vmrs        r0, fpscr
+    ands        r0, r0, #0x88
+    movne       r0, #1
     pop         {r4-r10, pc}
 
 5:  add         r0, r0, #12                 @ nothing moves this vertex

@@ -150,7 +150,7 @@ impl Pipeline for FixedFunction {
         Ok(())
     }
 
-    fn set_transform(&mut self, _: &Pass, model_view: &Mat4, _: Option<&Placer>) {
+    fn set_transform(&mut self, _: &Pass, [model_view, _]: &[Mat4; 2], _: Option<&Placer>) {
         self.matrices.load(&self.gl, Mode::ModelView, model_view);
     }
 

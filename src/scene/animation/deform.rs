@@ -2,6 +2,7 @@
 //! only a few dozen joints; this way both draw the same vertices, and bounds are exact.
 
 use crate::Mesh;
+use crate::kernels::{Influence, Unit};
 use crate::scene::{Graph, NodeId, Scene, Slot, transform};
 use glam::{Affine3, Vec3};
 use std::sync::Arc;
@@ -21,12 +22,6 @@ pub(crate) struct Offset {
     pub vertex: u32,
     pub position: Vec3,
     pub normal: Vec3,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Influence {
-    pub joint: u16,
-    pub weight: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,7 +74,12 @@ impl Deformer {
     }
 
     fn shape(&self, positions: &mut [Vec3], normals: &mut [Vec3]) {
-        let Deformation { base, morphs, influences } = &*self.deformation;
+        let morph = |positions: &mut _, normals: &mut _| self.morph(positions, normals);
+        Unit::best().skin((positions, normals), morph, &self.deformation.influences, &self.palette);
+    }
+
+    fn morph(&self, positions: &mut [Vec3], normals: &mut [Vec3]) {
+        let Deformation { base, morphs, .. } = &*self.deformation;
         positions.copy_from_slice(base.geometry().positions());
         normals.copy_from_slice(base.geometry().normals());
         for (offsets, &weight) in morphs.iter().zip(&self.weights).filter(|(_, w)| **w != 0.0) {
@@ -89,37 +89,6 @@ impl Deformer {
                     *normal += offset.normal * weight;
                 }
             }
-        }
-        if !self.palette.is_empty() && !influences.is_empty() {
-            skin(positions, normals, influences, &self.palette);
-        }
-    }
-}
-
-fn skin(
-    positions: &mut [Vec3],
-    normals: &mut [Vec3],
-    influences: &[Influence],
-    palette: &[Affine3],
-) {
-    let each = influences.len() / positions.len();
-    for (vertex, (position, influences)) in
-        positions.iter_mut().zip(influences.chunks(each)).enumerate()
-    {
-        if influences[0].weight == 0.0 {
-            continue;
-        }
-        let normal = normals.get_mut(vertex);
-        let direction = normal.as_deref().copied().unwrap_or_default();
-        let (mut moved, mut turned) = (Vec3::ZERO, Vec3::ZERO);
-        for influence in influences.iter().take_while(|influence| influence.weight > 0.0) {
-            let joint = &palette[usize::from(influence.joint)];
-            moved += joint.transform_point3(*position) * influence.weight;
-            turned += joint.transform_vector3(direction) * influence.weight;
-        }
-        *position = moved;
-        if let Some(normal) = normal {
-            *normal = turned;
         }
     }
 }

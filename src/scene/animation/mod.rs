@@ -9,11 +9,12 @@ mod deform;
 mod player;
 
 use super::{NodeId, Scene};
+pub(crate) use crate::kernels::Influence;
 pub use animator::Animator;
 pub use clip::Animation;
 pub(crate) use clip::{Channel, Interpolation, Property, Repertoire, Track};
 pub(super) use deform::Deformer;
-pub(crate) use deform::{Deformation, Influence, Joint, Offset};
+pub(crate) use deform::{Deformation, Joint, Offset};
 pub(super) use player::Player;
 pub use player::Repeat;
 use std::sync::Arc;
