@@ -64,6 +64,7 @@
     bne         1b
     vmrs        r0, fpscr
     ands        r0, r0, #0x88
+    it          ne
     movne       r0, #1
     pop         {r4-r10, pc}
 
