@@ -107,7 +107,9 @@ impl DrawList {
     }
 
     fn close_twins(&mut self, scene: &Scene, sharing: Sharing) {
-        let Some((like, _)) = self.twins.first().map(|&slot| scene.drawable_at(slot)) else { return };
+        let Some((like, _)) = self.twins.first().map(|&slot| scene.drawable_at(slot)) else {
+            return;
+        };
         let mut twins = std::mem::take(&mut self.twins);
         if sharing == Sharing::Palettes
             && twins.len() >= LEAST_COMPANY

@@ -114,17 +114,13 @@ impl Gpu {
         let model_view = pass.view * with_thickness(draw.model);
         let matrices = [model_view, pass.projection * model_view];
         let is_in_range = |matrix: &Mat4| math::is_in_range(matrix.as_ref());
-        if draw.mesh.bounds().is_none()
-            || !matrices.iter().all(is_in_range)
-        {
+        if draw.mesh.bounds().is_none() || !matrices.iter().all(is_in_range) {
             return Ok(());
         }
         let placer = match *draw.kind {
             Kind::Swarm(swarm) => {
-                let (camera, depth) = (
-                    Affine3::from_mat4(model_view).inverse(),
-                    matrices[1].row(3),
-                );
+                let (camera, depth) =
+                    (Affine3::from_mat4(model_view).inverse(), matrices[1].row(3));
                 Some(Placer::new(swarm, &camera, depth, pass.optics.pixels_a_metre))
             }
             _ => None,

@@ -90,7 +90,14 @@ type Path = SmallVec<[Slot; USUAL_DEPTH]>;
 impl Record {
     fn empty() -> Self {
         let ((state, links), local) = (Default::default(), Transform::IDENTITY);
-        Self { generation: 0, state, links, local, world: Affine3::IDENTITY, axes: Axes::of(&local) }
+        Self {
+            generation: 0,
+            state,
+            links,
+            local,
+            world: Affine3::IDENTITY,
+            axes: Axes::of(&local),
+        }
     }
 
     #[inline]
@@ -296,7 +303,8 @@ impl Graph {
                 continue;
             }
             let (top, steps) = self.highest_stale(changed);
-            recomputed += update_subtree(&mut self.records, top.unwrap_or(changed), &mut self.moved);
+            recomputed +=
+                update_subtree(&mut self.records, top.unwrap_or(changed), &mut self.moved);
             climbed += steps;
             if climbed > self.len {
                 recomputed += self.sweep();
@@ -434,7 +442,11 @@ fn update_subtree(records: &mut [Record], top: Slot, moved: &mut SlotSet) -> usi
     let parent = records[top.index()].links.parent;
     let parent = records[parent.index()].as_parent();
     records[top.index()].follow(top, parent, moved);
-    if records[top.index()].has_children() { 1 + update_descendants(records, top, moved) } else { 1 }
+    if records[top.index()].has_children() {
+        1 + update_descendants(records, top, moved)
+    } else {
+        1
+    }
 }
 
 #[inline(never)]

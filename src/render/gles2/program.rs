@@ -76,7 +76,10 @@ impl Program {
         let mut palette = Uniform::find(gl, name, c"u_palette");
         // A draw of a few copies sets only theirs, and an old driver may leave the rest undefined.
         palette.set(gl, &[Vec4::ZERO; PALETTE * 3]);
-        Ok(Self { variant, name, reads: ATTRIBUTES.map(|(attribute, _)| variant.reads(attribute)),
+        Ok(Self {
+            variant,
+            name,
+            reads: ATTRIBUTES.map(|(attribute, _)| variant.reads(attribute)),
             mvp: Uniform::find(gl, name, c"u_mvp"),
             model_view: Uniform::find(gl, name, c"u_model_view"),
             normal: Uniform::find(gl, name, c"u_normal"),

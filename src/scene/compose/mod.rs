@@ -28,7 +28,8 @@ mod tests {
             let rotation = Quat::from_array([(); 4].map(|()| number()));
             let shear = if round % 10 == 0 { shear } else { Vec3::ZERO };
             let local = Transform { position, rotation, scale, shear };
-            let (composed, plain) = (Matrix::load(&parent).times(&Axes::of(&local), &local), parent * local.matrix());
+            let (composed, plain) =
+                (Matrix::load(&parent).times(&Axes::of(&local), &local), parent * local.matrix());
             let mut stored = Affine3::NAN;
             composed.store(&mut stored);
             let bits = |matrix: Affine3| matrix.to_cols_array().map(f32::to_bits);

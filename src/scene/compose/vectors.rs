@@ -38,24 +38,27 @@ fn floats(local: &Transform) -> &[f32; 13] {
 pub(crate) struct Axes([f32x4; 3]);
 
 impl Axes {
-#[inline(always)]
-pub fn of(local: &Transform) -> Self {
-    if cast_ref::<_, [u8; 12]>(&local.shear) != &[0; 12] {
-        std::hint::cold_path();
-        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = local.matrix().matrix3;
-        let lanes = [[x.x, y.y, z.z, 0.0], [x.y, y.z, z.x, 0.0], [y.x, z.y, x.z, 0.0]];
-        return Self(lanes.map(f32x4::from));
+    #[inline(always)]
+    pub fn of(local: &Transform) -> Self {
+        if cast_ref::<_, [u8; 12]>(&local.shear) != &[0; 12] {
+            std::hint::cold_path();
+            let Mat3 { x_axis: x, y_axis: y, z_axis: z } = local.matrix().matrix3;
+            let lanes = [[x.x, y.y, z.z, 0.0], [x.y, y.z, z.x, 0.0], [y.x, z.y, x.z, 0.0]];
+            return Self(lanes.map(f32x4::from));
+        }
+        let q = four(floats(local), 3);
+        let twice = q + q;
+        let squares = q * twice;
+        let diagonal = f32x4::ONE - (pick(squares, [1, 0, 0, 3]) + pick(squares, [2, 2, 1, 3]));
+        let pairs = pick(twice, [1, 2, 0, 3]) * q;
+        let turns = pick(q, [3; 4]) * pick(twice, [2, 0, 1, 3]);
+        let scale = four(floats(local), 7);
+        Self([
+            diagonal * scale,
+            (pairs + turns) * scale,
+            (pairs - turns) * pick(scale, [1, 2, 0, 3]),
+        ])
     }
-    let q = four(floats(local), 3);
-    let twice = q + q;
-    let squares = q * twice;
-    let diagonal = f32x4::ONE - (pick(squares, [1, 0, 0, 3]) + pick(squares, [2, 2, 1, 3]));
-    let pairs = pick(twice, [1, 2, 0, 3]) * q;
-    let turns = pick(q, [3; 4]) * pick(twice, [2, 0, 1, 3]);
-    let scale = four(floats(local), 7);
-    Self([diagonal * scale, (pairs + turns) * scale, (pairs - turns) * pick(scale, [1, 2, 0, 3])])
-}
-
 }
 
 impl Matrix {

@@ -115,8 +115,10 @@ impl Drawables {
                 + geometry.corner_count() * size_of::<u16>()
         });
         let bytes = bytes.sum::<usize>();
-        let bounds =
-            nodes.clone().filter_map(|(_, drawable)| drawable.extent.map(Bounds::of)).reduce(Bounds::union);
+        let bounds = nodes
+            .clone()
+            .filter_map(|(_, drawable)| drawable.extent.map(Bounds::of))
+            .reduce(Bounds::union);
         let is_worthwhile = nodes.clone().count() > 1 && self.bytes + bytes <= self.budget;
         let Some(bounds) = bounds.filter(|_| is_worthwhile) else { return };
 

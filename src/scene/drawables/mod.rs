@@ -266,7 +266,9 @@ impl Drawables {
 
     /// As of the last refresh, with those that can share a draw next to each other.
     pub fn loose(&self) -> impl Iterator<Item = (Slot, &Drawable, Kin)> {
-        self.loose.iter().filter_map(|loose| Some((loose.slot, self.all.get(loose.slot)?, loose.kin)))
+        self.loose
+            .iter()
+            .filter_map(|loose| Some((loose.slot, self.all.get(loose.slot)?, loose.kin)))
     }
 
     /// Each with its place for `batch`.

@@ -100,8 +100,7 @@ impl Pose {
         let size = x.length_squared() + y.length_squared() + z.length_squared();
         let volume = x.dot(y.cross(z));
         // Within these, a shader that turns normals by cofactors neither overflows nor underflows.
-        let is_sound = (1e-6..1e8).contains(&size)
-            && volume * volume > size * size * size * 1e-12;
+        let is_sound = (1e-6..1e8).contains(&size) && volume * volume > size * size * size * 1e-12;
         match (is_sound, volume > 0.0) {
             (false, _) => Self::Odd,
             (true, true) => Self::Plain,
