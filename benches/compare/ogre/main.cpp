@@ -102,16 +102,30 @@ static void makeMaterial(bool isInstanced) {
     }
 }
 
+// With shadow copies, since StaticGeometry reads the buffers back and ES 2.0 cannot.
 static void makeCube() {
-    ManualObject cube("cube");
-    cube.begin("material");
-    for (const Corner &corner : work.cube) {
-        cube.position(Vector3(corner.position));
-        cube.textureCoord(Vector2(corner.uv));
-    }
-    for (int at = 0; at < 24; at += 4) cube.quad(at, at + 1, at + 2, at + 3);
-    cube.end();
-    cube.convertToMesh("cube");
+    HardwareBufferManager &buffers = HardwareBufferManager::getSingleton();
+    const HardwareBuffer::Usage usage = HardwareBuffer::HBU_STATIC_WRITE_ONLY;
+    MeshPtr mesh = MeshManager::getSingleton().createManual("cube", RGN_DEFAULT);
+    SubMesh *cube = mesh->createSubMesh();
+    cube->setMaterialName("material");
+    cube->useSharedVertices = false;
+    cube->vertexData = new VertexData;
+    cube->vertexData->vertexCount = 24;
+    cube->vertexData->vertexDeclaration->addElement(0, offsetof(Corner, position), VET_FLOAT3, VES_POSITION);
+    cube->vertexData->vertexDeclaration->addElement(0, offsetof(Corner, uv), VET_FLOAT2, VES_TEXTURE_COORDINATES);
+    HardwareVertexBufferSharedPtr corners = buffers.createVertexBuffer(sizeof(Corner), 24, usage, true);
+    corners->writeData(0, sizeof work.cube, work.cube);
+    cube->vertexData->vertexBufferBinding->setBinding(0, corners);
+
+    std::vector<uint16_t> indices;
+    for (int face = 0; face < 6; face++)
+        for (int corner : {0, 1, 2, 0, 2, 3}) indices.push_back(4 * face + corner);
+    cube->indexData->indexCount = indices.size();
+    cube->indexData->indexBuffer = buffers.createIndexBuffer(HardwareIndexBuffer::IT_16BIT, indices.size(), usage, true);
+    cube->indexData->indexBuffer->writeData(0, 2 * indices.size(), indices.data());
+    mesh->_setBounds(AxisAlignedBox(Vector3(-0.5f), Vector3(0.5f)));
+    mesh->load();
 }
 
 static std::vector<InstancedEntity *> addInstances(SceneManager *scene) {
