@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
 
-from . import callgrind, programs, viewer
+from . import callgrind, game, programs, viewer
 from .programs import OUT, Failure
 
 ON_MESA = {"LIBGL_ALWAYS_SOFTWARE": 1, "GALLIUM_THREAD": 0}
@@ -20,18 +20,26 @@ PEERS_FILE = OUT / "peers.json"
 
 
 @dataclass
-class Row:
+class Figure:
     name: str
-    ours: float
-    peer: float | None
-    peer_name: str
-    goal: float
-    ours_ms: float | None = None
-    peer_ms: float | None = None
+    cost: float
+    ms: float | None = None
+
+
+@dataclass
+class Row:
+    ours: Figure
+    peers: list[Figure]
+    # How many times less than the best peer ours should be.
+    goal: float = 1
+
+    @property
+    def best_first(self):
+        return sorted(self.peers, key=lambda peer: peer.cost)
 
     @property
     def met(self):
-        return self.ours * self.goal <= self.peer
+        return all(self.ours.cost * self.goal <= peer.cost for peer in self.peers)
 
 
 class Cost(Enum):
@@ -72,6 +80,9 @@ WORKS = [
     replace(GRASS, name="grass_es1", backend="gles1", goal=3),
     Work("terrain_bytes", "terrain", 1025, Cost.HEAP, ("raylib",), 10, warm_up=(130, 130)),
 ]
+GAME_BACKENDS = {"game_arm": "gles2", "game_arm_es1": "gles1"}
+# Commands that print rows, one a line, as `name ours peer peer_name`. Each has its rows' goal.
+OTHER_COMMANDS = {"neon": ("tools/bench-arm", 2)}
 
 
 def note(text):
@@ -108,10 +119,11 @@ class Trial:
         if work.cost == Cost.HEAP:
             cost, ms = timed["heap_bytes"], None
         else:
-            extra = self.count("long", LONG_RUN) - self.count("short", SHORT_RUN)
-            cost = extra / (LONG_RUN - SHORT_RUN) / (work.count if work.cost == Cost.PER_NODE else 1)
+            cost = programs.per_frame(self.count, SHORT_RUN, LONG_RUN)
+            cost /= work.count if work.cost == Cost.PER_NODE else 1
             ms = timed["seconds"] * 1000
-        note(f"{work.name}, {self.who}: {cost:,.1f} {work.cost.value}")
+        draws = f", draws: {timed['draws']:.0f}" if "draws" in timed else ""
+        note(f"{work.name}, {self.who}: {cost:,.1f} {work.cost.value}{draws}")
         return {"cost": cost, "ms": ms}
 
     def result(self):
@@ -131,9 +143,9 @@ def check_alike(work, who, ours, theirs):
     if work.cost == Cost.PER_NODE:
         apart, tolerance = abs(ours / theirs - 1), CHECKSUM_TOLERANCE
     else:
-        printed = programs.run([programs.rust("side-ours", "difference"), ours, theirs])
+        done = programs.run([programs.rust("side-ours", "difference"), ours, theirs])
         # Each engine colours a terrain in its own way.
-        apart = programs.figures(printed)["outline" if work.cost == Cost.HEAP else "color"]
+        apart = programs.figures(done)["outline" if work.cost == Cost.HEAP else "color"]
         tolerance = PICTURE_TOLERANCE
     note(f"{work.name}, {who}: differs from ours by {apart:.4%}")
     if not apart <= tolerance:
@@ -154,53 +166,81 @@ class Session:
             self.own[work] = Trial(work, "ours").measure()
         return self.own[work]
 
-    def peer(self, work, who):
-        key = f"{work.scene} {who}"
+    def remember(self, key, measure):
         if key not in self.peers:
-            trial = Trial(work, who)
-            self.saved[key] = self.peers[key] = {"result": trial.result()} | trial.measure()
-            PEERS_FILE.write_text(json.dumps(self.saved, indent=2))
+            self.saved[key] = self.peers[key] = measure()
+            PEERS_FILE.write_text(json.dumps(self.saved, indent=2, sort_keys=True))
         return self.peers[key]
+
+    def peer(self, work, who):
+        def measure():
+            trial = Trial(work, who)
+            return {"result": trial.result()} | trial.measure()
+
+        return self.remember(f"{work.scene} {who}", measure)
 
 
 def beside_peers(work, session):
-    ours = session.ours(work)
-    row = Row(work.name, ours["cost"], None, "", work.goal, ours["ms"])
-    if not session.with_peers:
-        return row
-    result = Trial(work, "ours").result()
-    for who in work.peers:
-        check_alike(work, who, result, session.peer(work, who)["result"])
-    name = min(work.peers, key=lambda who: session.peer(work, who)["cost"])
-    best = session.peer(work, name)
-    return replace(row, peer=best["cost"], peer_name=name, peer_ms=best["ms"])
+    ours, peers = session.ours(work), []
+    if session.with_peers:
+        result = Trial(work, "ours").result()
+        for who in work.peers:
+            theirs = session.peer(work, who)
+            check_alike(work, who, result, theirs["result"])
+            peers.append(Figure(who, theirs["cost"], theirs["ms"]))
+    yield Row(Figure(work.name, ours["cost"], ours["ms"]), peers, work.goal)
+
+
+def within(limit, name, cost):
+    note(f"{name}: {cost:,.1f}")
+    return Row(Figure(name, cost), [Figure("limit", limit)])
 
 
 def growth(work, session):
     larger = work.tenfold()
     ratio = session.ours(larger)["cost"] / session.ours(work)["cost"]
-    return Row(larger.name, ratio * (10 if work.cost == Cost.PER_NODE else 1), 12, "limit", 1)
+    yield within(12, larger.name, ratio * (10 if work.cost == Cost.PER_NODE else 1))
+
+
+def stripped_size(program):
+    stripped = OUT / f"stripped-{program.name}"
+    programs.run(["strip", "-o", stripped, program])
+    return stripped.stat().st_size
 
 
 def hello_bytes(session):
-    ours, theirs = programs.first_example().stat().st_size, None
+    def measure():
+        return {"cost": stripped_size(programs.rust("side-raylib", "hello"))}
+
+    peers = []
     if session.with_peers:
-        stripped = OUT / "hello-raylib"
-        programs.run(["strip", "-o", stripped, programs.rust("side-raylib", "hello")])
-        theirs = stripped.stat().st_size
-    return Row("hello_bytes", ours, theirs, "raylib", 1)
+        peers.append(Figure("raylib", session.remember("hello raylib", measure)["cost"]))
+    yield Row(Figure("hello_bytes", stripped_size(programs.first_example())), peers)
 
 
 def view_static(_):
-    return Row("view_static", viewer.instructions(2000, 40, 60, NO_RASTERISING), 750_000, "limit", 1)
+    yield within(750_000, "view_static", viewer.instructions(2000, 40, 60, NO_RASTERISING))
 
 
 def view_batched_by(_):
-    return Row("view_batched_by", viewer.batched_by(20_000, 600, NO_RASTERISING), 300, "limit", 1)
+    yield within(300, "view_batched_by", viewer.batched_by(20_000, 600, NO_RASTERISING))
 
 
+def game_arm(name, backend, _):
+    yield within(3_000_000, name, game.instructions(name, backend))
+
+
+def printed_by(command, goal, _):
+    for line in programs.run([programs.ROOT / command]).stdout.splitlines():
+        name, ours, peer, peer_name = line.split(maxsplit=3)
+        yield Row(Figure(name, float(ours)), [Figure(peer_name, float(peer))], goal)
+
+
+# What `--only` chooses from. Each takes the session, and yields rows.
 MEASURES = (
     {work.name: partial(beside_peers, work) for work in WORKS}
     | {measure.__name__: measure for measure in (hello_bytes, view_static, view_batched_by)}
     | {work.tenfold().name: partial(growth, work) for work in WORKS}
+    | {name: partial(game_arm, name, backend) for name, backend in GAME_BACKENDS.items()}
+    | {name: partial(printed_by, *entry) for name, entry in OTHER_COMMANDS.items()}
 )

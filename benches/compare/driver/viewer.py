@@ -77,12 +77,11 @@ def last_frame(cubes, frames, settings):
 
 
 def instructions(cubes, short, long, settings):
+    def count(length, frames):
+        return callgrind.count(command(cubes, frames), settings, OUT / f"view_static.{length}").total
+
     last_frame(cubes, long, settings)
-    fewer, more = (
-        callgrind.count(command(cubes, frames), settings, OUT / f"view_static.{length}").total
-        for length, frames in [("short", short), ("long", long)]
-    )
-    return (more - fewer) / (long - short)
+    return programs.per_frame(count, short, long)
 
 
 def batched_by(cubes, give_up_at, settings):

@@ -12,7 +12,7 @@ using namespace Ogre;
 static const Work &work = *work_open();
 
 // Three vectors each, and the view's four, within the 128 that ES 2.0 promises.
-static const int INSTANCES = 40;
+static const int INSTANCES = (128 - 4) / 3;
 
 static const char *VERTEX_SHADER = R"(#version 100
 attribute vec4 vertex;
@@ -129,7 +129,9 @@ static void makeCube() {
 }
 
 static std::vector<InstancedEntity *> addInstances(SceneManager *scene) {
-    scene->createInstanceManager("cubes", "cube", RGN_DEFAULT, InstanceManager::ShaderBased, INSTANCES);
+    InstanceManager *manager =
+        scene->createInstanceManager("cubes", "cube", RGN_DEFAULT, InstanceManager::ShaderBased, INSTANCES);
+    OgreAssert(manager->getMaxOrBestNumInstancesPerBatch("material", INSTANCES, 0) == INSTANCES, "smaller batches");
     std::vector<InstancedEntity *> cubes;
     for (uint32_t at = 0; at < work.count; at++) {
         cubes.push_back(scene->createInstancedEntity("material", "cubes"));
@@ -202,6 +204,7 @@ static void draw(Root *root) {
         }
         root->renderOneFrame();
     }
+    printf("draws %zu\n", window->getStatistics().batchCount);
 }
 
 int main() {
