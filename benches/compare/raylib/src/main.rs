@@ -3,16 +3,17 @@
 
 use raylib::ffi::*;
 use std::ffi::{CStr, CString};
-use std::ptr;
 use work::{Frame, HEIGHT, Kind, TEXTURE_SIDE, WIDTH, Work};
 
-const CUTOUT: &CStr = c"#version 100
-precision mediump float;
-varying vec2 fragTexCoord;
-uniform sampler2D texture0;
+/// raylib's own has medium precision, which moves the corners by part of a pixel.
+const VERTEX_SHADER: &CStr = c"#version 100
+attribute vec4 vertexPosition;
+attribute vec2 vertexTexCoord;
+uniform mat4 mvp;
+varying vec2 uv;
 void main() {
-    gl_FragColor = vec4(texture2D(texture0, fragTexCoord).rgb, 1.0);
-    if (texture2D(texture0, fragTexCoord).a < 0.5) discard;
+    uv = vertexTexCoord;
+    gl_Position = mvp * vertexPosition;
 }";
 
 /// Draws one frame's scene.
@@ -25,6 +26,20 @@ fn vector([x, y, z]: [f32; 3]) -> Vector3 {
 fn image(pixels: &[u8], side: u32, format: PixelFormat) -> Image {
     let (data, side) = (pixels.as_ptr().cast_mut().cast(), side as i32);
     Image { data, width: side, height: side, mipmaps: 1, format: format as i32 }
+}
+
+fn shader(work: &Work) -> Shader {
+    let cutout = if work.kind == Kind::Grass { "if (gl_FragColor.a < 0.5) discard;" } else { "" };
+    let fragment = format!(
+        "#version 100
+        precision mediump float;
+        uniform sampler2D texture0;
+        varying vec2 uv;
+        void main() {{ gl_FragColor = texture2D(texture0, uv); {cutout} }}"
+    );
+    let fragment = CString::new(fragment).expect("it has no zero byte");
+    // SAFETY: the window is open, and both sources outlive the call.
+    unsafe { LoadShaderFromMemory(VERTEX_SHADER.as_ptr(), fragment.as_ptr()) }
 }
 
 fn pose(work: &Work, frame: &Frame, item: usize) -> Matrix {
@@ -49,7 +64,7 @@ fn cube_meshes(work: &'static Work, texture: Texture) -> Draw {
     // SAFETY: the window is open, and only the upload reads the positions and UVs.
     unsafe {
         UploadMesh(&mut mesh, false);
-        let mut material = LoadMaterialDefault();
+        let mut material = Material { shader: shader(work), ..LoadMaterialDefault() };
         SetMaterialTexture(&mut material, MaterialMapIndex::MATERIAL_MAP_ALBEDO as i32, texture);
         Box::new(move |frame| {
             work.moving().for_each(|item| DrawMesh(mesh, material, pose(work, frame, item)));
@@ -58,8 +73,10 @@ fn cube_meshes(work: &'static Work, texture: Texture) -> Draw {
 }
 
 fn cube_batch(work: &'static Work, texture: Texture) -> Draw {
+    let shader = shader(work);
     // SAFETY: the window is open.
     Box::new(move |frame| unsafe {
+        BeginShaderMode(shader);
         rlSetTexture(texture.id);
         rlBegin(RL_QUADS as i32);
         rlColor4ub(255, 255, 255, 255);
@@ -74,13 +91,13 @@ fn cube_batch(work: &'static Work, texture: Texture) -> Draw {
         }
         rlEnd();
         rlSetTexture(0);
+        EndShaderMode();
     })
 }
 
 /// Straight into the batch, since `DrawBillboard` works out the view again for each one.
 fn grass(work: &'static Work, texture: Texture) -> Draw {
-    // SAFETY: the window is open, and null asks for the default vertex shader.
-    let shader = unsafe { LoadShaderFromMemory(ptr::null(), CUTOUT.as_ptr()) };
+    let shader = shader(work);
     // SAFETY: the window is open.
     Box::new(move |&Frame { eye, .. }| unsafe {
         let right = Vector3Normalize(vector([eye[2], 0.0, -eye[0]]));
@@ -126,6 +143,8 @@ fn main() {
         SetTraceLogLevel(TraceLogLevel::LOG_NONE as i32);
         InitWindow(WIDTH as i32, HEIGHT as i32, c"raylib".as_ptr());
         assert!(IsWindowReady(), "raylib could not open a window");
+        // Nothing here is translucent, and the other sides do not blend.
+        rlDisableColorBlend();
         rlSetClipPlanes(work.near.into(), work.far.into());
         let texture = LoadTextureFromImage(pixels);
         SetTextureFilter(texture, TextureFilter::TEXTURE_FILTER_BILINEAR as i32);
