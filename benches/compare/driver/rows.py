@@ -68,7 +68,8 @@ class Work:
         return replace(self, name=f"{self.name}_x10", count=count, warm_up=self.warm_up[1:])
 
 
-GRAPH_PEERS = ("bevy/static", "bevy/dynamic", "ogre")
+# Bevy's serial code pays for the static optimisation but never uses it.
+GRAPH_PEERS = ("bevy/dynamic", "bevy-parallel/static", "bevy-parallel/dynamic", "ogre")
 CUBE_PEERS = ("raylib/batch", "raylib/mesh", "ogre/entities", "ogre/instanced")
 GRASS = Work("grass_es2", "grass", 20_000, Cost.WITH_DRIVER, ("raylib", "ogre"), 20, 2)
 WORKS = [

@@ -1,7 +1,7 @@
 //! Bevy's side. `BENCH_WAY=dynamic` turns its optimisation for static scenes off, as its docs
 //! advise when most things move.
 
-use bevy_app::App;
+use bevy_app::{App, TaskPoolOptions, TaskPoolPlugin};
 use bevy_ecs::prelude::*;
 use bevy_math::Quat;
 use bevy_transform::prelude::*;
@@ -15,7 +15,9 @@ struct Moves(usize);
 fn main() {
     let work = Work::open();
     let mut app = App::new();
-    app.add_plugins(TransformPlugin);
+    // One worker, so that none is charged for spinning while it waits for another.
+    let task_pool_options = TaskPoolOptions::with_num_threads(1);
+    app.add_plugins((TaskPoolPlugin { task_pool_options }, TransformPlugin));
     if std::env::var("BENCH_WAY").is_ok_and(|way| way == "dynamic") {
         app.insert_resource(StaticTransformOptimizations::Disabled);
     }
