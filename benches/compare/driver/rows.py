@@ -12,9 +12,12 @@ from .programs import OUT, Failure
 
 ON_MESA = {"LIBGL_ALWAYS_SOFTWARE": 1, "GALLIUM_THREAD": 0}
 NO_RASTERISING = ON_MESA | {"GALLIUM_NOOP": 1}
+# Mesa's no-op driver never frees a vertex buffer, and llvmpipe keeps the frames that it has queued.
+FOR_THE_HEAP = ON_MESA | {"GALLIUM_DRIVER": "softpipe", "SOFTPIPE_DEBUG": "no_rast"}
 SHORT_RUN, LONG_RUN, TIMED_RUN = 2, 10, 30
-# The share of drawn pixels that may differ from a peer's. Rounding moves a few edges.
-PICTURE_TOLERANCE = 0.03
+# The share of drawn pixels that may differ from a peer's. Rounding moves a few edges, and our
+# terrain has less detail far away.
+PICTURE_TOLERANCES = {"color": 0.002, "outline": 0.03}
 CHECKSUM_TOLERANCE = 1e-5
 PEERS_FILE = OUT / "peers.json"
 
@@ -68,8 +71,7 @@ class Work:
         return replace(self, name=f"{self.name}_x10", count=count, warm_up=self.warm_up[1:])
 
 
-# Bevy's serial code pays for the static optimisation but never uses it.
-GRAPH_PEERS = ("bevy/dynamic", "bevy-parallel/static", "bevy-parallel/dynamic", "ogre")
+GRAPH_PEERS = ("bevy/static", "bevy/dynamic", "ogre")
 CUBE_PEERS = ("raylib/batch", "raylib/mesh", "ogre/entities", "ogre/instanced")
 GRASS = Work("grass_es2", "grass", 20_000, Cost.WITH_DRIVER, ("raylib", "ogre"), 20, 2)
 WORKS = [
@@ -114,16 +116,17 @@ class Trial:
 
     def measure(self):
         work = self.work
-        timed = self.run(NO_RASTERISING | {"BENCH_FRAMES": TIMED_RUN})
-        if self.who == "ours" and timed.get("triangles", 0) < work.count * work.triangles_each:
-            raise Failure(f"{work.name}: ours drew only {timed['triangles']:.0f} triangles")
         if work.cost == Cost.HEAP:
-            cost, ms = timed["heap_bytes"], None
+            printed = self.run(FOR_THE_HEAP | {"BENCH_FRAMES": 1})
+            cost, ms = printed["heap_bytes"], None
         else:
+            printed = self.run(NO_RASTERISING | {"BENCH_FRAMES": TIMED_RUN})
             cost = programs.per_frame(self.count, SHORT_RUN, LONG_RUN)
             cost /= work.count if work.cost == Cost.PER_NODE else 1
-            ms = timed["seconds"] * 1000
-        draws = f", draws: {timed['draws']:.0f}" if "draws" in timed else ""
+            ms = printed["seconds"] * 1000
+        if self.who == "ours" and printed.get("triangles", 0) < work.count * work.triangles_each:
+            raise Failure(f"{work.name}: ours drew only {printed['triangles']:.0f} triangles")
+        draws = f", draws: {printed['draws']:.0f}" if "draws" in printed else ""
         note(f"{work.name}, {self.who}: {cost:,.1f} {work.cost.value}{draws}")
         return {"cost": cost, "ms": ms}
 
@@ -146,8 +149,8 @@ def check_alike(work, who, ours, theirs):
     else:
         done = programs.run([programs.rust("side-ours", "difference"), ours, theirs])
         # Each engine colours a terrain in its own way.
-        apart = programs.figures(done)["outline" if work.cost == Cost.HEAP else "color"]
-        tolerance = PICTURE_TOLERANCE
+        aspect = "outline" if work.cost == Cost.HEAP else "color"
+        apart, tolerance = programs.figures(done)[aspect], PICTURE_TOLERANCES[aspect]
     note(f"{work.name}, {who}: differs from ours by {apart:.4%}")
     if not apart <= tolerance:
         raise Failure(f"{work.name}: {who} does not do the same work. Compare {ours} with {theirs}")

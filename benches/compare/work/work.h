@@ -41,7 +41,8 @@ typedef struct {
 // Reads BENCH_WORK, BENCH_COUNT, BENCH_WARM_UP, BENCH_FRAMES and BENCH_PICTURE.
 const Work *work_open(void);
 
-// Marks the heap in use with the window open. `heap_bytes` is the most above it between frames.
+// Marks the heap in use. `heap_bytes` is the most above it between frames. Draw something first, so
+// that the driver has set up its compiler and its screen.
 void work_mark_heap(void);
 
 // Has callgrind count the frames after the warm-up. When they run out it prints `seconds` for each

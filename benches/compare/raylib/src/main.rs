@@ -118,6 +118,13 @@ fn grass(work: &'static Work, texture: Texture) -> Draw {
 }
 
 fn terrain(work: &Work) -> Draw {
+    // SAFETY: the window is open.
+    unsafe {
+        BeginDrawing();
+        ClearBackground(Color::BLACK);
+        DrawRectangle(0, 0, 100, 100, Color::WHITE);
+        EndDrawing();
+    }
     work.mark_heap();
     let heights =
         image(work.heights(), work.count, PixelFormat::PIXELFORMAT_UNCOMPRESSED_GRAYSCALE);
