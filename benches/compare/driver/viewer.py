@@ -10,6 +10,8 @@ from . import callgrind, programs
 from .programs import OUT, Failure
 
 MATERIALS = 8
+# More than a matrix palette holds, so that only merging passes for batching.
+CUBES_A_DRAW = 100
 
 
 def cube_corners():
@@ -85,9 +87,9 @@ def instructions(cubes, short, long, settings):
 
 
 def batched_by(cubes, give_up_at, settings):
-    """Bisects for the first frame that is like a far later one, in which the cubes share draws."""
+    """Bisects for the first frame that is like a far later one, in which the cubes are merged."""
     settled = last_frame(cubes, give_up_at, settings)
-    if settled["draw_calls"] > cubes / 10 or settled["uploaded_bytes"]:
+    if settled["draw_calls"] > cubes / CUBES_A_DRAW or settled["uploaded_bytes"]:
         return give_up_at
     early, late = 0, give_up_at
     while late - early > 1:
