@@ -4,6 +4,7 @@
 #![cfg_attr(not(feature = "x11"), allow(dead_code))]
 
 pub(crate) mod display;
+mod folder;
 pub(crate) mod input;
 #[cfg(all(target_arch = "arm", target_env = "gnu", target_abi = "eabi"))]
 mod old_glibc;

@@ -39,8 +39,14 @@ pub enum ErrorKind {
 impl Error {
     /// Both parts start in lower case and have no full stop.
     pub(crate) fn new(kind: ErrorKind, cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Self {
-        let (cause, remedy) = (printable(cause.as_ref()), printable(remedy.as_ref()));
-        Self(Box::new(Details { kind, cause, remedy }))
+        Self::from_text(kind, cause.as_ref(), remedy.as_ref())
+    }
+
+    /// One copy for all callers, whose failing branches the compiler then keeps small.
+    #[cold]
+    #[inline(never)]
+    fn from_text(kind: ErrorKind, cause: &str, remedy: &str) -> Self {
+        Self(Box::new(Details { kind, cause: printable(cause), remedy: printable(remedy) }))
     }
 
     pub(crate) fn argument(cause: impl AsRef<str>, remedy: impl AsRef<str>) -> Self {

@@ -3,6 +3,7 @@
 use super::console::{Terminal, Vt};
 use super::fbdev::{Framebuffer, FramebufferFile};
 use super::kms::{Card, CardFile};
+use crate::platform::folder::entries;
 use crate::{Error, Result};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -45,19 +46,14 @@ impl Machine for Linux {
     }
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
 fn number_after(prefix: &str, path: &Path) -> Option<u32> {
     path.file_name()?.to_str()?.strip_prefix(prefix)?.parse().ok()
 }
 
 fn open_numbered<T: ?Sized>(folder: &Path, prefix: &str, wrap: fn(File) -> Arc<T>) -> Vec<Node<T>> {
-    let mut paths: Vec<_> =
-        entries(folder).filter_map(|path| Some((number_after(prefix, &path)?, path))).collect();
-    paths.sort();
-    let open = |(_, path): (u32, PathBuf)| {
+    let mut paths = entries(folder, prefix);
+    paths.retain(|path| number_after(prefix, path).is_some());
+    let open = |path: PathBuf| {
         let file = File::options().read(true).write(true).open(&path);
         Node { device: file.map(wrap).map_err(|error| cannot_open(&path, &error)), path }
     };
@@ -98,9 +94,11 @@ pub(super) fn kernel_failed_to(act: &'static str) -> impl Fn(io::Error) -> Error
 /// The error for a device that is in another program's hands, by name if that can be seen.
 pub(super) fn held_by_another(device: &Path) -> Error {
     let has_it_open = |process: &PathBuf| {
-        entries(&process.join("fd")).any(|fd| fs::read_link(fd).is_ok_and(|file| file == device))
+        let fds = entries(&process.join("fd"), "");
+        fds.iter().any(|fd| fs::read_link(fd).is_ok_and(|file| file == device))
     };
-    let names: Vec<_> = entries("/proc".as_ref())
+    let names: Vec<_> = entries("/proc".as_ref(), "")
+        .into_iter()
         .filter(|path| number_after("", path).is_some_and(|id| id != process::id()))
         .filter(has_it_open)
         .filter_map(|process| Some(fs::read_to_string(process.join("comm")).ok()?.trim().into()))

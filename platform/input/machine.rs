@@ -2,7 +2,7 @@
 
 use super::decode::{Capabilities, Database};
 use super::node::{self, Node};
-use crate::platform::rescue;
+use crate::platform::{folder, rescue};
 use crate::{Error, ErrorKind};
 use std::ffi::{CStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -45,11 +45,7 @@ impl Machine {
 
     /// In the order of their numbers.
     pub fn nodes(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.folder()).into_iter().flatten().flatten();
-        let nodes = entries.filter(|entry| entry.file_name().as_bytes().starts_with(b"event"));
-        let mut paths: Vec<_> = nodes.map(|entry| entry.path()).collect();
-        paths.sort_by_cached_key(|path| (path.as_os_str().len(), path.clone()));
-        paths
+        folder::entries(&self.folder(), "event")
     }
 
     pub fn open(&self, path: &Path) -> io::Result<(Box<dyn Node>, Capabilities)> {

@@ -4,6 +4,7 @@ use super::decode::{AxisRange, Capabilities, Identity, Snapshot};
 use evdev::raw_stream::RawDevice;
 use evdev::{AbsoluteAxisCode as Abs, EventType, FFEffect, FFEffectCode, FFEffectData};
 use evdev::{FFEffectKind, FFReplay, FFTrigger, InputEvent};
+use std::collections::BTreeMap;
 use std::fs::OpenOptions;
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
@@ -74,10 +75,15 @@ impl AsRawFd for KernelNode {
 impl Node for KernelNode {
     fn capabilities(&self) -> io::Result<Capabilities> {
         let (device, id) = (&self.device, self.device.input_id());
-        let axes = device.get_absinfo()?.map(|(axis, info)| {
+        // Collecting would link a sort, for codes that come in order.
+        let mut axes = BTreeMap::new();
+        for (axis, info) in device.get_absinfo()? {
             let is_filtered = [info.fuzz(), info.flat(), info.resolution()] != [0; 3];
-            (axis.0, AxisRange { min: info.minimum(), max: info.maximum(), is_filtered })
-        });
+            axes.insert(
+                axis.0,
+                AxisRange { min: info.minimum(), max: info.maximum(), is_filtered },
+            );
+        }
         Ok(Capabilities {
             name: device.name().unwrap_or_default().into(),
             identity: Identity {
@@ -89,7 +95,7 @@ impl Node for KernelNode {
             properties: device.properties().iter().collect(),
             keys: device.supported_keys().into_iter().flatten().collect(),
             motions: device.supported_relative_axes().into_iter().flatten().collect(),
-            axes: axes.collect(),
+            axes,
         })
     }
 

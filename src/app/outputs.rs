@@ -1,8 +1,7 @@
 //! The files that a run leaves: its screenshot and its statistics.
 
 use crate::{Error, ErrorKind, Result, Stats};
-use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, RgbImage};
+use image::RgbImage;
 use std::fmt::Display;
 use std::fs;
 use std::path::Path;
@@ -33,9 +32,12 @@ pub(super) fn check_folder(path: &Path) -> Result<()> {
 }
 
 pub(super) fn save_picture(path: &Path, picture: &RgbImage) -> Result<()> {
-    let (mut png, (width, height)) = (Vec::new(), picture.dimensions());
-    let encoded =
-        PngEncoder::new(&mut png).write_image(picture, width, height, ExtendedColorType::Rgb8);
+    let mut png = Vec::new();
+    // Not through `image`, which would link the messages of all its formats into every game.
+    let mut encoder = png::Encoder::new(&mut png, picture.width(), picture.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    let encoded = encoder.write_header().and_then(|mut writer| writer.write_image_data(picture));
     encoded.map_err(|error| unwritable(path, error))?;
     fs::write(path, png).map_err(|error| unwritable(path, error))
 }

@@ -244,7 +244,7 @@ impl Geometry {
         if corners % each != 0 {
             let cause = format!("{corners} corners do not make whole {:?}", self.topology);
             return Err(Error::argument(
-                cause.to_lowercase(),
+                cause.to_ascii_lowercase(),
                 format!("give a multiple of {each}"),
             ));
         }

@@ -6,7 +6,6 @@ use super::library::{self, Egl};
 use crate::platform::display::first_working;
 use crate::{Error, Result};
 use khronos_egl as egl;
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{mem, ptr};
@@ -16,9 +15,9 @@ type GetPlatformDisplay =
 type QueryDevices =
     unsafe extern "system" fn(egl::Int, *mut *mut c_void, *mut egl::Int) -> egl::Boolean;
 
-/// How many users each `EGLDisplay` has, by its address.
-fn users() -> MutexGuard<'static, BTreeMap<usize, usize>> {
-    static USERS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+/// The address of each `EGLDisplay`, once for each of its users.
+fn users() -> MutexGuard<'static, Vec<usize>> {
+    static USERS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
     USERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -124,7 +123,7 @@ impl Driver {
         })?;
         // On a display that is in use, this does nothing.
         egl.initialize(display).map_err(failed_to("start its driver"))?;
-        *users.entry(display.as_ptr().addr()).or_default() += 1;
+        users.push(display.as_ptr().addr());
         Ok(Self { egl, display })
     }
 
@@ -159,10 +158,11 @@ impl EglReport {
 
 impl Drop for Driver {
     fn drop(&mut self) {
-        let mut users = users();
-        let count = users.entry(self.display.as_ptr().addr()).or_insert(1);
-        *count -= 1;
-        if *count == 0 {
+        let (mut users, address) = (users(), self.display.as_ptr().addr());
+        if let Some(at) = users.iter().position(|&used| used == address) {
+            users.swap_remove(at);
+        }
+        if !users.contains(&address) {
             let _ = self.egl.terminate(self.display);
         }
     }

@@ -91,8 +91,8 @@ impl Line {
     fn button_order(&self, pad: &Capabilities) -> Vec<KeyCode> {
         use PadButton::{East, North, South, West};
         let ascending: Vec<_> = pad.keys.iter().collect();
-        let mut usual = ascending.clone();
-        usual.sort_by_key(|&key| key < KeyCode::BTN_TRIGGER);
+        let first_button = ascending.partition_point(|&key| key < KeyCode::BTN_TRIGGER);
+        let usual = [&ascending[first_button..], &ascending[..first_button]].concat();
         let faces = |keys: &[KeyCode]| {
             let is_on_a_face = |binding: &&(Target, Numbered)| match **binding {
                 (Target::Button(South | East | West | North), Numbered::Button(at)) => keys

@@ -8,7 +8,6 @@ use crate::platform::input::{Edge, Event, PadSlot};
 use evdev::{AbsoluteAxisCode as Abs, AttributeSet, EventSummary, InputEvent, KeyCode};
 use evdev::{RelativeAxisCode as Rel, SynchronizationCode as Syn};
 use glam::Vec2;
-use std::collections::BTreeMap;
 
 /// The state of a device, as the kernel has it now.
 #[derive(Clone, Default)]
@@ -36,7 +35,7 @@ pub(crate) struct Translator {
     role: Role,
     stream: Stream,
     /// Each axis, and whether it has ever given a reading.
-    axes: BTreeMap<u16, (AxisRange, bool)>,
+    axes: Vec<(Abs, AxisRange, bool)>,
     down: Vec<KeyCode>,
     /// Those of `down` that were pressed for someone else, as Enter was to start the game.
     unreported: Vec<KeyCode>,
@@ -56,7 +55,7 @@ impl Translator {
                 _ => Role::KeysAndMouse,
             },
             stream: Stream::Whole,
-            axes: device.axes.iter().map(|(&code, &range)| (code, (range, false))).collect(),
+            axes: device.axes.iter().map(|(&code, &range)| (Abs(code), range, false)).collect(),
             down: Vec::new(),
             unreported: Vec::new(),
             is_mouse: device.is_mouse(),
@@ -117,7 +116,7 @@ impl Translator {
         }
         for &(axis, value) in &state.axes {
             // Until a device's first report the kernel says zero, which may be a stick's far end.
-            let has_reported = self.axes.get(&axis.0).is_some_and(|axis| axis.1);
+            let has_reported = self.axes.iter().any(|&(known, _, has)| known == axis && has);
             if value != 0 || has_reported || !matches!(self.role, Role::Pad(_)) {
                 self.axis(axis, value);
             }
@@ -164,7 +163,8 @@ impl Translator {
     }
 
     fn axis(&mut self, axis: Abs, value: i32) {
-        let Some((range, has_reported)) = self.axes.get_mut(&axis.0) else { return };
+        let known = self.axes.iter_mut().find(|(known, ..)| *known == axis);
+        let Some((_, range, has_reported)) = known else { return };
         *has_reported = true;
         match (&mut self.role, range.fraction(value)) {
             (Role::Pad(pad), Some(fraction)) => pad.axis(axis, fraction),
