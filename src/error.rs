@@ -58,6 +58,7 @@ impl Error {
     }
 
     /// Puts the thing that failed, such as a file's name, in front of the cause.
+    #[cold]
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.cause = format!("{}: {}", printable(&subject.to_string()), self.0.cause);
         self

@@ -4,7 +4,6 @@ use super::decode::{AxisRange, Capabilities, Identity, Snapshot};
 use evdev::raw_stream::RawDevice;
 use evdev::{AbsoluteAxisCode as Abs, EventType, FFEffect, FFEffectCode, FFEffectData};
 use evdev::{FFEffectKind, FFReplay, FFTrigger, InputEvent};
-use std::collections::BTreeMap;
 use std::fs::OpenOptions;
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
@@ -75,15 +74,10 @@ impl AsRawFd for KernelNode {
 impl Node for KernelNode {
     fn capabilities(&self) -> io::Result<Capabilities> {
         let (device, id) = (&self.device, self.device.input_id());
-        // Collecting would link a sort, for codes that come in order.
-        let mut axes = BTreeMap::new();
-        for (axis, info) in device.get_absinfo()? {
+        let axes = device.get_absinfo()?.map(|(axis, info)| {
             let is_filtered = [info.fuzz(), info.flat(), info.resolution()] != [0; 3];
-            axes.insert(
-                axis.0,
-                AxisRange { min: info.minimum(), max: info.maximum(), is_filtered },
-            );
-        }
+            (axis, AxisRange { min: info.minimum(), max: info.maximum(), is_filtered })
+        });
         Ok(Capabilities {
             name: device.name().unwrap_or_default().into(),
             identity: Identity {
@@ -95,7 +89,7 @@ impl Node for KernelNode {
             properties: device.properties().iter().collect(),
             keys: device.supported_keys().into_iter().flatten().collect(),
             motions: device.supported_relative_axes().into_iter().flatten().collect(),
-            axes,
+            axes: axes.collect(),
         })
     }
 

@@ -21,9 +21,9 @@ fn builder(device: &Capabilities) -> VirtualDeviceBuilder<'_> {
     let keyed = named.with_keys(&device.keys).unwrap().with_properties(&device.properties).unwrap();
     device.axes.iter().fold(
         keyed.with_relative_axes(&device.motions).unwrap(),
-        |builder, (&code, range)| {
+        |builder, &(axis, range)| {
             let info = AbsInfo::new(0, range.min, range.max, 0, 0, 0);
-            builder.with_absolute_axis(&UinputAbsSetup::new(Abs(code), info)).unwrap()
+            builder.with_absolute_axis(&UinputAbsSetup::new(axis, info)).unwrap()
         },
     )
 }
@@ -90,7 +90,7 @@ fn r19_a_release_that_the_kernel_dropped_still_arrives() {
 #[ignore = "needs /dev/uinput"]
 fn fingers_are_followed_even_through_an_overflow() {
     let mut screen = touchscreen();
-    screen.axes.insert(Abs::ABS_MISC.0, screen.axes[&Abs::ABS_MT_SLOT.0]);
+    screen.axes.push((Abs::ABS_MISC, screen.range(Abs::ABS_MT_SLOT).unwrap()));
     let mut screen = plug(screen);
     let mut devices = Devices::open(Claim::Everything).unwrap();
     let touch = |finger, x, y| Event::Touch(Finger(finger), Some(Vec2::new(x, y)));

@@ -74,7 +74,7 @@ impl RunOption {
             values: "WxH",
             help: "The window's or the screen's size in pixels, such as 800x480",
             read: |options, text| {
-                let (width, height) = text.to_str()?.trim().split_once(['x', 'X'])?;
+                let (width, height) = trimmed(text)?.split_once(['x', 'X'])?;
                 let [width, height] = [width, height].map(|side| side.parse::<NonZeroU32>().ok());
                 set(&mut options.size, Some(Some(UVec2::new(width?.get(), height?.get()))))
             },
@@ -84,7 +84,7 @@ impl RunOption {
             values: Self::SWITCH,
             help: "Fill the screen",
             read: |options, text| {
-                let mode = match text.to_str()?.trim() {
+                let mode = match trimmed(text)? {
                     "1" | "true" => Some(WindowMode::Fullscreen),
                     "0" | "false" => Some(WindowMode::Windowed),
                     _ => None,
@@ -189,8 +189,13 @@ fn set<T>(option: &mut T, value: Option<T>) -> Option<()> {
     value.map(|value| *option = value)
 }
 
+#[inline(never)]
+fn trimmed(text: &OsStr) -> Option<&str> {
+    text.to_str().map(str::trim)
+}
+
 fn number<T: FromStr>(text: &OsStr) -> Option<T> {
-    text.to_str()?.trim().parse().ok()
+    trimmed(text)?.parse().ok()
 }
 
 fn file(text: &OsStr) -> Option<Option<PathBuf>> {
@@ -198,7 +203,7 @@ fn file(text: &OsStr) -> Option<Option<PathBuf>> {
 }
 
 fn auto_or<T: Copy + ToString>(text: &OsStr, choices: &[T]) -> Option<Option<T>> {
-    match text.to_str()?.trim() {
+    match trimmed(text)? {
         "auto" => Some(None),
         name => choices.iter().find(|choice| choice.to_string() == name).copied().map(Some),
     }

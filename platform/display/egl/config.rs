@@ -90,8 +90,13 @@ impl Driver {
         })
     }
 
+    #[inline(never)]
+    fn attribute(&self, handle: egl::Config, name: egl::Int) -> egl::Int {
+        self.egl.get_config_attrib(self.display, handle, name).unwrap_or(0)
+    }
+
     fn describe(&self, handle: egl::Config, backend: Backend) -> (Config, Buffers) {
-        let get = |name| self.egl.get_config_attrib(self.display, handle, name).unwrap_or(0);
+        let get = |name| self.attribute(handle, name);
         let largest = [egl::MAX_PBUFFER_WIDTH, egl::MAX_PBUFFER_HEIGHT].map(|n| get(n) as u32);
         let native_visual = get(egl::NATIVE_VISUAL_ID) as u32;
         let buffers = Buffers {

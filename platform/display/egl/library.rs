@@ -65,6 +65,7 @@ impl Wanted {
         Ok(Loaded { library, file: file.to_string_lossy().into() })
     }
 
+    #[cold]
     pub fn unusable(&self, why: impl std::fmt::Display) -> Error {
         let Self { api, variable, debian_package, .. } = self;
         Error::display(

@@ -2,7 +2,6 @@
 
 use super::PandoraPart;
 use evdev::{AbsoluteAxisCode as Abs, AttributeSet, KeyCode, PropType, RelativeAxisCode as Rel};
-use std::collections::BTreeMap;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +39,8 @@ pub(crate) struct Capabilities {
     pub properties: AttributeSet<PropType>,
     pub keys: AttributeSet<KeyCode>,
     pub motions: AttributeSet<Rel>,
-    pub axes: BTreeMap<u16, AxisRange>,
+    /// In the order of their codes.
+    pub axes: Vec<(Abs, AxisRange)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -69,8 +69,13 @@ impl Capabilities {
         self.keys.contains(key)
     }
 
+    pub fn range(&self, axis: Abs) -> Option<AxisRange> {
+        self.axes.iter().find(|(known, _)| *known == axis).map(|&(_, range)| range)
+    }
+
+    #[inline(never)]
     pub fn has_axes(&self, axes: &[Abs]) -> bool {
-        axes.iter().all(|axis| self.axes.contains_key(&axis.0))
+        axes.iter().all(|&axis| self.range(axis).is_some())
     }
 
     pub fn can_type(&self) -> bool {

@@ -4,9 +4,8 @@ use super::mapping::{Mapping, Source, Target};
 use super::sdl_line::{Line, guid_words};
 use super::{Capabilities, Identity, PandoraPart, conventions};
 use crate::platform::input::PadButton::{Down, East, Left, Right, South, Up};
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding::{DecoderTrap, all::UTF_8};
 use evdev::BusType;
-use std::borrow::Cow;
 use std::cmp::Reverse;
 
 #[derive(Debug, Default)]
@@ -18,10 +17,11 @@ pub(crate) struct Database {
 impl Database {
     /// Adds the good lines, and says what is wrong with each of the others.
     pub fn add(&mut self, source: &str, bytes: &[u8]) -> Vec<String> {
-        let text = text_of(bytes);
+        let (text, _) = encoding::decode(bytes, DecoderTrap::Replace, UTF_8);
+        let text = text.expect("bad bytes are replaced");
         let mut faults = Vec::new();
         for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
-            // A byte order mark may start any line, since files get joined.
+            // Files that were joined have a byte order mark in the middle.
             match Line::parse(line.trim_start_matches('\u{feff}')) {
                 Ok(line) => {
                     self.lines.extend(line.map(|line| (format!("{source}, line {number}"), line)))
@@ -54,17 +54,6 @@ impl Database {
         let best = candidates.max_by_key(|(rank, _)| *rank);
         best.map_or_else(|| conventions::mapping(pad), |(_, mapping)| mapping)
     }
-}
-
-/// As `UTF_8.decode`, which would link 160 KB for other encodings into every game.
-fn text_of(bytes: &[u8]) -> Cow<'_, str> {
-    let unit = match Encoding::for_bom(bytes) {
-        Some((encoding, _)) if encoding == UTF_16LE => u16::from_le_bytes,
-        Some((encoding, _)) if encoding == UTF_16BE => u16::from_be_bytes,
-        _ => return String::from_utf8_lossy(bytes),
-    };
-    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units).into()
 }
 
 /// Unrelated handhelds share made-up ids, so their GUID alone proves little.

@@ -28,10 +28,11 @@ pub(super) struct Line {
 impl Line {
     /// `None` for a comment, a blank or another platform's line. The error is the cause.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
-        let mut fields = text.split(',').map(|field| field.trim().trim_matches('"'));
-        if text.trim_start().starts_with('#') || fields.clone().all(str::is_empty) {
+        let fields: Vec<_> = text.split(',').map(unquoted).collect();
+        if text.trim_start().starts_with('#') || fields.iter().all(|field| field.is_empty()) {
             return Ok(None);
         }
+        let mut fields = fields.into_iter();
         let (guid, name) = (fields.next().unwrap_or_default(), fields.next().unwrap_or_default());
         let fields = fields.filter(|field| !field.is_empty()).take_while(|f| !f.starts_with('#'));
         let fields = fields.map(str::to_ascii_lowercase).collect::<Vec<_>>();
@@ -68,12 +69,13 @@ impl Line {
     pub fn resolve(&self, pad: &Capabilities) -> Vec<(Target, Option<Source>)> {
         let pairs = (Abs::ABS_HAT0X.0..=Abs::ABS_HAT3Y.0).step_by(2).map(|x| [x, x + 1]);
         let is_hat = |pair: &[u16; 2]| {
-            let mut ranges = pair.iter().filter_map(|code| pad.axes.get(code)).peekable();
+            let mut ranges = pair.iter().filter_map(|&code| pad.range(Abs(code))).peekable();
             ranges.peek().is_some() && ranges.all(|range| range.is_digital())
         };
         let hats: Vec<_> = pairs.filter(is_hat).collect();
-        let axes = pad.axes.keys().filter(|code| !hats.as_flattened().contains(code));
-        let axis = |at: u8| axes.clone().nth(at.into()).map(|&code| Abs(code));
+        let mut axes = pad.axes.clone();
+        axes.retain(|(axis, _)| !hats.as_flattened().contains(&axis.0));
+        let axis = |at: u8| axes.get(usize::from(at)).map(|&(axis, _)| axis);
         let keys = self.button_order(pad);
         let source = |input| match input {
             Numbered::Button(at) => keys.get(usize::from(at)).copied().map(Source::Key),
@@ -106,6 +108,11 @@ impl Line {
     }
 }
 
+#[inline(never)]
+fn unquoted(field: &str) -> &str {
+    field.trim().trim_matches('"')
+}
+
 fn parse_guid(text: &str) -> Result<Option<[u16; 8]>, String> {
     if ["xinput", "hidapi", "default"].iter().any(|word| text.eq_ignore_ascii_case(word)) {
         return Ok(None);
@@ -128,6 +135,7 @@ fn split_sign(text: &str) -> (Span, &str) {
 }
 
 /// `None` for what the common layout lacks, such as paddles, and for SDL's other settings.
+#[inline(never)]
 fn parse_target(key: &str) -> Option<Target> {
     let (span, name) = split_sign(key);
     Some(match name {

@@ -46,7 +46,7 @@ impl Touches {
         } else {
             (Protocol::Listed, multi)
         };
-        let ranges = axes.map(|axis| screen.axes.get(&axis.0).copied().unwrap_or_default());
+        let ranges = axes.map(|axis| screen.range(axis).unwrap_or_default());
         Self { protocol, axes, ranges, contacts: Default::default(), current: 0 }
     }
 

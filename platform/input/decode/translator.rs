@@ -55,7 +55,7 @@ impl Translator {
                 _ => Role::KeysAndMouse,
             },
             stream: Stream::Whole,
-            axes: device.axes.iter().map(|(&code, &range)| (Abs(code), range, false)).collect(),
+            axes: device.axes.iter().map(|&(axis, range)| (axis, range, false)).collect(),
             down: Vec::new(),
             unreported: Vec::new(),
             is_mouse: device.is_mouse(),

@@ -108,7 +108,7 @@ fn buttons_may_be_counted_with_the_volume_keys_first_or_last() {
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let clean = format!("{PAD_GUID},Pad é,a:b1,leftx:a3,\n# A comment\n");
-    let utf16 = |order: fn(u16) -> [u8; 2]| {
+    let utf16 = |order: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("\u{feff}{clean}").encode_utf16().flat_map(order).collect()
     };
     for saved in [
@@ -120,6 +120,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         format!("{clean}\n,,,\n\u{feff}# Joined").into(),
         utf16(u16::to_le_bytes),
         utf16(u16::to_be_bytes),
+        [utf16(u16::to_le_bytes), b"#\0\0\xd8!".into()].concat(),
         [clean.as_bytes(), b"# Latin-1: \xe9"].concat(),
     ] {
         assert_eq!(mapped(&pad(), saved), "file, line 1 (Pad é): South=BTN_EAST LeftX=ABS_RX");

@@ -1,7 +1,7 @@
 //! Descriptions of typical devices, for the fakes and for uinput.
 
 use crate::platform::input::decode::{AxisRange, Capabilities, Identity};
-use evdev::{EventType, InputEvent, KeyCode, PropType, RelativeAxisCode};
+use evdev::{AbsoluteAxisCode as Abs, EventType, InputEvent, KeyCode, PropType, RelativeAxisCode};
 
 pub const REPORT: (u16, u16, i32) = (0, 0, 0);
 pub const DROPPED: (u16, u16, i32) = (0, 3, 0);
@@ -23,12 +23,14 @@ pub fn device(
     keys: impl IntoIterator<Item = u16>,
     axes: &[(u16, i32, i32)],
 ) -> Capabilities {
-    let range = |&(code, min, max)| (code, AxisRange { min, max, is_filtered: false });
+    let range = |&(code, min, max)| (Abs(code), AxisRange { min, max, is_filtered: false });
+    let mut axes: Vec<_> = axes.iter().map(range).collect();
+    axes.sort_by_key(|(axis, _)| axis.0);
     Capabilities {
         name: name.into(),
         identity: Identity { bus: 3, vendor: 0x1234, product: 0x5678, version: 0x0110 },
         keys: keys.into_iter().map(KeyCode).collect(),
-        axes: axes.iter().map(range).collect(),
+        axes,
         ..Default::default()
     }
 }

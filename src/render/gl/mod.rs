@@ -49,10 +49,13 @@ pub(super) fn load<T>(
         }
         function
     });
-    missing.map_or(Ok(binding), |name| {
-        let remedy = "install the GPU's own OpenGL ES libraries, or try the other `--backend`";
-        Err(Error::display(format!("the GL driver has no {name}"), remedy))
-    })
+    missing.map_or(Ok(binding), |name| Err(lacks(name)))
+}
+
+#[cold]
+fn lacks(function: &str) -> Error {
+    let remedy = "install the GPU's own OpenGL ES libraries, or try the other `--backend`";
+    Error::display(format!("the GL driver has no {function}"), remedy)
 }
 
 /// A context, with its state as last set and a tally of the work given to it.

@@ -66,11 +66,14 @@ pub(super) struct Source {
     body: String,
 }
 
+// These have dozens of callers, and run only when a shader is compiled.
 impl Source {
+    #[inline(never)]
     pub fn declare(&mut self, declaration: &str) {
         self.declarations.extend([declaration, ";\n"]);
     }
 
+    #[inline(never)]
     pub fn run(&mut self, statement: &str) {
         self.body.extend(["    ", statement, ";\n"]);
     }
