@@ -14,7 +14,7 @@ mod platform {
     }
 }
 
-use evdev::{InputEvent, KeyCode, PropType, RelativeAxisCode};
+use evdev::{AbsoluteAxisCode as Abs, InputEvent, KeyCode, PropType, RelativeAxisCode};
 use platform::input::decode::{AxisRange, Capabilities, Database, Identity, Outbox, Translator};
 use platform::input::{Edge, Event, PadAxis, PadButton, PadSlot};
 use serde_json::Value;
@@ -40,8 +40,10 @@ fn capabilities(device: &Value) -> Capabilities {
     let axes = items("abs").map(|axis| {
         let [code, min, max, fuzz, flat] =
             ["code", "min", "max", "fuzz", "flat"].map(|key| number(&axis[key]));
-        (code as u16, AxisRange { min, max, is_filtered: fuzz != 0 || flat != 0 })
+        (Abs(code as u16), AxisRange { min, max, is_filtered: fuzz != 0 || flat != 0 })
     });
+    let mut axes: Vec<_> = axes.collect();
+    axes.sort_by_key(|(axis, _)| axis.0);
     Capabilities {
         name: device["name"].as_str().unwrap_or_default().into(),
         identity: Identity {
@@ -53,7 +55,7 @@ fn capabilities(device: &Value) -> Capabilities {
         properties: codes("props").map(PropType).collect(),
         keys: codes("keys").map(KeyCode).collect(),
         motions: codes("rel").map(RelativeAxisCode).collect(),
-        axes: axes.collect(),
+        axes,
     }
 }
 
@@ -89,7 +91,7 @@ fn reference_lines_all_parse_and_bind_each_control_that_they_name() {
         identity: Identity { bus: 3, vendor: 1, product: 1, version: 1 },
         keys: (0x120..0x2ff).map(KeyCode).collect(),
         axes: (0..0x40)
-            .map(|code| (code, AxisRange { min: 0, max: 9, is_filtered: !hat(code) }))
+            .map(|code| (Abs(code), AxisRange { min: 0, max: 9, is_filtered: !hat(code) }))
             .collect(),
         ..Capabilities::default()
     };
