@@ -24,8 +24,8 @@ struct Candidate {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Plan {
     candidates: Vec<Candidate>,
-    /// Parts of `candidates` that are still to be merged, each of one class.
-    groups: Vec<Range<usize>>,
+    /// Parts of `candidates` that are still to be merged, each of one class, with its first node.
+    groups: Vec<(Slot, Range<usize>)>,
     /// The frame that it was made in.
     made_at: u64,
 }
@@ -49,7 +49,7 @@ impl Drawables {
         }
         let mut merged = 0;
         while merged < VERTICES_A_FRAME
-            && let Some(group) = self.plan.groups.pop()
+            && let Some((first, group)) = self.plan.groups.pop()
         {
             let candidates = &mut self.plan.candidates[group.clone()];
             let vertices = candidates.iter().map(|candidate| candidate.vertices).sum::<usize>();
@@ -58,7 +58,7 @@ impl Drawables {
                 merged += vertices;
             } else {
                 let middle = group.start + halve(candidates, vertices.div_ceil(MOST_VERTICES));
-                self.plan.groups.extend([middle..group.end, group.start..middle]);
+                self.plan.groups.extend([(first, middle..group.end), (first, group.start..middle)]);
             }
         }
     }
@@ -89,13 +89,12 @@ impl Drawables {
             let members =
                 members.filter_map(|&(slot, _)| Some(Candidate::new(slot, self.get(slot)?)));
             plan.candidates.extend(members);
-            plan.groups.push(start..plan.candidates.len());
+            let first = plan.candidates[start..].iter().map(|candidate| candidate.slot).min();
+            plan.groups.push((first.unwrap_or(slot), start..plan.candidates.len()));
         }
         drop(ready);
         // Classes are sorted by a hash of addresses, which differ from run to run.
-        plan.groups.sort_unstable_by_key(|group| {
-            plan.candidates[group.clone()].iter().map(|c| c.slot).min()
-        });
+        plan.groups.sort_unstable_by_key(|&(first, _)| first);
         self.plan = plan;
     }
 
@@ -122,10 +121,9 @@ impl Drawables {
         let is_worthwhile = nodes.clone().count() > 1 && self.bytes + bytes <= self.budget;
         let Some(bounds) = bounds.filter(|_| is_worthwhile) else { return };
 
-        let mut members: Vec<_> = nodes.map(|(slot, _)| (slot, 0)).collect();
-        members.sort_unstable_by_key(|&(slot, _)| {
-            self.all.get(slot).map(|drawable| drawable.sequence)
-        });
+        let mut order: Vec<_> = nodes.map(|(slot, drawable)| (drawable.sequence, slot)).collect();
+        order.sort_unstable();
+        let mut members: Vec<_> = order.into_iter().map(|(_, slot)| (slot, 0)).collect();
         members.iter().for_each(|&(slot, _)| self.leave_batch(slot));
         let place = self.batches.iter().position(Option::is_none).unwrap_or(self.batches.len());
         let mut vertices = 0;
