@@ -6,7 +6,8 @@ import re
 from . import programs
 from .programs import OUT, ROOT, Failure
 
-SHORT_RUN, LONG_RUN = 120, 420
+# The difference is a lap.
+SHORT_RUN, LONG_RUN = 60, 2660
 
 
 def emulate(backend, *arguments):

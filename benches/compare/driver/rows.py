@@ -222,6 +222,14 @@ def hello_bytes(session):
     yield Row(Figure("hello_bytes", stripped_size(programs.first_example())), peers)
 
 
+def cubes_palette(session):
+    """Our two ways of drawing moving cubes on ES 2.0. Cubes with a mesh each cannot have a palette."""
+    work = next(work for work in WORKS if work.name == "cubes_moving")
+    palette, streamed = session.ours(work), Trial(work, "ours/streamed").measure()
+    other = Figure("our CPU transforms", streamed["cost"], streamed["ms"])
+    yield Row(Figure("cubes_palette", palette["cost"], palette["ms"]), [other])
+
+
 def view_static(_):
     yield within(750_000, "view_static", viewer.instructions(2000, 40, 60, NO_RASTERISING))
 
@@ -243,7 +251,8 @@ def printed_by(command, goal, _):
 # What `--only` chooses from. Each takes the session, and yields rows.
 MEASURES = (
     {work.name: partial(beside_peers, work) for work in WORKS}
-    | {measure.__name__: measure for measure in (hello_bytes, view_static, view_batched_by)}
+    | {measure.__name__: measure for measure in (cubes_palette, hello_bytes)}
+    | {measure.__name__: measure for measure in (view_static, view_batched_by)}
     | {work.tenfold().name: partial(growth, work) for work in WORKS}
     | {name: partial(game_arm, name, backend) for name, backend in GAME_BACKENDS.items()}
     | {name: partial(printed_by, *entry) for name, entry in OTHER_COMMANDS.items()}

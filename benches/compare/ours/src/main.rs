@@ -43,7 +43,9 @@ fn graph(work: &Work) -> Result<()> {
 
 fn add_cubes(work: &Work, scene: &mut Scene, material: &Material) -> Result<Vec<NodeId>> {
     let (nodes, cube) = (add_nodes(work, scene)?, Mesh::cube(1.0));
+    let is_streamed = std::env::var("BENCH_WAY").is_ok_and(|way| way == "streamed");
     for &node in &nodes {
+        let cube = if is_streamed { Mesh::cube(1.0) } else { cube.clone() };
         scene.node_mut(node).set_mesh(&cube, material);
     }
     Ok(nodes)
