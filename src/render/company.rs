@@ -4,8 +4,10 @@ use super::vertices::Part;
 use crate::scene::{Batch, Slot};
 use crate::{Mesh, Scene};
 
-/// The matrices that fit beside eight lights in the 128 vectors that ES 2.0 promises.
+/// The matrices and the lights that fit in the 128 vectors that ES 2.0 promises. It lets a compiler
+/// count a shader's literals among those, so some are left free.
 pub(super) const PALETTE: usize = 24;
+pub(super) const LIGHTS_BESIDE_PALETTE: usize = 4;
 /// The most vertices that the copies of a mesh may add up to.
 const COPIED_VERTICES: usize = 4096;
 

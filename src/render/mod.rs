@@ -97,9 +97,12 @@ impl Renderer {
         let lens = Optics { largest_point: self.gpu.context.largest_point, ..pass.optics };
         let sharing = match scene.drawables().budget() {
             0 => Sharing::Off,
-            _ if self.gpu.is_fixed_function() => Sharing::Streams,
-            _ => Sharing::Palettes,
+            _ if self.has_palettes(pass) => Sharing::Palettes,
+            _ => Sharing::Streams,
         };
+        for batch in scene.drawables().new_batches() {
+            self.gpu.upload_batch(scene, batch)?;
+        }
         self.list.build(scene, pass, lens, sharing);
         let (mut applied, mut backdrop) = (Applied::default(), None);
         let drawn = self.list.draws(scene).try_for_each(|draw| {
@@ -112,6 +115,11 @@ impl Renderer {
         });
         self.list.clear();
         drawn
+    }
+
+    fn has_palettes(&self, pass: &Pass) -> bool {
+        let lights = pass.lights.suns.len() + pass.lights.lamps.len();
+        lights <= company::LIGHTS_BESIDE_PALETTE && !self.gpu.is_fixed_function()
     }
 
     pub fn end_frame(&mut self) -> Stats {

@@ -14,6 +14,9 @@ impl Renderer {
         scene.prepare_picture(self.frames);
         let (scene, mut samples) = (&*scene, Vec::new());
         scene.sample_effects(&mut samples);
+        for (_, batch) in scene.drawables().batches() {
+            self.gpu.upload_batch(scene, batch)?;
+        }
         let is_sun = |light: &Light| matches!(light.source, Source::Sun { .. });
         let shining = scene.shown_lights().filter(|(light, _)| is_sun(light)).count();
         let suns = scene.all_lights().filter(is_sun).count();
@@ -38,7 +41,7 @@ impl Renderer {
                 let mut draw =
                     Draw::new(&drawable.mesh, drawable.material.surface(), Mat4::IDENTITY);
                 self.preload_coats(&pass, draw)?;
-                if drawable.style.class.is_shareable && !self.gpu.is_fixed_function() {
+                if drawable.style.class.is_shareable && self.has_palettes(&pass) {
                     draw.company = Company::Palette(scene, &[]);
                     self.preload_coats(&pass, draw)?;
                 }

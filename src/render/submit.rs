@@ -7,8 +7,8 @@ use super::pass::Pass;
 use super::pipeline::{self, Look, Pipeline};
 use super::vertices::{Alpha, Layout, Needs, UvForm};
 use crate::graphics::{Placer, Shading, Surface};
-use crate::scene::Kind;
-use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Texture, Topology, math};
+use crate::scene::{Batch, Kind};
+use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Scene, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
@@ -65,6 +65,19 @@ impl<'a> Draw<'a> {
             && self.mesh.geometry().topology() == Topology::Triangles
     }
 
+    fn needs(&self, is_fixed_function: bool) -> Needs {
+        let alpha = self.surface.color.bytes()[3];
+        let alpha = match self.kind {
+            _ if !is_fixed_function || self.mesh.geometry().colors().is_empty() => {
+                Alpha::Scaled(u8::MAX)
+            }
+            Kind::Swarm(swarm) if swarm.thinning.is_some() => Alpha::Replaced(alpha),
+            _ if self.surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
+            _ => Alpha::Scaled(alpha),
+        };
+        Needs { normals: self.needs_normals(), alpha }
+    }
+
     pub fn is_point_sprites(&self) -> bool {
         matches!(self.kind, Kind::Swarm(_)) && self.mesh.geometry().topology() == Topology::Points
     }
@@ -93,6 +106,15 @@ impl Gpu {
     pub fn free_dropped(&mut self) {
         self.meshes.free_dropped(&mut self.context);
         self.textures.free_dropped(&mut self.context);
+    }
+
+    /// Packs a batch and sends it, so that many do not fall due in the frame that first sees them.
+    pub fn upload_batch(&mut self, scene: &Scene, batch: &Batch) -> Result<()> {
+        let (first, _) = scene.drawable_at(batch.members[0].0);
+        let alone = Draw::new(&first.mesh, first.material.surface(), Mat4::IDENTITY);
+        let draw = Draw { company: Company::Batch(scene, batch), ..alone };
+        let needs = draw.needs(self.is_fixed_function());
+        self.meshes.get(&mut self.context, &draw, needs, None).map(drop)
     }
 
     /// Readies the textures and the shader of a draw, and draws nothing.
@@ -125,16 +147,8 @@ impl Gpu {
             }
             _ => None,
         };
-        let (is_fixed, alpha) = (pipeline.is_fixed_function(), surface.color.bytes()[3]);
-        let needs = Needs {
-            normals: draw.needs_normals(),
-            alpha: match placer.and_then(|placer| placer.swarm.thinning) {
-                _ if !is_fixed || geometry.colors().is_empty() => Alpha::Scaled(u8::MAX),
-                Some(_) => Alpha::Replaced(alpha),
-                None if surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
-                None => Alpha::Scaled(alpha),
-            },
-        };
+        let is_fixed = pipeline.is_fixed_function();
+        let needs = draw.needs(is_fixed);
         let mesh = meshes.get(context, draw, needs, placer.as_ref().filter(|_| is_fixed))?;
 
         let wanted = Applied(Some((surface, mesh.layout, geometry.topology(), draw.coat)));

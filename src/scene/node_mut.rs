@@ -86,12 +86,12 @@ impl<'a> NodeMut<'a> {
     /// Its mesh, to edit or replace for this node alone. A skinned or morphed mesh stops being so.
     pub fn mesh_mut(&mut self) -> Option<&mut Mesh> {
         self.scene.deformers.remove(self.slot);
-        self.scene.drawables.get_mut(self.slot).map(|drawable| &mut drawable.mesh)
+        self.scene.drawables.mesh_mut(self.slot)
     }
 
     /// Its material, to change or replace for this node alone.
     pub fn material_mut(&mut self) -> Option<&mut Material> {
-        self.scene.drawables.get_mut(self.slot).map(|drawable| &mut drawable.material)
+        self.scene.drawables.material_mut(self.slot)
     }
 
     /// Makes the node give a light, in place of any that it gave.

@@ -13,8 +13,8 @@ use std::iter;
 
 /// The scratch memory that is kept once no mesh is changing.
 const IDLE_PACKER_BYTES: usize = 64 * 1024;
-/// A stream's buffers are freed after this many frames without use.
-const IDLE_STREAM_FRAMES: u32 = 120;
+/// Scratch memory, streams and a mesh's copies are freed after this many frames without use.
+const IDLE_FRAMES: u32 = 120;
 
 #[derive(Default)]
 pub(in crate::render) struct GpuMesh {
@@ -22,6 +22,8 @@ pub(in crate::render) struct GpuMesh {
     holds: Option<(Revision, Needs)>,
     /// How its swarm was last placed.
     placer: Option<Placer>,
+    /// The frames since it was used, if it is of a kind that is freed when idle.
+    idle: Option<u32>,
     pub layout: Layout,
     pub chunks: Vec<GpuChunk>,
 }
@@ -51,12 +53,13 @@ impl GpuMesh {
 #[derive(Default)]
 pub(in crate::render) struct Meshes {
     uploaded: FxHashMap<usize, (Watcher, GpuMesh)>,
-    /// Each is filled once in a frame at most, and has its frames since then.
-    streams: Vec<(GpuMesh, u32)>,
+    /// Each is filled once in a frame at most.
+    streams: Vec<GpuMesh>,
     streams_used: usize,
     uploader: Uploader,
     placed: Vec<f32>,
-    any_changed: bool,
+    /// Counts down the frames for which the packer keeps its memory.
+    busy: u32,
 }
 
 #[derive(Default)]
@@ -90,10 +93,13 @@ impl Meshes {
             // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
             needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
         }
+        gpu.idle = matches!(draw.company, Company::Palette(..)).then_some(0);
         let wanted = Some((revision, needs));
         if gpu.holds != wanted {
             let held = gpu.holds.take();
-            self.any_changed |= revision.vertices > 0 || held.is_some();
+            if revision.vertices > 0 || held.is_some() {
+                self.busy = IDLE_FRAMES;
+            }
             self.uploader.upload(context, gpu, draw, needs, held);
             if held.is_none() {
                 context.check_memory("a mesh")?;
@@ -112,8 +118,8 @@ impl Meshes {
     ) -> &GpuMesh {
         let Uploader { packer, chunks_made } = &mut self.uploader;
         self.streams.resize_with(self.streams.len().max(self.streams_used + 1), Default::default);
-        let (gpu, idle) = &mut self.streams[self.streams_used];
-        (self.streams_used, self.any_changed, *idle) = (self.streams_used + 1, true, 0);
+        let gpu = &mut self.streams[self.streams_used];
+        (self.streams_used, self.busy, gpu.idle) = (self.streams_used + 1, IDLE_FRAMES, Some(0));
 
         let parts = nodes.iter().scan(0, |next, &slot| {
             let part = company::part(scene, slot, *next);
@@ -129,17 +135,16 @@ impl Meshes {
 
     /// Begins a frame.
     pub fn free_dropped(&mut self, context: &mut Context) {
-        let mut keep_if = |is_kept: bool, gpu: &GpuMesh| {
+        let mut keep = |gpu: &mut GpuMesh, is_dropped: bool| {
+            gpu.idle = gpu.idle.map(|frames| frames + 1);
+            let is_kept = !is_dropped && gpu.idle != Some(IDLE_FRAMES);
             gpu.chunks.iter().filter(|_| !is_kept).for_each(|chunk| chunk.free(context));
             is_kept
         };
-        self.uploaded.retain(|_, (watcher, gpu)| keep_if(!watcher.is_dropped(), gpu));
-        self.streams.retain_mut(|(gpu, idle)| {
-            *idle += 1;
-            keep_if(*idle < IDLE_STREAM_FRAMES, gpu)
-        });
-        self.streams_used = 0;
-        if !self.any_changed && self.uploader.packer.capacity_in_bytes() > IDLE_PACKER_BYTES {
+        self.uploaded.retain(|_, (watcher, gpu)| keep(gpu, watcher.is_dropped()));
+        self.streams.retain_mut(|gpu| keep(gpu, false));
+        (self.streams_used, self.busy) = (0, self.busy.saturating_sub(1));
+        if self.busy == 0 && self.uploader.packer.capacity_in_bytes() > IDLE_PACKER_BYTES {
             self.uploader.packer = Packer::default();
         }
     }

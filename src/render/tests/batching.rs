@@ -3,6 +3,7 @@
 use super::*;
 use crate::render::mock::count_allocations;
 use fastrand::Rng;
+use std::f32::consts::PI;
 
 /// Longer than a new node waits to be merged.
 const SETTLE: usize = 20;
@@ -74,6 +75,42 @@ fn a_batch_that_is_out_of_view_is_culled_whole() {
 }
 
 #[test]
+fn batches_are_sent_as_they_are_made_and_not_all_at_once_when_first_seen() {
+    on_every_gl(|rig| {
+        rig.add_crowd(1000);
+        rig.scene.node_mut(rig.camera).yaw(PI, Space::Local);
+        assert_eq!(rig.settle().draw_calls, 0);
+        rig.scene.node_mut(rig.camera).yaw(PI, Space::Local);
+        let stats = rig.draw();
+        assert_eq!((stats.draw_calls, stats.uploaded_bytes), (4, 0));
+    });
+}
+
+#[test]
+fn what_still_nodes_used_before_they_were_merged_is_freed() {
+    on_every_gl(|rig| {
+        let (cube, paint) = (Mesh::cube(1.0), plain());
+        (0..3).for_each(|_| _ = rig.scene.add_mesh(&cube, &paint));
+        assert_eq!((0..7).map(|_| rig.settle().gpu_bytes).last(), Some(3 * (24 * 16 + 36 * 2)));
+    });
+}
+
+#[test]
+fn a_material_that_is_edited_in_place_parts_its_node_from_the_others() {
+    on_every_gl(|rig| {
+        let (cube, paint) = (Mesh::cube(1.0), Material::unlit(Color::rgb(0.0, 1.0, 0.0)));
+        let nodes = [(); 4].map(|()| rig.scene.add_mesh(&cube, &paint).id());
+        assert_eq!(rig.draw().draw_calls, 1);
+        rig.scene.node_mut(nodes[1]).material_mut().unwrap().set_color(Color::rgb(0.25, 0.0, 0.5));
+        assert_eq!(rig.draw().draw_calls, 2);
+        // The hash leaves this out.
+        let material = rig.scene.node_mut(nodes[3]).as_node().material().unwrap().clone();
+        *rig.scene.node_mut(nodes[3]).material_mut().unwrap() = material.with_point_size(9.0);
+        assert_eq!(rig.draw().draw_calls, 4);
+    });
+}
+
+#[test]
 fn a_node_that_moves_leaves_its_batch_for_the_price_of_the_indices_and_comes_back_later() {
     on_every_gl(|rig| {
         let nodes = rig.add_crowd(40);
@@ -122,10 +159,14 @@ fn batches_keep_to_their_budget_and_are_freed_with_their_nodes() {
         let nodes = rig.add_crowd(1000);
         rig.scene.set_batch_budget(400_000);
         rig.settle();
-        assert_eq!(
-            rig.scene.drawables().batches().map(|(_, batch)| batch.members.len()).sum::<usize>(),
-            500
-        );
+        let merged = |rig: &Rig| {
+            rig.scene.drawables().batches().map(|(_, batch)| batch.members.len()).sum::<usize>()
+        };
+        let each = 24 * 24 + 36 * 2;
+        assert!((350_000..=400_000).contains(&(merged(rig) * each)), "{}", merged(rig));
+        rig.scene.set_batch_budget(100_000);
+        rig.settle();
+        assert!((50_000..=100_000).contains(&(merged(rig) * each)), "{}", merged(rig));
         rig.scene.set_batch_budget(0);
         assert_eq!(rig.settle().draw_calls, 1000);
         rig.scene.set_batch_budget(usize::MAX);

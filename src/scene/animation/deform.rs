@@ -116,9 +116,9 @@ impl Scene {
         {
             let weights = graph.slot(deformer.weighted).and_then(|slot| morph_weights.get(slot));
             if deformer.follow(graph, slot, weights.map_or(&[], |weights| weights))
-                && let Some(drawable) = drawables.get_mut(slot)
+                && let Some(mesh) = drawables.mesh_mut(slot)
             {
-                drawable.mesh.reshape(|positions, normals| deformer.shape(positions, normals));
+                mesh.reshape(|positions, normals| deformer.shape(positions, normals));
             }
         }
     }

@@ -28,7 +28,14 @@ pub(super) struct Plan {
     groups: Vec<(Slot, Range<usize>)>,
     /// The frame that it was made in.
     made_at: u64,
+    /// The places of the batches that this frame has made.
+    pub made: Vec<usize>,
+    /// Nothing is planned until a batch is freed.
+    pub is_out_of_room: bool,
 }
+
+/// The budget has no room for a batch.
+struct NoRoom;
 
 impl Candidate {
     fn new(slot: Slot, drawable: &Drawable) -> Self {
@@ -39,26 +46,26 @@ impl Candidate {
 
 impl Drawables {
     pub(super) fn merge_some(&mut self) {
-        // A budget that is nearly spent would have the same nodes tried again and again.
-        let has_room = self.bytes < self.budget - self.budget / 16;
-        if self.plan.groups.is_empty()
-            && has_room
-            && self.frames.is_multiple_of(FIRST_PATIENCE.into())
-        {
+        self.plan.made.clear();
+        let is_due = self.frames.is_multiple_of(FIRST_PATIENCE.into());
+        if is_due && self.plan.groups.is_empty() && !self.plan.is_out_of_room {
             self.make_plan();
         }
         let mut merged = 0;
         while merged < VERTICES_A_FRAME
             && let Some((first, group)) = self.plan.groups.pop()
         {
-            let candidates = &mut self.plan.candidates[group.clone()];
+            let candidates = &self.plan.candidates[group.clone()];
             let vertices = candidates.iter().map(|candidate| candidate.vertices).sum::<usize>();
-            if vertices <= MOST_VERTICES {
-                self.merge(group);
+            if vertices <= MOST_VERTICES && self.merge(group.clone()).is_ok() {
                 merged += vertices;
-            } else {
-                let middle = group.start + halve(candidates, vertices.div_ceil(MOST_VERTICES));
+            } else if vertices > FEW_VERTICES {
+                let batches = vertices.div_ceil(MOST_VERTICES).max(2);
+                let middle = group.start + halve(&mut self.plan.candidates[group.clone()], batches);
                 self.plan.groups.extend([(first, middle..group.end), (first, group.start..middle)]);
+            } else {
+                self.plan.groups.clear();
+                self.plan.is_out_of_room = true;
             }
         }
     }
@@ -66,7 +73,7 @@ impl Drawables {
     fn make_plan(&mut self) {
         let mut plan = std::mem::take(&mut self.plan);
         plan.candidates.clear();
-        plan.made_at = self.frames;
+        let last_plan = std::mem::replace(&mut plan.made_at, self.frames);
         let is_ready = |(_, drawable, _): &(Slot, &Drawable, Kin)| {
             drawable.style.can_share()
                 && self.frames - drawable.changed_at >= drawable.patience.into()
@@ -77,7 +84,9 @@ impl Drawables {
                 |batch: &&Batch| batch.class == first.style.class && batch.vertices < FEW_VERTICES;
             let small = self.batches.iter().flatten().filter(is_small);
             let has_peer = ready.peek().is_some_and(|next| next.2.class == kin.class);
-            if !has_peer && small.clone().next().is_none() {
+            // One that the last plan left alone has still no batch to join.
+            let was_ready = first.changed_at + u64::from(first.patience) <= last_plan;
+            if !has_peer && (was_ready || small.clone().next().is_none()) {
                 continue;
             }
             let start = plan.candidates.len();
@@ -99,13 +108,13 @@ impl Drawables {
     }
 
     /// Leaves out whichever have changed since the plan was made.
-    fn merge(&mut self, group: Range<usize>) {
+    fn merge(&mut self, group: Range<usize>) -> Result<(), NoRoom> {
         let is_unchanged = |drawable: &&Drawable| {
             drawable.changed_at < self.plan.made_at && drawable.style.can_share()
         };
         let nodes = self.plan.candidates[group].iter().map(|candidate| candidate.slot);
         let nodes = nodes.filter_map(|slot| Some((slot, self.all.get(slot).filter(is_unchanged)?)));
-        let Some((_, first)) = nodes.clone().next() else { return };
+        let Some((_, first)) = nodes.clone().next() else { return Ok(()) };
         let nodes = nodes.filter(|(_, drawable)| drawable.shares_with(first));
         let class = first.style.class;
         let bytes = nodes.clone().map(|(_, drawable)| {
@@ -118,8 +127,10 @@ impl Drawables {
             .clone()
             .filter_map(|(_, drawable)| drawable.extent.map(Bounds::of))
             .reduce(Bounds::union);
-        let is_worthwhile = nodes.clone().count() > 1 && self.bytes + bytes <= self.budget;
-        let Some(bounds) = bounds.filter(|_| is_worthwhile) else { return };
+        let Some(bounds) = bounds.filter(|_| nodes.clone().count() > 1) else { return Ok(()) };
+        if self.bytes + bytes > self.budget {
+            return Err(NoRoom);
+        }
 
         let mut order: Vec<_> = nodes.map(|(slot, drawable)| (drawable.sequence, slot)).collect();
         order.sort_unstable();
@@ -147,7 +158,9 @@ impl Drawables {
         };
         self.batches.resize_with(self.batches.len().max(place + 1), || None);
         self.batches[place] = Some(batch);
-        (self.bytes, self.is_tidy) = (self.bytes + bytes, false);
+        (self.bytes, self.loose.is_untidy) = (self.bytes + bytes, true);
+        self.plan.made.push(place);
+        Ok(())
     }
 }
 

@@ -4,6 +4,7 @@
 //! into a batch with others of its material, and leaves that when anything about it changes.
 
 mod batch;
+mod loose;
 mod merging;
 mod style;
 
@@ -12,6 +13,8 @@ use super::{Attached, Graph, Slot};
 use crate::math::Extent;
 use crate::{Material, Mesh};
 pub(crate) use batch::Batch;
+pub(crate) use loose::Kin;
+use loose::LooseList;
 use merging::Plan;
 use style::Class;
 pub(crate) use style::{Pose, Style};
@@ -43,23 +46,6 @@ enum Standing {
     Merged(u32, u16),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Loose {
-    style: Style,
-    sequence: u32,
-    slot: Slot,
-    kin: Kin,
-}
-
-/// Numbers the runs of loose nodes, so that a frame need not compare their materials.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Kin {
-    /// Equal for those that can share a draw.
-    pub class: u32,
-    /// Equal for those of them that also have one mesh and one pose.
-    pub twins: u32,
-}
-
 impl Drawable {
     #[inline]
     fn shares_with(&self, other: &Self) -> bool {
@@ -74,9 +60,7 @@ pub(crate) struct Drawables {
     added: u32,
     /// Those whose mesh or material may have changed.
     restyled: SlotSet,
-    /// Those in no batch. It is sorted and exact only while `is_tidy`.
-    loose: Vec<Loose>,
-    is_tidy: bool,
+    loose: LooseList,
     batches: Vec<Option<Batch>>,
     plan: Plan,
     /// The frames that have drawn this scene, and the renderer's number for the last.
@@ -92,8 +76,7 @@ impl Drawables {
             all: Attached::default(),
             added: 0,
             restyled: SlotSet::default(),
-            loose: Vec::new(),
-            is_tidy: true,
+            loose: LooseList::default(),
             batches: Vec::new(),
             plan: Plan::default(),
             frames: 0,
@@ -108,8 +91,18 @@ impl Drawables {
         self.all.get(slot)
     }
 
-    pub fn get_mut(&mut self, slot: Slot) -> Option<&mut Drawable> {
+    fn get_mut(&mut self, slot: Slot) -> Option<&mut Drawable> {
         self.all.get_mut(slot).inspect(|_| self.restyled.insert(slot))
+    }
+
+    pub fn mesh_mut(&mut self, slot: Slot) -> Option<&mut Mesh> {
+        self.get_mut(slot).map(|drawable| &mut drawable.mesh)
+    }
+
+    pub fn material_mut(&mut self, slot: Slot) -> Option<&mut Material> {
+        // The new material may hash as the old one did.
+        self.loose.is_untidy = true;
+        self.get_mut(slot).map(|drawable| &mut drawable.material)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Drawable> {
@@ -117,6 +110,7 @@ impl Drawables {
     }
 
     pub fn set(&mut self, slot: Slot, mesh: Mesh, material: Material) {
+        self.loose.is_untidy = true;
         if let Some(old) = self.get_mut(slot) {
             (old.mesh, old.material) = (mesh, material);
             return;
@@ -141,7 +135,7 @@ impl Drawables {
         if self.all.get(slot).is_some() {
             self.leave_batch(slot);
             self.all.remove(slot);
-            self.is_tidy = false;
+            self.loose.is_untidy = true;
         }
     }
 
@@ -150,7 +144,7 @@ impl Drawables {
     }
 
     pub fn set_budget(&mut self, bytes: usize) {
-        self.budget = bytes;
+        (self.budget, self.plan.is_out_of_room) = (bytes, false);
         for place in (0..self.batches.len()).rev() {
             if self.bytes > bytes {
                 self.dissolve(place);
@@ -168,7 +162,7 @@ impl Drawables {
             let style = Style { class, mesh, ..drawable.style };
             drawable.mesh_extent = drawable.mesh.bounds().as_ref().map(Extent::of);
             if std::mem::replace(&mut drawable.style, style) != style {
-                self.list_as_loose(slot);
+                self.loose.add(slot);
             }
             graph.moved.insert(slot);
         }
@@ -177,11 +171,11 @@ impl Drawables {
         moved.drain().for_each(|slot| self.follow(slot, graph));
         graph.moved = moved;
 
-        self.tidy();
+        self.loose.tidy(&self.all);
         if self.last_frame.replace(frame) != Some(frame) {
             self.frames += 1;
             self.merge_some();
-            self.tidy();
+            self.loose.tidy(&self.all);
         }
     }
 
@@ -202,37 +196,9 @@ impl Drawables {
         if drawable.standing != Standing::Loose {
             drawable.patience = (drawable.patience * 4).min(MOST_PATIENCE);
             self.leave_batch(slot);
-            self.list_as_loose(slot);
+            self.loose.add(slot);
         } else if is_misplaced {
-            self.is_tidy = false;
-        }
-    }
-
-    fn list_as_loose(&mut self, slot: Slot) {
-        self.loose.push(Loose { slot, ..Loose::default() });
-        self.is_tidy = false;
-    }
-
-    fn tidy(&mut self) {
-        if std::mem::replace(&mut self.is_tidy, true) {
-            return;
-        }
-        self.loose.retain_mut(|loose| match self.all.get(loose.slot) {
-            Some(&Drawable { standing: Standing::Loose, style, sequence, .. }) => {
-                *loose = Loose { style, sequence, slot: loose.slot, kin: Kin::default() };
-                true
-            }
-            _ => false,
-        });
-        self.loose.sort_unstable();
-        self.loose.dedup();
-        let (mut kin, mut last) = (Kin::default(), None::<&Drawable>);
-        for loose in &mut self.loose {
-            let Some(drawable) = self.all.get(loose.slot) else { continue };
-            let alike = last.replace(drawable).filter(|last| last.shares_with(drawable));
-            kin.class += u32::from(alike.is_none());
-            kin.twins += u32::from(alike.is_none_or(|last| last.style != drawable.style));
-            loose.kin = kin;
+            self.loose.is_untidy = true;
         }
     }
 
@@ -256,19 +222,23 @@ impl Drawables {
     fn dissolve(&mut self, place: usize) {
         let Some(batch) = self.batches[place].take() else { return };
         self.bytes -= batch.bytes;
+        self.plan.is_out_of_room = false;
         for (slot, _) in batch.members {
             if let Some(drawable) = self.all.get_mut(slot) {
                 drawable.standing = Standing::Loose;
             }
-            self.list_as_loose(slot);
+            self.loose.add(slot);
         }
     }
 
     /// As of the last refresh, with those that can share a draw next to each other.
     pub fn loose(&self) -> impl Iterator<Item = (Slot, &Drawable, Kin)> {
-        self.loose
-            .iter()
-            .filter_map(|loose| Some((loose.slot, self.all.get(loose.slot)?, loose.kin)))
+        self.loose.iter().filter_map(|(slot, kin)| Some((slot, self.all.get(slot)?, kin)))
+    }
+
+    /// Those that this frame has made.
+    pub fn new_batches(&self) -> impl Iterator<Item = &Batch> {
+        self.plan.made.iter().filter_map(|&place| self.batch(place))
     }
 
     /// Each with its place for `batch`.

@@ -76,8 +76,10 @@ impl Class {
 
 fn hash(material: &Material) -> u64 {
     let (surface, mut hasher) = (material.surface(), FxHasher::default());
-    let mut write =
-        |values: &[f32]| values.iter().for_each(|value| hasher.write_u32(value.to_bits()));
+    // Round numbers differ only in their high bits, which this hash mixes least.
+    let mut write = |values: &[f32]| {
+        values.iter().for_each(|value| hasher.write_u32(value.to_bits().swap_bytes()));
+    };
     for color in
         [surface.color, surface.specular, surface.emissive].into_iter().chain(surface.ambient)
     {
