@@ -34,6 +34,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The display, EGL or the GL driver failed.
     Display,
+    /// A replay came to a state other than the recorded one.
+    ReplayDiffers,
 }
 
 impl Error {

@@ -7,7 +7,7 @@
 //! a picture to a viewport, a [`Texture`] or a mirror, and a [`Canvas`] draws without a scene.
 //! An [`Action`] binds keys and pads alike, an [`Animator`] plays a model's animations, and
 //! [`outdoors`] has terrain, vegetation, particles and a sky. [`motion`] moves nodes and cameras,
-//! `physics` makes them collide and drive, and [`overlay`] puts text and menus on top. [`overlay`] has text, sprites and menus.
+//! `physics` makes them collide and drive, and [`overlay`] puts text and menus on top.
 //!
 //! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
 //! from the bottom left, and texture coordinates from the top left.
@@ -30,7 +30,7 @@ mod render;
 mod scene;
 
 pub use app::{
-    Action, App, Binding, Button, Config, Diagnosis, Frame, Input, Pad, RunOption, Touch,
+    Action, App, Binding, Button, Config, Diagnosis, Frame, Input, Pad, Profile, RunOption, Touch,
 };
 pub use error::{Error, ErrorKind, Result};
 pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
@@ -45,13 +45,14 @@ pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
 pub use render::{Canvas, Clear, Stats, View};
 pub use scene::{
     Aim, Animation, Animator, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node,
-    NodeId, NodeMut, Projector, Repeat, Scene, Space, Target, Viewport,
+    NodeId, NodeMut, Projector, Repeat, Scene, Space, Target, Unseen, Viewport,
 };
 
 /// Compiles the Rust in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/animation.md")]
+#[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]

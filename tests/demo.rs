@@ -40,7 +40,7 @@ fn every_frame_of_a_lap_in_snow_is_within_the_budget() {
     for backend in BACKENDS {
         let file = tempfile::NamedTempFile::new().unwrap();
         let mut game =
-            demo("--autopilot --weather snow --display headless --size 800x480 --frames 3000");
+            demo("--autopilot --weather snow --display headless --profile pandora --frames 3000");
         // Counting needs no pixels.
         game.envs([("GALLIUM_NOOP", "1"), ("GALLIUM_THREAD", "0")]);
         let output =
@@ -48,6 +48,8 @@ fn every_frame_of_a_lap_in_snow_is_within_the_budget() {
         assert!(String::from_utf8_lossy(&output.unwrap().stdout).contains("Lap 1: "));
         let stats: serde_json::Value = serde_json::from_reader(file.reopen().unwrap()).unwrap();
         println!("{backend}: {}", stats["peak"]);
+        assert_eq!([&stats["width"], &stats["height"]], [800, 480]);
+        assert_eq!(stats["over_budget"], serde_json::json!([]));
         for (key, most) in [("draw_calls", 100), ("triangles", 60_000), ("gpu_bytes", 24 << 20)] {
             assert!((1..=most).contains(&stats["peak"][key].as_u64().unwrap()), "{stats}");
         }
@@ -106,11 +108,13 @@ impl Drop for Running {
 #[cfg(feature = "x11")]
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
-fn keys_alone_go_from_the_title_into_a_race_and_out_again() {
+fn keys_alone_go_from_the_title_into_a_race_and_out_again_and_a_replay_ends_in_the_same_picture() {
+    let folder = tempfile::tempdir().unwrap();
     let screen = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "320x240x24"];
     let server = Running::start(Command::new("Xvfb").args(screen));
     let display = format!(":{}", server.line());
-    let mut game = Running::start(demo("--display x11 --size 320x240").env("DISPLAY", &display));
+    let mut game = demo("--display x11 --size 320x240 --record race --screenshot played.png");
+    let mut game = Running::start(game.env("DISPLAY", &display).current_dir(&folder));
     let press = |keys: &str| {
         let sent = Command::new("xdotool")
             .arg("key")
@@ -136,4 +140,21 @@ fn keys_alone_go_from_the_title_into_a_race_and_out_again() {
         Err(mpsc::RecvTimeoutError::Disconnected)
     );
     assert!(game.0.wait().unwrap().success());
+
+    let mut again = demo("--display headless --replay race --screenshot replayed.png");
+    let replay = again.current_dir(&folder).output().unwrap();
+    let [printed, said] =
+        [replay.stdout, replay.stderr].map(|text| String::from_utf8(text).unwrap());
+    assert!(replay.status.success() && said.contains("every hash is equal"), "{said}");
+    assert_eq!(printed, "Title\nRacing\nPaused\nRacing\nPaused\nTitle\n");
+    let [played, replayed] =
+        ["played.png", "replayed.png"].map(|name| image::open(folder.path().join(name)).unwrap());
+    assert!(played == replayed);
+
+    let other = demo("--display headless --replay race --hour 3 --autopilot")
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&other.stderr);
+    assert!(other.status.code() == Some(1) && said.contains("frame 0 is the first"), "{said}");
 }

@@ -17,6 +17,12 @@ macro_rules! keys {
                     _ => None,
                 }
             }
+
+            pub(crate) fn code(self) -> u16 {
+                match self {
+                    $(Self::$name => $code,)*
+                }
+            }
         }
     };
 }

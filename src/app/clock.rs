@@ -1,6 +1,5 @@
 //! Game time, and the pace of frames.
 
-use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
 const NOMINAL_STEP: f64 = 1.0 / 60.0;
@@ -12,7 +11,8 @@ pub(super) enum Pace {
     /// Every frame is 1/60 s, and nothing sleeps.
     Fixed,
     Real {
-        max_fps: Option<NonZeroU32>,
+        /// The least time from one frame to the next.
+        interval: Option<Duration>,
     },
 }
 
@@ -44,8 +44,15 @@ impl Clock {
 
     /// When the next frame should begin, if there is a limit.
     fn due(&self) -> Option<Instant> {
-        let Pace::Real { max_fps } = self.pace else { return None };
-        Some(self.began?.1 + Duration::from_secs(1) / max_fps?.get())
+        let Pace::Real { interval } = self.pace else { return None };
+        Some(self.began?.1 + interval?)
+    }
+
+    /// Makes the next frame wait so long after the last, unless nothing sleeps.
+    pub fn hold_for(&mut self, seconds: f32) {
+        if let Pace::Real { interval } = &mut self.pace {
+            *interval = Some(Duration::from_secs_f32(seconds));
+        }
     }
 
     pub fn time_to_sleep(&self, now: Instant) -> Duration {
@@ -87,7 +94,7 @@ mod tests {
 
     #[test]
     fn a_limit_makes_up_for_late_wake_ups_but_not_for_a_stall() {
-        let mut clock = Clock::new(Pace::Real { max_fps: NonZeroU32::new(50) }, 0.0);
+        let mut clock = Clock::new(Pace::Real { interval: Some(MS * 20) }, 0.0);
         let now = Instant::now();
         clock.begin_frame(now);
         assert_eq!(clock.time_to_sleep(now + MS * 5), MS * 15);

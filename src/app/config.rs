@@ -2,7 +2,7 @@
 
 use super::options::{Options, RunOption};
 use crate::platform::display::DEFAULT_SIZE;
-use crate::{Backend, ColorBits, DisplayKind, Result, Rotation, WindowMode};
+use crate::{Backend, ColorBits, DisplayKind, Profile, Result, Rotation, WindowMode};
 use glam::UVec2;
 use std::ffi::OsString;
 use std::num::{NonZeroU32, NonZeroU64};
@@ -95,6 +95,12 @@ impl Config {
     #[must_use]
     pub fn with_texture_bits(self, bits: ColorBits) -> Self {
         self.with(|options| options.texture_bits = bits)
+    }
+
+    /// Holds the run to a device's screen, limits and budgets.
+    #[must_use]
+    pub fn with_profile(self, profile: Profile) -> Self {
+        self.with(|options| options.set_profile(profile))
     }
 
     /// Stops after this many frames. Zero is no limit.

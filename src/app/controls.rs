@@ -1,6 +1,7 @@
-//! Gathers the events of the window and of the devices into a frame's input.
+//! Gathers the events of the window and of the devices, in the upright picture's pixels.
 
 use super::Input;
+use super::recording::Turn;
 use crate::platform::display::Display;
 use crate::platform::input::{Devices, Event};
 use crate::render::Panel;
@@ -13,24 +14,22 @@ pub(super) struct Controls {
     /// `None` when headless, where a run has to be repeatable.
     pub devices: Option<Devices>,
     pub mouse_mode: MouseMode,
-    /// Kept for its memory.
-    events: Vec<Event>,
 }
 
 impl Controls {
     pub fn new(devices: Option<Devices>, dead_zone: f32) -> Self {
-        let events = Vec::with_capacity(64);
-        Self { input: Input::new(dead_zone), devices, mouse_mode: MouseMode::Free, events }
+        Self { input: Input::new(dead_zone), devices, mouse_mode: MouseMode::Free }
     }
 
-    /// Breaks if the user asked to quit.
+    /// Fills in a turn's events. Breaks if the user asked to quit.
     pub fn poll(
         &mut self,
         display: &mut dyn Display,
         rotation: Rotation,
+        Turn { events, pad_names, .. }: &mut Turn,
     ) -> Result<ControlFlow<()>> {
-        let Self { input, devices, mouse_mode, events } = self;
         events.clear();
+        pad_names.clear();
         display.poll(&mut |event| events.push(event))?;
         let panel = Panel { size: display.size(), rotation };
         // A window's pointer moves across the panel. A mouse on a desk moves as its user sits.
@@ -42,7 +41,7 @@ impl Controls {
             }
         }
         let is_console = display.kind() != DisplayKind::X11;
-        if let Some(devices) = devices {
+        if let Some(devices) = &mut self.devices {
             for event in events.iter().filter(|_| is_console) {
                 if matches!(event, Event::FocusLost | Event::FocusGained) {
                     devices.set_active(*event == Event::FocusGained);
@@ -51,27 +50,35 @@ impl Controls {
             devices.poll(&mut |event| events.push(event));
         }
 
-        input.begin_frame();
-        for &event in events.iter() {
-            input.apply(event, panel);
+        let mut pointer = None;
+        for event in events.iter_mut() {
             match event {
                 Event::PadConnected(slot) => {
-                    let name = devices.as_ref().and_then(|devices| devices.pad_name(slot));
-                    input.name_pad(slot, name.unwrap_or_default());
+                    let name = self.devices.as_ref().and_then(|devices| devices.pad_name(*slot));
+                    pad_names.push(name.unwrap_or_default());
                 }
-                Event::MouseMoved(by) if is_console && *mouse_mode == MouseMode::Free => {
-                    let at = (input.mouse_position() + by)
-                        .clamp(Vec2::ZERO, panel.upright_size().as_vec2());
-                    input.apply(Event::MouseAt(at), panel);
+                Event::MouseMoved(by) if is_console && self.mouse_mode == MouseMode::Free => {
+                    let at = pointer.unwrap_or(self.input.mouse_position()) + *by;
+                    pointer = Some(at.clamp(Vec2::ZERO, panel.upright_size().as_vec2()));
                 }
-                Event::SwitchConsole(number) => display.switch_console(number),
+                Event::Touch(_, Some(at)) => *at = panel.upright_point(*at * panel.size.as_vec2()),
+                Event::SwitchConsole(number) => display.switch_console(*number),
                 _ => {}
             }
         }
-        Ok(if events.contains(&Event::Quit) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
+        events.extend(pointer.map(Event::MouseAt));
+        let quits = events.contains(&Event::Quit);
+        Ok(if quits { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    pub fn apply(&mut self, turn: &Turn) {
+        self.input.begin_frame();
+        let mut names = turn.pad_names.iter();
+        for &event in &turn.events {
+            self.input.apply(event);
+            if let Event::PadConnected(slot) = event {
+                self.input.name_pad(slot, names.next().cloned().unwrap_or_default());
+            }
+        }
     }
 }

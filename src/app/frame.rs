@@ -16,12 +16,12 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// Seconds since the last frame, at most a quarter.
     pub fn dt(&self) -> f32 {
-        self.app.clock.step as f32
+        self.app.turn.dt
     }
 
     /// Seconds of game time. After a day an `f32` could no longer tell two frames apart well.
     pub fn time(&self) -> f64 {
-        self.app.clock.time
+        self.app.turn.time
     }
 
     /// How many frames came before this one.
@@ -31,7 +31,7 @@ impl Frame<'_> {
 
     /// Frames a second, smoothed.
     pub fn fps(&self) -> f32 {
-        self.app.clock.period.recip() as f32
+        self.app.turn.fps
     }
 
     /// What the frame before this one cost.
@@ -51,7 +51,7 @@ impl Frame<'_> {
 
     /// The whole screen.
     pub fn viewport(&self) -> Viewport {
-        Viewport::whole(self.app.panel().upright_size())
+        Viewport::whole(self.app.turn.size)
     }
 
     /// Draws what a camera sees to the whole screen.
@@ -61,7 +61,15 @@ impl Frame<'_> {
 
     /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
     pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
-        self.app.renderer()?.draw(scene, camera, view)
+        self.app.renderer()?.draw(scene, camera, view)?;
+        let App { renderer, notices, recorder, replay, state, .. } = self.app;
+        if recorder.is_some() || replay.is_some() {
+            state.add_scene(scene);
+        }
+        if cfg!(debug_assertions) && renderer.stats().draw_calls == 0 {
+            notices.scene_was_blank(scene, camera, renderer.camera_viewport(view)?);
+        }
+        Ok(())
     }
 
     /// Clears a view, to draw meshes into it from matrix stacks.

@@ -6,25 +6,33 @@ mod controls;
 mod diagnosis;
 mod frame;
 mod input;
+mod notices;
 mod options;
 mod outputs;
+mod profile;
+mod recording;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};
-use crate::render::{self, Panel, Renderer};
-use crate::{Backend, DisplayKind, Result, Rotation, Scene, Stats};
+use crate::render::{self, Cost, Limits, Panel, Renderer};
+use crate::scene::Digest;
+use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats};
 use clock::{Clock, Pace};
 pub use config::Config;
 use controls::Controls;
 pub use diagnosis::Diagnosis;
 pub use frame::Frame;
 pub use input::{Action, Binding, Button, Input, Pad, Touch};
+use notices::Notices;
 use options::Options;
 pub use options::RunOption;
+pub use profile::Profile;
+use recording::{Recorder, Replay, Turn};
 use std::hash::{BuildHasher, RandomState};
-use std::time::Instant;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 use std::{env, fmt, thread};
 
 const HEADLESS_SEED: u64 = 1;
@@ -54,6 +62,12 @@ pub struct App {
     last_stats: Stats,
     peak_stats: Stats,
     ending: Ending,
+    turn: Turn,
+    recorder: Option<Recorder>,
+    replay: Option<Replay>,
+    /// Of the scenes that this frame has drawn, if it is recorded or replayed.
+    state: Digest,
+    notices: Notices,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,13 +96,17 @@ impl App {
             .screenshot
             .iter()
             .chain(&options.stats)
+            .chain(&options.record)
             .try_for_each(|path| outputs::check_folder(path))?;
+        let replay = options.replay.as_deref().map(Replay::open).transpose()?;
+        let recorded_size = replay.as_ref().and_then(Replay::next).map(|turn| turn.size);
+        let profile_size = options.profile.map(|profile| profile.screen().0);
         let Options { size, color_bits, window_mode, .. } = options;
         let request = Request {
             title: &config.title,
             backends,
             size,
-            window_size: config.window_size,
+            window_size: recorded_size.or(profile_size).unwrap_or(config.window_size),
             color_bits,
             window_mode,
         };
@@ -103,16 +121,31 @@ impl App {
         if display.kind() == DisplayKind::X11 {
             devices = Some(Devices::open(Claim::Pads)?);
         }
-        Self::on(display, Controls::new(devices, config.dead_zone), options)
+        Self::on(display, Controls::new(devices, config.dead_zone), options, replay)
     }
 
-    fn on(display: Box<dyn Display>, controls: Controls, options: Options) -> Result<Self> {
+    fn on(
+        display: Box<dyn Display>,
+        controls: Controls,
+        options: Options,
+        replay: Option<Replay>,
+    ) -> Result<Self> {
+        let interval = options.max_fps.map(|most| Duration::from_secs(1) / most.get());
         let (pace, seed) = match display.kind() {
             DisplayKind::Headless => (Pace::Fixed, HEADLESS_SEED),
-            _ => (Pace::Real { max_fps: options.max_fps }, RandomState::new().hash_one(0)),
+            _ => (Pace::Real { interval }, RandomState::new().hash_one(0)),
+        };
+        let seed = replay.as_ref().map_or(seed, |replay| replay.seed);
+        let recorder = |path| {
+            if replay.as_ref().is_some_and(|replay| replay.is_read_from(path)) {
+                let cause = "the recording would overwrite the file that is being replayed";
+                return Err(Error::new(ErrorKind::Usage, cause, "record to another file"));
+            }
+            Recorder::create(path, seed)
         };
         Ok(Self {
             renderer: renderer_on(display.as_ref(), &options)?,
+            recorder: options.record.as_deref().map(recorder).transpose()?,
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
             controls,
@@ -122,6 +155,10 @@ impl App {
             last_stats: Stats::default(),
             peak_stats: Stats::default(),
             ending: Ending::NotYet,
+            turn: Turn { events: Vec::with_capacity(64), ..Turn::default() },
+            replay,
+            state: Digest::EMPTY,
+            notices: Notices::default(),
         })
     }
 
@@ -131,16 +168,21 @@ impl App {
         if self.ending != Ending::Ended && self.clock.frames > 0 {
             self.finish_frame()?;
         }
+        if let Some(replay) = self.replay.as_ref().filter(|_| self.ending != Ending::Ended) {
+            match replay.next() {
+                Some(turn) => self.clock.hold_for(turn.dt),
+                None => {
+                    self.ending = Ending::Ended;
+                    self.notices.say("the recording ends before its first frame");
+                }
+            }
+        }
         if self.ending == Ending::Ended {
             return Ok(None);
         }
         thread::sleep(self.clock.time_to_sleep(Instant::now()));
         self.clock.begin_frame(Instant::now());
-        // A closed window gets one more frame, since one that has been shown cannot be saved.
-        let asked_to_quit = self.controls.poll(self.display.as_mut(), self.rotation)?.is_break();
-        if asked_to_quit
-            || self.options.frames.is_some_and(|limit| self.clock.frames >= limit.get())
-        {
+        if self.take_turn()?.is_break() {
             self.ending = Ending::AfterThisFrame;
         }
         let panel = self.panel();
@@ -148,12 +190,44 @@ impl App {
         Ok(Some(Frame { app: self }))
     }
 
+    /// Gathers all that the frame tells the game, or reads it from a recording. Breaks if the frame
+    /// is the last: a closed window gets one more, since one that has been shown cannot be saved.
+    fn take_turn(&mut self) -> Result<ControlFlow<()>> {
+        let asked = self.controls.poll(self.display.as_mut(), self.rotation, &mut self.turn)?;
+        let (size, Self { turn, clock, .. }) = (self.panel().upright_size(), &mut *self);
+        (turn.time, turn.dt, turn.size) = (clock.time, clock.step as f32, size);
+        turn.fps = clock.period.recip() as f32;
+        let mut has_run_out =
+            self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
+        if let Some(replay) = &mut self.replay {
+            replay.begin_frame(&mut self.turn);
+            has_run_out |= replay.next().is_none();
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.begin_frame(&self.turn)?;
+        }
+        self.controls.apply(&self.turn);
+        Ok(if has_run_out { ControlFlow::Break(()) } else { asked })
+    }
+
     fn finish_frame(&mut self) -> Result<()> {
         self.last_stats = self.renderer()?.end_frame();
         self.peak_stats = self.peak_stats.max(self.last_stats);
-        if self.ending == Ending::AfterThisFrame {
+        if let Some(profile) = self.options.profile {
+            self.notices.check_budget(profile, &self.renderer, self.clock.frames - 1);
+        }
+        if cfg!(debug_assertions) {
+            self.notices.check_blank(&self.last_stats, self.clock.frames - 1);
+        }
+        let state = std::mem::replace(&mut self.state, Digest::EMPTY);
+        let recorded = self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.end_frame(state));
+        let checked = recorded.and(self.replay.as_ref().map_or(Ok(()), |r| r.end_frame(state)));
+        if self.ending == Ending::AfterThisFrame || checked.is_err() {
             self.ending = Ending::Ended;
-            self.save_outputs()?;
+            checked.and(self.save_outputs())?;
+            if let Some(replay) = &self.replay {
+                self.notices.say(&replay.summary());
+            }
         }
         if self.display.present()? == Presented::ContextReplaced {
             log::warn!("the GL context was lost; meshes and textures are uploaded again");
@@ -167,13 +241,14 @@ impl App {
             outputs::save_picture(path, &self.renderer.read_screen())?;
         }
         let Some(path) = &self.options.stats else { return Ok(()) };
+        let is_broken = |cost: &Cost| self.notices.broken.contains(cost);
         let report = outputs::Report {
             backend: self.backend().to_string(),
             display: self.display().to_string(),
             width: self.display.size().x,
             height: self.display.size().y,
             frames: self.clock.frames,
-            over_budget: Vec::new(),
+            over_budget: Cost::ALL.into_iter().filter(is_broken).map(Cost::key).collect(),
             peak: self.peak_stats,
             last_frame: self.last_stats,
         };
@@ -207,7 +282,8 @@ impl App {
         self.display.kind()
     }
 
-    /// A seed for the game's random numbers: new for each run, but fixed when headless.
+    /// A seed for the game's random numbers: new for each run, fixed when headless, and the
+    /// recorded one in a replay.
     pub fn seed(&self) -> u64 {
         self.seed
     }
@@ -220,13 +296,20 @@ impl render::Current for Box<dyn Display> {
 }
 
 fn renderer_on(display: &dyn Display, options: &Options) -> Result<Renderer> {
-    Renderer::new(display.backend(), &|name| display.gl_function(name), options.texture_bits)
+    let limits = options.profile.map_or(Limits::NONE, Profile::limits);
+    Renderer::new(
+        display.backend(),
+        &|name| display.gl_function(name),
+        options.texture_bits,
+        limits,
+    )
 }
 
-/// A game that breaks out of its loop still gets its screenshot and statistics.
+/// A game that breaks out of its loop still gets its screenshot, statistics and last hash.
 impl Drop for App {
     fn drop(&mut self) {
-        let has_outputs = self.options.screenshot.is_some() || self.options.stats.is_some();
+        let Options { screenshot, stats, record, replay, .. } = &self.options;
+        let has_outputs = [screenshot, stats, record, replay].iter().any(|path| path.is_some());
         if has_outputs
             && self.ending != Ending::Ended
             && self.clock.frames > 0
@@ -234,7 +317,7 @@ impl Drop for App {
         {
             self.ending = Ending::AfterThisFrame;
             if let Err(error) = self.finish_frame() {
-                eprintln!("palmlight: {error}");
+                self.notices.say(&error.to_string());
             }
         }
     }

@@ -1,5 +1,6 @@
 //! The run options that every game has, and how their text is read.
 
+use super::Profile;
 use crate::{Backend, ColorBits, DisplayKind, Error, ErrorKind, Result, Rotation, WindowMode};
 use glam::UVec2;
 use std::ffi::OsStr;
@@ -21,6 +22,9 @@ pub(super) struct Options {
     pub screenshot: Option<PathBuf>,
     pub stats: Option<PathBuf>,
     pub texture_bits: ColorBits,
+    pub profile: Option<Profile>,
+    pub record: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -38,7 +42,17 @@ impl Default for Options {
             screenshot: None,
             stats: None,
             texture_bits: ColorBits::ThirtyTwo,
+            profile: None,
+            record: None,
+            replay: None,
         }
+    }
+}
+
+impl Options {
+    pub fn set_profile(&mut self, profile: Profile) {
+        (self.profile, self.color_bits) = (Some(profile), Some(profile.screen().1));
+        self.window_mode = WindowMode::Windowed;
     }
 }
 
@@ -55,6 +69,13 @@ pub struct RunOption {
 impl RunOption {
     /// Every run option.
     pub const ALL: &[Self] = &[
+        // First, so that the other options beat what it sets.
+        Self {
+            name: "profile",
+            values: "pandora|pi",
+            help: "Hold the run to that device's screen, limits and budgets",
+            read: |options, text| choice(text, Profile::ALL).map(|it| options.set_profile(it)),
+        },
         Self {
             name: "display",
             values: "auto|kms|fbdev|x11|headless",
@@ -152,6 +173,18 @@ impl RunOption {
             help: "Save what the run and its last frame cost",
             read: |options, text| set(&mut options.stats, file(text)),
         },
+        Self {
+            name: "record",
+            values: "FILE",
+            help: "Save the seed, time steps and input as the game runs",
+            read: |options, text| set(&mut options.record, file(text)),
+        },
+        Self {
+            name: "replay",
+            values: "FILE",
+            help: "Play a recording again, and name the first frame that differs",
+            read: |options, text| set(&mut options.replay, file(text)),
+        },
     ];
 
     const SWITCH: &str = "0|1";
@@ -203,8 +236,10 @@ fn file(text: &OsStr) -> Option<Option<PathBuf>> {
 }
 
 fn auto_or<T: Copy + ToString>(text: &OsStr, choices: &[T]) -> Option<Option<T>> {
-    match trimmed(text)? {
-        "auto" => Some(None),
-        name => choices.iter().find(|choice| choice.to_string() == name).copied().map(Some),
-    }
+    if trimmed(text)? == "auto" { Some(None) } else { choice(text, choices).map(Some) }
+}
+
+fn choice<T: Copy + ToString>(text: &OsStr, choices: &[T]) -> Option<T> {
+    let name = trimmed(text)?;
+    choices.iter().find(|choice| choice.to_string() == name).copied()
 }

@@ -20,7 +20,7 @@ pub(super) struct Report {
     pub last_frame: Stats,
 }
 
-fn unwritable(path: &Path, cause: impl Display) -> Error {
+pub(super) fn unwritable(path: &Path, cause: impl Display) -> Error {
     let remedy = "name a file in a folder that exists and that you can write to";
     Error::new(ErrorKind::Io, format!("cannot write {}: {cause}", path.display()), remedy)
 }

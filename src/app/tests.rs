@@ -1,9 +1,9 @@
 //! The frame loop on a pretended display with the mock GL.
 
 use super::*;
-use crate::platform::input::{Edge, Event};
+use crate::platform::input::{Edge, Event, Finger};
 use crate::render::mock::{self, Driver, MockGl, count_allocations};
-use crate::{Camera, Color, Key, Material, Mesh, NodeId, Scene, Texture, UVec2, Vec3};
+use crate::{Camera, Color, Key, Material, Mesh, NodeId, Scene, Texture, UVec2, Vec2, Vec3};
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::rc::Rc;
@@ -52,20 +52,19 @@ impl Display for Pretended {
     }
 }
 
-fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
+pub(super) fn open(backend: Backend, options: &Options) -> Result<(App, Rc<Outside>)> {
+    let gl = MockGl::new(backend, Driver::Typical);
+    let outside =
+        Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
+    let replay = options.replay.as_deref().map(Replay::open).transpose()?;
+    let display = Box::new(Pretended(backend, outside.clone()));
+    Ok((App::on(display, Controls::new(None, 0.0), options.clone(), replay)?, outside))
+}
+
+pub(super) fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
     for &backend in render::BACKENDS {
-        let gl = MockGl::new(backend, Driver::Typical);
-        let outside =
-            Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
-        test(
-            App::on(
-                Box::new(Pretended(backend, outside.clone())),
-                Controls::new(None, 0.0),
-                options.clone(),
-            )
-            .unwrap(),
-            &outside,
-        );
+        let (app, outside) = open(backend, options).unwrap();
+        test(app, &outside);
     }
 }
 
@@ -74,7 +73,7 @@ pub(crate) fn on_each_app(test: impl Fn(App, &Outside)) {
     on_each_backend(&Options::default(), test);
 }
 
-fn textured_cube() -> (Scene, NodeId) {
+pub(super) fn textured_cube() -> (Scene, NodeId) {
     let mut scene = Scene::new();
     let texture = Texture::from_fn(4, 4, |_, _| Color::RED).unwrap();
     scene.add_mesh(&Mesh::cube(1.0), &Material::lit(Color::WHITE).with_texture(&texture));
@@ -157,4 +156,22 @@ fn a_game_that_breaks_out_of_its_loop_still_leaves_its_files() {
             (&stats["gpu_bytes"], &serde_json::json!([]))
         );
     });
+}
+
+/// The pixel tests check the picture against the same turns.
+#[test]
+fn touch_turns_with_the_picture() {
+    for (rotation, expected) in [
+        (Rotation::None, [200.0, 60.0]),
+        (Rotation::Quarter, [420.0, 200.0]),
+        (Rotation::Half, [600.0, 420.0]),
+        (Rotation::ThreeQuarters, [60.0, 600.0]),
+    ] {
+        let options = Options { rotation: Some(rotation), ..Options::default() };
+        on_each_backend(&options, |mut app, outside| {
+            outside.events.replace(vec![Event::Touch(Finger(0), Some(Vec2::new(0.25, 0.125)))]);
+            let frame = app.next_frame().unwrap().unwrap();
+            assert_eq!(frame.input().touches()[0].position(), expected.into());
+        });
+    }
 }

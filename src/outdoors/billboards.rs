@@ -122,6 +122,10 @@ impl Effect for Drawn {
         );
     }
 
+    fn noun(&self) -> &'static str {
+        "billboards"
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

@@ -265,6 +265,10 @@ impl Effect for Emitter {
         );
     }
 
+    fn noun(&self) -> &'static str {
+        "particles"
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

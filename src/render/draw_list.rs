@@ -59,6 +59,8 @@ pub(super) enum Sharing {
 pub(super) struct DrawList {
     items: Vec<Item>,
     pieces: Vec<Piece>,
+    /// The node that each piece came from.
+    owners: Vec<Slot>,
     members: Vec<Slot>,
     /// The nodes of the class at hand: those with the latest mesh, and those to be streamed.
     twins: Vec<Slot>,
@@ -78,7 +80,9 @@ impl DrawList {
         }
         self.add_loose(scene, &frustum, sharing);
         let mut pieces = std::mem::take(&mut self.pieces);
-        scene.emit_effects(&pass.view, &pass.projection, lens, &mut pieces);
+        scene.emit_effects(&pass.view, &pass.projection, lens, &mut pieces, |owner, count| {
+            self.owners.resize(count, owner)
+        });
         pieces.iter().enumerate().for_each(|(number, piece)| self.add_piece(number, piece));
         self.pieces = pieces;
         self.sort();
@@ -229,6 +233,7 @@ impl DrawList {
                     return Some(Draw {
                         coat,
                         kind,
+                        owner: self.owners[number],
                         ..Draw::new(mesh, material.surface(), (*model).into())
                     });
                 }
@@ -250,6 +255,7 @@ impl DrawList {
             Some(Draw {
                 coat,
                 company,
+                owner: first,
                 ..Draw::new(&drawable.mesh, drawable.material.surface(), model)
             })
         })
@@ -259,6 +265,7 @@ impl DrawList {
     pub fn clear(&mut self) {
         self.items.clear();
         self.pieces.clear();
+        self.owners.clear();
         self.members.clear();
         self.ranks.clear();
     }

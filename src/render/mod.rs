@@ -14,7 +14,9 @@ mod gl;
 mod gles1;
 #[cfg(feature = "gles2")]
 mod gles2;
+mod ledger;
 mod lights;
+mod limits;
 mod look;
 #[cfg(test)]
 pub(crate) mod mock;
@@ -31,7 +33,7 @@ mod vertices;
 mod view;
 
 use crate::scene::{Kind, Optics};
-use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene};
+use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene, Viewport};
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
 use destination::Screen;
@@ -40,6 +42,8 @@ pub(crate) use gl::DriverReport;
 use gl::Loader;
 use glam::Vec3;
 use image::RgbImage;
+use ledger::Ledger;
+pub(crate) use limits::{Budget, Cost, Limits};
 pub(crate) use panel::Panel;
 use pass::{Atmosphere, Pass};
 pub(crate) use pipeline::{BACKENDS, absent};
@@ -54,14 +58,22 @@ pub(crate) struct Renderer {
     screen: Screen,
     list: DrawList,
     frames: u64,
+    /// Kept only if there is a budget.
+    ledger: Option<Ledger>,
     /// A canvas lasts for one frame, so the memory for its lights is kept here.
     canvas_lights: Vec<(Light, Vec3)>,
 }
 
 impl Renderer {
-    pub fn new(backend: Backend, loader: Loader, texture_bits: ColorBits) -> Result<Self> {
+    pub fn new(
+        backend: Backend,
+        loader: Loader,
+        texture_bits: ColorBits,
+        limits: Limits,
+    ) -> Result<Self> {
         Ok(Self {
-            gpu: Gpu::new(backend, loader, texture_bits)?,
+            gpu: Gpu::new(backend, loader, texture_bits, &limits)?,
+            ledger: limits.budget.map(|_| Ledger::default()),
             screen: Screen::new()?,
             list: DrawList::default(),
             frames: 0,
@@ -72,6 +84,7 @@ impl Renderer {
     pub fn begin_frame(&mut self, panel: Panel) {
         self.frames += 1;
         self.gpu.free_dropped();
+        self.ledger.iter_mut().for_each(Ledger::clear);
         let stats = &mut self.gpu.context.stats;
         *stats = Stats { gpu_bytes: stats.gpu_bytes, ..Stats::default() };
         self.screen.begin_frame(&mut self.gpu, panel);
@@ -79,7 +92,7 @@ impl Renderer {
 
     pub fn draw(&mut self, scene: &mut Scene, camera: NodeId, view: &View) -> Result<()> {
         scene.prepare_picture(self.frames);
-        let projector = scene.projector(camera, self.screen.camera_viewport(view)?)?;
+        let projector = scene.projector(camera, self.camera_viewport(view)?)?;
         scene.fog().as_ref().map_or(Ok(()), Fog::check)?;
         let destination = self.screen.enter(&mut self.gpu, view, scene.background())?;
         let pass = Pass::new(
@@ -111,7 +124,12 @@ impl Renderer {
                 Kind::Backdrop => backdrop.get_or_insert_with(|| pass.for_backdrop()),
                 _ => pass,
             };
-            self.gpu.submit(pass, &draw, &mut applied)
+            let before = self.gpu.context.stats;
+            self.gpu.submit(pass, &draw, &mut applied)?;
+            if let Some(ledger) = &mut self.ledger {
+                ledger.note(scene, &draw, [before, self.gpu.context.stats]);
+            }
+            Ok(())
         });
         self.list.clear();
         drawn
@@ -120,6 +138,20 @@ impl Renderer {
     fn has_palettes(&self, pass: &Pass) -> bool {
         let lights = pass.lights.suns.len() + pass.lights.lamps.len();
         lights <= company::LIGHTS_BESIDE_PALETTE && !self.gpu.is_fixed_function()
+    }
+
+    pub fn camera_viewport(&self, view: &View) -> Result<Viewport> {
+        self.screen.camera_viewport(view)
+    }
+
+    /// This frame's, so far.
+    pub fn stats(&self) -> Stats {
+        self.gpu.context.stats
+    }
+
+    /// What has most of a cost in this frame, in words.
+    pub fn costliest(&self, cost: Cost) -> Vec<(u64, String)> {
+        self.ledger.as_ref().map(|ledger| ledger.costliest(&self.gpu, cost)).unwrap_or_default()
     }
 
     pub fn end_frame(&mut self) -> Stats {

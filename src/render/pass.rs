@@ -60,10 +60,8 @@ impl Pass {
             * Mat4::from_scale(Vec3::new(0.5, -0.5, 0.0));
         let viewport_uv = to_uv * projection;
         let optics = Optics {
-            pixels_a_metre: projection.y_axis.y.abs() * height / 2.0,
-            has_perspective: projection.row(3) != Vec4::W,
-            largest_point: 0.0,
             points_are_upright: placement.x_axis.x > 0.0 && placement.y_axis.y > 0.0,
+            ..Optics::new(&projection, height)
         };
         let handedness = handedness_of(&projection).then(placement.determinant());
         let (view, projection) = match mirror {

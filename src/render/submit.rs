@@ -1,13 +1,14 @@
 //! Turns one mesh and its material into calls on the back end.
 
+use super::Limits;
 use super::company::{self, Company};
 use super::gl::{Attribute, Context, Loader, Meshes, Textures};
 use super::look::{look, raster, stage};
 use super::pass::Pass;
 use super::pipeline::{self, Look, Pipeline};
 use super::vertices::{Alpha, Layout, Needs, UvForm};
-use crate::graphics::{Placer, Shading, Surface};
-use crate::scene::{Batch, Kind};
+use crate::graphics::{Identity, Placer, Shading, Surface};
+use crate::scene::{Batch, Kind, Slot};
 use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Scene, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
@@ -16,7 +17,7 @@ use smallvec::SmallVec;
 pub(super) struct Gpu {
     pub context: Context,
     pub textures: Textures,
-    meshes: Meshes,
+    pub meshes: Meshes,
     pipeline: Box<dyn Pipeline>,
 }
 
@@ -31,6 +32,8 @@ pub(super) struct Draw<'a> {
     pub coat: Coat,
     /// With company, `mesh` is the first one's.
     pub company: Company<'a>,
+    /// The node that it is for, or the first of them.
+    pub owner: Slot,
 }
 
 /// Which of a material's pixels a draw is for.
@@ -57,6 +60,19 @@ impl<'a> Draw<'a> {
             kind: &Kind::Mesh,
             coat: Coat::Whole,
             company: Company::Alone,
+            owner: Slot::ROOT,
+        }
+    }
+
+    /// The key under which the GPU keeps its vertices, and what they go with. A stream has none.
+    pub fn stored_as(&self) -> Option<(usize, &'a Identity)> {
+        let own = self.mesh.identity();
+        match self.company {
+            Company::Alone => Some((own.key(), own)),
+            // A key is an address, so the next number is free for the mesh's copies.
+            Company::Palette(..) => Some((own.key() + 1, own)),
+            Company::Batch(_, batch) => Some((batch.identity.key(), &batch.identity)),
+            Company::Stream(..) => None,
         }
     }
 
@@ -88,8 +104,13 @@ impl<'a> Draw<'a> {
 pub(super) struct Applied(Option<(*const Surface, Layout, Topology, Coat)>);
 
 impl Gpu {
-    pub fn new(backend: Backend, loader: Loader, texture_bits: ColorBits) -> Result<Self> {
-        let context = Context::new(backend, loader)?;
+    pub fn new(
+        backend: Backend,
+        loader: Loader,
+        texture_bits: ColorBits,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let context = Context::new(backend, loader, limits)?;
         let pipeline = pipeline::open(backend, loader, &context)?;
         Ok(Self {
             context,

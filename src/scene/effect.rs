@@ -1,11 +1,11 @@
 //! Content that depends on the camera or on time, such as terrain or snow. Higher layers supply
 //! it, and the renderer sees only the pieces that it hands over for each picture.
 
-use super::{Light, NodeId, NodeMut, Scene, Wind, transform};
+use super::{Light, NodeId, NodeMut, Scene, Slot, Wind, transform};
 use crate::graphics::Swarm;
 use crate::math::Frustum;
 use crate::{Color, Fog, Material, Mesh};
-use glam::{Affine3, Mat3, Mat4, Vec3};
+use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use std::any::Any;
 use std::fmt::Debug;
 
@@ -21,6 +21,9 @@ pub(crate) trait Effect: Any + Debug + Send + Sync {
     fn climate(&self) -> Option<Climate> {
         None
     }
+
+    /// What a message calls it.
+    fn noun(&self) -> &'static str;
 
     fn boxed_clone(&self) -> Box<dyn Effect>;
 }
@@ -54,7 +57,32 @@ pub(crate) struct Optics {
     pub points_are_upright: bool,
 }
 
+impl Viewer {
+    /// `None` if the node is flattened, and so has no space of its own.
+    pub fn new(
+        to_world: Affine3,
+        [view, projection]: [&Mat4; 2],
+        lens: Optics,
+        wind: Wind,
+    ) -> Option<Self> {
+        let model_view = *view * Mat4::from(to_world);
+        let camera = transform::inverse(&Affine3::from_mat4(model_view))?;
+        let (eye, forward) = (camera.translation, -camera.matrix3.z_axis.normalize_or(Vec3::Z));
+        let frustum = Frustum::new(&(*projection * model_view));
+        Some(Self { eye, forward, frustum, lens, to_world, wind })
+    }
+}
+
 impl Optics {
+    /// For an upright picture so many pixels high, with no point sprites.
+    pub fn new(projection: &Mat4, height: f32) -> Self {
+        Self {
+            pixels_a_metre: projection.y_axis.y.abs() * height / 2.0,
+            has_perspective: projection.row(3) != Vec4::W,
+            largest_point: 0.0,
+            points_are_upright: true,
+        }
+    }
     /// The pixels that a length covers at a distance, both in the world's metres.
     pub fn pixels(&self, length: f32, distance: f32) -> f32 {
         self.pixels_a_metre * length / if self.has_perspective { distance } else { 1.0 }
@@ -154,16 +182,14 @@ impl Scene {
         projection: &Mat4,
         lens: Optics,
         pieces: &mut Vec<Piece>,
+        mut has_emitted: impl FnMut(Slot, usize),
     ) {
         for (slot, effect) in self.effects.all_mut() {
             let Some(&to_world) = self.graph.shown_world(slot) else { continue };
-            let model_view = *view * Mat4::from(to_world);
-            let Some(camera) = transform::inverse(&Affine3::from_mat4(model_view)) else {
-                continue;
-            };
-            let (eye, forward) = (camera.translation, -camera.matrix3.z_axis.normalize_or(Vec3::Z));
-            let frustum = Frustum::new(&(*projection * model_view));
-            effect.emit(&Viewer { eye, forward, frustum, lens, to_world, wind: self.wind }, pieces);
+            if let Some(viewer) = Viewer::new(to_world, [view, projection], lens, self.wind) {
+                effect.emit(&viewer, pieces);
+                has_emitted(slot, pieces.len());
+            }
         }
     }
 }

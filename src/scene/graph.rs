@@ -245,7 +245,7 @@ impl Graph {
     }
 
     /// A node and its descendants, parents first.
-    pub fn subtree(&self, top: Slot) -> impl Iterator<Item = Slot> {
+    pub fn subtree(&self, top: Slot) -> impl Iterator<Item = Slot> + Clone {
         iter::successors(Some(top), move |&slot| step(&self.records, slot, top))
     }
 

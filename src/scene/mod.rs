@@ -4,6 +4,8 @@ mod animation;
 mod attached;
 mod camera;
 mod compose;
+mod describe;
+mod digest;
 mod drawables;
 mod effect;
 mod fog;
@@ -18,6 +20,7 @@ mod stacks;
 #[cfg(test)]
 mod tests;
 mod transform;
+mod unseen;
 mod wind;
 
 use crate::{Color, Material, Mesh};
@@ -28,9 +31,9 @@ pub(crate) use animation::{Deformation, Joint, Repertoire};
 use animation::{Deformer, Player};
 use attached::Attached;
 pub use camera::{Camera, Target};
+pub(crate) use digest::Digest;
 pub(crate) use drawables::{Batch, Drawable, Drawables, Kin, Pose};
 pub(crate) use effect::{Climate, Effect, Kind, Optics, Piece, Step, Viewer};
-#[cfg(any(feature = "gles1", feature = "gles2"))]
 pub(crate) use fog::Falloff;
 pub use fog::Fog;
 use glam::{Affine3, Vec3};
@@ -47,6 +50,7 @@ pub use stacks::{MatrixStack, MatrixStacks};
 pub(crate) use transform::{Transform, inverse};
 #[cfg(feature = "physics")]
 pub(crate) use transform::{mirrored, unit};
+pub use unseen::Unseen;
 pub use wind::Wind;
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.

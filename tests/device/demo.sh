@@ -3,7 +3,8 @@
 # Compiling llvmpipe's shaders would take an emulated CPU longer than interpreting them does.
 plays_the_game() {
     mkfifo /tmp/screens /tmp/buttons
-    GALLIUM_DRIVER=softpipe "$BIN/palmlight" demo --display fbdev --size 160x120 >/tmp/screens &
+    GALLIUM_DRIVER=softpipe "$BIN/palmlight" demo --display fbdev --size 160x120 \
+        --record /out/demo.recording >/tmp/screens &
     local game=$! screen
     "$BIN/examples/game_probe" pad </tmp/buttons &
     exec 7</tmp/screens 8>/tmp/buttons

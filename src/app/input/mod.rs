@@ -8,7 +8,7 @@ mod tests;
 mod touch;
 
 use crate::platform::input::{Event, MAX_PADS, PadSlot};
-use crate::render::Panel;
+
 pub use action::{Action, Binding};
 pub use buttons::Button;
 use buttons::{Buttons, Phase};
@@ -146,7 +146,7 @@ impl Input {
     }
 
     /// Takes an event that is in the upright picture's pixels, but for a touch, which is not.
-    pub(super) fn apply(&mut self, event: Event, panel: Panel) {
+    pub(super) fn apply(&mut self, event: Event) {
         match event {
             Event::Key(key, edge) => self.keys.change(key as u8, edge),
             Event::MouseButton(button, edge) => self.mouse.change(button as u8, edge),
@@ -162,10 +162,7 @@ impl Input {
                 self.pad_in(slot).release_all();
                 self.pad_in(slot).name = None;
             }
-            Event::Touch(finger, at) => {
-                let at = at.map(|at| panel.upright_point(at * panel.size.as_vec2()));
-                self.touches.place(finger.0.into(), at);
-            }
+            Event::Touch(finger, at) => self.touches.place(finger.0.into(), at),
             Event::FocusLost => {
                 self.keys.release_all();
                 self.mouse.release_all();

@@ -1,15 +1,14 @@
 use super::*;
 use crate::platform::input::Edge::{Down, Up};
 use crate::platform::input::Finger;
-use crate::{Key, PadAxis, PadButton, Rotation, UVec2};
+use crate::{Key, PadAxis, PadButton};
 
-const PANEL: Panel = Panel { size: UVec2::new(320, 480), rotation: Rotation::None };
 const FIRST: PadSlot = PadSlot(0);
 const SECOND: PadSlot = PadSlot(1);
 
 fn frame<'a>(input: &'a mut Input, events: &[Event]) -> &'a Input {
     input.begin_frame();
-    events.iter().for_each(|&event| input.apply(event, PANEL));
+    events.iter().for_each(|&event| input.apply(event));
     input
 }
 
@@ -18,7 +17,7 @@ impl Input {
     pub(crate) fn holding(keys: &[Key], events: &[Event]) -> Self {
         let mut input = Self::new(0.0);
         let keys = keys.iter().map(|&key| Event::Key(key, Down));
-        keys.chain(events.iter().copied()).for_each(|event| input.apply(event, PANEL));
+        keys.chain(events.iter().copied()).for_each(|event| input.apply(event));
         input
     }
 }
@@ -136,29 +135,11 @@ fn an_action_can_heed_one_pad_and_half_an_axis() {
 #[test]
 fn a_tap_within_one_frame_is_seen_once() {
     let mut input = Input::new(0.0);
-    let tap = [Some(Vec2::splat(0.5)), None].map(|at| Event::Touch(Finger(2), at));
+    let tap = [Some(Vec2::new(160.0, 240.0)), None].map(|at| Event::Touch(Finger(2), at));
     let [touch] = frame(&mut input, &tap).touches() else { panic!("one finger tapped") };
     assert_eq!(
         (touch.finger(), touch.position(), touch.pressed(), touch.released()),
         (2, Vec2::new(160.0, 240.0), true, true)
     );
     assert_eq!(frame(&mut input, &[]).touches(), []);
-}
-
-/// R8; the pixel tests check the picture against the same turns.
-#[test]
-fn touch_turns_with_the_picture() {
-    for (rotation, expected) in [
-        (Rotation::None, [80.0, 60.0]),
-        (Rotation::Quarter, [420.0, 80.0]),
-        (Rotation::Half, [240.0, 420.0]),
-        (Rotation::ThreeQuarters, [60.0, 240.0]),
-    ] {
-        let mut input = Input::new(0.0);
-        input.apply(
-            Event::Touch(Finger(0), Some(Vec2::new(0.25, 0.125))),
-            Panel { rotation, ..PANEL },
-        );
-        assert_eq!(input.touches()[0].position(), expected.into());
-    }
 }

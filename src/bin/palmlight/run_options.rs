@@ -28,8 +28,9 @@ pub fn config(title: &str, arguments: &ArgMatches) -> Config {
         let option = RunOption::ALL.iter().find(|option| option.name() == name)?;
         given(name).cloned().or_else(|| env::var_os(option.variable()))
     };
-    let is_snapshot =
-        chosen("screenshot").is_some() && chosen("display").is_some_and(|d| d == "headless");
+    let is_snapshot = chosen("screenshot").is_some()
+        && chosen("replay").is_none_or(|file| file.is_empty())
+        && chosen("display").is_some_and(|d| d == "headless");
     let config = Config::new(title).with_frames(is_snapshot.into());
     RunOption::ALL.iter().fold(config, |config, option| match given(option.name()) {
         Some(value) => config.with_flag(*option, value),

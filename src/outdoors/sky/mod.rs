@@ -215,6 +215,10 @@ impl Effect for Sky {
         self.snow.sample(pieces);
     }
 
+    fn noun(&self) -> &'static str {
+        "the sky"
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

@@ -137,6 +137,10 @@ impl Effect for TerrainNode {
         );
     }
 
+    fn noun(&self) -> &'static str {
+        "terrain"
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(Self::new(&self.terrain))
     }

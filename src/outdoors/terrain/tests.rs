@@ -32,7 +32,7 @@ fn emit(scene: &mut Scene, eye: Vec3, pieces: &mut Vec<Piece>) {
         points_are_upright: true,
     };
     pieces.clear();
-    scene.emit_effects(&view, &camera.projection(Vec2::ONE).unwrap(), lens, pieces);
+    scene.emit_effects(&view, &camera.projection(Vec2::ONE).unwrap(), lens, pieces, |_, _| {});
 }
 
 fn pieces_of(terrain: &Terrain, eye: Vec3) -> Vec<Piece> {

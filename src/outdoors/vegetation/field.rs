@@ -183,6 +183,10 @@ impl Effect for Field {
         pieces.push(billboards::sample(Topology::Triangles, Some(Vec3::Y), &self.material, swarm));
     }
 
+    fn noun(&self) -> &'static str {
+        "vegetation"
+    }
+
     fn boxed_clone(&self) -> Box<dyn Effect> {
         Box::new(self.clone())
     }

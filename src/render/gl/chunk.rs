@@ -109,6 +109,10 @@ impl GpuChunk {
         }
     }
 
+    pub(super) fn bytes(&self) -> u64 {
+        (self.vertices.bytes + self.indices.bytes + self.placed.0.bytes) as u64
+    }
+
     pub(super) fn free(&self, context: &mut Context) {
         for buffer in
             [self.vertices, self.indices, self.placed.0].iter().filter(|buffer| buffer.name != 0)

@@ -1,7 +1,7 @@
 //! Meshes and batches on the GPU: uploaded on first use, and freed once they are dropped.
 
 use super::{Context, GpuChunk, gl};
-use crate::graphics::{Identity, Placer, Revision, Watcher};
+use crate::graphics::{Placer, Revision, Watcher};
 use crate::render::company::{self, Company};
 use crate::render::submit::Draw;
 use crate::render::vertices::{Chunk, Layout, Needs, Packer, Part, UvForm};
@@ -78,16 +78,13 @@ impl Meshes {
         placer: Option<&Placer>,
     ) -> Result<&GpuMesh> {
         let mesh = draw.mesh;
-        // An identity's key is an address, so the next number is free for the mesh's copies.
-        let (identity, variant, revision): (&Identity, _, _) = match draw.company {
-            Company::Alone => (mesh.identity(), 0, mesh.revision()),
-            Company::Palette(..) => (mesh.identity(), 1, mesh.revision()),
-            Company::Batch(_, batch) => {
-                (&batch.identity, 0, Revision { vertices: 0, indices: batch.revision })
-            }
+        let revision = match draw.company {
             Company::Stream(scene, nodes) => return Ok(self.stream(context, scene, nodes, needs)),
+            Company::Batch(_, batch) => Revision { vertices: 0, indices: batch.revision },
+            _ => mesh.revision(),
         };
-        let entry = self.uploaded.entry(identity.key() + variant);
+        let (key, identity) = draw.stored_as().expect("only a stream has no key");
+        let entry = self.uploaded.entry(key);
         let (_, gpu) = entry.or_insert_with(|| (identity.watch(), GpuMesh::default()));
         if !matches!(draw.company, Company::Batch(..)) {
             // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
@@ -131,6 +128,13 @@ impl Meshes {
         let packed = packer.join(parts, vertices, gpu.layout, needs.alpha);
         fill(context, chunk_at(gpu, 0, chunks_made), &packed, gl::DYNAMIC_DRAW);
         gpu
+    }
+
+    /// Each key, with its bytes.
+    pub fn holdings(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.uploaded
+            .iter()
+            .map(|(&key, (_, gpu))| (key, gpu.chunks.iter().map(GpuChunk::bytes).sum()))
     }
 
     /// Begins a frame.

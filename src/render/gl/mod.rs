@@ -11,8 +11,8 @@ mod report;
 mod state;
 mod textures;
 
-use super::Stats;
 use super::pixels::{Sizes, TextureLimits};
+use super::{Limits, Stats};
 use crate::{Backend, Error, Result};
 use bindings::{framebuffer, shared as gl};
 pub(super) use chunk::{Attribute, GpuChunk, Pointer};
@@ -73,7 +73,7 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub fn new(backend: Backend, loader: Loader) -> Result<Self> {
+    pub fn new(backend: Backend, loader: Loader, held_to: &Limits) -> Result<Self> {
         let gl = load(loader, |find| gl::Gles2::load_with(find))?;
         let (suffix, sizes) = match backend {
             Backend::Gles1 => ("OES", Sizes::PowersOfTwo),
@@ -81,7 +81,8 @@ impl Context {
         };
         // eglGetProcAddress answers for any name, so only the extension string can tell.
         let extensions = text(&gl, gl::EXTENSIONS);
-        let has = |wanted| backend == Backend::Gles2 || extensions.split(' ').any(|e| e == wanted);
+        let listed = extensions.split(' ').filter(|name| !held_to.hidden_extensions.contains(name));
+        let has = |wanted| backend == Backend::Gles2 || listed.clone().any(|name| name == wanted);
         let mirrors_textures = has("GL_OES_texture_mirrored_repeat");
         let suffixed = |name: &str| loader(&format!("{name}{suffix}"));
         let framebuffers = has("GL_OES_framebuffer_object")
@@ -89,7 +90,8 @@ impl Context {
             .flatten();
         let mut max_side = 0;
         call!(gl.GetIntegerv(gl::MAX_TEXTURE_SIZE, &mut max_side));
-        let limits = TextureLimits { max_side: 1 << max_side.max(64).ilog2(), sizes };
+        let max_side = held_to.largest_texture.min(1 << max_side.max(64).ilog2());
+        let limits = TextureLimits { max_side, sizes };
         call!(gl.PixelStorei(gl::UNPACK_ALIGNMENT, 1));
         call!(gl.Enable(gl::DEPTH_TEST));
         let mut point_sizes = [0; 2];

@@ -98,6 +98,11 @@ impl Textures {
         Ok((size, None))
     }
 
+    /// Each key, with its size as stored and its bytes.
+    pub fn holdings(&self) -> impl Iterator<Item = (usize, UVec2, u64)> {
+        self.uploaded.iter().map(|(&key, gpu)| (key, gpu.size, gpu.bytes as u64))
+    }
+
     pub fn free_dropped(&mut self, context: &mut Context) {
         self.uploaded.retain(|_, gpu| {
             let dropped = gpu.watcher.is_dropped();

@@ -31,7 +31,9 @@ pub(crate) fn on_every_gl(test: impl Fn(&mut Rig)) {
     {
         println!("on {backend} with the {driver:?} driver");
         let gl = MockGl::new(backend, driver);
-        let renderer = Renderer::new(backend, &mock::function, ColorBits::ThirtyTwo).unwrap();
+        let renderer =
+            Renderer::new(backend, &mock::function, ColorBits::ThirtyTwo, super::Limits::NONE)
+                .unwrap();
         let mut scene = Scene::new();
         let camera =
             scene.add_camera(Camera::perspective(1.0, 0.1, 100.0)).set_position(Vec3::Z * 5.0).id();

@@ -1,0 +1,188 @@
+//! The bytes of a recording. docs/debugging.md describes them, and they never change in a version.
+
+use crate::platform::input::{Edge, Event, Finger, MAX_FINGERS, MAX_PADS, PadSlot};
+use crate::scene::Digest;
+use crate::{Key, MouseButton, PadAxis, PadButton};
+use glam::{UVec2, Vec2};
+use std::io::{self, Read};
+
+pub(super) const MAGIC: &[u8; 8] = b"PALMLREC";
+pub(super) const VERSION: u32 = 1;
+const LARGEST_SIDE: u32 = 1 << 15;
+/// A frame has a few dozen at most. This keeps a damaged file from filling the memory.
+const MOST_EVENTS: u32 = 1 << 16;
+
+/// What a power cut can leave in place of the file's end.
+const NOTHING: u8 = 0;
+const FRAME: u8 = 1;
+const HASH: u8 = 2;
+
+const MOUSE_BUTTONS: [MouseButton; 3] =
+    [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
+#[rustfmt::skip]
+const PAD_BUTTONS: [PadButton; 17] = {
+    use PadButton::*;
+    [
+        South, East, West, North, Up, Down, Left, Right, LeftShoulder, RightShoulder, LeftTrigger,
+        RightTrigger, LeftStick, RightStick, Start, Select, Home,
+    ]
+};
+const PAD_AXES: [PadAxis; 6] = {
+    use PadAxis::*;
+    [LeftX, LeftY, RightX, RightY, LeftTrigger, RightTrigger]
+};
+
+/// All that a frame tells the game.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(in crate::app) struct Turn {
+    pub time: f64,
+    pub dt: f32,
+    pub fps: f32,
+    pub size: UVec2,
+    pub events: Vec<Event>,
+    /// One for each pad that the events connect.
+    pub pad_names: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    Cut,
+    Damaged,
+    Io(io::Error),
+}
+
+pub(super) enum Record {
+    /// It has been read into the turn.
+    Frame,
+    Hash(Digest),
+}
+
+pub(super) fn write_header(seed: u64, out: &mut Vec<u8>) {
+    out.extend([&MAGIC[..], &VERSION.to_le_bytes(), &seed.to_le_bytes()].concat());
+}
+
+pub(super) fn write_hash(Digest(hash): Digest, out: &mut Vec<u8>) {
+    out.push(HASH);
+    out.extend(hash.to_le_bytes());
+}
+
+pub(super) fn write_frame(turn: &Turn, out: &mut Vec<u8>) {
+    let events = turn.events.iter().filter_map(|&event| fields(event)).take(MOST_EVENTS as usize);
+    out.push(FRAME);
+    out.extend(turn.time.to_le_bytes());
+    let count = events.clone().count() as u32;
+    let words = [turn.dt.to_bits(), turn.fps.to_bits(), turn.size.x, turn.size.y, count];
+    out.extend(words.map(u32::to_le_bytes).as_flattened());
+    let mut names = turn.pad_names.iter();
+    for (kind, device, code, value) in events {
+        out.extend([kind, device]);
+        out.extend(code.to_le_bytes());
+        out.extend(value.to_array().map(f32::to_le_bytes).as_flattened());
+        if kind == PAD_CONNECTED {
+            let name = names.next().map_or("", |name| &name[..name.floor_char_boundary(255)]);
+            out.push(name.len() as u8);
+            out.extend(name.as_bytes());
+        }
+    }
+}
+
+const PAD_CONNECTED: u8 = 7;
+
+/// An event's kind, device, code and value. `None` for one that a game never sees.
+fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
+    fn code<T: PartialEq>(all: &[T], one: T) -> u16 {
+        all.iter().position(|other| *other == one).expect("the format lists every one") as u16
+    }
+    let pressure = |edge| Vec2::X * f32::from(edge == Edge::Down);
+    Some(match event {
+        Event::Key(key, edge) => (1, 0, key.code(), pressure(edge)),
+        Event::MouseButton(button, edge) => (2, 0, code(&MOUSE_BUTTONS, button), pressure(edge)),
+        Event::MouseAt(at) => (3, 0, 0, at),
+        Event::MouseMoved(by) => (4, 0, 0, by),
+        Event::Wheel(notches) => (5, 0, 0, Vec2::new(notches, 0.0)),
+        Event::FocusLost => (6, 0, 0, Vec2::ZERO),
+        Event::PadConnected(pad) => (PAD_CONNECTED, pad.0, 0, Vec2::ZERO),
+        Event::PadGone(pad) => (8, pad.0, 0, Vec2::ZERO),
+        Event::PadButton(pad, button, edge) => {
+            (9, pad.0, code(&PAD_BUTTONS, button), pressure(edge))
+        }
+        Event::PadAxis(pad, axis, to) => (10, pad.0, code(&PAD_AXES, axis), Vec2::new(to, 0.0)),
+        Event::Touch(finger, Some(at)) => (11, finger.0, 0, at),
+        Event::Touch(finger, None) => (12, finger.0, 0, Vec2::ZERO),
+        Event::FocusGained | Event::SwitchConsole(_) | Event::Quit => return None,
+    })
+}
+
+fn event(kind: u8, device: u8, code: u16, value: Vec2) -> Option<Event> {
+    let (edge, at) = (if value.x == 0.0 { Edge::Up } else { Edge::Down }, usize::from(code));
+    let pad = (usize::from(device) < MAX_PADS).then_some(PadSlot(device));
+    let finger = (usize::from(device) < MAX_FINGERS).then_some(Finger(device));
+    Some(match kind {
+        _ if !value.is_finite() => return None,
+        1 => Event::Key(Key::from_code(code)?, edge),
+        2 => Event::MouseButton(*MOUSE_BUTTONS.get(at)?, edge),
+        3 => Event::MouseAt(value),
+        4 => Event::MouseMoved(value),
+        5 => Event::Wheel(value.x),
+        6 => Event::FocusLost,
+        PAD_CONNECTED => Event::PadConnected(pad?),
+        8 => Event::PadGone(pad?),
+        9 => Event::PadButton(pad?, *PAD_BUTTONS.get(at)?, edge),
+        10 => Event::PadAxis(pad?, *PAD_AXES.get(at)?, value.x),
+        11 => Event::Touch(finger?, Some(value)),
+        12 => Event::Touch(finger?, None),
+        _ => return None,
+    })
+}
+
+fn fill(source: &mut dyn Read, bytes: &mut [u8]) -> Result<(), Fault> {
+    source.read_exact(bytes).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => Fault::Cut,
+        _ => Fault::Io(error),
+    })
+}
+
+pub(super) fn take<const N: usize>(source: &mut dyn Read) -> Result<[u8; N], Fault> {
+    let mut bytes = [0; N];
+    fill(source, &mut bytes).map(|()| bytes)
+}
+
+pub(super) fn read_record(source: &mut dyn Read, turn: &mut Turn) -> Result<Record, Fault> {
+    match take(source)? {
+        [FRAME] => read_frame(source, turn).map(|()| Record::Frame),
+        [HASH] => Ok(Record::Hash(Digest(u64::from_le_bytes(take(source)?)))),
+        [NOTHING] => Err(Fault::Cut),
+        _ => Err(Fault::Damaged),
+    }
+}
+
+fn read_frame(source: &mut dyn Read, turn: &mut Turn) -> Result<(), Fault> {
+    let word = |source: &mut dyn Read| take(source).map(u32::from_le_bytes);
+    let float = |source: &mut dyn Read| word(source).map(f32::from_bits);
+    turn.time = f64::from_le_bytes(take(source)?);
+    (turn.dt, turn.fps) = (float(source)?, float(source)?);
+    turn.size = UVec2::new(word(source)?, word(source)?);
+    let count = word(source)?;
+    let is_sound = (0.0..1e10).contains(&turn.time)
+        && (0.0..=0.25).contains(&turn.dt)
+        && turn.fps >= 0.0
+        && turn.size.to_array().iter().all(|side| (1..=LARGEST_SIDE).contains(side))
+        && count <= MOST_EVENTS;
+    if !is_sound {
+        return Err(Fault::Damaged);
+    }
+    turn.events.clear();
+    turn.pad_names.clear();
+    for _ in 0..count {
+        let [kind, device, low, high] = take(source)?;
+        let value = Vec2::new(float(source)?, float(source)?);
+        let code = u16::from_le_bytes([low, high]);
+        turn.events.push(event(kind, device, code, value).ok_or(Fault::Damaged)?);
+        if kind == PAD_CONNECTED {
+            let mut name = vec![0; take::<1>(source)?[0].into()];
+            fill(source, &mut name)?;
+            turn.pad_names.push(String::from_utf8(name).map_err(|_| Fault::Damaged)?);
+        }
+    }
+    Ok(())
+}

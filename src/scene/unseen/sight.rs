@@ -1,0 +1,134 @@
+//! Puts one node to each test that the renderer, or the eye, would put it to.
+
+use super::Unseen;
+use super::shape::{self, Visible};
+use crate::graphics::{Content, Surface};
+use crate::scene::{
+    Falloff, Kind, NodeId, Optics, Projector, Scene, Slot, Source, Viewer, Viewport,
+};
+use crate::{AlphaMode, Bounds, Combine, Geometry, Material, Mesh, Result, Topology, math};
+use glam::{Affine3, Vec2};
+
+/// Less than this of a colour changes no pixel that the eye could pick out.
+const FAINT: f32 = 0.01;
+
+pub(super) struct Sight<'a> {
+    scene: &'a Scene,
+    projector: Projector,
+    pixels: Vec2,
+}
+
+impl<'a> Sight<'a> {
+    pub fn new(scene: &'a Scene, camera: NodeId, viewport: Viewport) -> Result<Self> {
+        let projector = scene.projector(camera, viewport)?;
+        Ok(Self { scene, projector, pixels: viewport.size().as_vec2() })
+    }
+
+    /// For what the node itself draws.
+    pub fn reasons(&self, slot: Slot) -> Vec<Unseen> {
+        let (graph, mut reasons) = (&self.scene.graph, Vec::new());
+        let highest = |test: &dyn Fn(Slot) -> bool| {
+            graph.lineage(slot).filter(|&above| test(above)).last().map(|above| graph.id(above))
+        };
+        reasons.extend(graph.is_hidden(slot).then_some(Unseen::Hidden));
+        let hidden = highest(&|above| above != slot && graph.is_hidden(above));
+        reasons.extend(hidden.map(Unseen::HiddenAncestor));
+
+        let is_wild = |at: Slot| !math::is_in_range(&graph.updated_world(at).to_cols_array());
+        if is_wild(slot) {
+            reasons.extend(highest(&is_wild).map(Unseen::NotFinite));
+            return reasons;
+        }
+        let flattened = highest(&|above| graph.local(above).scale.abs().min_element() < 1e-12);
+        let world = graph.updated_world(slot);
+        let own = match self.scene.drawables.get(slot) {
+            Some(drawable) => self.of_mesh(&drawable.mesh, &drawable.material, world),
+            None => self.of_effect(slot, world),
+        };
+        reasons.extend(own.into_iter().map(|reason| match (reason, flattened) {
+            (Unseen::NothingToDraw, Some(node)) => Unseen::ZeroScale(node),
+            _ => reason,
+        }));
+        reasons
+    }
+
+    /// Those of its first piece, if no piece shows.
+    fn of_effect(&self, slot: Slot, world: &Affine3) -> Vec<Unseen> {
+        let (view, projection) = (self.projector.view(), self.projector.projection());
+        let optics = Optics::new(&projection, self.pixels.y);
+        let viewer = Viewer::new(*world, [&view, &projection], optics, self.scene.wind);
+        let (Some(viewer), Some(effect)) = (viewer, self.scene.effects.get(slot)) else {
+            return vec![Unseen::NothingToDraw];
+        };
+        let mut pieces = Vec::new();
+        // A copy, since asking must not change its levels of detail.
+        effect.boxed_clone().emit(&viewer, &mut pieces);
+        let reasons = pieces.iter().map(|piece| match piece.kind {
+            Kind::Mesh => self.of_mesh(&piece.mesh, &piece.material, &piece.model),
+            Kind::Swarm(_) | Kind::Backdrop => Vec::new(),
+        });
+        reasons.min_by_key(Vec::len).unwrap_or(vec![Unseen::OutsideView])
+    }
+
+    fn of_mesh(&self, mesh: &Mesh, material: &Material, world: &Affine3) -> Vec<Unseen> {
+        let (geometry, surface) = (mesh.geometry(), material.surface());
+        let shown = shape::visible(geometry, surface.sides, world, &self.projector, self.pixels);
+        let is_dark = material.is_lit()
+            && geometry.topology() == Topology::Triangles
+            && mesh.bounds().is_some_and(|bounds| self.is_dark(surface, bounds.transformed(world)));
+        let reasons = [
+            shown.err(),
+            is_transparent(geometry, surface).then_some(Unseen::Transparent),
+            is_dark.then_some(Unseen::NoLight),
+            shown.is_ok_and(|shown| self.is_fogged(shown)).then_some(Unseen::LostInFog),
+        ];
+        reasons.into_iter().flatten().collect()
+    }
+
+    /// The ambient light that a scene starts with only keeps shadows from being black.
+    fn is_dark(&self, surface: &Surface, bounds: Bounds) -> bool {
+        let reaches = |(light, place): (crate::Light, _)| {
+            let fading = match light.source {
+                Source::Sun { .. } => 0.0,
+                Source::Point { reach } | Source::Spot { reach, .. } => {
+                    bounds.distance(place) / reach.max(0.001)
+                }
+            };
+            light.color().radiance().max_element() / (1.0 + fading * fading) >= FAINT
+        };
+        self.scene.ambient.radiance().cmple(Scene::DEFAULT_AMBIENT.radiance()).all()
+            && surface.emissive.radiance().max_element() < FAINT
+            && !self.scene.shown_lights().any(reaches)
+    }
+
+    fn is_fogged(&self, Visible { nearest }: Visible) -> bool {
+        self.scene.fog.is_some_and(|fog| {
+            let clear = match fog.falloff {
+                Falloff::Linear { start, end } => (end - nearest) / (end - start),
+                Falloff::Exponential { density } => libm::expf(-density * nearest),
+                Falloff::ExponentialSquared { density } => libm::expf(-(density * nearest).powi(2)),
+            };
+            clear < FAINT
+        })
+    }
+}
+
+fn is_transparent(geometry: &Geometry, surface: &Surface) -> bool {
+    let vertices = geometry.colors().iter().map(|color| color.clamped().w).reduce(f32::max);
+    let layers = surface.layers.iter().flatten();
+    let textures = layers.filter(|layer| layer.combine != Combine::Decal).map(|layer| match layer
+        .texture
+        .content()
+    {
+        Content::Pixels(image) if !geometry.uvs().is_empty() => {
+            f32::from(image.pixels().map(|pixel| pixel[3]).max().unwrap_or(255)) / 255.0
+        }
+        _ => 1.0,
+    });
+    let most = surface.color.clamped().w * vertices.unwrap_or(1.0) * textures.product::<f32>();
+    match surface.alpha_mode {
+        AlphaMode::Opaque => false,
+        AlphaMode::Cutout(threshold) => most < threshold.min(1.0),
+        _ => most < FAINT,
+    }
+}
