@@ -104,7 +104,11 @@ fn the_first_frame_that_differs_is_named_and_is_the_last() {
     ];
     for change in changes {
         let (options, _file) = replaying(SAMPLE);
-        let played = play(options, |frame, node| (frame >= 6).then(|| change(node)).unwrap_or(()));
+        let played = play(options, |frame, node| {
+            if frame >= 6 {
+                change(node);
+            }
+        });
         let Played { places, outcome, said } = played.unwrap();
         let error = outcome.unwrap_err();
         assert_eq!((error.kind(), places.len(), &*said), (ErrorKind::ReplayDiffers, 7, ""));

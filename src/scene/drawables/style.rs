@@ -99,10 +99,10 @@ impl Pose {
     #[inline]
     pub fn of(world: &Affine3) -> Self {
         let Mat3 { x_axis: x, y_axis: y, z_axis: z } = world.matrix3;
-        let size = x.length_squared() + y.length_squared() + z.length_squared();
+        let size = (x.abs() + y.abs() + z.abs()).element_sum();
         let volume = x.dot(y.cross(z));
         // Within these, a shader that turns normals by cofactors neither overflows nor underflows.
-        let is_sound = (1e-6..1e8).contains(&size) && volume * volume > size * size * size * 1e-12;
+        let is_sound = (2e-3..1e4).contains(&size) && volume.abs() > size * size * size * 1e-6;
         match (is_sound, volume > 0.0) {
             (false, _) => Self::Odd,
             (true, true) => Self::Plain,
