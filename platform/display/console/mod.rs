@@ -4,6 +4,7 @@
 //! After a SIGKILL it stays in graphics mode, but its keyboard works, and the kernel resets it at
 //! the next switch, on finding that nobody is there to answer.
 
+mod on_request;
 mod switch;
 #[cfg(test)]
 mod tests;
