@@ -55,6 +55,7 @@ fn the_picture_comes_back_after_a_console_switch_and_shows_in_16_bits() {
     for same in ["kms-back-game", "fbdev-game", "fbdev-back-game", "kms-16-bit-game"] {
         assert!(support::mean_difference(&open(same), &game) < 4.0, "{same}");
     }
+    assert!(support::mean_difference(&open("packaged-game"), &game) < 4.0);
     for console in ["kms-away", "fbdev-away", "text"] {
         assert_pixel(&open(console), (10, 10), [0.0; 3]);
     }

@@ -8,6 +8,7 @@ mod demo;
 mod doctor;
 mod framing;
 mod inspect;
+mod package;
 mod playlist;
 mod progress;
 mod run_options;
@@ -56,9 +57,11 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
+        .subcommand(package::command())
         .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("demo", arguments)) => demo::run(arguments),
+        Some(("package", arguments)) => package::run(arguments),
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
         Some(("inspect", arguments)) => inspect::run(arguments),

@@ -1,0 +1,219 @@
+//! `palmlight package`: wraps a built game, its assets and a launcher for a device.
+
+mod binary;
+mod contents;
+mod icon;
+mod launcher;
+mod pandora;
+mod pi;
+mod portmaster;
+mod project;
+mod target;
+
+use crate::{Failure, print};
+use binary::Binary;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use contents::Contents;
+use palmlight::RunOption;
+use project::Project;
+use std::ffi::OsString;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{self, Path, PathBuf};
+use target::Target;
+
+/// What a package says of its game.
+struct Game {
+    /// Safe in any path, script or unit without quoting. The binary has it in the package.
+    name: String,
+    title: String,
+    /// Letters, digits and `.+-`.
+    version: String,
+    author: String,
+    description: String,
+    license: String,
+    arguments: Vec<String>,
+    /// Run options, as variables.
+    variables: Vec<(String, String)>,
+    binary: Binary,
+    icon: Vec<u8>,
+}
+
+pub fn command() -> Command {
+    let text = |name, value, help| Arg::new(name).long(name).value_name(value).help(help);
+    let path = |name, value, help| text(name, value, help).value_parser(value_parser!(PathBuf));
+    Command::new("package")
+        .about("Wrap a built game for a Raspberry Pi, a PortMaster handheld or an OpenPandora")
+        .args([
+            text("target", "DEVICE", "The kind of package")
+                .value_parser(value_parser!(Target))
+                .required(true),
+            Arg::new("BINARY")
+                .help(
+                    "The game [default: this Cargo package's newest release build for the device]",
+                )
+                .value_parser(value_parser!(PathBuf)),
+            text("title", "TEXT", "What menus call it [default: the binary's name]")
+                .allow_hyphen_values(true),
+            text("game-version", "VERSION", "Such as 1.2.0 [default: Cargo's version]"),
+            text("author", "TEXT", "Who made it [default: Cargo's authors]"),
+            text("description", "TEXT", "A sentence or two [default: Cargo's description]"),
+            path("assets", "DIR", "Becomes assets/ in the package [default: assets, if it exists]"),
+            path("icon", "PNG", "What menus show [default: one is generated]"),
+            path("output", "FILE", "Where to write [default: in target/package]"),
+            Arg::new("systemd")
+                .long("systemd")
+                .action(ArgAction::SetTrue)
+                .help("Add a unit that starts the game at boot (pi only)"),
+            Arg::new("ARGS").help("What the launcher passes to the game").num_args(0..).last(true),
+        ])
+}
+
+pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
+    let target = *arguments.get_one::<Target>("target").expect("it is required");
+    let path = |name| arguments.get_one::<PathBuf>(name).map(PathBuf::as_path);
+    let start = if arguments.get_flag("systemd") { pi::Start::AtBoot } else { pi::Start::ByHand };
+    if start == pi::Start::AtBoot && target != Target::Pi {
+        return Err(Failure::Usage("--systemd needs --target pi".into()));
+    }
+    let project = Project::around(path("BINARY"))?;
+    let source = path("BINARY").map_or_else(|| project.newest_build(target), |p| Ok(p.into()))?;
+    let game = describe(arguments, &project, target, &source)?;
+
+    let usual = project.target_folder.join("package").join(target.file_name(&game.name));
+    let output = path("output").unwrap_or(&usual);
+    let resolved = resolve(output).map_err(|error| cannot_write(output, error))?;
+    if [Some(&*source), path("icon")].into_iter().flatten().any(|p| is_same(p, &resolved)) {
+        let cause = format!("the package would replace {output:?}, which goes into it");
+        return Err(Failure::new(&cause, "choose another --output"));
+    }
+    let mut contents = Contents::new(game.binary.modified);
+    let usual_assets = project.folder.join("assets");
+    if let Some(assets) = path("assets").or(usual_assets.is_dir().then_some(&usual_assets)) {
+        contents.add_assets(assets, &resolved)?;
+    }
+    contents.add_program(&game.name, game.binary.bytes.clone())?;
+    contents.add_file("icon.png", game.icon.clone())?;
+    match target {
+        Target::Pi => pi::complete(&mut contents, &game, start),
+        Target::PortMaster => portmaster::complete(&mut contents, &game),
+        Target::Pandora => pandora::complete(&mut contents, &game),
+    }?;
+    let write = |file: &mut File| match target {
+        Target::Pi => pi::write(file, &contents, &game),
+        Target::PortMaster => portmaster::write(file, &contents, &game),
+        Target::Pandora => pandora::write(file, &contents, &game),
+    };
+    replace(&resolved, write).map_err(|error| cannot_write(output, error))?;
+    if !game.binary.can_restore {
+        eprintln!(
+            "palmlight: {source:?} was not built on Palmlight, so its launcher cannot restore \
+             the console"
+        );
+    }
+    print(&format!("{}\n", output.display()))
+}
+
+fn describe(
+    arguments: &ArgMatches,
+    project: &Project,
+    target: Target,
+    source: &Path,
+) -> Result<Game, Failure> {
+    let binary = Binary::read(source, target)?;
+    let name = safe_name(source);
+    let text = |option, usual: Option<&str>, otherwise: &str| {
+        let given = arguments.get_one::<String>(option).map(String::as_str);
+        let text = given.or(usual).filter(|text| !text.trim().is_empty()).unwrap_or(otherwise);
+        match text.chars().find(|&c| !is_text(c)) {
+            None => Ok(text.to_owned()),
+            Some(odd) => Err(Failure::new(
+                &format!("the {option} holds {odd:?}, which a menu cannot show"),
+                &format!("give --{option} without it"),
+            )),
+        }
+    };
+    let package = project.package.as_ref();
+    let title = text("title", None, &name)?;
+    let version = text("game-version", package.map(|p| &*p.version), "0.0.0")?;
+    if !version.chars().all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c)) {
+        let cause = format!("{version:?} is not a version");
+        return Err(Failure::new(&cause, "give one such as --game-version 1.2.0"));
+    }
+    let variable = |option: &RunOption| {
+        let value = arguments.get_one::<OsString>(option.name())?;
+        Some((option.variable().to_string(), value.to_string_lossy().into_owned()))
+    };
+    Ok(Game {
+        author: text("author", package.map(|p| p.author_names()).as_deref(), "Unknown")?,
+        description: text("description", package.and_then(|p| p.description.as_deref()), &title)?,
+        license: package.and_then(|p| p.license.clone()).unwrap_or("Unspecified".into()),
+        arguments: arguments.get_many("ARGS").into_iter().flatten().cloned().collect(),
+        variables: RunOption::ALL.iter().filter_map(variable).collect(),
+        icon: match arguments.get_one::<PathBuf>("icon") {
+            Some(path) => icon::read(path)?,
+            None => icon::generate(&name),
+        },
+        name,
+        title,
+        version,
+        binary,
+    })
+}
+
+fn safe_name(binary: &Path) -> String {
+    let name = binary.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+    match name.trim_matches(['-', '_']) {
+        "" => "game".into(),
+        name => name.into(),
+    }
+}
+
+/// XML has no way to hold the others.
+fn is_text(c: char) -> bool {
+    "\t\r\n".contains(c) || !(c.is_control() || c == '\u{fffe}' || c == '\u{ffff}')
+}
+
+/// For formats in which a new line would begin a new setting.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+fn xml(text: &str) -> String {
+    xml::escape::escape_str_attribute(text).into_owned()
+}
+
+fn is_same(path: &Path, resolved: &Path) -> bool {
+    path.canonicalize().is_ok_and(|path| path == resolved)
+}
+
+/// The output's absolute path, with no symbolic link in the part that exists.
+fn resolve(output: &Path) -> io::Result<PathBuf> {
+    if output.exists() && !output.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
+    }
+    let output = path::absolute(output)?;
+    let existing = output.ancestors().find(|path| path.exists()).unwrap_or(&output);
+    let mut resolved = existing.canonicalize()?;
+    resolved.extend(output.components().skip(existing.components().count()));
+    Ok(resolved)
+}
+
+/// Writes beside the output and then renames, so that a failure leaves an older package whole.
+fn replace(output: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    let folder = output.parent().unwrap_or(output);
+    fs::create_dir_all(folder)?;
+    let mut draft =
+        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+    write(draft.as_file_mut())?;
+    draft.as_file().sync_all()?;
+    draft.persist(output)?;
+    Ok(())
+}
+
+fn cannot_write(output: &Path, error: io::Error) -> Failure {
+    let cause = format!("cannot write {output:?}: {error}");
+    Failure::new(&cause, "choose another --output, or make room on its disk")
+}

@@ -1,0 +1,116 @@
+//! What Cargo knows of the game whose folder this is.
+
+use super::Target;
+use crate::Failure;
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+pub struct Project {
+    /// `None` outside a Cargo package.
+    pub package: Option<Package>,
+    pub folder: PathBuf,
+    pub target_folder: PathBuf,
+}
+
+#[derive(Deserialize)]
+struct Workspace {
+    packages: Vec<Package>,
+    target_directory: PathBuf,
+}
+
+#[derive(Deserialize)]
+pub struct Package {
+    name: String,
+    pub version: String,
+    authors: Vec<String>,
+    pub description: Option<String>,
+    pub license: Option<String>,
+    default_run: Option<String>,
+    manifest_path: PathBuf,
+    targets: Vec<Product>,
+}
+
+#[derive(Deserialize)]
+struct Product {
+    name: String,
+    kind: Vec<String>,
+}
+
+impl Project {
+    /// Takes the package that builds `binary`, or else the innermost one around this folder.
+    pub fn around(binary: Option<&Path>) -> Result<Self, Failure> {
+        let failed = |error: io::Error| {
+            let cause = format!("cannot read this folder's Cargo package: {error}");
+            Failure::new(&cause, "make `cargo metadata` work here, or run this in another folder")
+        };
+        let here = env::current_dir().map_err(failed)?;
+        if !here.ancestors().any(|folder| folder.join("Cargo.toml").is_file()) {
+            return Ok(Self { package: None, folder: ".".into(), target_folder: "target".into() });
+        }
+        let Workspace { packages, target_directory } = ask_cargo().map_err(failed)?;
+        let wanted = binary.and_then(Path::file_name);
+        let builds_it = |p: &Package| p.programs().any(|name| Some(name.as_ref()) == wanted);
+        let has_one_game = packages.iter().filter(|p| p.programs().next().is_some()).count() == 1;
+        let is_the_game = |p: &Package| has_one_game && p.programs().next().is_some();
+        let package = packages
+            .into_iter()
+            .filter(|p| builds_it(p) || is_the_game(p) || here.starts_with(p.folder()))
+            .max_by_key(|p| (builds_it(p), is_the_game(p), p.folder().components().count()));
+        Ok(Self {
+            folder: package.as_ref().map_or(&*here, Package::folder).into(),
+            target_folder: target_directory.strip_prefix(&here).unwrap_or(&target_directory).into(),
+            package,
+        })
+    }
+
+    pub fn newest_build(&self, target: Target) -> Result<PathBuf, Failure> {
+        let Some(name) = self.package.as_ref().and_then(Package::main_program) else {
+            let cause = "this folder has no Cargo package with one program to package";
+            return Err(Failure::new(cause, "run this in your game's folder, or name the BINARY"));
+        };
+        let paths: Vec<_> = (target.builds().iter())
+            .map(|build| self.target_folder.join(build.triple).join("release").join(name))
+            .collect();
+        let dated = paths.iter().filter_map(|p| Some((p.metadata().ok()?.modified().ok()?, p)));
+        let Some((_, newest)) = dated.max() else {
+            let cause =
+                format!("{name} is not built for {}: there is no {:?}", target.device(), paths[0]);
+            return Err(Failure::new(&cause, &target.how_to_build()));
+        };
+        eprintln!("palmlight: packaging {newest:?}");
+        Ok(newest.clone())
+    }
+}
+
+fn ask_cargo() -> io::Result<Workspace> {
+    let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["metadata", "--no-deps", "--offline", "--format-version", "1"])
+        .output()?;
+    if !output.status.success() {
+        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim()));
+    }
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+impl Package {
+    fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(&self.manifest_path)
+    }
+
+    fn programs(&self) -> impl Iterator<Item = &str> {
+        self.targets.iter().filter(|product| product.kind == ["bin"]).map(|product| &*product.name)
+    }
+
+    fn main_program(&self) -> Option<&str> {
+        let only = self.programs().next().filter(|_| self.programs().count() == 1);
+        self.default_run.as_deref().or(only).or(self.programs().find(|&name| name == self.name))
+    }
+
+    /// Without their addresses.
+    pub fn author_names(&self) -> String {
+        let names = self.authors.iter().filter_map(|author| author.split(" <").next());
+        names.collect::<Vec<_>>().join(", ")
+    }
+}
