@@ -66,6 +66,18 @@ fn a_signal_to_the_launcher_stops_the_game_and_waits_for_it() {
 
 #[test]
 #[ignore = "needs tar"]
+fn a_switch_is_set_only_if_it_was_given() {
+    let bench = Bench::new("pi");
+    for (arguments, expected) in [(&["my-game"][..], "\n"), (&["my-game", "--fullscreen"], "1\n")] {
+        assert_eq!(
+            stdout(&mut bench.open(arguments).launch("echo $PALMLIGHT_FULLSCREEN")),
+            expected
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tar"]
 fn a_program_without_the_library_is_not_started_twice() {
     let bench = Bench::with("pi", elf::Elf { data: "", ..elf::PI });
     let warning = bench.command(&["my-game"]).output().unwrap().stderr;
