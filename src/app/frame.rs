@@ -62,12 +62,10 @@ impl Frame<'_> {
     /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
     pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
         self.app.renderer()?.draw(scene, camera, view)?;
-        let App { renderer, notices, recorder, replay, state, .. } = self.app;
-        if recorder.is_some() || replay.is_some() {
-            state.add_scene(scene);
-        }
-        if cfg!(debug_assertions) && renderer.stats().draw_calls == 0 {
-            notices.scene_was_blank(scene, camera, renderer.camera_viewport(view)?);
+        let App { renderer, notices, tape, .. } = self.app;
+        tape.add_scene(scene);
+        if cfg!(debug_assertions) {
+            notices.look_at(scene, camera, renderer.camera_viewport(view)?);
         }
         Ok(())
     }
@@ -103,7 +101,7 @@ impl Frame<'_> {
 
     /// Makes this the last frame.
     pub fn quit(&mut self) {
-        self.app.ending = Ending::AfterThisFrame;
+        self.app.ending = Ending::Quitting;
     }
 }
 

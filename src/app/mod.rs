@@ -17,8 +17,7 @@ pub(crate) mod tests;
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};
 use crate::render::{self, Cost, Limits, Panel, Renderer};
-use crate::scene::Digest;
-use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats};
+use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats, WindowMode};
 use clock::{Clock, Pace};
 pub use config::Config;
 use controls::Controls;
@@ -29,7 +28,7 @@ use notices::Notices;
 use options::Options;
 pub use options::RunOption;
 pub use profile::Profile;
-use recording::{Recorder, Replay, Turn};
+use recording::{Recorder, Replay, Tape, Turn};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -63,17 +62,17 @@ pub struct App {
     peak_stats: Stats,
     ending: Ending,
     turn: Turn,
-    recorder: Option<Recorder>,
-    replay: Option<Replay>,
-    /// Of the scenes that this frame has drawn, if it is recorded or replayed.
-    state: Digest,
+    tape: Tape,
     notices: Notices,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Ending {
     NotYet,
+    /// The user or a run option has asked for it.
     AfterThisFrame,
+    /// The game has.
+    Quitting,
     Ended,
 }
 
@@ -92,16 +91,16 @@ impl App {
         if !render::BACKENDS.contains(&wanted) {
             return Err(render::absent(wanted));
         }
-        options
-            .screenshot
-            .iter()
-            .chain(&options.stats)
-            .chain(&options.record)
-            .try_for_each(|path| outputs::check_folder(path))?;
+        outputs::check_paths(&options)?;
         let replay = options.replay.as_deref().map(Replay::open).transpose()?;
-        let recorded_size = replay.as_ref().and_then(Replay::next).map(|turn| turn.size);
+        let recorded_size = replay.as_ref().and_then(Replay::next).map(|turn| {
+            // A quarter turn swaps the sides, whichever way it is undone.
+            let rotation = options.rotation.unwrap_or(Rotation::None);
+            Panel { size: turn.size, rotation }.upright_size()
+        });
         let profile_size = options.profile.map(|profile| profile.screen().0);
         let Options { size, color_bits, window_mode, .. } = options;
+        let window_mode = if replay.is_some() { WindowMode::Windowed } else { window_mode };
         let request = Request {
             title: &config.title,
             backends,
@@ -136,16 +135,10 @@ impl App {
             _ => (Pace::Real { interval }, RandomState::new().hash_one(0)),
         };
         let seed = replay.as_ref().map_or(seed, |replay| replay.seed);
-        let recorder = |path| {
-            if replay.as_ref().is_some_and(|replay| replay.is_read_from(path)) {
-                let cause = "the recording would overwrite the file that is being replayed";
-                return Err(Error::new(ErrorKind::Usage, cause, "record to another file"));
-            }
-            Recorder::create(path, seed)
-        };
+        let renderer = renderer_on(display.as_ref(), &options)?;
+        let recorder = options.record.as_deref().map(|path| Recorder::create(path, seed));
         Ok(Self {
-            renderer: renderer_on(display.as_ref(), &options)?,
-            recorder: options.record.as_deref().map(recorder).transpose()?,
+            renderer,
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
             controls,
@@ -156,9 +149,8 @@ impl App {
             peak_stats: Stats::default(),
             ending: Ending::NotYet,
             turn: Turn { events: Vec::with_capacity(64), ..Turn::default() },
-            replay,
-            state: Digest::EMPTY,
-            notices: Notices::default(),
+            tape: Tape::new(recorder.transpose()?, replay),
+            notices: Notices::new(),
         })
     }
 
@@ -168,12 +160,17 @@ impl App {
         if self.ending != Ending::Ended && self.clock.frames > 0 {
             self.finish_frame()?;
         }
-        if let Some(replay) = self.replay.as_ref().filter(|_| self.ending != Ending::Ended) {
+        if let Some(replay) = self.tape.replay.as_ref().filter(|_| self.ending != Ending::Ended) {
             match replay.next() {
                 Some(turn) => self.clock.hold_for(turn.dt),
                 None => {
                     self.ending = Ending::Ended;
-                    self.notices.say("the recording ends before its first frame");
+                    let cause = "the recording ends before its first frame";
+                    if self.options.screenshot.is_some() || self.options.stats.is_some() {
+                        let cause = format!("{cause}, so there is nothing to save");
+                        return Err(Error::new(ErrorKind::InvalidData, cause, "record anew"));
+                    }
+                    self.notices.say(cause);
                 }
             }
         }
@@ -197,15 +194,12 @@ impl App {
         let (size, Self { turn, clock, .. }) = (self.panel().upright_size(), &mut *self);
         (turn.time, turn.dt, turn.size) = (clock.time, clock.step as f32, size);
         turn.fps = clock.period.recip() as f32;
-        let mut has_run_out =
-            self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
-        if let Some(replay) = &mut self.replay {
-            replay.begin_frame(&mut self.turn);
-            has_run_out |= replay.next().is_none();
+        self.tape.begin_frame(&mut self.turn)?;
+        if self.turn.size != size {
+            self.notices.replay_has_another_size(self.turn.size, size);
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.begin_frame(&self.turn)?;
-        }
+        let has_run_out = self.tape.goes_on() == Some(false)
+            || self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
         self.controls.apply(&self.turn);
         Ok(if has_run_out { ControlFlow::Break(()) } else { asked })
     }
@@ -219,13 +213,14 @@ impl App {
         if cfg!(debug_assertions) {
             self.notices.check_blank(&self.last_stats, self.clock.frames - 1);
         }
-        let state = std::mem::replace(&mut self.state, Digest::EMPTY);
-        let recorded = self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.end_frame(state));
-        let checked = recorded.and(self.replay.as_ref().map_or(Ok(()), |r| r.end_frame(state)));
-        if self.ending == Ending::AfterThisFrame || checked.is_err() {
+        let mut checked = self.tape.end_frame();
+        if let (Some(replay), Ending::Quitting) = (&self.tape.replay, self.ending) {
+            checked = checked.and_then(|()| replay.check_ended());
+        }
+        if self.ending != Ending::NotYet || checked.is_err() {
             self.ending = Ending::Ended;
             checked.and(self.save_outputs())?;
-            if let Some(replay) = &self.replay {
+            if let Some(replay) = &self.tape.replay {
                 self.notices.say(&replay.summary());
             }
         }
@@ -315,7 +310,7 @@ impl Drop for App {
             && self.clock.frames > 0
             && !thread::panicking()
         {
-            self.ending = Ending::AfterThisFrame;
+            self.ending = Ending::Quitting;
             if let Err(error) = self.finish_frame() {
                 self.notices.say(&error.to_string());
             }

@@ -3,31 +3,51 @@
 use super::Profile;
 use crate::error::printable;
 use crate::render::{Cost, Renderer};
-use crate::{NodeId, Scene, Stats, Viewport};
+use crate::{NodeId, Scene, Stats, UVec2, Viewport};
 use std::fmt::Write;
+use std::mem;
 
-#[derive(Default)]
 pub(super) struct Notices {
     /// The budgets that any frame has broken.
     pub broken: Vec<Cost>,
-    blank: Blank,
-    /// Why this frame's scene shows nothing.
-    why_blank: Option<String>,
+    /// How many frames in a row have made no draw.
+    blank_frames: u32,
+    /// Why the frame's scenes show nothing, if they have been looked at.
+    outlook: Outlook,
+    told: Vec<Topic>,
     #[cfg(test)]
     pub said: Vec<String>,
 }
 
-/// Finding out why takes time, so it is done only for a frame that is likely to be empty.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Blank {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+enum Outlook {
     #[default]
-    FirstFrame,
-    LastFrameWas,
-    LastFrameWasNot,
-    Explained,
+    NoScene,
+    Blank(String),
+    Shows,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Topic {
+    /// Not a notice, but the look at the first scene that could have given one.
+    FirstScene,
+    BlankScene,
+    NoScene,
+    ReplaySize,
 }
 
 impl Notices {
+    pub fn new() -> Self {
+        Self {
+            broken: Vec::new(),
+            blank_frames: 0,
+            outlook: Outlook::NoScene,
+            told: Vec::with_capacity(4),
+            #[cfg(test)]
+            said: Vec::new(),
+        }
+    }
+
     pub fn say(&mut self, notice: &str) {
         cfg_select! {
             test => self.said.push(printable(notice)),
@@ -58,26 +78,60 @@ impl Notices {
         }
     }
 
-    /// For a scene that was drawn, in a frame that is still empty after it.
-    pub fn scene_was_blank(&mut self, scene: &mut Scene, camera: NodeId, viewport: Viewport) {
-        if matches!(self.blank, Blank::FirstFrame | Blank::LastFrameWas) {
-            self.why_blank = scene.explain_all(camera, viewport);
+    fn is_news(&mut self, topic: Topic) -> bool {
+        let is_news = !self.told.contains(&topic);
+        self.told.extend(is_news.then_some(topic));
+        is_news
+    }
+
+    pub fn replay_has_another_size(&mut self, recorded: UVec2, own: UVec2) {
+        if self.is_news(Topic::ReplaySize) {
+            let [recorded, own] = [recorded, own].map(|size| format!("{}x{}", size.x, size.y));
+            self.say(&format!(
+                "the recording is {recorded} and the screen {own}, so the picture differs"
+            ));
         }
     }
 
-    pub fn check_blank(&mut self, stats: &Stats, frame: u64) {
-        let never_drawn =
-            "no scene was drawn in it\n  remedy: call `frame.draw(&mut scene, camera)`";
-        let why = self.why_blank.take();
-        self.blank = match (self.blank, stats.draw_calls, why.as_deref()) {
-            (Blank::Explained, ..) => Blank::Explained,
-            (_, 1.., _) => Blank::LastFrameWasNot,
-            (Blank::FirstFrame | Blank::LastFrameWasNot, _, None) => Blank::LastFrameWas,
-            (.., why) => {
-                self.say(&format!("frame {frame} drew nothing: {}", why.unwrap_or(never_drawn)));
-                Blank::Explained
-            }
+    /// Looking takes time, so it is done only in the first frame with a scene, and after a frame
+    /// that made no draw.
+    pub fn look_at(&mut self, scene: &Scene, camera: NodeId, viewport: Viewport) {
+        let is_due = self.blank_frames > 0 || !self.told.contains(&Topic::FirstScene);
+        if !is_due || self.outlook == Outlook::Shows || self.told.contains(&Topic::BlankScene) {
+            self.outlook = Outlook::Shows;
+            return;
+        }
+        self.outlook = match (scene.explain_all(camera, viewport), mem::take(&mut self.outlook)) {
+            (None, _) => Outlook::Shows,
+            (Some(why), Outlook::Blank(before)) => Outlook::Blank(before + &why),
+            (Some(why), _) => Outlook::Blank(why),
         };
+    }
+
+    pub fn check_blank(&mut self, stats: &Stats, frame: u64) {
+        self.blank_frames =
+            if stats.draw_calls == 0 { self.blank_frames.saturating_add(1) } else { 0 };
+        let outlook = mem::take(&mut self.outlook);
+        if outlook != Outlook::NoScene {
+            self.is_news(Topic::FirstScene);
+        }
+        let (topic, why) = match &outlook {
+            // An empty scene may be no more than the background of a menu.
+            Outlook::Blank(why) if why.is_empty() && self.blank_frames == 0 => return,
+            Outlook::Blank(why) if why.is_empty() => (
+                Topic::BlankScene,
+                "\n  the scene has no mesh\n    remedy: add one with `scene.add_mesh`",
+            ),
+            Outlook::Blank(why) => (Topic::BlankScene, &why[..]),
+            Outlook::NoScene if self.blank_frames > 1 => (
+                Topic::NoScene,
+                "\n  no scene was drawn\n    remedy: call `frame.draw(&mut scene, camera)`",
+            ),
+            _ => return,
+        };
+        if self.is_news(topic) {
+            self.say(&format!("no node can be seen in frame {frame}:{why}"));
+        }
     }
 }
 
@@ -148,6 +202,17 @@ mod tests {
     }
 
     #[test]
+    fn nodes_of_one_mesh_are_reported_together_whatever_their_names() {
+        on_pandora(|mut app| {
+            let mut stage = textured_cube();
+            let (mesh, paint) = (Mesh::plane(Vec2::ONE, 20), Material::unlit(Color::RED));
+            (0..80).for_each(|n| _ = stage.0.add_mesh(&mesh, &paint).set_name(&format!("tree{n}")));
+            let said = said(&mut app, &mut stage, 1).concat();
+            assert!(said.contains("64000 triangles  \"tree0\", and 79 more of its mesh"), "{said}");
+        });
+    }
+
+    #[test]
     fn too_much_memory_is_reported_with_the_largest_textures_and_their_users() {
         on_pandora(|mut app| {
             let mut stage = textured_cube();
@@ -198,7 +263,7 @@ mod tests {
             }
             stage.0.node_mut(stage.1).set_position(Vec3::NEG_Z * 3.0);
             let [notice] = &said(&mut app, &mut stage, 5)[..] else { panic!("not once") };
-            assert!(notice.starts_with("frame 4 drew nothing"), "{notice}");
+            assert!(notice.starts_with("no node can be seen in frame 4"), "{notice}");
             assert!(notice.contains(Unseen::BehindCamera.reason()));
             assert!(notice.contains(Unseen::BehindCamera.remedy()));
         });
@@ -210,6 +275,10 @@ mod tests {
         on_each_app(|mut app, _| {
             (0..5).for_each(|_| _ = app.next_frame());
             assert!(matches!(&app.notices.said[..], [notice] if notice.contains("frame.draw")));
+            // It makes a draw, which puts no pixel on the screen.
+            let mut stage = textured_cube();
+            stage.0.node_mut(stage.1).set_position(Vec3::ZERO);
+            assert!(said(&mut app, &mut stage, 3)[1].contains(Unseen::FacingAway.reason()));
         });
     }
 }

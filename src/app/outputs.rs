@@ -1,5 +1,6 @@
 //! The files that a run leaves: its screenshot and its statistics.
 
+use super::options::Options;
 use crate::{Error, ErrorKind, Result, Stats};
 use image::RgbImage;
 use std::fmt::Display;
@@ -25,10 +26,24 @@ pub(super) fn unwritable(path: &Path, cause: impl Display) -> Error {
     Error::new(ErrorKind::Io, format!("cannot write {}: {cause}", path.display()), remedy)
 }
 
-/// So that a mistyped path shows before the run, and not after it.
-pub(super) fn check_folder(path: &Path) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    folder.map_or(Ok(()), |folder| fs::metadata(folder).map(drop).map_err(|e| unwritable(path, e)))
+/// So that a mistyped path shows before the run, and so that no file of a run takes another's place.
+pub(super) fn check_paths(
+    Options { screenshot, stats, record, replay, .. }: &Options,
+) -> Result<()> {
+    let mut taken: Vec<_> = replay.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    for path in [screenshot, stats, record].into_iter().flatten() {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(".".as_ref()).canonicalize();
+        let new =
+            folder.map_err(|e| unwritable(path, e))?.join(path.file_name().unwrap_or_default());
+        let whole = path.canonicalize().unwrap_or(new);
+        if taken.contains(&whole) && !whole.starts_with("/dev") {
+            let cause = format!("two run options name the file {}", path.display());
+            return Err(Error::new(ErrorKind::Usage, cause, "give each a file of its own"));
+        }
+        taken.push(whole);
+    }
+    Ok(())
 }
 
 pub(super) fn save_picture(path: &Path, picture: &RgbImage) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Notes whose each draw of a frame is, so that a broken budget can name what costs most.
 
 use super::company::Company;
-use super::submit::{Draw, Gpu};
+use super::submit::{Coat, Draw, Gpu};
 use super::{Cost, Stats};
 use crate::Scene;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const MOST_NAMED: usize = 5;
@@ -18,6 +19,9 @@ pub(super) struct Ledger {
 struct Entry {
     name: Range<usize>,
     cost: Stats,
+    nodes: usize,
+    /// The first node's mesh, and whether the others may have any mesh.
+    shape: (usize, bool),
     /// Keys on the GPU.
     mesh: Option<usize>,
     textures: [Option<usize>; 2],
@@ -34,9 +38,17 @@ impl Ledger {
     pub fn note(&mut self, scene: &Scene, draw: &Draw, [before, after]: [Stats; 2]) {
         let start = self.names.len();
         scene.describe(draw.owner, &mut self.names);
-        if matches!(draw.company, Company::Batch(..) | Company::Stream(..)) {
-            self.names.push_str(", and the nodes batched with it");
-        }
+        let nodes = match draw.company {
+            _ if draw.coat == Coat::Fringe => 0,
+            Company::Alone => 1,
+            Company::Palette(_, nodes) => nodes.len(),
+            Company::Batch(..) | Company::Stream(..) => {
+                self.names.push_str(", and the nodes batched with it");
+                0
+            }
+        };
+        let is_mixed = matches!(draw.company, Company::Batch(..) | Company::Stream(..));
+        let shape = (draw.mesh.identity().key(), is_mixed);
         let cost = Stats {
             draw_calls: after.draw_calls - before.draw_calls,
             triangles: after.triangles - before.triangles,
@@ -45,7 +57,14 @@ impl Ledger {
         let layers = draw.surface.layers.each_ref();
         let textures = layers.map(|layer| Some(layer.as_ref()?.texture.identity().key()));
         let mesh = draw.stored_as().map(|(key, _)| key);
-        self.entries.push(Entry { name: start..self.names.len(), cost, mesh, textures });
+        self.entries.push(Entry {
+            name: start..self.names.len(),
+            cost,
+            nodes,
+            shape,
+            mesh,
+            textures,
+        });
     }
 
     /// What has most of this cost in the frame, the greatest first.
@@ -65,9 +84,17 @@ impl Ledger {
             }
         } else {
             let mut rest = cost.of(&gpu.context.stats);
+            let mut alike = FxHashMap::default();
             for entry in &self.entries {
+                let (_, amount, nodes) = alike.entry(entry.shape).or_insert((name(entry), 0, 0));
+                (*amount, *nodes) = (*amount + cost.of(&entry.cost), *nodes + entry.nodes);
                 rest -= cost.of(&entry.cost);
-                shares.add(name(entry).into(), cost.of(&entry.cost));
+            }
+            for (name, amount, nodes) in alike.into_values() {
+                match nodes {
+                    ..2 => shares.add(name.into(), amount),
+                    _ => shares.add(format!("{name}, and {} more of its mesh", nodes - 1), amount),
+                }
             }
             shares.add("canvases and overlays".into(), rest);
         }
@@ -76,7 +103,7 @@ impl Ledger {
 }
 
 #[derive(Default)]
-struct Shares(rustc_hash::FxHashMap<String, u64>);
+struct Shares(FxHashMap<String, u64>);
 
 impl Shares {
     fn add(&mut self, name: String, amount: u64) {

@@ -6,6 +6,49 @@ mod replay;
 #[cfg(test)]
 mod tests;
 
+use crate::scene::Digest;
+use crate::{Result, Scene};
 pub(super) use format::Turn;
 pub(super) use recorder::Recorder;
 pub(super) use replay::Replay;
+
+/// A run's recording and its replay, either of which it may lack.
+pub(super) struct Tape {
+    pub recorder: Option<Recorder>,
+    pub replay: Option<Replay>,
+    /// Of the scenes that the frame has drawn. `None` between frames.
+    state: Option<Digest>,
+}
+
+impl Tape {
+    pub fn new(recorder: Option<Recorder>, replay: Option<Replay>) -> Self {
+        Self { recorder, replay, state: None }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.recorder.is_some() || self.replay.is_some()
+    }
+
+    /// Whether a replay has frames still to come.
+    pub fn goes_on(&self) -> Option<bool> {
+        self.replay.as_ref().map(|replay| replay.next().is_some())
+    }
+
+    /// A replay puts its own turn in place of the one given.
+    pub fn begin_frame(&mut self, turn: &mut Turn) -> Result<()> {
+        self.state = self.is_running().then_some(Digest::EMPTY);
+        self.replay.iter_mut().for_each(|replay| replay.begin_frame(turn));
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.begin_frame(turn))
+    }
+
+    pub fn add_scene(&mut self, scene: &Scene) {
+        self.state.iter_mut().for_each(|state| state.add_scene(scene));
+    }
+
+    /// Does nothing if the frame has been ended, as it has when showing it failed.
+    pub fn end_frame(&mut self) -> Result<()> {
+        let Some(state) = self.state.take() else { return Ok(()) };
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.end_frame(state))?;
+        self.replay.iter_mut().try_for_each(|replay| replay.end_frame(state))
+    }
+}

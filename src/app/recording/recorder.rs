@@ -1,9 +1,9 @@
 //! Writes a recording as the game runs. Nothing is held back, so a crash loses nothing.
 
 use super::{Turn, format};
-use crate::Result;
 use crate::app::outputs::unwritable;
 use crate::scene::Digest;
+use crate::{Error, ErrorKind, Result};
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,15 @@ pub(in crate::app) struct Recorder {
 
 impl Recorder {
     pub fn create(path: &Path, seed: u64) -> Result<Self> {
+        let held = path.is_file().then(|| format::take(&mut File::open(path).ok()?).ok()).flatten();
+        if held.is_some_and(|start| start != *format::MAGIC) {
+            let cause = format!("{} holds something other than a recording", path.display());
+            return Err(Error::new(
+                ErrorKind::Usage,
+                cause,
+                "record to another file, or delete it",
+            ));
+        }
         let file = File::create(path).map_err(|error| unwritable(path, error))?;
         let mut recorder = Self { path: path.into(), file, bytes: Vec::with_capacity(1024) };
         format::write_header(seed, &mut recorder.bytes);

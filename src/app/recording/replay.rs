@@ -4,8 +4,8 @@ use super::format::{self, Fault, MAGIC, Record, Turn, VERSION};
 use crate::scene::Digest;
 use crate::{Error, ErrorKind, Result};
 use std::fs::File;
-use std::io::{BufReader, Read};
-use std::os::unix::fs::MetadataExt;
+use std::io::{BufReader, Read, Seek};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 pub(in crate::app) struct Replay {
@@ -17,6 +17,11 @@ pub(in crate::app) struct Replay {
     ahead: Result<(), Fault>,
     /// The present frame's, unless the recording was cut in it.
     expected: Option<Digest>,
+    /// Where the zeros start that the file ends in. A power cut leaves them in place of what it lost.
+    zeros: u64,
+    /// Whether `expected` reaches into them.
+    is_doubtful: bool,
+    has_compared: bool,
     frames: u64,
 }
 
@@ -25,6 +30,9 @@ impl Replay {
         let file = File::open(path).map_err(|error| unreadable(&error).about(path.display()))?;
         let mut replay = Self {
             path: path.into(),
+            zeros: start_of_last_zeros(&file),
+            is_doubtful: false,
+            has_compared: false,
             source: BufReader::new(file),
             seed: 0,
             next: Turn::default(),
@@ -47,7 +55,7 @@ impl Replay {
         }
         let mut rest = header.get(MAGIC.len()..).unwrap_or_default();
         let version = format::take(&mut rest).map_or(VERSION, u32::from_le_bytes);
-        if version != VERSION {
+        if version > VERSION {
             let cause =
                 format!("it is a recording of version {version}; this game reads {VERSION}");
             let remedy = "replay it with a game built on a newer Palmlight";
@@ -62,13 +70,18 @@ impl Replay {
         self.ahead = loop {
             match format::read_record(&mut self.source, &mut self.next) {
                 Ok(Record::Hash(hash)) if self.expected.is_none() && self.frames > 0 => {
-                    self.expected = Some(hash);
+                    (self.expected, self.is_doubtful) = (Some(hash), self.is_in_the_zeros());
                 }
                 Ok(Record::Frame) if self.expected.is_some() || self.frames == 0 => break Ok(()),
                 Ok(_) => break Err(Fault::Damaged),
+                Err(Fault::Damaged) if self.is_in_the_zeros() => break Err(Fault::Cut),
                 Err(fault) => break Err(fault),
             }
         };
+    }
+
+    fn is_in_the_zeros(&mut self) -> bool {
+        self.source.stream_position().is_ok_and(|position| position > self.zeros)
     }
 
     fn check_whole(&self) -> Result<()> {
@@ -84,12 +97,6 @@ impl Replay {
         Err(error.about(self.path.display()))
     }
 
-    pub fn is_read_from(&self, path: &Path) -> bool {
-        let [own, other] = [self.source.get_ref().metadata(), path.metadata()]
-            .map(|file| file.ok().map(|file| (file.dev(), file.ino())));
-        own.is_some() && own == other
-    }
-
     /// `None` once the frames have run out.
     pub fn next(&self) -> Option<&Turn> {
         self.ahead.is_ok().then_some(&self.next)
@@ -101,24 +108,52 @@ impl Replay {
         self.read_ahead();
     }
 
-    pub fn end_frame(&self, state: Digest) -> Result<()> {
-        if self.expected.is_none_or(|expected| expected == state) {
-            return self.check_whole();
+    pub fn end_frame(&mut self, state: Digest) -> Result<()> {
+        self.has_compared |= state != Digest::EMPTY;
+        self.expected.take_if(|expected| self.is_doubtful && *expected != state);
+        match self.expected {
+            Some(expected) if expected != state => Err(self.differs("")),
+            _ => self.check_whole(),
         }
-        let cause =
-            format!("frame {} is the first that differs from the recording", self.frames - 1);
+    }
+
+    /// For a game that has quit in this frame.
+    pub fn check_ended(&self) -> Result<()> {
+        self.next().map_or(Ok(()), |_| Err(self.differs(": the game quit in it")))
+    }
+
+    fn differs(&self, how: &str) -> Error {
+        let frame = self.frames - 1;
+        let cause = format!("frame {frame} is the first that differs from the recording{how}");
         let remedy = "run the same game with the same arguments and files; it must take time, input \
             and its seed from Palmlight alone";
-        Err(Error::new(ErrorKind::ReplayDiffers, cause, remedy).about(self.path.display()))
+        Error::new(ErrorKind::ReplayDiffers, cause, remedy).about(self.path.display())
     }
 
     pub fn summary(&self) -> String {
-        let unfinished = match self.expected {
-            None if self.frames > 0 => "; the recording ends within the last, which has none",
-            _ => "",
+        let outcome = match (self.has_compared, self.next(), self.expected) {
+            (false, ..) => "no scene was drawn, so nothing was compared",
+            (_, Some(_), _) => "every hash is equal; the recording goes on",
+            (.., None) => "every hash is equal; the recording ends within the last, which has none",
+            _ => "every hash is equal",
         };
-        format!("replayed {} frames, and every hash is equal{unfinished}", self.frames)
+        format!("replayed {} frames, and {outcome}", self.frames)
     }
+}
+
+fn start_of_last_zeros(file: &File) -> u64 {
+    let Ok(mut end) = file.metadata().map(|file| file.len()) else { return u64::MAX };
+    let mut block = [0; 512];
+    while end > 0 {
+        let start = end.saturating_sub(block.len() as u64);
+        let block = &mut block[..(end - start) as usize];
+        let _ = file.read_exact_at(block, start);
+        match block.iter().rposition(|&byte| byte != 0) {
+            Some(last) => return start + last as u64 + 1,
+            None => end = start,
+        }
+    }
+    0
 }
 
 fn unreadable(error: &std::io::Error) -> Error {

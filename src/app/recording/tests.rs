@@ -130,8 +130,28 @@ fn a_recording_cut_anywhere_replays_up_to_the_cut() {
     }
     // The last cuts were within the last hash.
     assert_eq!(most, whole.len());
-    let padded = replay(&[SAMPLE, &[0; 100]].concat()).unwrap();
-    assert!(padded.outcome.is_ok() && padded.places == whole);
+}
+
+#[test]
+fn the_zeros_that_a_power_cut_leaves_from_anywhere_on_are_a_cut() {
+    for length in 20..=SAMPLE.len() {
+        let played = replay(&[&SAMPLE[..length], &[0; 600]].concat()).unwrap();
+        assert!(played.outcome.is_ok(), "{length}");
+        assert!(played.places.len() >= replay(&SAMPLE[..length]).unwrap().places.len());
+    }
+}
+
+#[test]
+fn a_game_that_quits_before_the_recording_ends_differs_from_it() {
+    let (options, _file) = replaying(SAMPLE);
+    let (mut app, _outside) = open(BACKENDS[0], &options).unwrap();
+    let mut frame = app.next_frame().unwrap().unwrap();
+    let (mut scene, camera) = textured_cube();
+    let step = frame.size().extend(frame.time() as f32) * frame.dt();
+    scene.add_node().set_position(Vec3::Y + step);
+    frame.draw(&mut scene, camera).unwrap();
+    frame.quit();
+    assert!(app.next_frame().unwrap_err().reason().ends_with("the game quit in it"));
 }
 
 #[test]
@@ -172,11 +192,24 @@ fn damage_ends_a_replay_with_an_error_or_not_at_all_but_never_with_a_panic() {
 }
 
 #[test]
-fn the_file_that_is_being_replayed_is_never_recorded_over() {
-    let (options, file) = replaying(SAMPLE);
-    let refused = play(Options { record: options.replay.clone(), ..options }, |_, _| {});
-    assert_eq!(refused.err().unwrap().kind(), ErrorKind::Usage);
-    assert_eq!(fs::read(&file).unwrap(), SAMPLE);
+fn no_run_option_writes_over_a_recording_and_a_recording_over_nothing_else() {
+    let (replaying, file) = replaying(SAMPLE);
+    let same = Some(file.parent().unwrap().join(".").join(file.file_name().unwrap()));
+    let new = Some(file.with_extension("new"));
+    for options in [
+        Options { record: same.clone(), ..replaying.clone() },
+        Options { stats: same.clone(), ..replaying.clone() },
+        Options { screenshot: same.clone(), ..replaying },
+        Options { record: new.clone(), stats: new, ..Options::default() },
+    ] {
+        assert_eq!(
+            crate::app::outputs::check_paths(&options).unwrap_err().kind(),
+            ErrorKind::Usage
+        );
+    }
+    fs::write(&file, "a model of mine").unwrap();
+    assert!(play(Options { record: same, ..Options::default() }, |_, _| {}).is_err());
+    assert_eq!(fs::read(&file).unwrap(), b"a model of mine");
 }
 
 #[test]

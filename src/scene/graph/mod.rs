@@ -218,7 +218,7 @@ impl Graph {
     }
 
     /// A node and its descendants, parents first.
-    pub fn subtree(&self, top: Slot) -> impl Iterator<Item = Slot> + Clone {
+    pub fn subtree(&self, top: Slot) -> impl Iterator<Item = Slot> {
         iter::successors(Some(top), move |&slot| step(&self.records, slot, top))
     }
 

@@ -10,9 +10,6 @@ use crate::Result;
 use sight::Sight;
 use std::fmt::{self, Write};
 
-/// A summary of a whole scene looks at no more nodes than this.
-const MOST_SUMMARISED: usize = 1000;
-
 /// A reason why a node is not in a picture. Printed, it names its remedy too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -43,7 +40,8 @@ pub enum Unseen {
     FacingAway,
     /// Its alpha lets nothing of it show.
     Transparent,
-    /// Its material is lit, and neither a light nor a raised ambient light falls on it.
+    /// Its material is lit, and no light falls on it. The ambient light counts only if it has been
+    /// raised: what a scene starts with leaves a dim, flat shape.
     NoLight,
     /// The fog is opaque where it is.
     LostInFog,
@@ -171,13 +169,12 @@ impl Scene {
         self.drawables.get(slot).is_some() || self.effects.get(slot).is_some()
     }
 
-    /// Why a camera's picture is empty: each reason once, with a node that it holds for.
+    /// Lines that give each reason once, with a node that it holds for. `None` if any node shows.
     pub(crate) fn explain_all(&self, camera: NodeId, viewport: Viewport) -> Option<String> {
         let sight = Sight::new(self, camera, viewport).ok()?;
-        let nodes = self.graph.subtree(Slot::ROOT).filter(|&slot| self.has_content(slot));
         let (mut words, mut given) = (String::new(), Vec::new());
-        for slot in nodes.clone().take(MOST_SUMMARISED) {
-            for reason in sight.reasons(slot) {
+        for slot in self.graph.subtree(Slot::ROOT).filter(|&slot| self.has_content(slot)) {
+            for reason in Some(sight.reasons(slot)).filter(|reasons| !reasons.is_empty())? {
                 if !given.contains(&reason.reason()) {
                     given.push(reason.reason());
                     words.push_str("\n  ");
@@ -186,9 +183,6 @@ impl Scene {
                 }
             }
         }
-        Some(match nodes.count() {
-            0 => "the scene has no mesh\n  remedy: add one with `scene.add_mesh`".into(),
-            _ => format!("no node is in the picture{words}"),
-        })
+        Some(words)
     }
 }

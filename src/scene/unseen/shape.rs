@@ -5,12 +5,6 @@ use crate::{Geometry, Projector, Sides, Topology};
 use glam::{Affine3, DVec2, DVec3, DVec4, Mat4, Vec2, Vec4Swizzles};
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Visible {
-    /// The least depth of what shows, in metres.
-    pub nearest: f32,
-}
-
 /// Corners in the camera's space. Each cut can add one.
 type Polygon = SmallVec<[DVec4; 10]>;
 
@@ -25,13 +19,14 @@ const STOPS: [Unseen; 6] = [
 ];
 
 /// If nothing shows, the reason is that of the primitive that came closest to showing.
-pub(super) fn visible(
+/// `is_clear` tells whether the fog lets something show at a depth.
+pub(super) fn check(
     geometry: &Geometry,
     sides: Sides,
     world: &Affine3,
-    projector: &Projector,
-    pixels: Vec2,
-) -> Result<Visible, Unseen> {
+    (projector, pixels): (&Projector, Vec2),
+    is_clear: &dyn Fn(f32) -> bool,
+) -> Result<(), Unseen> {
     let model_view = projector.view().as_dmat4() * Mat4::from(*world).as_dmat4();
     let projection = projector.projection().as_dmat4();
     let [x, y, z, w] = [0, 1, 2, 3].map(|row| projection.row(row));
@@ -70,7 +65,7 @@ pub(super) fn visible(
         }
     };
 
-    let (mut closest, mut nearest) = (0, f64::INFINITY);
+    let (mut closest, mut nearest, mut is_large) = (0, f64::INFINITY, false);
     let (mut low, mut high) = (DVec2::MAX, DVec2::MIN);
     let each = geometry.topology().corners();
     for first in (0..geometry.corner_count()).step_by(each) {
@@ -85,15 +80,19 @@ pub(super) fn visible(
                     (low, high) = (low.min(on_screen), high.max(on_screen));
                     nearest = nearest.min(-corner.z);
                 }
+                let span = ((high - low) * pixels.as_dvec2() / 2.0).max_element();
+                is_large = span >= 1.0 || geometry.topology() == Topology::Points;
+                if is_large && is_clear(nearest as f32) {
+                    return Ok(());
+                }
             }
         }
     }
-    let span = ((high - low) * pixels.as_dvec2() / 2.0).max_element();
-    match geometry.topology() {
-        _ if nearest == f64::INFINITY => Err(STOPS[closest]),
-        Topology::Triangles | Topology::Lines if span < 1.0 => Err(Unseen::TooSmall),
-        _ => Ok(Visible { nearest: nearest as f32 }),
-    }
+    Err(match is_large {
+        true => Unseen::LostInFog,
+        false if nearest < f64::INFINITY => Unseen::TooSmall,
+        false => STOPS[closest],
+    })
 }
 
 /// The part on the plane's positive side.

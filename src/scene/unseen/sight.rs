@@ -1,13 +1,13 @@
 //! Puts one node to each test that the renderer, or the eye, would put it to.
 
 use super::Unseen;
-use super::shape::{self, Visible};
+use super::shape;
 use crate::graphics::{Content, Surface};
 use crate::scene::{
-    Falloff, Kind, NodeId, Optics, Projector, Scene, Slot, Source, Viewer, Viewport,
+    Drawable, Falloff, Kind, NodeId, Optics, Projector, Scene, Slot, Source, Viewer, Viewport,
 };
 use crate::{AlphaMode, Bounds, Combine, Geometry, Material, Mesh, Result, Topology, math};
-use glam::{Affine3, Vec2};
+use glam::{Affine3, Vec2, Vec3};
 
 /// Less than this of a colour changes no pixel that the eye could pick out.
 const FAINT: f32 = 0.01;
@@ -40,8 +40,15 @@ impl<'a> Sight<'a> {
             return reasons;
         }
         let flattened = highest(&|above| graph.local(above).scale.abs().min_element() < 1e-12);
-        let world = graph.updated_world(slot);
+        let is_bent = self.scene.deformers.get(slot).is_some();
+        let flattened = flattened.or(is_bent.then(|| graph.id(slot)));
+        let (world, has_corners) =
+            (graph.updated_world(slot), |mesh: &Mesh| mesh.geometry().corner_count() > 0);
         let own = match self.scene.drawables.get(slot) {
+            // Its joints or its morph weights have made it so.
+            Some(Drawable { mesh, .. }) if mesh.bounds().is_none() && has_corners(mesh) => {
+                vec![Unseen::NotFinite(graph.id(slot))]
+            }
             Some(drawable) => self.of_mesh(&drawable.mesh, &drawable.material, world),
             None => self.of_effect(slot, world),
         };
@@ -72,7 +79,9 @@ impl<'a> Sight<'a> {
 
     fn of_mesh(&self, mesh: &Mesh, material: &Material, world: &Affine3) -> Vec<Unseen> {
         let (geometry, surface) = (mesh.geometry(), material.surface());
-        let shown = shape::visible(geometry, surface.sides, world, &self.projector, self.pixels);
+        let is_clear = |nearest| !self.is_fogged(nearest);
+        let shown =
+            shape::check(geometry, surface.sides, world, (&self.projector, self.pixels), &is_clear);
         let is_dark = material.is_lit()
             && geometry.topology() == Topology::Triangles
             && mesh.bounds().is_some_and(|bounds| self.is_dark(surface, bounds.transformed(world)));
@@ -80,7 +89,6 @@ impl<'a> Sight<'a> {
             shown.err(),
             is_transparent(geometry, surface).then_some(Unseen::Transparent),
             is_dark.then_some(Unseen::NoLight),
-            shown.is_ok_and(|shown| self.is_fogged(shown)).then_some(Unseen::LostInFog),
         ];
         reasons.into_iter().flatten().collect()
     }
@@ -90,6 +98,11 @@ impl<'a> Sight<'a> {
         let reaches = |(light, place): (crate::Light, _)| {
             let fading = match light.source {
                 Source::Sun { .. } => 0.0,
+                Source::Spot { direction, angle, .. }
+                    if misses(bounds, place, direction, angle) =>
+                {
+                    return false;
+                }
                 Source::Point { reach } | Source::Spot { reach, .. } => {
                     bounds.distance(place) / reach.max(0.001)
                 }
@@ -98,10 +111,15 @@ impl<'a> Sight<'a> {
         };
         self.scene.ambient.radiance().cmple(Scene::DEFAULT_AMBIENT.radiance()).all()
             && surface.emissive.radiance().max_element() < FAINT
+            && surface
+                .layers
+                .iter()
+                .flatten()
+                .all(|layer| !matches!(layer.combine, Combine::Add | Combine::Decal))
             && !self.scene.shown_lights().any(reaches)
     }
 
-    fn is_fogged(&self, Visible { nearest }: Visible) -> bool {
+    fn is_fogged(&self, nearest: f32) -> bool {
         self.scene.fog.is_some_and(|fog| {
             let clear = match fog.falloff {
                 Falloff::Linear { start, end } => (end - nearest) / (end - start),
@@ -111,6 +129,13 @@ impl<'a> Sight<'a> {
             clear < FAINT
         })
     }
+}
+
+/// Whether a spot light's cone passes by the sphere around a box.
+fn misses(bounds: Bounds, place: Vec3, direction: Vec3, angle: f32) -> bool {
+    let (towards, radius) = (bounds.center() - place, bounds.size().length() / 2.0);
+    towards.length() > radius
+        && towards.angle_between(direction) > angle + libm::asinf(radius / towards.length())
 }
 
 fn is_transparent(geometry: &Geometry, surface: &Surface) -> bool {

@@ -164,6 +164,10 @@ fn a_lit_material_needs_a_light_in_reach_or_a_raised_ambient() {
     assert_eq!(in_the_dark(&|_| {}), [NoLight]);
     assert_eq!(in_the_dark(&|stage| _ = stage.scene.add_light(Light::point(0.1))), [NoLight]);
     assert_eq!(in_the_dark(&|stage| _ = stage.scene.add_light(Light::point(5.0))), []);
+    for (direction, expected) in [(Vec3::Z, &[NoLight][..]), (Vec3::NEG_Z, &[])] {
+        let spot = Light::spot(direction, 0.5, 9.0);
+        assert_eq!(in_the_dark(&|stage| _ = stage.scene.add_light(spot)), expected);
+    }
     assert_eq!(in_the_dark(&|stage| stage.scene.set_ambient(Color::WHITE)), []);
     assert_eq!(in_the_dark(&|stage| stage.paint(Material::unlit(Color::RED))), []);
 }
