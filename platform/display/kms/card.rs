@@ -107,6 +107,11 @@ impl CardFile {
     }
 }
 
+/// Only a master may authenticate. A file has one token, which is invalid once it has been used.
+fn is_answer_to_a_master(answer: io::Result<()>) -> bool {
+    answer.err().is_none_or(|error| error.raw_os_error() == Some(libc::EINVAL))
+}
+
 impl Card for CardFile {
     fn driver(&self) -> String {
         self.get_driver().map_or("unknown".into(), |driver| driver.name().to_string_lossy().into())
@@ -121,10 +126,9 @@ impl Card for CardFile {
     #[expect(deprecated, reason = "the token only shows who is master")]
     fn take_master(&self) -> io::Result<()> {
         // Opening a free card makes one its master, but an older kernel lets only root ask.
-        // Only a master may authenticate.
         self.acquire_master_lock().or_else(|refusal| {
-            let token = self.generate_auth_token();
-            token.and_then(|token| self.authenticate_auth_token(token)).map_err(|_| refusal)
+            let answer = self.generate_auth_token().map(|it| self.authenticate_auth_token(it));
+            if answer.is_ok_and(is_answer_to_a_master) { Ok(()) } else { Err(refusal) }
         })
     }
 
@@ -186,5 +190,17 @@ impl Card for CardFile {
                 },
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_master_is_still_one_when_its_token_is_spent() {
+        let refused = |code| Err(io::Error::from_raw_os_error(code));
+        let answers = [Ok(()), refused(libc::EINVAL), refused(libc::EACCES)];
+        assert_eq!(answers.map(is_answer_to_a_master), [true, true, false]);
     }
 }
