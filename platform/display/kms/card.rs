@@ -98,6 +98,22 @@ impl CardFile {
         })
     }
 
+    fn take_events(&self, patience_ms: i32) -> io::Result<()> {
+        let mut wanted = libc::pollfd { fd: self.0.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        loop {
+            // SAFETY: the pointer is to one `pollfd`.
+            match unsafe { libc::poll(&mut wanted, 1, patience_ms) } {
+                0 => return Err(io::ErrorKind::TimedOut.into()),
+                // Flips are the only events that were asked for.
+                1 => return self.receive_events().map(drop),
+                _ => match io::Error::last_os_error() {
+                    error if error.kind() == io::ErrorKind::Interrupted => {}
+                    error => return Err(error),
+                },
+            }
+        }
+    }
+
     fn orientation(&self, connector: connector::Handle) -> Option<String> {
         self.get_properties(connector).ok()?.into_iter().find_map(|(property, value)| {
             let info = self.get_property(property).ok()?;
@@ -172,24 +188,14 @@ impl Card for CardFile {
     }
 
     fn flip(&self, crtc: crtc::Handle, framebuffer: framebuffer::Handle) -> io::Result<()> {
+        // The event of a flip that was given up on would pass for this one's, and so on for ever.
+        let _ = self.take_events(0);
         self.page_flip(crtc, framebuffer, PageFlipFlags::EVENT, None)
     }
 
     fn wait_for_flip(&self) -> io::Result<()> {
         const PATIENCE_MS: i32 = 3000;
-        let mut wanted = libc::pollfd { fd: self.0.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-        loop {
-            // SAFETY: the pointer is to one `pollfd`.
-            match unsafe { libc::poll(&mut wanted, 1, PATIENCE_MS) } {
-                0 => return Err(io::ErrorKind::TimedOut.into()),
-                // Flips are the only events that were asked for.
-                1 => return self.receive_events().map(drop),
-                _ => match io::Error::last_os_error() {
-                    error if error.kind() == io::ErrorKind::Interrupted => {}
-                    error => return Err(error),
-                },
-            }
-        }
+        self.take_events(PATIENCE_MS)
     }
 }
 
@@ -202,5 +208,15 @@ mod tests {
         let refused = |code| Err(io::Error::from_raw_os_error(code));
         let answers = [Ok(()), refused(libc::EINVAL), refused(libc::EACCES)];
         assert_eq!(answers.map(is_answer_to_a_master), [true, true, false]);
+    }
+
+    #[test]
+    fn a_late_event_does_not_pass_for_the_next_flips() {
+        let (events, mut kernel) = io::pipe().unwrap();
+        let card = CardFile(std::os::fd::OwnedFd::from(events).into());
+        io::Write::write_all(&mut kernel, &[0; 32]).unwrap();
+        let number = std::num::NonZeroU32::MIN;
+        card.flip(number.into(), number.into()).expect_err("a pipe cannot flip");
+        assert_eq!(card.take_events(0).unwrap_err().kind(), io::ErrorKind::TimedOut);
     }
 }
