@@ -34,15 +34,24 @@ const DPAD: [(PadButton, KeyCode); 4] = [
     (Down, KeyCode::BTN_DPAD_DOWN),
 ];
 
+/// A shoulder button may be analogue alone.
+const SHOULDERS: [(PadButton, KeyCode, Abs); 2] = [
+    (LeftShoulder, KeyCode::BTN_TL, Abs::ABS_HAT1Y),
+    (RightShoulder, KeyCode::BTN_TR, Abs::ABS_HAT1X),
+];
+
 const XY: [Abs; 2] = [Abs::ABS_X, Abs::ABS_Y];
 const Z_RZ: [Abs; 2] = [Abs::ABS_Z, Abs::ABS_RZ];
 
 pub(super) fn mapping(pad: &Capabilities) -> Mapping {
     let first_of = |pairs: &[[Abs; 2]]| pairs.iter().copied().find(|pair| pad.has_axes(pair));
     let right_stick = first_of(&[[Abs::ABS_RX, Abs::ABS_RY], Z_RZ]);
-    let triggers =
-        first_of(&[[Abs::ABS_HAT2Y, Abs::ABS_HAT2X], [Abs::ABS_BRAKE, Abs::ABS_GAS], Z_RZ])
-            .filter(|&pair| Some(pair) != right_stick);
+    // A trigger starts at zero. The same codes on a joystick are hats, which rest in the middle.
+    let is_trigger = |axis| pad.range(axis).is_some_and(|range| range.min >= 0);
+    let triggers = Some([Abs::ABS_HAT2Y, Abs::ABS_HAT2X])
+        .filter(|pair| pair.iter().copied().all(is_trigger))
+        .or_else(|| first_of(&[[Abs::ABS_BRAKE, Abs::ABS_GAS], Z_RZ]))
+        .filter(|&pair| Some(pair) != right_stick);
 
     let mut bindings = Vec::new();
     let (is_gamepad, goes_by_labels) = (pad.has_key(KeyCode::BTN_SOUTH), goes_by_xbox_labels(pad));
@@ -59,6 +68,12 @@ pub(super) fn mapping(pad: &Capabilities) -> Mapping {
             bindings.push((target, Source::Key(gamepad_key)));
         } else if !is_gamepad && pad.has_key(joystick_key) {
             bindings.push((target, Source::Key(joystick_key)));
+        }
+    }
+
+    for (button, key, axis) in SHOULDERS {
+        if is_gamepad && !pad.has_key(key) && is_trigger(axis) {
+            bindings.push((Target::Button(button), Source::Axis(axis, Span::Whole)));
         }
     }
 

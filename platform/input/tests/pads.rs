@@ -22,6 +22,18 @@ fn sticks_have_up_positive_and_a_trigger_is_an_axis_and_a_button() {
 }
 
 #[test]
+fn analogue_shoulders_are_buttons_and_a_third_hat_is_no_trigger() {
+    let machine = FakeMachine::new();
+    let axes = [(18, 0, 255), (19, 0, 255), (20, -1, 1), (21, -1, 1)];
+    let pad = machine.plug(device("Analogue pad", [304, 305], &axes));
+    let mut run = machine.run(Claim::Pads);
+    pad.send(&[axis(Abs::ABS_HAT1Y, 200), axis(Abs::ABS_HAT1X, 20), axis(Abs::ABS_HAT2X, 0)]);
+    assert_eq!(run.poll(), [down(LeftShoulder)]);
+    pad.send(&[axis(Abs::ABS_HAT1Y, 0), axis(Abs::ABS_HAT1X, 255)]);
+    assert_eq!(run.poll(), [up(LeftShoulder), down(RightShoulder)]);
+}
+
+#[test]
 fn an_axis_with_no_reading_yet_or_no_range_is_at_rest() {
     let machine = FakeMachine::new();
     let pad = machine.plug(device("Cheap pad", 288..298, &[(0, 0, 255), (1, 7, 7)]));
