@@ -112,13 +112,16 @@ impl Context {
 
     /// For after an upload. Asking stalls some drivers, so a steady frame never does.
     fn check_memory(&self, what: &str) -> Result<()> {
-        match call!(self.gl.GetError()) {
-            gl::OUT_OF_MEMORY => Err(Error::display(
-                format!("the GPU has no memory left for {what}"),
-                "use smaller textures and meshes, or drop those that are not in use",
-            )),
-            _ => Ok(()),
+        // Each call reads one of several flags, and a lost context may never run out of them.
+        let flags = (0..8).map(|_| call!(self.gl.GetError()));
+        let raised = flags.take_while(|&flag| flag != gl::NO_ERROR);
+        if raised.filter(|&flag| flag == gl::OUT_OF_MEMORY).count() == 0 {
+            return Ok(());
         }
+        Err(Error::display(
+            format!("the GPU has no memory left for {what}"),
+            "use smaller textures and meshes, or drop those that are not in use",
+        ))
     }
 
     /// The screen, top row first.

@@ -80,7 +80,11 @@ impl Textures {
     ) -> Result<(UVec2, Option<u32>)> {
         if self.detour.is_none() {
             let gpu = self.get(context, target)?;
-            if let Some(framebuffer) = gpu.framebuffer.or_else(|| gpu.attach(context)) {
+            if gpu.framebuffer.is_none() {
+                gpu.framebuffer = gpu.attach(context);
+                context.check_memory("a target's depth buffer")?;
+            }
+            if let Some(framebuffer) = gpu.framebuffer {
                 return Ok((gpu.size, Some(framebuffer.name)));
             }
             // No specification promises that any one format can be drawn into.
@@ -216,8 +220,7 @@ impl GpuTexture {
         let depth_bytes = self.size.element_product() as usize * 2;
         self.bytes += depth_bytes;
         context.stats.gpu_bytes += depth_bytes as u64;
-        self.framebuffer = Some(Framebuffer { name, depth });
-        self.framebuffer
+        Some(Framebuffer { name, depth })
     }
 
     /// Copies a part of the screen to the same place in the texture.

@@ -150,6 +150,10 @@ pub(super) struct Context {
     pub first_screen: UVec2,
     pub log: Log,
     pub error: u32,
+    /// A driver may have several error flags. These are read after `error`.
+    pub more_errors: Vec<u32>,
+    /// What a test has put in place of the driver's own answers.
+    pub integers: FxHashMap<u32, u32>,
     pub buffers: Names<Buffer>,
     pub textures: Names<Texture>,
     pub framebuffers: Names<()>,
@@ -170,6 +174,8 @@ impl Context {
             first_screen: screen,
             log,
             error: gl::NO_ERROR,
+            more_errors: Vec::new(),
+            integers: FxHashMap::default(),
             buffers: Names::new("buffer"),
             textures: Names::new("texture"),
             framebuffers: Names::new("framebuffer"),
@@ -191,6 +197,10 @@ impl Context {
 
     pub fn max_texture_size(&self) -> u32 {
         if self.driver == Driver::Typical { 2048 } else { 64 }
+    }
+
+    pub fn integer_or(&self, parameter: u32, usual: u32) -> u32 {
+        self.integers.get(&parameter).copied().unwrap_or(usual)
     }
 
     pub fn texture_units(&self) -> u32 {

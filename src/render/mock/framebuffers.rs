@@ -87,7 +87,8 @@ impl Context {
         self.one_of("renderbuffer target", target, &[RENDERBUFFER])?;
         let formats = [RGB565, RGBA4, RGB5_A1, DEPTH_COMPONENT16];
         self.one_of_api("renderbuffer format", format, [&formats, &[], &[STENCIL_INDEX8]])?;
-        let (size, limit) = (extent(w, h)?, self.max_texture_size());
+        let (size, limit) =
+            (extent(w, h)?, self.integer_or(MAX_RENDERBUFFER_SIZE, self.max_texture_size()));
         require!(size.max_element() <= limit, INVALID_VALUE, "{size} is past the limit of {limit}");
         let name = self.word(Slot::Renderbuffer);
         *self.renderbuffers.get_mut(name)? = Renderbuffer { size, format };

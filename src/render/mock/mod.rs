@@ -93,6 +93,16 @@ impl MockGl {
         self.with(|context| context.screen = size);
     }
 
+    /// Changes a limit of the driver, as `glGetIntegerv` names it.
+    pub(crate) fn set_integer(&self, parameter: u32, value: u32) {
+        self.with(|context| context.integers.insert(parameter, value));
+    }
+
+    /// Sets error flags, which `glGetError` gives last first.
+    pub(crate) fn raise(&self, codes: &[u32]) {
+        self.with(|context| context.more_errors.extend(codes));
+    }
+
     /// Replaces the context with a fresh one. What was recorded so far is kept.
     pub(crate) fn lose_context(&self) {
         self.with(|old| *old = Context::new(old.api, old.driver, old.screen, take(&mut old.log)));

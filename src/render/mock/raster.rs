@@ -103,7 +103,7 @@ impl Context {
     }
 
     fn max_viewport_size(&self) -> u32 {
-        self.screen.max_element().max(2048)
+        self.integer_or(MAX_VIEWPORT_DIMS, self.screen.max_element().max(2048))
     }
 
     pub fn rectangle(&self, slot: Slot) -> [i32; 4] {
@@ -116,7 +116,9 @@ impl Context {
     }
 
     pub fn get_error(&mut self) -> Outcome<u32> {
-        Ok(std::mem::replace(&mut self.error, NO_ERROR))
+        let first = Some(std::mem::replace(&mut self.error, NO_ERROR));
+        let error = first.filter(|&code| code != NO_ERROR).or_else(|| self.more_errors.pop());
+        Ok(error.unwrap_or(NO_ERROR))
     }
 
     pub fn get_integer(&self, parameter: u32, answer: Out<i32>) -> Outcome {
@@ -134,7 +136,7 @@ impl Context {
             DEPTH_BITS => 16,
             _ => return self.one_of("integer (that the mock knows)", parameter, &[]),
         };
-        answer.write(&[value as i32])
+        answer.write(&[self.integer_or(parameter, value) as i32])
     }
 
     pub fn get_string(&self, parameter: u32) -> Outcome<*const c_char> {

@@ -157,3 +157,15 @@ fn normals_are_derived_only_once_a_mesh_is_lit() {
         assert_eq!(rig.draw().uploaded_bytes, 0);
     });
 }
+
+#[test]
+fn running_out_of_memory_is_seen_among_other_errors_and_reported_once() {
+    on_every_gl(|rig| {
+        rig.add_cube(&plain());
+        rig.gl.raise(&[gl::OUT_OF_MEMORY, gl::OUT_OF_MEMORY, gl::INVALID_ENUM]);
+        rig.renderer.begin_frame(upright(SCREEN));
+        let error = rig.renderer.draw(&mut rig.scene, rig.camera, &View::screen()).unwrap_err();
+        assert!(error.to_string().contains("no memory left for a mesh"), "{error}");
+        assert_eq!(rig.draw().draw_calls, 1);
+    });
+}
