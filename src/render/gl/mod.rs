@@ -64,6 +64,8 @@ pub(super) struct Context {
     /// `None` where drawing to a texture has to go by way of the screen.
     pub framebuffers: Option<framebuffer::Gles2>,
     pub limits: TextureLimits,
+    /// The most that a framebuffer object can hold and be drawn into, which a texture may exceed.
+    largest_framebuffer: UVec2,
     /// The widest point sprite, in pixels. Zero if there are none.
     pub largest_point: f32,
     /// Whether it has `MIRRORED_REPEAT`.
@@ -92,6 +94,12 @@ impl Context {
         call!(gl.GetIntegerv(gl::MAX_TEXTURE_SIZE, &mut max_side));
         let max_side = held_to.largest_texture.min(1 << max_side.max(64).ilog2());
         let limits = TextureLimits { max_side, sizes };
+        let (mut viewport, mut depth_side) = ([0; 2], 0);
+        if framebuffers.is_some() {
+            call!(gl.GetIntegerv(gl::MAX_VIEWPORT_DIMS, viewport.as_mut_ptr()));
+            call!(gl.GetIntegerv(gl::MAX_RENDERBUFFER_SIZE, &mut depth_side));
+        }
+        let largest_framebuffer = viewport.map(|side| side.min(depth_side).max(1) as u32).into();
         call!(gl.PixelStorei(gl::UNPACK_ALIGNMENT, 1));
         call!(gl.Enable(gl::DEPTH_TEST));
         let mut point_sizes = [0; 2];
@@ -103,6 +111,7 @@ impl Context {
             gl,
             framebuffers,
             limits,
+            largest_framebuffer,
             largest_point,
             mirrors_textures,
             state: State::new(),

@@ -63,8 +63,8 @@ impl Textures {
     }
 
     fn target_size(&self, context: &Context, target: &Texture) -> UVec2 {
-        let limit = UVec2::splat(context.limits.max_side).min(self.detour.unwrap_or(UVec2::MAX));
-        let limit = limit.max(UVec2::ONE);
+        let limit = self.detour.unwrap_or(context.largest_framebuffer);
+        let limit = limit.min(UVec2::splat(context.limits.max_side)).max(UVec2::ONE);
         if context.limits.allows_any_size(target.sampler()) {
             return target.size().min(limit);
         }

@@ -24,6 +24,10 @@ pub(crate) struct Rig {
     pub camera: NodeId,
 }
 
+fn renderer(backend: Backend) -> Result<Renderer> {
+    Renderer::new(backend, &mock::function, ColorBits::ThirtyTwo, super::Limits::NONE)
+}
+
 /// Runs a test on each back end, with a usual driver and with the least that is allowed.
 pub(crate) fn on_every_gl(test: impl Fn(&mut Rig)) {
     for (&backend, driver) in
@@ -31,9 +35,7 @@ pub(crate) fn on_every_gl(test: impl Fn(&mut Rig)) {
     {
         println!("on {backend} with the {driver:?} driver");
         let gl = MockGl::new(backend, driver);
-        let renderer =
-            Renderer::new(backend, &mock::function, ColorBits::ThirtyTwo, super::Limits::NONE)
-                .unwrap();
+        let renderer = renderer(backend).unwrap();
         let mut scene = Scene::new();
         let camera =
             scene.add_camera(Camera::perspective(1.0, 0.1, 100.0)).set_position(Vec3::Z * 5.0).id();
@@ -42,6 +44,13 @@ pub(crate) fn on_every_gl(test: impl Fn(&mut Rig)) {
 }
 
 impl Rig {
+    /// Starts again on a driver that answers this for one of its limits.
+    fn set_limit(&mut self, parameter: u32, value: u32) {
+        self.gl.lose_context();
+        self.gl.set_integer(parameter, value);
+        self.renderer = renderer(self.backend).unwrap();
+    }
+
     fn draw_to(&mut self, views: &[View]) -> Stats {
         self.renderer.begin_frame(upright(SCREEN));
         for view in views {

@@ -1,6 +1,7 @@
 //! Viewports and textures as places to draw.
 
 use super::*;
+use crate::render::gl::bindings::shared as gl;
 use crate::render::mock::Target;
 
 #[test]
@@ -61,6 +62,19 @@ fn a_target_larger_than_the_screen_or_the_driver_is_drawn_smaller_and_then_freed
         assert_eq!(rig.draw_to(&[]).gpu_bytes, before);
         assert_eq!(rig.gl.live_objects().bytes as u64, before);
     });
+}
+
+#[test]
+fn a_target_fits_the_largest_depth_buffer_and_viewport() {
+    for limit in [gl::MAX_RENDERBUFFER_SIZE, gl::MAX_VIEWPORT_DIMS] {
+        on_every_gl(|rig| {
+            rig.set_limit(limit, 1024);
+            rig.add_cube(&plain());
+            rig.draw_to(&[View::texture(&Texture::target(2048, 32).unwrap())]);
+            let width = if rig.driver == Driver::Bare { 64 } else { 1024 };
+            assert_eq!(rig.gl.take_draws()[0].viewport, [0, 0, width, 32]);
+        });
+    }
 }
 
 #[test]
