@@ -157,7 +157,9 @@ impl Gpu {
         let model_view = pass.view * with_thickness(draw.model);
         let matrices = [model_view, pass.projection * model_view];
         let is_in_range = |matrix: &Mat4| math::is_in_range(matrix.as_ref());
-        if draw.mesh.bounds().is_none() || !matrices.iter().all(is_in_range) {
+        // GL clamps an alpha test's reference to 1, which opaque pixels would pass.
+        let is_cut_away = matches!(surface.alpha_mode, AlphaMode::Cutout(cutoff) if cutoff > 1.0);
+        if is_cut_away || draw.mesh.bounds().is_none() || !matrices.iter().all(is_in_range) {
             return Ok(());
         }
         let placer = match *draw.kind {

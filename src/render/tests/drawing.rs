@@ -156,8 +156,10 @@ fn values_that_gl_forbids_never_reach_it() {
                 .with_specular(color, bad)
                 .with_emissive(color)
                 .with_ambient(color);
+            // A cutoff above one draws nothing, so the other values need one that is not.
+            rig.add_cube(&plain().with_alpha_mode(AlphaMode::Cutout(bad)));
             let material = material
-                .with_alpha_mode(AlphaMode::Cutout(bad))
+                .with_alpha_mode(AlphaMode::Cutout(if bad > 1.0 { 1.0 } else { bad }))
                 .with_layer(LayerSlot::First, layer);
             let dots = Mesh::new(Geometry::new(Topology::Points, [Vec3::ZERO])).unwrap();
             rig.scene.add_mesh(&dots, &material.clone().with_point_size(bad));
@@ -205,5 +207,15 @@ fn an_unusable_camera_viewport_target_or_fog_gives_its_cause_and_remedy() {
             let error = rig.renderer.draw(&mut rig.scene, camera, &view).unwrap_err();
             assert!(error.reason().contains(cause) && error.remedy().contains(remedy), "{error}");
         }
+    });
+}
+
+#[test]
+fn a_cutoff_above_one_leaves_nothing_to_draw() {
+    on_every_gl(|rig| {
+        for cutoff in [1.0, 1.1] {
+            rig.add_cube(&plain().with_alpha_mode(AlphaMode::Cutout(cutoff)));
+        }
+        assert_eq!(rig.draw().triangles, 12);
     });
 }
