@@ -112,20 +112,23 @@ impl App {
         };
         // A game that took the screen and could not read a key would leave no way out.
         let mut devices = None;
-        let display = display::open(options.display, &request, &mut |_| {
-            if devices.is_none() {
-                devices = Some(Devices::open(Claim::Everything)?);
-            }
-            Ok(())
+        let (display, renderer) = first_to_draw(backends, &options, &mut |backends| {
+            display::open(options.display, &Request { backends, ..request }, &mut |_| {
+                if devices.is_none() {
+                    devices = Some(Devices::open(Claim::Everything)?);
+                }
+                Ok(())
+            })
         })?;
         if display.kind() == DisplayKind::X11 {
             devices = Some(Devices::open(Claim::Pads)?);
         }
-        Self::on(display, Controls::new(devices, config.dead_zone), options, replay)
+        Self::on(display, renderer, Controls::new(devices, config.dead_zone), options, replay)
     }
 
     fn on(
         display: Box<dyn Display>,
+        renderer: Renderer,
         controls: Controls,
         options: Options,
         replay: Option<Replay>,
@@ -144,7 +147,7 @@ impl App {
             Recorder::create(path, seed)
         };
         Ok(Self {
-            renderer: renderer_on(display.as_ref(), &options)?,
+            renderer,
             recorder: options.record.as_deref().map(recorder).transpose()?,
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
@@ -293,6 +296,28 @@ impl render::Current for Box<dyn Display> {
     fn make_current(&mut self) -> Result<()> {
         self.as_mut().make_current()
     }
+}
+
+type Opener<'a> = &'a mut dyn FnMut(&[Backend]) -> Result<Box<dyn Display>>;
+
+/// A display takes the first back end that gives a context, which may yet lack what drawing needs.
+/// If no later one does better, that is the error.
+fn first_to_draw(
+    backends: &[Backend],
+    options: &Options,
+    open: Opener,
+) -> Result<(Box<dyn Display>, Renderer)> {
+    let display = open(backends)?;
+    let error = match renderer_on(display.as_ref(), options) {
+        Ok(renderer) => return Ok((display, renderer)),
+        Err(error) => error,
+    };
+    let later = backends.rsplit(|&backend| backend == display.backend()).next();
+    let Some(later @ [_, ..]) = later else { return Err(error) };
+    log::info!("{}", error.reason());
+    // A screen has one owner at a time.
+    drop(display);
+    first_to_draw(later, options, open).inspect_err(|e| log::info!("{}", e.reason())).or(Err(error))
 }
 
 fn renderer_on(display: &dyn Display, options: &Options) -> Result<Renderer> {

@@ -52,13 +52,19 @@ impl Display for Pretended {
     }
 }
 
+impl Outside {
+    fn new(backend: Backend) -> Rc<Self> {
+        let gl = MockGl::new(backend, Driver::Typical);
+        Rc::new(Self { gl, events: RefCell::default(), loses_context: Cell::new(false) })
+    }
+}
+
 pub(super) fn open(backend: Backend, options: &Options) -> Result<(App, Rc<Outside>)> {
-    let gl = MockGl::new(backend, Driver::Typical);
-    let outside =
-        Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
+    let outside = Outside::new(backend);
     let replay = options.replay.as_deref().map(Replay::open).transpose()?;
     let display = Box::new(Pretended(backend, outside.clone()));
-    Ok((App::on(display, Controls::new(None, 0.0), options.clone(), replay)?, outside))
+    let renderer = renderer_on(display.as_ref(), options)?;
+    Ok((App::on(display, renderer, Controls::new(None, 0.0), options.clone(), replay)?, outside))
 }
 
 pub(super) fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
@@ -81,6 +87,33 @@ pub(super) fn textured_cube() -> (Scene, NodeId) {
     let camera =
         scene.add_camera(Camera::perspective(1.0, 0.1, 9.0)).set_position(Vec3::Z * 3.0).id();
     (scene, camera)
+}
+
+#[test]
+#[cfg(all(feature = "gles1", feature = "gles2"))]
+fn auto_goes_on_to_es1_when_an_es2_context_cannot_draw() {
+    // An ES 1.1 driver lacks ES 2.0's functions.
+    let without_functions: fn() -> _ = || Outside::new(Backend::Gles1);
+    let without_compiler = || {
+        const SHADER_COMPILER: u32 = 0x8DFA;
+        let outside = Outside::new(Backend::Gles2);
+        outside.gl.set_integer(SHADER_COMPILER, 0);
+        outside
+    };
+    for (es2, cause) in [(without_functions, "has no gl"), (without_compiler, "no shader compiler")]
+    {
+        let chosen = |backends| {
+            let opened = first_to_draw(backends, &Options::default(), &mut |backends| {
+                let backend = backends[0];
+                let outside = if backend == Backend::Gles2 { es2() } else { Outside::new(backend) };
+                Ok(Box::new(Pretended(backend, outside)))
+            });
+            opened.map(|(display, _)| display.backend())
+        };
+        assert_eq!(chosen(render::BACKENDS).unwrap(), Backend::Gles1);
+        let error = chosen(&[Backend::Gles2]).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
 }
 
 #[test]

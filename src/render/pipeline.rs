@@ -99,7 +99,7 @@ pub(super) fn open(
         #[cfg(feature = "gles1")]
         Backend::Gles1 => Ok(Box::new(super::gles1::FixedFunction::new(loader, context)?)),
         #[cfg(feature = "gles2")]
-        Backend::Gles2 => Ok(Box::new(super::gles2::Programmable::new(loader)?)),
+        Backend::Gles2 => Ok(Box::new(super::gles2::Programmable::new(loader, context)?)),
         #[allow(unreachable_patterns, reason = "reached in a build that lacks a back end")]
         _ => Err(absent(backend)),
     }

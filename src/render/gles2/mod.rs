@@ -14,7 +14,7 @@ use super::pipeline::{Look, Pipeline};
 use super::vertices::{Layout, cofactors};
 use crate::graphics::Placer;
 use crate::scene::{Falloff, Slot};
-use crate::{Result, Scene};
+use crate::{Error, Result, Scene};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use program::{MAX_LIGHT_VECTORS, Program};
 use shader::{ATTRIBUTES, Variant};
@@ -33,9 +33,17 @@ pub(super) struct Programmable {
 }
 
 impl Programmable {
-    pub fn new(loader: Loader) -> Result<Self> {
+    pub fn new(loader: Loader, context: &Context) -> Result<Self> {
+        let gl = load(loader, |find| gl::Gles2::load_with(find))?;
+        // ES 2.0 lets a driver take compiled shaders alone.
+        let mut has_compiler = 1;
+        call!(context.gl.GetIntegerv(gl::SHADER_COMPILER, &mut has_compiler));
+        if has_compiler == 0 {
+            let remedy = "run with `--backend gles1`";
+            return Err(Error::display("the GL driver has no shader compiler", remedy));
+        }
         Ok(Self {
-            gl: load(loader, |find| gl::Gles2::load_with(find))?,
+            gl,
             programs: Vec::new(),
             in_use: 0,
             fog_by_depth: Vec2::ZERO,

@@ -131,6 +131,7 @@ impl Context {
             MAX_TEXTURE_SIZE => self.max_texture_size(),
             MAX_RENDERBUFFER_SIZE if self.has_framebuffers() => self.max_texture_size(),
             es1::MAX_TEXTURE_UNITS if self.is_es1() => self.texture_units(),
+            SHADER_COMPILER if !self.is_es1() => 1,
             RED_BITS | BLUE_BITS => 5,
             GREEN_BITS => 6,
             DEPTH_BITS => 16,
