@@ -37,7 +37,7 @@ impl Display for Headless {
         self.context.gl_function(name)
     }
 
-    fn make_current(&mut self) -> Result<()> {
+    fn make_current(&mut self) -> Result<Presented> {
         self.context.make_current()
     }
 

@@ -154,7 +154,8 @@ pub(crate) trait Display {
     /// The address of a GL function of this back end, or null.
     fn gl_function(&self, name: &str) -> *const c_void;
     /// Makes this display's context the thread's, should another `App` have taken its place.
-    fn make_current(&mut self) -> Result<()>;
+    /// A lost context is reported once, by this or by `present`.
+    fn make_current(&mut self) -> Result<Presented>;
     fn present(&mut self) -> Result<Presented>;
     /// Hands over the events since the last call, without blocking.
     fn poll(&mut self, _sink: &mut dyn FnMut(Event)) -> Result<()> {

@@ -117,13 +117,13 @@ fn a_context_lost_in_a_swap_is_replaced() {
 
 #[test]
 #[ignore = "needs Mesa"]
-fn a_context_lost_in_a_switch_is_reported_by_the_next_present() {
+fn a_context_lost_in_a_switch_is_reported_once_and_before_anything_is_drawn() {
     in_child(
         |child| lose_context(child, "LOSE_CONTEXT_AT_MAKE_CURRENT", "3"),
         || {
             let [mut first, _second] = [(); 2].map(|()| headless(&request(BOTH)).unwrap());
+            assert_eq!(first.make_current().unwrap(), Presented::ContextReplaced);
             assert_draws(&mut *first);
-            assert_eq!(first.present().unwrap(), Presented::ContextReplaced);
             assert_eq!(first.present().unwrap(), Presented::Shown);
         },
     );

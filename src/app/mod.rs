@@ -232,11 +232,8 @@ impl App {
                 self.notices.say(&replay.summary());
             }
         }
-        if self.display.present()? == Presented::ContextReplaced {
-            log::warn!("the GL context was lost; meshes and textures are uploaded again");
-            self.renderer = renderer_on(self.display.as_ref(), &self.options)?;
-        }
-        Ok(())
+        let outcome = self.display.present()?;
+        follow(outcome, self.display.as_ref(), &mut self.renderer)
     }
 
     fn save_outputs(&mut self) -> Result<()> {
@@ -264,7 +261,7 @@ impl App {
 
     /// The renderer, with this app's context current.
     fn renderer(&mut self) -> Result<&mut Renderer> {
-        self.display.make_current()?;
+        render::Current::make_current(&mut self.display, &mut self.renderer)?;
         Ok(&mut self.renderer)
     }
 
@@ -293,9 +290,19 @@ impl App {
 }
 
 impl render::Current for Box<dyn Display> {
-    fn make_current(&mut self) -> Result<()> {
-        self.as_mut().make_current()
+    fn make_current(&mut self, renderer: &mut Renderer) -> Result<()> {
+        let outcome = self.as_mut().make_current()?;
+        follow(outcome, self.as_ref(), renderer)
     }
+}
+
+/// In a new context the old names are unbound, and GL would take a buffer's offset for an address.
+fn follow(outcome: Presented, display: &dyn Display, renderer: &mut Renderer) -> Result<()> {
+    if outcome == Presented::Shown {
+        return Ok(());
+    }
+    log::warn!("the GL context was lost; meshes and textures are uploaded again");
+    renderer.restart(&|name| display.gl_function(name))
 }
 
 type Opener<'a> = &'a mut dyn FnMut(&[Backend]) -> Result<Box<dyn Display>>;

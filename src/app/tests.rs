@@ -12,7 +12,13 @@ use std::rc::Rc;
 pub(crate) struct Outside {
     pub gl: MockGl,
     pub events: RefCell<Vec<Event>>,
-    loses_context: Cell<bool>,
+    loses_context_in: Cell<Option<Call>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Call {
+    MakeCurrent,
+    Present,
 }
 
 struct Pretended(Backend, Rc<Outside>);
@@ -34,16 +40,12 @@ impl Display for Pretended {
         mock::function(name)
     }
 
-    fn make_current(&mut self) -> Result<()> {
-        Ok(())
+    fn make_current(&mut self) -> Result<Presented> {
+        Ok(self.1.outcome_of(Call::MakeCurrent))
     }
 
     fn present(&mut self) -> Result<Presented> {
-        if !self.1.loses_context.take() {
-            return Ok(Presented::Shown);
-        }
-        self.1.gl.lose_context();
-        Ok(Presented::ContextReplaced)
+        Ok(self.1.outcome_of(Call::Present))
     }
 
     fn poll(&mut self, sink: &mut dyn FnMut(Event)) -> Result<()> {
@@ -55,7 +57,16 @@ impl Display for Pretended {
 impl Outside {
     fn new(backend: Backend) -> Rc<Self> {
         let gl = MockGl::new(backend, Driver::Typical);
-        Rc::new(Self { gl, events: RefCell::default(), loses_context: Cell::new(false) })
+        Rc::new(Self { gl, events: RefCell::default(), loses_context_in: Cell::new(None) })
+    }
+
+    fn outcome_of(&self, call: Call) -> Presented {
+        if self.loses_context_in.get() != Some(call) {
+            return Presented::Shown;
+        }
+        self.loses_context_in.set(None);
+        self.gl.lose_context();
+        Presented::ContextReplaced
     }
 }
 
@@ -148,9 +159,25 @@ fn after_a_lost_context_the_same_draws_are_made() {
             (outside.gl.take_draws(), outside.gl.live_objects())
         };
         let before = draws();
-        outside.loses_context.set(true);
-        assert_eq!(draws(), before);
-        assert!(!outside.loses_context.get() && before.0.len() == 1);
+        for call in [Call::Present, Call::MakeCurrent] {
+            outside.loses_context_in.set(Some(call));
+            assert_eq!(draws(), before);
+            assert!(outside.loses_context_in.get().is_none() && before.0.len() == 1);
+        }
+    });
+}
+
+#[test]
+fn a_canvas_draws_on_when_the_context_is_lost_between_two_meshes() {
+    on_each_app(|mut app, outside| {
+        let (cube, paint) = (Mesh::cube(1.0), Material::lit(Color::RED));
+        let mut frame = app.next_frame().unwrap().unwrap();
+        let mut canvas = frame.canvas(&crate::View::screen()).unwrap();
+        for loss in [None, Some(Call::MakeCurrent)] {
+            outside.loses_context_in.set(loss);
+            canvas.draw(&cube, &paint, &crate::MatrixStacks::new()).unwrap();
+        }
+        assert_eq!((outside.gl.take_draws().len(), outside.gl.violations()), (2, vec![]));
     });
 }
 

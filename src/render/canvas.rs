@@ -10,7 +10,8 @@ use std::fmt;
 
 /// The owner of the GL context. While a canvas lives, another `App` may make its own current.
 pub(crate) trait Current {
-    fn make_current(&mut self) -> Result<()>;
+    /// Restarts the renderer if the context turns out to be lost.
+    fn make_current(&mut self, renderer: &mut Renderer) -> Result<()>;
 }
 
 /// A view that meshes are drawn into one by one, in the order of the calls and with no culling.
@@ -45,7 +46,7 @@ impl<'a> Canvas<'a> {
         context: &'a mut dyn Current,
         view: &View,
     ) -> Result<Self> {
-        context.make_current()?;
+        context.make_current(renderer)?;
         let destination =
             renderer.screen.enter(&mut renderer.gpu, view, Scene::DEFAULT_BACKGROUND)?;
         renderer.canvas_lights.clear();
@@ -70,7 +71,7 @@ impl<'a> Canvas<'a> {
 
     /// Draws a mesh with the matrix on top of each stack.
     pub fn draw(&mut self, mesh: &Mesh, material: &Material, stacks: &MatrixStacks) -> Result<()> {
-        self.context.make_current()?;
+        self.context.make_current(self.renderer)?;
         self.atmosphere.fog.as_ref().map_or(Ok(()), Fog::check)?;
         let matrices = (stacks.view.top(), stacks.projection.top());
         self.current.take_if(|(old, _)| *old != matrices);
@@ -94,11 +95,10 @@ impl<'a> Canvas<'a> {
 
 impl Drop for Canvas<'_> {
     fn drop(&mut self) {
-        let Renderer { screen, gpu, .. } = self.renderer;
-        let left = self
-            .context
-            .make_current()
-            .and_then(|()| screen.leave(gpu, &self.view, &self.destination));
+        let left = self.context.make_current(self.renderer).and_then(|()| {
+            let Renderer { screen, gpu, .. } = self.renderer;
+            screen.leave(gpu, &self.view, &self.destination)
+        });
         if let Err(error) = left {
             log::error!("{error}");
         }

@@ -49,8 +49,14 @@ impl Screen {
     }
 
     pub fn begin_frame(&mut self, gpu: &mut Gpu, panel: Panel) {
-        (self.panel, self.is_cleared) = (panel, false);
-        gpu.textures.set_screen(&gpu.context, panel.size);
+        self.panel = panel;
+        self.restart(gpu);
+    }
+
+    /// Takes the screen's pixels to be undefined.
+    pub fn restart(&mut self, gpu: &mut Gpu) {
+        self.is_cleared = false;
+        gpu.textures.set_screen(&gpu.context, self.panel.size);
     }
 
     /// Makes every pixel defined, which also spares a tiling GPU from loading the last frame.

@@ -55,6 +55,8 @@ pub use view::{Clear, View};
 /// with the context.
 pub(crate) struct Renderer {
     gpu: Gpu,
+    /// What `gpu` was made with.
+    setup: (Backend, ColorBits, Limits),
     screen: Screen,
     list: DrawList,
     frames: u64,
@@ -73,12 +75,21 @@ impl Renderer {
     ) -> Result<Self> {
         Ok(Self {
             gpu: Gpu::new(backend, loader, texture_bits, &limits)?,
+            setup: (backend, texture_bits, limits),
             ledger: limits.budget.map(|_| Ledger::default()),
             screen: Screen::new()?,
             list: DrawList::default(),
             frames: 0,
             canvas_lights: Vec::new(),
         })
+    }
+
+    /// Moves to a fresh context, which may be in the middle of a frame.
+    pub fn restart(&mut self, loader: Loader) -> Result<()> {
+        let (backend, texture_bits, limits) = self.setup;
+        self.gpu = Gpu::new(backend, loader, texture_bits, &limits)?;
+        self.screen.restart(&mut self.gpu);
+        Ok(())
     }
 
     pub fn begin_frame(&mut self, panel: Panel) {

@@ -25,7 +25,7 @@ pub(crate) struct Context {
     surface: egl::Surface,
     /// `None` between the loss of one context and the making of the next.
     handle: Option<egl::Context>,
-    /// What the next `present` reports.
+    /// What the next `present` or `make_current` reports.
     outcome: Presented,
     frames: u64,
     /// Kept, since looking up a name allocates.
@@ -86,8 +86,9 @@ impl Context {
         }
     }
 
-    pub fn make_current(&mut self) -> Result<()> {
-        if self.is_current() { Ok(()) } else { self.bind_or_replace() }
+    pub fn make_current(&mut self) -> Result<Presented> {
+        self.bind_unless_current()?;
+        Ok(mem::replace(&mut self.outcome, Presented::Shown))
     }
 
     pub fn present(&mut self) -> Result<Presented> {
@@ -121,7 +122,7 @@ impl Context {
     pub fn read_pixels(&mut self, size: UVec2, pixels: &mut Vec<[u8; 4]>) -> Result<()> {
         const RGBA: u32 = 0x1908;
         const UNSIGNED_BYTE: u32 = 0x1401;
-        self.make_current()?;
+        self.bind_unless_current()?;
         pixels.resize(size.element_product() as usize, [0; 4]);
         let read = match self.read_pixels {
             Some(read) => read,
@@ -167,7 +168,7 @@ impl Context {
     }
 
     fn swap(&mut self) -> Result<()> {
-        self.make_current()?;
+        self.bind_unless_current()?;
         let swapped = self.driver.egl.swap_buffers(self.driver.display, self.surface);
         self.replace_if_lost(swapped, "show the frame")
     }
@@ -179,6 +180,10 @@ impl Context {
     fn bind(&self) -> Result<(), egl::Error> {
         let surface = Some(self.surface);
         self.driver.egl.make_current(self.driver.display, surface, surface, self.handle)
+    }
+
+    fn bind_unless_current(&mut self) -> Result<()> {
+        if self.is_current() { Ok(()) } else { self.bind_or_replace() }
     }
 
     fn bind_or_replace(&mut self) -> Result<()> {

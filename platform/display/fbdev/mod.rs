@@ -176,7 +176,7 @@ impl Display for Fbdev {
         self.context.gl_function(name)
     }
 
-    fn make_current(&mut self) -> Result<()> {
+    fn make_current(&mut self) -> Result<Presented> {
         self.context.make_current()
     }
 

@@ -110,7 +110,7 @@ impl Display for Kms {
         self.flipper.source.context.gl_function(name)
     }
 
-    fn make_current(&mut self) -> Result<()> {
+    fn make_current(&mut self) -> Result<Presented> {
         self.flipper.source.context.make_current()
     }
 

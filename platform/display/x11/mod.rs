@@ -136,7 +136,7 @@ impl Display for X11 {
         self.context.gl_function(name)
     }
 
-    fn make_current(&mut self) -> Result<()> {
+    fn make_current(&mut self) -> Result<Presented> {
         self.context.make_current()
     }
 

@@ -130,7 +130,7 @@ fn upright(size: UVec2) -> Panel {
 }
 
 impl Current for MockGl {
-    fn make_current(&mut self) -> Result<()> {
+    fn make_current(&mut self, _: &mut Renderer) -> Result<()> {
         Ok(())
     }
 }
