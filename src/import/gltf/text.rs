@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::import::{budget::Budget, damaged, without_mark};
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 /// The most that one object of the JSON becomes.
 const OBJECT_BYTES: u64 = 512;
@@ -14,10 +15,49 @@ pub(super) fn parse<T: DeserializeOwned>(text: &mut [u8], budget: &mut Budget) -
     let text = without_mark(text);
     // Some exporters pad a GLB's JSON with zeros, not spaces.
     let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    serde_json::from_slice(&text[..end]).map_err(|error| {
+    let text = &text[..end];
+    let parsed = serde_json::from_slice(text).or_else(|error| {
+        let plain = is_strictness(&error).then(|| respelled(text, budget)).flatten();
+        plain.and_then(|plain| serde_json::from_slice(&plain).ok()).ok_or(error)
+    });
+    parsed.map_err(|error| {
         let state = if error.is_eof() { "truncated" } else { "not glTF 2.0" };
         damaged(format!("the JSON is {state}: {:.1000}", error.to_string()))
     })
+}
+
+/// glTF lets a key be repeated, and an integer have an exponent. serde refuses both.
+fn is_strictness(error: &serde_json::Error) -> bool {
+    let text = error.to_string();
+    text.starts_with("duplicate field") || text.starts_with("invalid type: floating point")
+}
+
+/// The same JSON with the last of each key, and with whole numbers as integers. The tree takes
+/// far more memory than the text, so only a file that needs it goes this way.
+fn respelled(text: &[u8], budget: &mut Budget) -> Option<Vec<u8>> {
+    fn round_off(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(round_off),
+            Value::Object(fields) => fields.values_mut().for_each(round_off),
+            _ => {
+                let is_whole = |number: &f64| f64::from(*number as u32) == *number;
+                if let Some(number) = value.as_f64().filter(is_whole) {
+                    *value = (number as u32).into();
+                }
+            }
+        }
+    }
+    let cost = |byte: &u8| match byte {
+        b'{' => 2 * OBJECT_BYTES,
+        b'[' | b',' => 160,
+        _ => 4,
+    };
+    let bytes = text.iter().map(cost).sum();
+    budget.reserve(bytes).ok()?;
+    let mut tree = serde_json::from_slice(text).ok()?;
+    round_off(&mut tree);
+    budget.release(bytes);
+    serde_json::to_vec(&tree).ok()
 }
 
 /// No less than parsing will take: `{}` is two bytes of text, and hundreds as a material.

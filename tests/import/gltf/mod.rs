@@ -6,6 +6,7 @@ mod deformation;
 mod geometry;
 mod lights;
 mod scenes;
+mod spelling;
 
 use palmlight::{Geometry, Model, Result, Vec3};
 use serde_json::{Value, json};

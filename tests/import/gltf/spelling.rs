@@ -1,0 +1,25 @@
+//! Rare ways to write a file that glTF allows.
+
+use super::*;
+use crate::assert_refused;
+use palmlight::ErrorKind::InvalidData;
+
+/// A triangle of zeros, which needs no buffer.
+fn text_with(count: &str) -> Vec<u8> {
+    let file = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "accessors": [{"componentType": F32, "type": "VEC3", "count": "COUNT"}],
+    });
+    file.to_string().replace("\"COUNT\"", count).into()
+}
+
+#[test]
+fn an_integer_may_have_an_exponent_and_the_last_of_a_repeated_key_counts() {
+    let load = |count| crate::load(&[("model.gltf", &text_with(count))]);
+    for count in ["30", "30.0", "3e1", "0.3E+2", "300e-1", r#"3, "count": 30"#] {
+        assert_eq!(load(count).unwrap().triangle_count(), 10, "{count}");
+    }
+    assert_refused(load("35e-1"), InvalidData, &["3.5"]);
+}
