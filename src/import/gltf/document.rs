@@ -60,6 +60,7 @@ impl Document {
         if !file.starts_with(b"glTF") {
             return Ok((Self::from_json(&mut file, budget)?, None));
         }
+        drop_unknown_chunks(&mut file);
         let glb = split_glb(&file)?;
         // The file has a header of 12 bytes, and each chunk has one of 8.
         let (json, bin_length) = (20..20 + glb.json.len(), glb.bin.map(|bin| bin.len()));
@@ -106,8 +107,22 @@ impl Document {
     }
 }
 
+fn word_at(file: &[u8], at: usize) -> Option<u32> {
+    file.get(at..)?.first_chunk().map(|word| u32::from_le_bytes(*word))
+}
+
+/// A reader has to ignore them, and `Glb` does so only after a binary chunk. That can only be the
+/// second, so without it the file is made to end with its JSON.
+fn drop_unknown_chunks(file: &mut [u8]) {
+    let Some(end) = word_at(file, 12).and_then(|json| json.checked_add(20)) else { return };
+    let next = file.get(end as usize..).and_then(|chunk| chunk.get(4..8));
+    if next.is_some_and(|kind| kind != b"BIN\0") && word_at(file, 8) > Some(end) {
+        file[8..12].copy_from_slice(&end.to_le_bytes());
+    }
+}
+
 fn split_glb(file: &[u8]) -> Result<gltf::Glb<'_>> {
-    let length = file.get(8..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
+    let length = word_at(file, 8);
     let length = length.ok_or_else(|| damaged("the GLB is truncated within its header"))? as usize;
     // `Glb` panics on a length that is less than the header's own.
     let whole = file.get(..length).filter(|_| length >= 12).ok_or_else(|| {

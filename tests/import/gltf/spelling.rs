@@ -23,3 +23,12 @@ fn an_integer_may_have_an_exponent_and_the_last_of_a_repeated_key_counts() {
     }
     assert_refused(load("35e-1"), InvalidData, &["3.5"]);
 }
+
+#[test]
+fn a_chunk_of_an_unknown_type_is_ignored() {
+    let json = serde_json::from_slice(&text_with("3")).unwrap();
+    let mut glb = File { json, bin: vec![0; 4] }.glb();
+    let kind = glb.len() - 8;
+    glb[kind..][..4].copy_from_slice(b"NOTE");
+    assert_eq!(crate::load(&[("model.glb", &glb)]).unwrap().triangle_count(), 1);
+}
