@@ -38,8 +38,10 @@ pub(super) struct Document {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Asset {
     version: String,
+    min_version: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -76,10 +78,10 @@ impl Document {
 
     fn from_json(json: &mut [u8], budget: &mut Budget) -> Result<Self> {
         let document: Self = text::parse(json, budget)?;
-        match document.asset.version.as_str() {
-            "" => Err(damaged("the JSON is not glTF: it has no asset version")),
-            version if version.split('.').next() == Some("2") => Ok(document),
-            version => Err(Error::new(
+        match (document.asset.version.as_str(), document.asset.min_version.as_deref()) {
+            ("", _) => Err(damaged("the JSON is not glTF: it has no asset version")),
+            (version, None | Some("2.0")) if version.split('.').next() == Some("2") => Ok(document),
+            (version, None | Some("2.0")) | (_, Some(version)) => Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("glTF version {version} is not supported"),
                 "export the model as glTF 2.0",

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::assert_refused;
-use palmlight::ErrorKind::InvalidData;
+use palmlight::ErrorKind::{InvalidData, Unsupported};
 
 /// A triangle of zeros, which needs no buffer.
 fn text_with(count: &str) -> Vec<u8> {
@@ -31,4 +31,15 @@ fn a_chunk_of_an_unknown_type_is_ignored() {
     let kind = glb.len() - 8;
     glb[kind..][..4].copy_from_slice(b"NOTE");
     assert_eq!(crate::load(&[("model.glb", &glb)]).unwrap().triangle_count(), 1);
+}
+
+#[test]
+fn a_later_minor_version_loads_unless_the_file_says_that_it_needs_it() {
+    let mut file = File::new(&TRIANGLE);
+    for asset in [json!({"version": "2.1"}), json!({"version": "2.1", "minVersion": "2.0"})] {
+        file.json["asset"] = asset;
+        assert_eq!(file.load().unwrap().triangle_count(), 1);
+    }
+    file.json["asset"] = json!({"version": "2.2", "minVersion": "2.1"});
+    assert_refused(file.load(), Unsupported, &["version 2.1"]);
 }
