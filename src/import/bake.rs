@@ -22,11 +22,15 @@ fn paint(
     Texture::from_rgba(size.x, size.y, RgbaImage::from_fn(size.x, size.y, pixel).into_raw())
 }
 
-/// A copy that is multiplied by a colour.
+pub(super) fn has_alpha(texture: &Texture) -> bool {
+    pixels(texture).pixels().any(|pixel| pixel[3] < u8::MAX)
+}
+
+/// An opaque copy that is multiplied by a colour.
 pub(super) fn tinted(texture: &Texture, tint: Color, budget: &mut Budget) -> Result<Texture> {
-    let (source, tint) = (pixels(texture), Rgba(tint.bytes()));
+    let (source, tint) = (pixels(texture), Rgba(tint.bytes()).to_rgb());
     let product = |a, b| ((u16::from(a) * u16::from(b) + 127) / 255) as u8;
-    paint(texture.size(), budget, |x, y| source[(x, y)].map2(&tint, product))
+    paint(texture.size(), budget, |x, y| source[(x, y)].to_rgb().map2(&tint, product).to_rgba())
 }
 
 /// A copy of `color`, or white, that is as opaque as `mask`, and the mode that suits it.
@@ -41,7 +45,7 @@ pub(super) fn masked(
         let at = UVec2::new(x, y) * Texture::size(texture) / size;
         pixels(texture)[(at.x, at.y)]
     };
-    let has_alpha = pixels(mask).pixels().any(|pixel| pixel[3] < u8::MAX);
+    let has_alpha = has_alpha(mask);
     let mut translucent = 0;
     let texture = paint(size, budget, |x, y| {
         let Rgba([r, g, b, _]) = color.map_or(Rgba([u8::MAX; 4]), |color| stretched(color, x, y));
@@ -64,9 +68,9 @@ mod tests {
     }
 
     #[test]
-    fn a_tint_multiplies_each_channel() {
+    fn a_tint_multiplies_each_channel_and_drops_alpha() {
         let tint = Color::rgb(1.0, 0.2, 0.0);
-        let baked = tinted(&row(&[[200, 100, 50, 255]]), tint, &mut Budget::default()).unwrap();
+        let baked = tinted(&row(&[[200, 100, 50, 7]]), tint, &mut Budget::default()).unwrap();
         assert_eq!(pixels(&baked).as_raw(), &[200, 20, 0, 255]);
     }
 

@@ -18,10 +18,11 @@ pub(super) struct Materials<'a> {
     looks: FxHashMap<Option<Index<json::Material>>, Look>,
     textures: FxHashMap<Recipe, Texture>,
     images: FxHashMap<Index<json::Image>, Option<Texture>>,
+    has_alpha: FxHashMap<Index<json::Image>, bool>,
 }
 
-/// An image, how it is sampled, and the colour that it is multiplied by.
-type Recipe = (Index<json::Image>, Option<Index<Sampler>>, [u8; 4]);
+/// An image, how it is sampled, and the colour that an opaque copy of it is multiplied by.
+type Recipe = (Index<json::Image>, Option<Index<Sampler>>, Option<[u8; 4]>);
 
 #[derive(Clone)]
 pub(super) struct Look {
@@ -55,8 +56,8 @@ impl Look {
 
 impl<'a> Materials<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let (looks, textures, images) = Default::default();
-        Self { document, looks, textures, images }
+        let (looks, textures, images, has_alpha) = Default::default();
+        Self { document, looks, textures, images, has_alpha }
     }
 
     pub fn look(
@@ -99,9 +100,9 @@ impl<'a> Materials<'a> {
 
         let glow = source.emissive_factor.0;
         let emissive = source.emissive_texture.as_ref().filter(|_| !is_unlit && glow != [0.0; 3]);
-        let base = (pbr.base_color_texture.as_ref(), Color::WHITE, Combine::Multiply);
+        let base = (pbr.base_color_texture.as_ref(), None, Combine::Multiply);
         // A layer is added at full strength, so the factor goes into its pixels.
-        let emissive = (emissive, from_linear(Vec3::from(glow).extend(1.0)), Combine::Add);
+        let emissive = (emissive, Some(from_linear(Vec3::from(glow).extend(1.0))), Combine::Add);
         for (info, tint, combine) in [base, emissive] {
             if let Some(info) = info
                 && let Some(texture) = self.texture(info.index, tint, draft)?
@@ -117,7 +118,7 @@ impl<'a> Materials<'a> {
     fn texture(
         &mut self,
         index: Index<json::Texture>,
-        tint: Color,
+        tint: Option<Color>,
         draft: &mut Draft,
     ) -> Result<Option<Texture>> {
         let source = item(&self.document.textures, index, "texture")?;
@@ -127,9 +128,14 @@ impl<'a> Materials<'a> {
             return Ok(None);
         }
         let Some(mut texture) = self.image(source.source, draft)? else { return Ok(None) };
-        let key = (source.source, source.sampler, tint.bytes());
+        // An added layer's alpha would cut the surface out, where glTF ignores it.
+        let has_alpha = self.has_alpha.entry(source.source);
+        let tint = tint.filter(|&tint| {
+            tint != Color::WHITE || *has_alpha.or_insert_with(|| bake::has_alpha(&texture))
+        });
+        let key = (source.source, source.sampler, tint.map(Color::bytes));
         if !self.textures.contains_key(&key) {
-            if tint != Color::WHITE {
+            if let Some(tint) = tint {
                 texture = bake::tinted(&texture, tint, &mut draft.budget)?;
             }
             if let Some(sampler) = source.sampler {
@@ -270,6 +276,22 @@ mod tests {
         let (metal, plastic) = (red(1), red(0));
         assert_eq!((metal.surface().specular, metal.surface().shininess), (Color::RED * 0.5, 30.0));
         assert!(plastic.surface().specular.vec4().abs_diff_eq(Color::gray(0.11).vec4(), 0.001));
+    }
+
+    #[test]
+    fn an_emissive_texture_loses_its_alpha_and_a_base_texture_keeps_it() {
+        let info = json!({"index": 0});
+        let document = json!({"textures": [{"source": 0}], "materials": [{
+            "pbrMetallicRoughness": {"baseColorTexture": info},
+            "emissiveTexture": info, "emissiveFactor": [1, 1, 1],
+        }]});
+        let document = serde_json::from_str(&document.to_string()).unwrap();
+        let mut materials = Materials::new(&document);
+        materials.images.insert(Index::new(0), Texture::from_rgba(1, 1, [9; 4]).ok());
+        let look = materials.look(Some(Index::new(0)), &mut Draft::new(Vec::new(), |_| {}));
+        let material = look.unwrap().material;
+        let has_alpha = |slot| bake::has_alpha(material.layer(slot).unwrap().texture());
+        assert_eq!([LayerSlot::First, LayerSlot::Second].map(has_alpha), [true, false]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Nodes, cameras, skins and materials.
 
 use super::*;
-use crate::{parts, png};
+use crate::parts;
 use palmlight::{AlphaMode, Bounds, Camera, Color, Combine, LayerSlot, Mat4, Scene, Sides};
 use palmlight::{UvSource, Vec2};
 use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
@@ -106,7 +106,9 @@ pub(super) fn textured() -> File {
     let mut file = File::new(&TRIANGLE);
     file.attribute("TEXCOORD_0", &floats([0.25; 6]), F32, "VEC2");
     file.attribute("TEXCOORD_1", &floats([0.75; 6]), F32, "VEC2");
-    file.json["images"] = json!([{"bufferView": file.view(&png(3, 5))}]);
+    let mut opaque = std::io::Cursor::new(Vec::new());
+    image::RgbImage::new(3, 5).write_to(&mut opaque, image::ImageFormat::Png).unwrap();
+    file.json["images"] = json!([{"bufferView": file.view(opaque.get_ref())}]);
     file.json["samplers"] = json!([{"wrapS": 33071}]);
     file.json["textures"] = json!([{"source": 0, "sampler": 0}, {"source": 0, "sampler": 0}]);
     file.json["materials"] = json!([{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]);
