@@ -12,7 +12,8 @@ use std::{fmt, sync::Arc};
 pub enum Wrap {
     /// The texture again.
     Repeat,
-    /// The texture again, every other copy mirrored.
+    /// The texture again, every other copy mirrored. A [`Texture::target`] only repeats on an
+    /// ES 1.1 that lacks `GL_OES_texture_mirrored_repeat`.
     Mirror,
     /// The pixel at the edge.
     Clamp,
