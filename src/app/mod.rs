@@ -111,20 +111,23 @@ impl App {
         };
         // A game that took the screen and could not read a key would leave no way out.
         let mut devices = None;
-        let display = display::open(options.display, &request, &mut |_| {
-            if devices.is_none() {
-                devices = Some(Devices::open(Claim::Everything)?);
-            }
-            Ok(())
+        let (display, renderer) = first_to_draw(backends, &options, &mut |backends| {
+            display::open(options.display, &Request { backends, ..request }, &mut |_| {
+                if devices.is_none() {
+                    devices = Some(Devices::open(Claim::Everything)?);
+                }
+                Ok(())
+            })
         })?;
         if display.kind() == DisplayKind::X11 {
             devices = Some(Devices::open(Claim::Pads)?);
         }
-        Self::on(display, Controls::new(devices, config.dead_zone), options, replay)
+        Self::on(display, renderer, Controls::new(devices, config.dead_zone), options, replay)
     }
 
     fn on(
         display: Box<dyn Display>,
+        renderer: Renderer,
         controls: Controls,
         options: Options,
         replay: Option<Replay>,
@@ -135,7 +138,6 @@ impl App {
             _ => (Pace::Real { interval }, RandomState::new().hash_one(0)),
         };
         let seed = replay.as_ref().map_or(seed, |replay| replay.seed);
-        let renderer = renderer_on(display.as_ref(), &options)?;
         let recorder = options.record.as_deref().map(|path| Recorder::create(path, seed));
         Ok(Self {
             renderer,
@@ -224,11 +226,8 @@ impl App {
                 self.notices.say(&replay.summary());
             }
         }
-        if self.display.present()? == Presented::ContextReplaced {
-            log::warn!("the GL context was lost; meshes and textures are uploaded again");
-            self.renderer = renderer_on(self.display.as_ref(), &self.options)?;
-        }
-        Ok(())
+        let outcome = self.display.present()?;
+        follow(outcome, self.display.as_ref(), &mut self.renderer)
     }
 
     fn save_outputs(&mut self) -> Result<()> {
@@ -256,7 +255,7 @@ impl App {
 
     /// The renderer, with this app's context current.
     fn renderer(&mut self) -> Result<&mut Renderer> {
-        self.display.make_current()?;
+        render::Current::make_current(&mut self.display, &mut self.renderer)?;
         Ok(&mut self.renderer)
     }
 
@@ -285,9 +284,41 @@ impl App {
 }
 
 impl render::Current for Box<dyn Display> {
-    fn make_current(&mut self) -> Result<()> {
-        self.as_mut().make_current()
+    fn make_current(&mut self, renderer: &mut Renderer) -> Result<()> {
+        let outcome = self.as_mut().make_current()?;
+        follow(outcome, self.as_ref(), renderer)
     }
+}
+
+/// In a new context the old names are unbound, and GL would take a buffer's offset for an address.
+fn follow(outcome: Presented, display: &dyn Display, renderer: &mut Renderer) -> Result<()> {
+    if outcome == Presented::Shown {
+        return Ok(());
+    }
+    log::warn!("the GL context was lost; meshes and textures are uploaded again");
+    renderer.restart(&|name| display.gl_function(name))
+}
+
+type Opener<'a> = &'a mut dyn FnMut(&[Backend]) -> Result<Box<dyn Display>>;
+
+/// A display takes the first back end that gives a context, which may yet lack what drawing needs.
+/// If no later one does better, that is the error.
+fn first_to_draw(
+    backends: &[Backend],
+    options: &Options,
+    open: Opener,
+) -> Result<(Box<dyn Display>, Renderer)> {
+    let display = open(backends)?;
+    let error = match renderer_on(display.as_ref(), options) {
+        Ok(renderer) => return Ok((display, renderer)),
+        Err(error) => error,
+    };
+    let later = backends.rsplit(|&backend| backend == display.backend()).next();
+    let Some(later @ [_, ..]) = later else { return Err(error) };
+    log::info!("{}", error.reason());
+    // A screen has one owner at a time.
+    drop(display);
+    first_to_draw(later, options, open).inspect_err(|e| log::info!("{}", e.reason())).or(Err(error))
 }
 
 fn renderer_on(display: &dyn Display, options: &Options) -> Result<Renderer> {

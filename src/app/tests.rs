@@ -12,7 +12,13 @@ use std::rc::Rc;
 pub(crate) struct Outside {
     pub gl: MockGl,
     pub events: RefCell<Vec<Event>>,
-    loses_context: Cell<bool>,
+    loses_context_in: Cell<Option<Call>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Call {
+    MakeCurrent,
+    Present,
 }
 
 struct Pretended(Backend, Rc<Outside>);
@@ -34,16 +40,12 @@ impl Display for Pretended {
         mock::function(name)
     }
 
-    fn make_current(&mut self) -> Result<()> {
-        Ok(())
+    fn make_current(&mut self) -> Result<Presented> {
+        Ok(self.1.outcome_of(Call::MakeCurrent))
     }
 
     fn present(&mut self) -> Result<Presented> {
-        if !self.1.loses_context.take() {
-            return Ok(Presented::Shown);
-        }
-        self.1.gl.lose_context();
-        Ok(Presented::ContextReplaced)
+        Ok(self.1.outcome_of(Call::Present))
     }
 
     fn poll(&mut self, sink: &mut dyn FnMut(Event)) -> Result<()> {
@@ -52,13 +54,28 @@ impl Display for Pretended {
     }
 }
 
+impl Outside {
+    fn new(backend: Backend) -> Rc<Self> {
+        let gl = MockGl::new(backend, Driver::Typical);
+        Rc::new(Self { gl, events: RefCell::default(), loses_context_in: Cell::new(None) })
+    }
+
+    fn outcome_of(&self, call: Call) -> Presented {
+        if self.loses_context_in.get() != Some(call) {
+            return Presented::Shown;
+        }
+        self.loses_context_in.set(None);
+        self.gl.lose_context();
+        Presented::ContextReplaced
+    }
+}
+
 pub(super) fn open(backend: Backend, options: &Options) -> Result<(App, Rc<Outside>)> {
-    let gl = MockGl::new(backend, Driver::Typical);
-    let outside =
-        Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
+    let outside = Outside::new(backend);
     let replay = options.replay.as_deref().map(Replay::open).transpose()?;
     let display = Box::new(Pretended(backend, outside.clone()));
-    Ok((App::on(display, Controls::new(None, 0.0), options.clone(), replay)?, outside))
+    let renderer = renderer_on(display.as_ref(), options)?;
+    Ok((App::on(display, renderer, Controls::new(None, 0.0), options.clone(), replay)?, outside))
 }
 
 pub(super) fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
@@ -81,6 +98,33 @@ pub(super) fn textured_cube() -> (Scene, NodeId) {
     let camera =
         scene.add_camera(Camera::perspective(1.0, 0.1, 9.0)).set_position(Vec3::Z * 3.0).id();
     (scene, camera)
+}
+
+#[test]
+#[cfg(all(feature = "gles1", feature = "gles2"))]
+fn auto_goes_on_to_es1_when_an_es2_context_cannot_draw() {
+    // An ES 1.1 driver lacks ES 2.0's functions.
+    let without_functions: fn() -> _ = || Outside::new(Backend::Gles1);
+    let without_compiler = || {
+        const SHADER_COMPILER: u32 = 0x8DFA;
+        let outside = Outside::new(Backend::Gles2);
+        outside.gl.set_integer(SHADER_COMPILER, 0);
+        outside
+    };
+    for (es2, cause) in [(without_functions, "has no gl"), (without_compiler, "no shader compiler")]
+    {
+        let chosen = |backends| {
+            let opened = first_to_draw(backends, &Options::default(), &mut |backends| {
+                let backend = backends[0];
+                let outside = if backend == Backend::Gles2 { es2() } else { Outside::new(backend) };
+                Ok(Box::new(Pretended(backend, outside)))
+            });
+            opened.map(|(display, _)| display.backend())
+        };
+        assert_eq!(chosen(render::BACKENDS).unwrap(), Backend::Gles1);
+        let error = chosen(&[Backend::Gles2]).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
 }
 
 #[test]
@@ -115,9 +159,25 @@ fn after_a_lost_context_the_same_draws_are_made() {
             (outside.gl.take_draws(), outside.gl.live_objects())
         };
         let before = draws();
-        outside.loses_context.set(true);
-        assert_eq!(draws(), before);
-        assert!(!outside.loses_context.get() && before.0.len() == 1);
+        for call in [Call::Present, Call::MakeCurrent] {
+            outside.loses_context_in.set(Some(call));
+            assert_eq!(draws(), before);
+            assert!(outside.loses_context_in.get().is_none() && before.0.len() == 1);
+        }
+    });
+}
+
+#[test]
+fn a_canvas_draws_on_when_the_context_is_lost_between_two_meshes() {
+    on_each_app(|mut app, outside| {
+        let (cube, paint) = (Mesh::cube(1.0), Material::lit(Color::RED));
+        let mut frame = app.next_frame().unwrap().unwrap();
+        let mut canvas = frame.canvas(&crate::View::screen()).unwrap();
+        for loss in [None, Some(Call::MakeCurrent)] {
+            outside.loses_context_in.set(loss);
+            canvas.draw(&cube, &paint, &crate::MatrixStacks::new()).unwrap();
+        }
+        assert_eq!((outside.gl.take_draws().len(), outside.gl.violations()), (2, vec![]));
     });
 }
 

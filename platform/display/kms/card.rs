@@ -98,6 +98,22 @@ impl CardFile {
         })
     }
 
+    fn take_events(&self, patience_ms: i32) -> io::Result<()> {
+        let mut wanted = libc::pollfd { fd: self.0.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        loop {
+            // SAFETY: the pointer is to one `pollfd`.
+            match unsafe { libc::poll(&mut wanted, 1, patience_ms) } {
+                0 => return Err(io::ErrorKind::TimedOut.into()),
+                // Flips are the only events that were asked for.
+                1 => return self.receive_events().map(drop),
+                _ => match io::Error::last_os_error() {
+                    error if error.kind() == io::ErrorKind::Interrupted => {}
+                    error => return Err(error),
+                },
+            }
+        }
+    }
+
     fn orientation(&self, connector: connector::Handle) -> Option<String> {
         self.get_properties(connector).ok()?.into_iter().find_map(|(property, value)| {
             let info = self.get_property(property).ok()?;
@@ -105,6 +121,11 @@ impl CardFile {
             Some(info.value_type().convert_value(value).as_enum()?.name().to_string_lossy().into())
         })
     }
+}
+
+/// Only a master may authenticate. A file has one token, which is invalid once it has been used.
+fn is_answer_to_a_master(answer: io::Result<()>) -> bool {
+    answer.err().is_none_or(|error| error.raw_os_error() == Some(libc::EINVAL))
 }
 
 impl Card for CardFile {
@@ -121,10 +142,9 @@ impl Card for CardFile {
     #[expect(deprecated, reason = "the token only shows who is master")]
     fn take_master(&self) -> io::Result<()> {
         // Opening a free card makes one its master, but an older kernel lets only root ask.
-        // Only a master may authenticate.
         self.acquire_master_lock().or_else(|refusal| {
-            let token = self.generate_auth_token();
-            token.and_then(|token| self.authenticate_auth_token(token)).map_err(|_| refusal)
+            let answer = self.generate_auth_token().map(|it| self.authenticate_auth_token(it));
+            if answer.is_ok_and(is_answer_to_a_master) { Ok(()) } else { Err(refusal) }
         })
     }
 
@@ -168,23 +188,35 @@ impl Card for CardFile {
     }
 
     fn flip(&self, crtc: crtc::Handle, framebuffer: framebuffer::Handle) -> io::Result<()> {
+        // The event of a flip that was given up on would pass for this one's, and so on for ever.
+        let _ = self.take_events(0);
         self.page_flip(crtc, framebuffer, PageFlipFlags::EVENT, None)
     }
 
     fn wait_for_flip(&self) -> io::Result<()> {
         const PATIENCE_MS: i32 = 3000;
-        let mut wanted = libc::pollfd { fd: self.0.as_raw_fd(), events: libc::POLLIN, revents: 0 };
-        loop {
-            // SAFETY: the pointer is to one `pollfd`.
-            match unsafe { libc::poll(&mut wanted, 1, PATIENCE_MS) } {
-                0 => return Err(io::ErrorKind::TimedOut.into()),
-                // Flips are the only events that were asked for.
-                1 => return self.receive_events().map(drop),
-                _ => match io::Error::last_os_error() {
-                    error if error.kind() == io::ErrorKind::Interrupted => {}
-                    error => return Err(error),
-                },
-            }
-        }
+        self.take_events(PATIENCE_MS)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_master_is_still_one_when_its_token_is_spent() {
+        let refused = |code| Err(io::Error::from_raw_os_error(code));
+        let answers = [Ok(()), refused(libc::EINVAL), refused(libc::EACCES)];
+        assert_eq!(answers.map(is_answer_to_a_master), [true, true, false]);
+    }
+
+    #[test]
+    fn a_late_event_does_not_pass_for_the_next_flips() {
+        let (events, mut kernel) = io::pipe().unwrap();
+        let card = CardFile(std::os::fd::OwnedFd::from(events).into());
+        io::Write::write_all(&mut kernel, &[0; 32]).unwrap();
+        let number = std::num::NonZeroU32::MIN;
+        card.flip(number.into(), number.into()).expect_err("a pipe cannot flip");
+        assert_eq!(card.take_events(0).unwrap_err().kind(), io::ErrorKind::TimedOut);
     }
 }

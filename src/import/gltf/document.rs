@@ -38,8 +38,10 @@ pub(super) struct Document {
 }
 
 #[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Asset {
     version: String,
+    min_version: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +62,7 @@ impl Document {
         if !file.starts_with(b"glTF") {
             return Ok((Self::from_json(&mut file, budget)?, None));
         }
+        drop_unknown_chunks(&mut file);
         let glb = split_glb(&file)?;
         // The file has a header of 12 bytes, and each chunk has one of 8.
         let (json, bin_length) = (20..20 + glb.json.len(), glb.bin.map(|bin| bin.len()));
@@ -75,10 +78,10 @@ impl Document {
 
     fn from_json(json: &mut [u8], budget: &mut Budget) -> Result<Self> {
         let document: Self = text::parse(json, budget)?;
-        match document.asset.version.as_str() {
-            "" => Err(damaged("the JSON is not glTF: it has no asset version")),
-            version if version.split('.').next() == Some("2") => Ok(document),
-            version => Err(Error::new(
+        match (document.asset.version.as_str(), document.asset.min_version.as_deref()) {
+            ("", _) => Err(damaged("the JSON is not glTF: it has no asset version")),
+            (version, None | Some("2.0")) if version.split('.').next() == Some("2") => Ok(document),
+            (version, None | Some("2.0")) | (_, Some(version)) => Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("glTF version {version} is not supported"),
                 "export the model as glTF 2.0",
@@ -106,8 +109,22 @@ impl Document {
     }
 }
 
+fn word_at(file: &[u8], at: usize) -> Option<u32> {
+    file.get(at..)?.first_chunk().map(|word| u32::from_le_bytes(*word))
+}
+
+/// A reader has to ignore them, and `Glb` does so only after a binary chunk. That can only be the
+/// second, so without it the file is made to end with its JSON.
+fn drop_unknown_chunks(file: &mut [u8]) {
+    let Some(end) = word_at(file, 12).and_then(|json| json.checked_add(20)) else { return };
+    let next = file.get(end as usize..).and_then(|chunk| chunk.get(4..8));
+    if next.is_some_and(|kind| kind != b"BIN\0") && word_at(file, 8) > Some(end) {
+        file[8..12].copy_from_slice(&end.to_le_bytes());
+    }
+}
+
 fn split_glb(file: &[u8]) -> Result<gltf::Glb<'_>> {
-    let length = file.get(8..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
+    let length = word_at(file, 8);
     let length = length.ok_or_else(|| damaged("the GLB is truncated within its header"))? as usize;
     // `Glb` panics on a length that is less than the header's own.
     let whole = file.get(..length).filter(|_| length >= 12).ok_or_else(|| {

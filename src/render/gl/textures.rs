@@ -63,8 +63,8 @@ impl Textures {
     }
 
     fn target_size(&self, context: &Context, target: &Texture) -> UVec2 {
-        let limit = UVec2::splat(context.limits.max_side).min(self.detour.unwrap_or(UVec2::MAX));
-        let limit = limit.max(UVec2::ONE);
+        let limit = self.detour.unwrap_or(context.largest_framebuffer);
+        let limit = limit.min(UVec2::splat(context.limits.max_side)).max(UVec2::ONE);
         if context.limits.allows_any_size(target.sampler()) {
             return target.size().min(limit);
         }
@@ -80,7 +80,11 @@ impl Textures {
     ) -> Result<(UVec2, Option<u32>)> {
         if self.detour.is_none() {
             let gpu = self.get(context, target)?;
-            if let Some(framebuffer) = gpu.framebuffer.or_else(|| gpu.attach(context)) {
+            if gpu.framebuffer.is_none() {
+                gpu.framebuffer = gpu.attach(context);
+                context.check_memory("a target's depth buffer")?;
+            }
+            if let Some(framebuffer) = gpu.framebuffer {
                 return Ok((gpu.size, Some(framebuffer.name)));
             }
             // No specification promises that any one format can be drawn into.
@@ -216,8 +220,7 @@ impl GpuTexture {
         let depth_bytes = self.size.element_product() as usize * 2;
         self.bytes += depth_bytes;
         context.stats.gpu_bytes += depth_bytes as u64;
-        self.framebuffer = Some(Framebuffer { name, depth });
-        self.framebuffer
+        Some(Framebuffer { name, depth })
     }
 
     /// Copies a part of the screen to the same place in the texture.
