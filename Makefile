@@ -2,7 +2,9 @@
 
 BUILD_PACKAGES := gcc libc6-dev
 RUN_PACKAGES := $(BUILD_PACKAGES) libegl1 libegl-mesa0 libgl1-mesa-dri libgles1 libgles2
-TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool
+# Unlike dropbear and openssh-server, dropbear-bin holds no service, so installing it starts no server.
+RUNNER_PACKAGES := openssh-client dropbear-bin busybox libnss-wrapper
+TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool $(RUNNER_PACKAGES)
 BENCH_PACKAGES := $(RUN_PACKAGES) xvfb python3 valgrind g++ pkg-config libogre-1.12-dev \
 	cmake libclang-dev libegl-dev libgl-dev libgles-dev \
 	libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev

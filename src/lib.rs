@@ -53,6 +53,7 @@ pub use scene::{
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/drawing.md")]
+#[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/models.md")]
 #[doc = include_str!("../docs/motion.md")]

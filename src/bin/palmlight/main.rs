@@ -10,6 +10,7 @@ mod framing;
 mod inspect;
 mod playlist;
 mod progress;
+mod run;
 mod run_options;
 mod view;
 
@@ -56,12 +57,17 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
-        .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()]);
+        .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
+        .subcommand(run::command());
     let outcome = match command.get_matches().subcommand() {
         Some(("demo", arguments)) => demo::run(arguments),
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
         Some(("inspect", arguments)) => inspect::run(arguments),
+        Some(("run", arguments)) => match run::run(arguments) {
+            Ok(status) => return status,
+            Err(failure) => Err(failure),
+        },
         _ => unreachable!("clap accepts only the subcommands above"),
     };
     let (message, status) = match outcome {

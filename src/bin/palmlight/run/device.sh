@@ -1,0 +1,68 @@
+# The device's half of `palmlight run`, for any POSIX shell with busybox's tools. The desktop's half
+# sets $token, sends this, and calls these functions.
+
+# Ends a reply.
+mark() { printf '\036%s' "$token"; }
+
+# enter FOLDER: replies twice, with whatever logging in printed and with the list of what is here.
+enter() {
+    mark
+    mkdir -p -- "$1" && CDPATH= cd -- "$1" || exit
+    cat .palmlight/contents 2>/dev/null || rm -rf assets
+    mark
+}
+
+# receive BYTES STALE...: replies when it is ready for a tar archive, and when it has unpacked it.
+# Only a whole copy leaves a list behind.
+receive() {
+    bytes=$1
+    shift
+    rm -rf .palmlight || exit
+    for stale; do rm -rf "./$stale" || exit; done
+    mark
+    head -c "$bytes" | tar -xof - && mv .palmlight/arriving .palmlight/contents || exit
+    mark
+}
+
+# The game puts the console back on SIGTERM.
+stop() { kill "$game" && sleep 5 && kill -9 "$game"; }
+
+# The desktop sends a line every few seconds while it wants the game. A cut cable sends no end of
+# file, so silence counts too.
+watch() {
+    trap 'kill $timer; exit' TERM
+    while :; do
+        (sleep "$patience" && stop) &
+        timer=$!
+        read -r _ || break
+        kill "$timer"
+    done
+    kill "$timer"
+    timer=
+    stop
+}
+
+# play PATIENCE PROGRAM ARGS...: replies twice, with the game's output and with its status.
+play() {
+    patience=$1
+    shift
+    # This shell has to outlive the connection, to end the watcher.
+    trap : HUP PIPE
+    exec 3<&0
+    "$@" </dev/null 3<&- &
+    game=$!
+    (exec <&3 >/dev/null 2>&1 && watch) &
+    watcher=$!
+    wait "$game"
+    status=$?
+    kill "$watcher" 2>/dev/null
+    mark
+    printf %s "$status"
+    mark
+}
+
+# send FILE: replies with it, or with nothing if the game did not write it.
+send() {
+    [ ! -e "$1" ] || cat "$1" || exit
+    mark
+}

@@ -1,0 +1,178 @@
+//! `palmlight run`: a cargo runner that copies a game to a device over ssh, and plays it there.
+
+mod contents;
+mod link;
+
+use crate::Failure;
+use clap::{Arg, ArgMatches, Command, value_parser};
+use contents::{Contents, Update, unreadable};
+use link::{Link, PATIENCE, Script};
+use palmlight::RunOption;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs, io};
+
+/// Within the game's folder on the device: the list of contents, and the files of run options.
+const OWN_FOLDER: &str = ".palmlight";
+const READ_BY_THE_GAME: [&str; 1] = ["PALMLIGHT_REPLAY"];
+const WRITTEN_BY_THE_GAME: [&str; 3] =
+    ["PALMLIGHT_SCREENSHOT", "PALMLIGHT_STATS", "PALMLIGHT_RECORD"];
+
+pub fn command() -> Command {
+    let option = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value).help(help).value_parser(value_parser!(OsString))
+    };
+    Command::new("run")
+        .about("Copy a game to a device over ssh and run it there; name this as cargo's runner")
+        .after_help("PALMLIGHT_SSH replaces the ssh command, as in PALMLIGHT_SSH='ssh -p 2222'.")
+        .args([
+            option("host", "HOST", "The device, as ssh takes it; or set PALMLIGHT_HOST"),
+            option("assets", "DIR", "What to copy as assets/, in place of the package's own"),
+            option("device-dir", "DIR", "Where games go on the device, from the home folder")
+                .default_value("palmlight-run"),
+            Arg::new("game")
+                .value_names(["BINARY", "ARGS"])
+                .help("The program, built for the device, and its arguments")
+                .value_parser(value_parser!(OsString))
+                .required(true)
+                .num_args(1..)
+                .trailing_var_arg(true),
+        ])
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+fn host(arguments: &ArgMatches) -> Result<OsString, Failure> {
+    let host = arguments.get_one("host").cloned().or_else(|| variable("PALMLIGHT_HOST"));
+    let cause = match host {
+        None => "no device is named".into(),
+        Some(host) if matches!(host.as_encoded_bytes(), [] | [b'-', ..]) => {
+            format!("\"{}\" is not a host (ssh's options go in PALMLIGHT_SSH)", host.display())
+        }
+        Some(host) => return Ok(host),
+    };
+    Err(Failure::Usage(format!("{cause}\n  remedy: set PALMLIGHT_HOST=USER@HOST, or give --host")))
+}
+
+/// The `PALMLIGHT_*` variables that are meant for the game, with the flags laid over them.
+fn settings(arguments: &ArgMatches) -> BTreeMap<String, OsString> {
+    let is_for_the_game = |name: &String| {
+        name.starts_with("PALMLIGHT_")
+            && name.bytes().all(|byte| byte == b'_' || byte.is_ascii_alphanumeric())
+            && !matches!(name.as_str(), "PALMLIGHT_HOST" | "PALMLIGHT_SSH")
+    };
+    let variables = env::vars_os().filter_map(|(name, value)| {
+        Some((name.into_string().ok().filter(is_for_the_game)?, value))
+    });
+    let flags = RunOption::ALL
+        .iter()
+        .filter_map(|option| Some((option.variable(), arguments.get_one(option.name()).cloned()?)));
+    variables.chain(flags).collect()
+}
+
+/// Points the setting at a file on the device. Returns the file that it named here, and that one.
+fn relocate(settings: &mut BTreeMap<String, OsString>, name: &str) -> Option<(PathBuf, PathBuf)> {
+    let value = settings.get_mut(name).filter(|value| !value.is_empty())?;
+    let here = PathBuf::from(&value);
+    let mut there =
+        Path::new(OWN_FOLDER).join(name.trim_start_matches("PALMLIGHT_").to_lowercase());
+    there.set_extension(here.extension().unwrap_or_default());
+    *value = there.clone().into();
+    Some((here, there))
+}
+
+fn assets(arguments: &ArgMatches) -> Result<Option<PathBuf>, Failure> {
+    match arguments.get_one::<OsString>("assets").map(PathBuf::from) {
+        Some(named) if named.is_dir() => Ok(Some(named)),
+        Some(named) => Err(unreadable(&named, "there is no such folder")),
+        None => {
+            let own = Path::new(&variable("CARGO_MANIFEST_DIR").unwrap_or_default()).join("assets");
+            Ok(own.is_dir().then_some(own))
+        }
+    }
+}
+
+fn script<'a>(
+    update: &Update,
+    settings: &BTreeMap<String, OsString>,
+    game: &[&OsStr],
+    results: impl Iterator<Item = &'a PathBuf>,
+) -> Script {
+    let mut script = Script::default();
+    let (bytes, patience) = (update.bytes.to_string(), PATIENCE.as_secs().to_string());
+    script.call("receive", [bytes.as_ref()].iter().chain(&update.stale));
+    for (name, value) in settings {
+        script.call("export", [[name.as_ref(), &**value].join("=".as_ref())]);
+    }
+    script.call("play", [patience.as_ref()].iter().chain(game));
+    results.for_each(|file| script.call("send", [file]));
+    // Nothing that follows may be taken for a command.
+    script.call("exit", ["0"]);
+    script
+}
+
+/// Returns the game's own status.
+pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
+    let host = host(arguments)?;
+    let mut game: Vec<&OsStr> =
+        arguments.get_many::<OsString>("game").into_iter().flatten().map(|word| &**word).collect();
+    let binary = Path::new(game[0]);
+    let name = binary.file_name().filter(|_| binary.is_file());
+    let name = name.ok_or_else(|| unreadable(binary, "there is no such program"))?;
+    let program = Path::new(".").join(name);
+    game[0] = program.as_os_str();
+
+    let mut contents = Contents::default();
+    contents.add(binary, name.as_ref())?;
+    if let Some(assets) = assets(arguments)? {
+        contents.add(&assets, "assets".as_ref())?;
+    }
+    let mut settings = settings(arguments);
+    for (here, there) in READ_BY_THE_GAME.iter().filter_map(|name| relocate(&mut settings, name)) {
+        contents.add(&here, &there)?;
+    }
+    let results: Vec<_> =
+        WRITTEN_BY_THE_GAME.iter().filter_map(|name| relocate(&mut settings, name)).collect();
+
+    // By package, so that its examples and tests share one copy of the assets.
+    let folder = Path::new(arguments.get_one::<OsString>("device-dir").expect("it has a default"))
+        .join(variable("CARGO_PKG_NAME").as_deref().unwrap_or(name));
+    let place = format!("{}:{}", host.display(), folder.display());
+    let failed = |doing: &str, remedy: &str| Failure::new(&format!("{doing} {place}"), remedy);
+
+    let (mut link, list) = Link::open(&host, folder.as_os_str()).map_err(|_| {
+        failed("cannot reach", "check that ssh logs in there, and that --device-dir can be written")
+    })?;
+    let update = contents.update(&list)?;
+    link.run(&script(&update, &settings, &game, results.iter().map(|(_, there)| there)))
+        .and_then(|()| link.reply())
+        .and_then(|_| link.send(&update.archive))
+        .and_then(|()| link.reply())
+        .map_err(|_| failed("cannot copy the game to", "make room there, or give --device-dir"))?;
+
+    let lost = |error: io::Error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => failed(
+            "lost the connection to",
+            &format!(
+                "run again; the game stops by itself, and its files are in {OWN_FOLDER} there"
+            ),
+        ),
+        _ => Failure::new(&format!("cannot print: {error}"), "send the output somewhere else"),
+    };
+    link.play(&mut io::stdout()).map_err(lost)?;
+    let status = String::from_utf8_lossy(&link.reply().map_err(lost)?).parse().unwrap_or(u8::MAX);
+    for (here, there) in &results {
+        let bytes = link.reply().map_err(lost)?;
+        if !bytes.is_empty() {
+            fs::write(here, bytes).map_err(|error| {
+                let remedy = format!("name another file, or fetch {place}/{}", there.display());
+                Failure::new(&format!("cannot write {}: {error}", here.display()), &remedy)
+            })?;
+        }
+    }
+    Ok(ExitCode::from(status))
+}
