@@ -1,6 +1,6 @@
 //! Offers the library's run options as flags.
 
-use clap::{Arg, ArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use palmlight::{Config, RunOption};
 use std::env;
 use std::ffi::OsString;
@@ -16,7 +16,8 @@ pub fn arguments() -> impl Iterator<Item = Arg> {
             .global(true);
         match option.values() {
             Some(values) => flag.value_name(values),
-            None => flag.num_args(0).default_missing_value("1"),
+            // Left to itself, clap would give an absent switch the value "false", hiding the variable.
+            None => flag.action(ArgAction::Set).num_args(0).default_missing_value("1"),
         }
     })
 }
