@@ -30,15 +30,14 @@ stop() { kill "$game" && sleep 5 && kill -9 "$game"; }
 # The desktop sends a line every few seconds while it wants the game. A cut cable sends no end of
 # file, so silence counts too.
 watch() {
-    trap 'kill $timer; exit' TERM
+    # A timer that has only just been forked would still catch SIGTERM.
+    trap 'kill -9 $!; exit' TERM
     while :; do
         (sleep "$patience" && stop) &
-        timer=$!
         read -r _ || break
-        kill "$timer"
+        kill -9 $!
     done
-    kill "$timer"
-    timer=
+    kill -9 $!
     stop
 }
 
@@ -47,7 +46,7 @@ play() {
     patience=$1
     shift
     # This shell has to outlive the connection, to end the watcher.
-    trap : HUP PIPE
+    trap : PIPE
     exec 3<&0
     "$@" </dev/null 3<&- &
     game=$!
