@@ -6,25 +6,32 @@ mod controls;
 mod diagnosis;
 mod frame;
 mod input;
+mod notices;
 mod options;
 mod outputs;
+mod profile;
+mod recording;
 #[cfg(test)]
 pub(crate) mod tests;
 
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};
-use crate::render::{self, Panel, Renderer};
-use crate::{Backend, DisplayKind, Result, Rotation, Scene, Stats};
+use crate::render::{self, Cost, Limits, Panel, Renderer};
+use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats, WindowMode};
 use clock::{Clock, Pace};
 pub use config::Config;
 use controls::Controls;
 pub use diagnosis::Diagnosis;
 pub use frame::Frame;
 pub use input::{Action, Binding, Button, Input, Pad, Touch};
+use notices::Notices;
 use options::Options;
 pub use options::RunOption;
+pub use profile::Profile;
+use recording::{Recorder, Replay, Tape, Turn};
 use std::hash::{BuildHasher, RandomState};
-use std::time::Instant;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 use std::{env, fmt, thread};
 
 const HEADLESS_SEED: u64 = 1;
@@ -54,12 +61,18 @@ pub struct App {
     last_stats: Stats,
     peak_stats: Stats,
     ending: Ending,
+    turn: Turn,
+    tape: Tape,
+    notices: Notices,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Ending {
     NotYet,
+    /// The user or a run option has asked for it.
     AfterThisFrame,
+    /// The game has.
+    Quitting,
     Ended,
 }
 
@@ -78,17 +91,21 @@ impl App {
         if !render::BACKENDS.contains(&wanted) {
             return Err(render::absent(wanted));
         }
-        options
-            .screenshot
-            .iter()
-            .chain(&options.stats)
-            .try_for_each(|path| outputs::check_folder(path))?;
+        outputs::check_paths(&options)?;
+        let replay = options.replay.as_deref().map(Replay::open).transpose()?;
+        let recorded_size = replay.as_ref().and_then(Replay::next).map(|turn| {
+            // A quarter turn swaps the sides, whichever way it is undone.
+            let rotation = options.rotation.unwrap_or(Rotation::None);
+            Panel { size: turn.size, rotation }.upright_size()
+        });
+        let profile_size = options.profile.map(|profile| profile.screen().0);
         let Options { size, color_bits, window_mode, .. } = options;
+        let window_mode = if replay.is_some() { WindowMode::Windowed } else { window_mode };
         let request = Request {
             title: &config.title,
             backends,
             size,
-            window_size: config.window_size,
+            window_size: recorded_size.or(profile_size).unwrap_or(config.window_size),
             color_bits,
             window_mode,
         };
@@ -103,16 +120,25 @@ impl App {
         if display.kind() == DisplayKind::X11 {
             devices = Some(Devices::open(Claim::Pads)?);
         }
-        Self::on(display, Controls::new(devices, config.dead_zone), options)
+        Self::on(display, Controls::new(devices, config.dead_zone), options, replay)
     }
 
-    fn on(display: Box<dyn Display>, controls: Controls, options: Options) -> Result<Self> {
+    fn on(
+        display: Box<dyn Display>,
+        controls: Controls,
+        options: Options,
+        replay: Option<Replay>,
+    ) -> Result<Self> {
+        let interval = options.max_fps.map(|most| Duration::from_secs(1) / most.get());
         let (pace, seed) = match display.kind() {
             DisplayKind::Headless => (Pace::Fixed, HEADLESS_SEED),
-            _ => (Pace::Real { max_fps: options.max_fps }, RandomState::new().hash_one(0)),
+            _ => (Pace::Real { interval }, RandomState::new().hash_one(0)),
         };
+        let seed = replay.as_ref().map_or(seed, |replay| replay.seed);
+        let renderer = renderer_on(display.as_ref(), &options)?;
+        let recorder = options.record.as_deref().map(|path| Recorder::create(path, seed));
         Ok(Self {
-            renderer: renderer_on(display.as_ref(), &options)?,
+            renderer,
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
             controls,
@@ -122,6 +148,9 @@ impl App {
             last_stats: Stats::default(),
             peak_stats: Stats::default(),
             ending: Ending::NotYet,
+            turn: Turn { events: Vec::with_capacity(64), ..Turn::default() },
+            tape: Tape::new(recorder.transpose()?, replay),
+            notices: Notices::new(),
         })
     }
 
@@ -131,16 +160,26 @@ impl App {
         if self.ending != Ending::Ended && self.clock.frames > 0 {
             self.finish_frame()?;
         }
+        if let Some(replay) = self.tape.replay.as_ref().filter(|_| self.ending != Ending::Ended) {
+            match replay.next() {
+                Some(turn) => self.clock.hold_for(turn.dt),
+                None => {
+                    self.ending = Ending::Ended;
+                    let cause = "the recording ends before its first frame";
+                    if self.options.screenshot.is_some() || self.options.stats.is_some() {
+                        let cause = format!("{cause}, so there is nothing to save");
+                        return Err(Error::new(ErrorKind::InvalidData, cause, "record anew"));
+                    }
+                    self.notices.say(cause);
+                }
+            }
+        }
         if self.ending == Ending::Ended {
             return Ok(None);
         }
         thread::sleep(self.clock.time_to_sleep(Instant::now()));
         self.clock.begin_frame(Instant::now());
-        // A closed window gets one more frame, since one that has been shown cannot be saved.
-        let asked_to_quit = self.controls.poll(self.display.as_mut(), self.rotation)?.is_break();
-        if asked_to_quit
-            || self.options.frames.is_some_and(|limit| self.clock.frames >= limit.get())
-        {
+        if self.take_turn()?.is_break() {
             self.ending = Ending::AfterThisFrame;
         }
         let panel = self.panel();
@@ -148,12 +187,42 @@ impl App {
         Ok(Some(Frame { app: self }))
     }
 
+    /// Gathers all that the frame tells the game, or reads it from a recording. Breaks if the frame
+    /// is the last: a closed window gets one more, since one that has been shown cannot be saved.
+    fn take_turn(&mut self) -> Result<ControlFlow<()>> {
+        let asked = self.controls.poll(self.display.as_mut(), self.rotation, &mut self.turn)?;
+        let (size, Self { turn, clock, .. }) = (self.panel().upright_size(), &mut *self);
+        (turn.time, turn.dt, turn.size) = (clock.time, clock.step as f32, size);
+        turn.fps = clock.period.recip() as f32;
+        self.tape.begin_frame(&mut self.turn)?;
+        if self.turn.size != size {
+            self.notices.replay_has_another_size(self.turn.size, size);
+        }
+        let has_run_out = self.tape.goes_on() == Some(false)
+            || self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
+        self.controls.apply(&self.turn);
+        Ok(if has_run_out { ControlFlow::Break(()) } else { asked })
+    }
+
     fn finish_frame(&mut self) -> Result<()> {
         self.last_stats = self.renderer()?.end_frame();
         self.peak_stats = self.peak_stats.max(self.last_stats);
-        if self.ending == Ending::AfterThisFrame {
+        if let Some(profile) = self.options.profile {
+            self.notices.check_budget(profile, &self.renderer, self.clock.frames - 1);
+        }
+        if cfg!(debug_assertions) {
+            self.notices.check_blank(&self.last_stats, self.clock.frames - 1);
+        }
+        let mut checked = self.tape.end_frame();
+        if let (Some(replay), Ending::Quitting) = (&self.tape.replay, self.ending) {
+            checked = checked.and_then(|()| replay.check_ended());
+        }
+        if self.ending != Ending::NotYet || checked.is_err() {
             self.ending = Ending::Ended;
-            self.save_outputs()?;
+            checked.and(self.save_outputs())?;
+            if let Some(replay) = &self.tape.replay {
+                self.notices.say(&replay.summary());
+            }
         }
         if self.display.present()? == Presented::ContextReplaced {
             log::warn!("the GL context was lost; meshes and textures are uploaded again");
@@ -167,13 +236,14 @@ impl App {
             outputs::save_picture(path, &self.renderer.read_screen())?;
         }
         let Some(path) = &self.options.stats else { return Ok(()) };
+        let is_broken = |cost: &Cost| self.notices.broken.contains(cost);
         let report = outputs::Report {
             backend: self.backend().to_string(),
             display: self.display().to_string(),
             width: self.display.size().x,
             height: self.display.size().y,
             frames: self.clock.frames,
-            over_budget: Vec::new(),
+            over_budget: Cost::ALL.into_iter().filter(is_broken).map(Cost::key).collect(),
             peak: self.peak_stats,
             last_frame: self.last_stats,
         };
@@ -192,7 +262,7 @@ impl App {
 
     /// Compiles the shaders and uploads the textures that a scene can need, so that play does not
     /// stall on them. That covers hidden nodes, every weather, and any number of the scene's lamps
-    /// being on. To cover what is added later, put one hidden example of it in the scene.
+    /// being on; a sun that shines is taken to stay on. To cover what is added later, put one hidden example of it in the scene.
     pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {
         self.renderer()?.preload(scene)
     }
@@ -207,7 +277,8 @@ impl App {
         self.display.kind()
     }
 
-    /// A seed for the game's random numbers: new for each run, but fixed when headless.
+    /// A seed for the game's random numbers: new for each run, fixed when headless, and the
+    /// recorded one in a replay.
     pub fn seed(&self) -> u64 {
         self.seed
     }
@@ -220,21 +291,28 @@ impl render::Current for Box<dyn Display> {
 }
 
 fn renderer_on(display: &dyn Display, options: &Options) -> Result<Renderer> {
-    Renderer::new(display.backend(), &|name| display.gl_function(name), options.texture_bits)
+    let limits = options.profile.map_or(Limits::NONE, Profile::limits);
+    Renderer::new(
+        display.backend(),
+        &|name| display.gl_function(name),
+        options.texture_bits,
+        limits,
+    )
 }
 
-/// A game that breaks out of its loop still gets its screenshot and statistics.
+/// A game that breaks out of its loop still gets its screenshot, statistics and last hash.
 impl Drop for App {
     fn drop(&mut self) {
-        let has_outputs = self.options.screenshot.is_some() || self.options.stats.is_some();
+        let Options { screenshot, stats, record, replay, .. } = &self.options;
+        let has_outputs = [screenshot, stats, record, replay].iter().any(|path| path.is_some());
         if has_outputs
             && self.ending != Ending::Ended
             && self.clock.frames > 0
             && !thread::panicking()
         {
-            self.ending = Ending::AfterThisFrame;
+            self.ending = Ending::Quitting;
             if let Err(error) = self.finish_frame() {
-                eprintln!("palmlight: {error}");
+                self.notices.say(&error.to_string());
             }
         }
     }

@@ -1,14 +1,15 @@
 //! Turns one mesh and its material into calls on the back end.
 
+use super::Limits;
 use super::company::{self, Company};
 use super::gl::{Attribute, Context, Loader, Meshes, Textures};
 use super::look::{look, raster, stage};
 use super::pass::Pass;
 use super::pipeline::{self, Look, Pipeline};
 use super::vertices::{Alpha, Layout, Needs, UvForm};
-use crate::graphics::{Placer, Shading, Surface};
-use crate::scene::Kind;
-use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Texture, Topology, math};
+use crate::graphics::{Identity, Placer, Shading, Surface};
+use crate::scene::{Batch, Kind, Slot};
+use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Scene, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
@@ -16,7 +17,7 @@ use smallvec::SmallVec;
 pub(super) struct Gpu {
     pub context: Context,
     pub textures: Textures,
-    meshes: Meshes,
+    pub meshes: Meshes,
     pipeline: Box<dyn Pipeline>,
 }
 
@@ -31,6 +32,8 @@ pub(super) struct Draw<'a> {
     pub coat: Coat,
     /// With company, `mesh` is the first one's.
     pub company: Company<'a>,
+    /// The node that it is for, or the first of them.
+    pub owner: Slot,
 }
 
 /// Which of a material's pixels a draw is for.
@@ -57,12 +60,38 @@ impl<'a> Draw<'a> {
             kind: &Kind::Mesh,
             coat: Coat::Whole,
             company: Company::Alone,
+            owner: Slot::ROOT,
+        }
+    }
+
+    /// The key under which the GPU keeps its vertices, and what they go with. A stream has none.
+    pub fn stored_as(&self) -> Option<(usize, &'a Identity)> {
+        let own = self.mesh.identity();
+        match self.company {
+            Company::Alone => Some((own.key(), own)),
+            // A key is an address, so the next number is free for the mesh's copies.
+            Company::Palette(..) => Some((own.key() + 1, own)),
+            Company::Batch(_, batch) => Some((batch.identity.key(), &batch.identity)),
+            Company::Stream(..) => None,
         }
     }
 
     fn needs_normals(&self) -> bool {
         self.surface.shading == Shading::Lit
             && self.mesh.geometry().topology() == Topology::Triangles
+    }
+
+    fn needs(&self, is_fixed_function: bool) -> Needs {
+        let alpha = self.surface.color.bytes()[3];
+        let alpha = match self.kind {
+            _ if !is_fixed_function || self.mesh.geometry().colors().is_empty() => {
+                Alpha::Scaled(u8::MAX)
+            }
+            Kind::Swarm(swarm) if swarm.thinning.is_some() => Alpha::Replaced(alpha),
+            _ if self.surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
+            _ => Alpha::Scaled(alpha),
+        };
+        Needs { normals: self.needs_normals(), alpha }
     }
 
     pub fn is_point_sprites(&self) -> bool {
@@ -75,8 +104,13 @@ impl<'a> Draw<'a> {
 pub(super) struct Applied(Option<(*const Surface, Layout, Topology, Coat)>);
 
 impl Gpu {
-    pub fn new(backend: Backend, loader: Loader, texture_bits: ColorBits) -> Result<Self> {
-        let context = Context::new(backend, loader)?;
+    pub fn new(
+        backend: Backend,
+        loader: Loader,
+        texture_bits: ColorBits,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let context = Context::new(backend, loader, limits)?;
         let pipeline = pipeline::open(backend, loader, &context)?;
         Ok(Self {
             context,
@@ -93,6 +127,15 @@ impl Gpu {
     pub fn free_dropped(&mut self) {
         self.meshes.free_dropped(&mut self.context);
         self.textures.free_dropped(&mut self.context);
+    }
+
+    /// Packs a batch and sends it, so that many do not fall due in the frame that first sees them.
+    pub fn upload_batch(&mut self, scene: &Scene, batch: &Batch) -> Result<()> {
+        let (first, _) = scene.drawable_at(batch.members[0].0);
+        let alone = Draw::new(&first.mesh, first.material.surface(), Mat4::IDENTITY);
+        let draw = Draw { company: Company::Batch(scene, batch), ..alone };
+        let needs = draw.needs(self.is_fixed_function());
+        self.meshes.get(&mut self.context, &draw, needs, None).map(drop)
     }
 
     /// Readies the textures and the shader of a draw, and draws nothing.
@@ -125,16 +168,8 @@ impl Gpu {
             }
             _ => None,
         };
-        let (is_fixed, alpha) = (pipeline.is_fixed_function(), surface.color.bytes()[3]);
-        let needs = Needs {
-            normals: draw.needs_normals(),
-            alpha: match placer.and_then(|placer| placer.swarm.thinning) {
-                _ if !is_fixed || geometry.colors().is_empty() => Alpha::Scaled(u8::MAX),
-                Some(_) => Alpha::Replaced(alpha),
-                None if surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
-                None => Alpha::Scaled(alpha),
-            },
-        };
+        let is_fixed = pipeline.is_fixed_function();
+        let needs = draw.needs(is_fixed);
         let mesh = meshes.get(context, draw, needs, placer.as_ref().filter(|_| is_fixed))?;
 
         let wanted = Applied(Some((surface, mesh.layout, geometry.topology(), draw.coat)));

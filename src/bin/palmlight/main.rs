@@ -8,6 +8,7 @@ mod demo;
 mod doctor;
 mod framing;
 mod inspect;
+mod package;
 mod playlist;
 mod progress;
 mod run;
@@ -58,9 +59,10 @@ fn main() -> ExitCode {
         .arg_required_else_help(true)
         .args(run_options::arguments())
         .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
-        .subcommand(run::command());
+        .subcommands([run::command(), package::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("demo", arguments)) => demo::run(arguments),
+        Some(("package", arguments)) => package::run(arguments),
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
         Some(("inspect", arguments)) => inspect::run(arguments),
