@@ -11,6 +11,7 @@ mod inspect;
 mod package;
 mod playlist;
 mod progress;
+mod run;
 mod run_options;
 mod view;
 
@@ -57,14 +58,18 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
-        .subcommand(package::command())
-        .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()]);
+        .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
+        .subcommands([run::command(), package::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("demo", arguments)) => demo::run(arguments),
         Some(("package", arguments)) => package::run(arguments),
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
         Some(("inspect", arguments)) => inspect::run(arguments),
+        Some(("run", arguments)) => match run::run(arguments) {
+            Ok(status) => return status,
+            Err(failure) => Err(failure),
+        },
         _ => unreachable!("clap accepts only the subcommands above"),
     };
     let (message, status) = match outcome {
