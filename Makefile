@@ -16,7 +16,7 @@ DEVICES := pi pi-zero pi64 pandora
 # BACKEND=gles1 or BACKEND=gles2 leaves the other out of a device's build.
 BACKENDS := $(or $(BACKEND),gles1 gles2)
 
-.PHONY: run test test-device test-machine bench lint es1 es2 $(DEVICES) build-packages
+.PHONY: run test test-device test-machine bench gallery lint es1 es2 $(DEVICES) build-packages
 .NOTPARALLEL:
 
 run:
@@ -42,13 +42,19 @@ bench:
 	@tools/install-packages $(BENCH_PACKAGES)
 	benches/compare/run
 
-lint: build-packages
+gallery:
+	@tools/install-packages $(RUN_PACKAGES) imagemagick
+	tools/gallery
+
+lint:
+	@tools/install-packages $(BUILD_PACKAGES) python3
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo fmt --check --all --manifest-path benches/compare/Cargo.toml
 	cargo fmt --check --manifest-path benches/kernels/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	tools/check-features
+	tools/public-api
 
 es1 es2: es%: build-packages
 	cargo build --locked --release --no-default-features --features "gles$* $(OTHER_FEATURES)"

@@ -6,6 +6,13 @@ use std::fmt;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, and what to do about it.
+///
+/// ```
+/// # use palmlight::*;
+/// let error = Texture::load("absent.png").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Io);
+/// eprintln!("{error}"); // the cause, and on the next line the remedy
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 

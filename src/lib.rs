@@ -1,16 +1,52 @@
 //! A 3D runtime for Linux handhelds whose GPU speaks only OpenGL ES 1.1 or 2.0.
 //!
-//! An [`App`] opens the display and hands out a [`Frame`] for each turn of your loop. A frame has
-//! the time and the [`Input`], and draws a [`Scene`] through a [`Camera`]. A scene is a tree of
-//! nodes, read through [`Node`] and changed through [`NodeMut`], that carry a [`Mesh`] with its
-//! [`Material`], a [`Light`] or a camera. A [`Model`] brings a whole file of them. A [`View`] sends
-//! a picture to a viewport, a [`Texture`] or a mirror, and a [`Canvas`] draws without a scene.
-//! An [`Action`] binds keys and pads alike, an [`Animator`] plays a model's animations, and
-//! [`outdoors`] has terrain, vegetation, particles and a sky. [`motion`] moves nodes and cameras,
-//! `physics` makes them collide and drive, and [`overlay`] puts text and menus on top.
+//! ```no_run
+#![doc = include_str!("../examples/cube.rs")]
+//! ```
+//!
+//! # The loop
+//!
+//! An [`App`] opens the display and the controls, as a [`Config`] and the user's [run
+//! options](RunOption) ask. It hands out a [`Frame`] for each turn of your loop, which has the
+//! time and the [`Input`]. An [`Action`] binds keys and pads alike.
+//!
+//! # What is drawn
+//!
+//! A [`Scene`] is a tree of nodes. You keep a [`NodeId`], read it through [`Node`], and change it
+//! through [`NodeMut`]. A node carries a [`Mesh`] with its [`Material`] and [`Texture`]s, a
+//! [`Light`] or a [`Camera`]. Those are cheap shared values that need no GL, so any thread can
+//! make them. A [`Model`] brings a whole glTF or OBJ file of them, and an [`Animator`] plays its
+//! animations.
+//!
+//! [`Frame::draw`] culls, batches and draws a scene. A [`View`] sends the picture to a viewport, a
+//! texture or a mirror instead, and a [`Canvas`] draws from matrix stacks, with no scene.
+//!
+//! # Parts of a game
+//!
+//! | Module | Has |
+//! |---|---|
+//! | [`motion`] | Movers, camera rigs and paths |
+//! | [`outdoors`] | Terrain, vegetation, wind, particles, sky and weather |
+//! | [`overlay`] | Text, sprites and menus |
+#![cfg_attr(feature = "physics", doc = " | [`physics`] | Bodies, ray casts and vehicles |")]
+//!
+//! # When it goes wrong
+//!
+//! Each [`Error`] names its cause and its remedy. [`Scene::explain`] says why a node cannot be
+//! seen, a [`Profile`] holds a desktop run to a device's limits, and a [`Diagnosis`] lists what a
+//! machine lacks. `PALMLIGHT_RECORD=FILE` saves a run on a device, and `PALMLIGHT_REPLAY=FILE`
+//! plays it again on any CPU.
+//!
+//! # Conventions
 //!
 //! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
-//! from the bottom left, and texture coordinates from the top left.
+//! from the bottom left, and texture coordinates from the top left. The vectors and matrices are
+//! [glam]'s.
+//!
+//! # Features
+//!
+//! All are on by default: the back ends `gles1` and `gles2`; `x11`, for a window on the desktop;
+//! the model formats `gltf` and `obj`; `physics`; and `cli`, the `palmlight` command.
 
 #[path = "../platform/mod.rs"]
 mod platform;
@@ -62,4 +98,5 @@ pub use scene::{
 #[doc = include_str!("../docs/overlay.md")]
 #[cfg_attr(feature = "physics", doc = include_str!("../docs/physics.md"))]
 #[doc = include_str!("../docs/terrain.md")]
+#[doc = include_str!("../docs/transforms.md")]
 struct Manual;

@@ -11,8 +11,11 @@ use std::fmt;
 
 /// A survey of displays, drivers and input devices, as `palmlight doctor` prints it. A game can
 /// print one when [`App::open`](crate::App::open) fails. Taking it changes nothing on the screen.
+#[derive(Debug)]
+pub struct Diagnosis(Findings);
+
 #[derive(Debug, serde::Serialize)]
-pub struct Diagnosis {
+struct Findings {
     chosen: Choice,
     displays: Vec<DisplayReport>,
     egl: Option<EglReport>,
@@ -45,12 +48,12 @@ impl Diagnosis {
         problems.extend(input_problems);
         let backend = gl.first().map(|driver| driver.backend.clone());
         let chosen = Choice { display: chosen.map(|kind| kind.to_string()), backend };
-        Self { chosen, displays, egl, gl, inputs, problems }
+        Self(Findings { chosen, displays, egl, gl, inputs, problems })
     }
 
     /// The report as JSON.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("it holds only strings, numbers and lists")
+        serde_json::to_string_pretty(&self.0).expect("it holds only strings, numbers and lists")
     }
 
     /// Puts the console back in text mode after a game was killed outright, and says what it did.
@@ -83,7 +86,7 @@ impl fmt::Display for Diagnosis {
             })
         };
         let displays =
-            self.displays.iter().map(|DisplayReport { kind, device, usable, details }| {
+            self.0.displays.iter().map(|DisplayReport { kind, device, usable, details }| {
                 let state = if *usable { "usable" } else { "not usable" };
                 details
                     .iter()
@@ -91,17 +94,17 @@ impl fmt::Display for Diagnosis {
             });
         section("Displays", displays.collect())?;
         let egl = self
-            .egl
+            .0.egl
             .iter()
             .map(|egl| format!("EGL {}, {}, from {}", egl.version, egl.vendor, egl.library));
-        section("Drivers", egl.chain(self.gl.iter().map(DriverReport::to_string)).collect())?;
-        let inputs = self.inputs.iter().map(|InputReport { path, name, kind, mapping }| {
+        section("Drivers", egl.chain(self.0.gl.iter().map(DriverReport::to_string)).collect())?;
+        let inputs = self.0.inputs.iter().map(|InputReport { path, name, kind, mapping }| {
             mapping
                 .iter()
                 .fold(format!("{path}: {kind}, \"{name}\""), |text, line| text + "\n" + line)
         });
         section("Input devices", inputs.collect())?;
-        let choices = [("display", &self.chosen.display), ("back end", &self.chosen.backend)];
+        let choices = [("display", &self.0.chosen.display), ("back end", &self.0.chosen.backend)];
         section(
             "Chosen",
             choices
@@ -110,7 +113,7 @@ impl fmt::Display for Diagnosis {
         )?;
         section(
             "Problems",
-            self.problems.iter().map(|p| format!("{}\nremedy: {}", p.cause, p.remedy)).collect(),
+            self.0.problems.iter().map(|p| format!("{}\nremedy: {}", p.cause, p.remedy)).collect(),
         )
     }
 }

@@ -9,6 +9,17 @@ use std::path::Path;
 use std::time::Duration;
 
 /// The frame that is being made. It is shown by the next [`App::next_frame`].
+///
+/// ```
+/// # use palmlight::*;
+/// # fn play(app: &mut App, scene: &mut Scene, camera: NodeId) -> Result<()> {
+/// while let Some(mut frame) = app.next_frame()? {
+///     scene.animate(frame.dt());
+///     frame.draw(scene, camera)?;
+/// }
+/// # Ok(())
+/// # }
+/// ```
 pub struct Frame<'a> {
     pub(super) app: &'a mut App,
 }

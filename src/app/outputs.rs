@@ -16,9 +16,20 @@ pub(super) struct Report {
     pub frames: u64,
     pub over_budget: Vec<&'static str>,
     /// The most that any frame cost, for each figure by itself.
+    #[serde(with = "Figures")]
     pub peak: Stats,
-    #[serde(flatten)]
+    #[serde(flatten, with = "Figures")]
     pub last_frame: Stats,
+}
+
+/// Keeps serde out of the public API.
+#[derive(serde::Serialize)]
+#[serde(remote = "Stats")]
+struct Figures {
+    draw_calls: u64,
+    triangles: u64,
+    uploaded_bytes: u64,
+    gpu_bytes: u64,
 }
 
 pub(super) fn unwritable(path: &Path, cause: impl Display) -> Error {

@@ -4,6 +4,12 @@ use glam::{Vec3, Vec4};
 use std::ops::Mul;
 
 /// A colour as a paint program gives it: sRGB from 0 to 1, with straight alpha.
+///
+/// ```
+/// # use palmlight::Color;
+/// let orange = Color::hex(0xff8000);
+/// let haze = orange.lerp(Color::WHITE, 0.5).with_alpha(0.25);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Color {

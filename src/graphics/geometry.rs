@@ -31,6 +31,13 @@ impl Topology {
 ///
 /// Triangles without normals are lit with smooth ones, averaged over the faces that share a
 /// vertex. Lines and points without normals are not lit.
+///
+/// ```
+/// # use palmlight::*;
+/// let triangle = Geometry::new(Topology::Triangles, [Vec3::ZERO, Vec3::X, Vec3::Y]);
+/// let mesh = Mesh::new(triangle.with_colors([Color::RED, Color::GREEN, Color::BLUE]))?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Geometry {
     topology: Topology,

@@ -70,6 +70,14 @@ pub enum Combine {
 }
 
 /// A texture as a material uses it.
+///
+/// ```
+/// # use palmlight::*;
+/// # let grain = Texture::from_fn(2, 2, |_, _| Color::gray(0.5))?;
+/// let tiled = Layer::new(&grain).with_transform(Affine2::from_scale(Vec2::splat(8.0)));
+/// let material = Material::lit(Color::GREEN).with_layer(LayerSlot::First, tiled);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub(crate) texture: Texture,

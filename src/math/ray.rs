@@ -65,4 +65,11 @@ impl Ray {
         let distance = ac.dot(q) * scale;
         (u >= -SLACK && v >= -SLACK && u + v <= 1.0 + SLACK && distance >= 0.0).then_some(distance)
     }
+
+    /// A surface's normal, of unit length and turned towards the ray. One that starts inside a
+    /// solid meets no surface, and gets its own direction reversed.
+    pub(crate) fn facing(&self, normal: Vec3) -> Vec3 {
+        let normal = normal.normalize_or(-self.direction);
+        if normal.dot(self.direction) > 0.0 { -normal } else { normal }
+    }
 }

@@ -18,6 +18,15 @@ const HEIGHT_SLACK: f32 = 0.25;
 /// A camera that swings in behind a target's -Z, at a distance that speed does not stretch.
 ///
 /// It never rolls, and keeps its heading while the target tumbles or points straight up.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, *};
+/// # let mut scene = Scene::new();
+/// # let [camera, car, ground] = [(); 3].map(|()| scene.add_node().id());
+/// let mut chase = Chase::new().with_distance(6.0).with_height(2.0);
+/// // In each frame, once the car has moved:
+/// chase.update(&mut scene, camera, car, 1.0 / 60.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chase {
     distance: f32,

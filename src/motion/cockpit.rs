@@ -9,6 +9,15 @@ use glam::{Quat, Vec3};
 const SLACK: f32 = 0.5;
 
 /// A camera that sits in a target and looks along its -Z.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, *};
+/// # let mut scene = Scene::new();
+/// # let [camera, car, ground] = [(); 3].map(|()| scene.add_node().id());
+/// let mut cockpit = Cockpit::new(Vec3::new(0.0, 1.1, 0.2));
+/// // In each frame, once the car has moved:
+/// cockpit.update(&mut scene, camera, car, 1.0 / 60.0);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cockpit {
     eye: Vec3,

@@ -43,6 +43,16 @@ fn stride(input: &Input) -> Vec2 {
 ///
 /// WASD, the left stick or the d-pad move it. The arrows, the right stick or a drag turn it. Q and
 /// E, or the shoulder buttons, sink and rise.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, overlay::*, *};
+/// # fn turn(frame: &mut Frame, scene: &mut Scene, camera: NodeId, ground: NodeId) -> Result<()> {
+/// let mut fly = Fly::new(Mover::from_node(scene.node(camera)));
+/// // In each frame:
+/// fly.update(scene, camera, frame.input(), frame.dt());
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fly {
     mover: Mover,
@@ -93,6 +103,16 @@ impl Fly {
 /// A camera that walks on a terrain, and stops at its edges.
 ///
 /// WASD, the left stick or the d-pad move it. The arrows, the right stick or a drag turn it.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, overlay::*, *};
+/// # fn turn(frame: &mut Frame, scene: &mut Scene, camera: NodeId, ground: NodeId) -> Result<()> {
+/// let mut walk = Walk::new(Mover::new(), ground).with_eye_height(1.7);
+/// // In each frame:
+/// walk.update(scene, camera, frame.input(), frame.dt());
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Walk {
     mover: Mover,

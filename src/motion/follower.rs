@@ -20,6 +20,17 @@ pub enum Gaze {
 }
 
 /// Moves a node along a [`Path`] at a constant speed, and keeps it upright.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, *};
+/// # let mut scene = Scene::new();
+/// # let [camera, car, ground] = [(); 3].map(|()| scene.add_node().id());
+/// let path = Path::open(&[Vec3::ZERO, Vec3::X * 10.0])?;
+/// let mut follower = Follower::new(&path, 2.0).with_gaze(Gaze::Node(car));
+/// follower.update(&mut scene, camera, 0.25);
+/// assert_eq!(follower.distance(), 0.5);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Follower {
     path: Path,

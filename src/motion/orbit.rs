@@ -13,6 +13,16 @@ const ZOOM_RATE: f32 = 1.5;
 const WHEEL_RATE: f32 = 0.12;
 
 /// A camera that circles a point and looks at it: on its own, under the player's control, or both.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, overlay::*, *};
+/// # fn turn(frame: &mut Frame, scene: &mut Scene, camera: NodeId, ground: NodeId) -> Result<()> {
+/// let mut orbit = Orbit::new(Vec3::ZERO, 10.0).with_zoom_limits(2.0, 50.0);
+/// // In each frame:
+/// orbit.steer(frame.input(), frame.dt()).update(scene, camera, frame.dt());
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Orbit {
     center: Vec3,

@@ -6,6 +6,13 @@ use glam::UVec2;
 use std::{fmt, path::Path, sync::Arc};
 
 /// A grid of heights from 0 to 65,535, top row first. Cloning one is cheap.
+///
+/// ```
+/// # use palmlight::{outdoors::*, *};
+/// let ramp = Heightmap::from_fn(65, 65, |x, _| x as f32 / 64.0)?;
+/// let terrain = Terrain::new(&ramp, Vec3::new(100.0, 10.0, 100.0))?;
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Heightmap {
     size: UVec2,

@@ -8,6 +8,17 @@ use crate::{Color, Error, Filter, Result, Texture, UVec2, Vec2};
 const FARTHEST: f32 = 1e7;
 
 /// A texture, or a part of one, to show on an [`Overlay`](super::Overlay). Cloning one is cheap.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, overlay::*, *};
+/// # fn turn(frame: &mut Frame, scene: &mut Scene, camera: NodeId, ground: NodeId) -> Result<()> {
+/// # let mut overlay = Overlay::new();
+/// let heart = Sprite::new(&Texture::load("assets/heart.png")?).with_size(Vec2::splat(16.0));
+/// // In each frame:
+/// overlay.sprite(Anchor::TopLeft.offset(8.0, -8.0), &heart);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sprite {
     pub(super) texture: Texture,

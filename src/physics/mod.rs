@@ -14,7 +14,7 @@ mod tests;
 mod tie;
 mod vehicle;
 
-use crate::{Error, NodeId, Ray, Result, Scene};
+use crate::{Error, Hit, NodeId, Ray, Result, Scene};
 pub use body::Body;
 use body::Role;
 pub use body_mut::BodyMut;
@@ -62,20 +62,6 @@ pub struct Physics {
     skins_are_shown: bool,
     /// Outlines of removed bodies, until the scene is at hand.
     litter: Vec<NodeId>,
-}
-
-/// Where a ray met a body.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyHit {
-    /// The body's node.
-    pub node: NodeId,
-    /// Metres along the ray.
-    pub distance: f32,
-    /// The place in the world.
-    pub point: Vec3,
-    /// The surface's unit normal, which faces the ray.
-    pub normal: Vec3,
 }
 
 impl Default for Physics {
@@ -223,12 +209,12 @@ impl Physics {
 
     /// The first body along a ray, within `reach` metres. Triggers are passed through, and so is
     /// the body of `except`, which is usually the one that is looking.
-    pub fn cast(&self, ray: Ray, reach: f32, except: impl Into<Option<NodeId>>) -> Option<BodyHit> {
+    pub fn cast(&self, ray: Ray, reach: f32, except: impl Into<Option<NodeId>>) -> Option<Hit> {
         let except = except.into().and_then(|node| self.tie(node)).map(|tie| tie.handle);
         let filter = QueryFilter { exclude_rigid_body: except, ..QueryFilter::new() };
         let Found { body, distance, normal } = cast(&self.world, ray, reach, filter)?;
         let node = node_of(&self.ties, &self.world, body);
-        Some(BodyHit { node, distance, point: ray.at(distance), normal })
+        Some(Hit::new(node, ray, distance, normal))
     }
 
     fn tie(&self, node: NodeId) -> Option<&Tie> {
@@ -284,9 +270,7 @@ fn cast(world: &PhysicsWorld, ray: Ray, reach: f32, filter: QueryFilter) -> Opti
     let theirs = rapier3d::prelude::Ray::new(vector(origin), vector(direction));
     let (skin, hit) =
         world.cast_ray_and_get_normal(&theirs, reach.min(1e8), true, filter.exclude_sensors())?;
-    // A ray that starts inside a skin meets no surface.
-    let normal = vec3(hit.normal).normalize_or(-direction);
-    let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
+    let normal = ray.facing(vec3(hit.normal));
     Some(Found { body: world.colliders[skin].parent()?, distance: hit.time_of_impact, normal })
 }
 

@@ -16,6 +16,13 @@ const SIZES: RangeInclusive<f32> = 1e-3..=1e6;
 ///
 /// The node's scale applies as it is when the body is added. A sphere and a capsule stay round, and
 /// take the largest scale across them.
+///
+/// ```
+/// # use palmlight::{physics::*, *};
+/// let handle = Skin::capsule(0.05, 1.0);
+/// let head = Skin::cuboid(Vec3::new(0.4, 0.2, 0.2)).with_position(Vec3::Y * 0.5);
+/// let hammer = Body::dynamic(handle).with_skin(head);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Skin {
     form: Form,

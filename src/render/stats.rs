@@ -1,7 +1,7 @@
 //! What a frame cost.
 
 /// The work that one frame gave the GPU. Every pass counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
     /// GL draw calls.

@@ -3,6 +3,12 @@
 use crate::{Color, Error, Result};
 
 /// Fog, which thickens with depth along the camera's view.
+///
+/// ```
+/// # use palmlight::*;
+/// # let mut scene = Scene::new();
+/// scene.set_fog(Fog::linear(scene.background(), 20.0, 100.0));
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Fog {
     color: Color,

@@ -5,6 +5,13 @@ use glam::{Affine3, Vec3};
 use std::f32::consts::FRAC_PI_2;
 
 /// A source of light. It moves and turns with its node; a direction is in that node's axes.
+///
+/// ```
+/// # use palmlight::*;
+/// # let mut scene = Scene::new();
+/// scene.add_light(Light::sun(Vec3::new(-1.0, -2.0, -1.0)));
+/// scene.add_light(Light::point(5.0).with_color(Color::RED)).set_position(Vec3::Y * 2.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     pub(crate) source: Source,

@@ -6,6 +6,14 @@ use glam::{Affine3, Mat4, Quat, Vec3};
 use std::fmt;
 
 /// A node of a [`Scene`], to read. What it says of the world is never out of date.
+///
+/// ```
+/// # use palmlight::*;
+/// # let mut scene = Scene::new();
+/// let id = scene.add_node().set_name("hero").set_position(Vec3::X).id();
+/// let hero = scene.node(id);
+/// assert_eq!((hero.name(), hero.world_position()), (Some("hero"), Vec3::X));
+/// ```
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     scene: &'a Scene,

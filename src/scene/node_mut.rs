@@ -42,6 +42,13 @@ pub enum Aim {
 ///
 /// Under an ancestor with a scale of zero there is no way back from world space, so a change of
 /// place that is given in it does nothing.
+///
+/// ```
+/// # use palmlight::*;
+/// # let mut scene = Scene::new();
+/// # let id = scene.add_node().id();
+/// scene.node_mut(id).yaw(0.5, Space::Local).translate(Vec3::NEG_Z, Space::Local);
+/// ```
 pub struct NodeMut<'a> {
     scene: &'a mut Scene,
     slot: Slot,

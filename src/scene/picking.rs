@@ -4,16 +4,22 @@ use super::{NodeId, Scene, Slot};
 use crate::Ray;
 use glam::Vec3;
 
-/// Where a ray met a mesh.
+/// Where a ray met a mesh or a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     node: NodeId,
     distance: f32,
     point: Vec3,
+    normal: Vec3,
 }
 
 impl Hit {
-    /// The node whose mesh it met.
+    /// The normal may have any length, and either sign.
+    pub(crate) fn new(node: NodeId, ray: Ray, distance: f32, normal: Vec3) -> Self {
+        Self { node, distance, point: ray.at(distance), normal: ray.facing(normal) }
+    }
+
+    /// The node whose mesh or body it met.
     pub fn node(&self) -> NodeId {
         self.node
     }
@@ -27,6 +33,11 @@ impl Hit {
     pub fn point(&self) -> Vec3 {
         self.point
     }
+
+    /// The surface's unit normal, which faces the ray.
+    pub fn normal(&self) -> Vec3 {
+        self.normal
+    }
 }
 
 impl Scene {
@@ -37,11 +48,11 @@ impl Scene {
         let hit = |(slot, world)| {
             let mesh = &self.drawables.get(slot)?.mesh;
             ray.span_in(&mesh.bounds()?.transformed(&world))?;
-            let triangles = mesh.geometry().triangles();
-            let distance = triangles
-                .filter_map(|t| ray.distance_to_triangle(t.map(|p| world.transform_point3(p))))
-                .reduce(f32::min)?;
-            Some(Hit { node: self.graph.id(slot), distance, point: ray.at(distance) })
+            let triangles =
+                mesh.geometry().triangles().map(|t| t.map(|p| world.transform_point3(p)));
+            let met = triangles.filter_map(|t| Some((ray.distance_to_triangle(t)?, t)));
+            let (distance, [a, b, c]) = met.min_by(|a, b| a.0.total_cmp(&b.0))?;
+            Some(Hit::new(self.graph.id(slot), ray, distance, (b - a).cross(c - a)))
         };
         let shown = self.graph.subtree_worlds(Slot::ROOT, |slot| !self.graph.is_hidden(slot));
         shown.filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))

@@ -5,6 +5,12 @@ use glam::Vec3;
 use std::f64::consts::TAU;
 
 /// What bends plants and carries snow, rain and particles. A scene starts without any.
+///
+/// ```
+/// # use palmlight::{outdoors::*, *};
+/// # let mut scene = Scene::new();
+/// scene.set_wind(Wind::new(Vec3::X, 5.0).with_gustiness(0.5));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wind {
     direction: Vec3,

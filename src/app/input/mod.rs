@@ -21,6 +21,16 @@ use touch::Touches;
 /// bottom left of the upright picture, with +Y up.
 ///
 /// A [`PadButton`](crate::PadButton) or a stick means that of any pad; [`Input::pad`] gives one.
+///
+/// ```
+/// # use palmlight::{motion::*, outdoors::*, overlay::*, *};
+/// # fn turn(frame: &mut Frame, scene: &mut Scene, camera: NodeId, ground: NodeId) -> Result<()> {
+/// let input = frame.input();
+/// let turn = input.axis(Key::Left, Key::Right) + input.left_stick().x;
+/// let jumps = input.pressed(Key::Space) || input.pressed(PadButton::South);
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone, Debug)]
 pub struct Input {
     keys: Buttons,
@@ -40,7 +50,7 @@ impl Input {
             mouse_position: Vec2::ZERO,
             mouse_motion: Vec2::ZERO,
             wheel: 0.0,
-            pads: std::array::from_fn(|number| Pad { number, dead_zone, ..Pad::default() }),
+            pads: std::array::from_fn(|number| Pad::unplugged(number, dead_zone)),
             touches: Touches::default(),
         }
     }

@@ -8,7 +8,7 @@ use glam::Vec2;
 const MAX_TRIGGER_DEAD_ZONE: f32 = 0.04;
 
 /// One pad in this frame. Every make has the same layout, by position.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Pad {
     pub(super) number: usize,
     /// `None` while nothing is plugged in.
@@ -43,6 +43,10 @@ impl Axes {
 }
 
 impl Pad {
+    pub(super) fn unplugged(number: usize, dead_zone: f32) -> Self {
+        let (buttons, axes, last_axes) = Default::default();
+        Self { number, name: None, dead_zone, buttons, axes, last_axes }
+    }
     /// Its number, from 0. It keeps that until it is pulled out; a new pad takes the lowest free.
     pub fn number(&self) -> usize {
         self.number

@@ -47,7 +47,7 @@ fn a_terrains_skin_is_its_surface_in_every_triangle_however_it_is_placed() {
     for _ in 0..500 {
         let above = Vec3::new(random.f32() - 0.5, 1.0, random.f32() - 0.5) * 100.0;
         let hit = yard.physics.cast(Ray::new(above, Vec3::NEG_Y), 200.0, None).unwrap();
-        assert_near(hit.point.y, yard.scene.ground(land, above).unwrap().y, 2e-3);
+        assert_near(hit.point().y, yard.scene.ground(land, above).unwrap().y, 2e-3);
     }
 }
 
@@ -209,7 +209,7 @@ fn a_ray_finds_the_nearest_solid_body_even_before_the_first_step() {
     yard.add(Vec3::Y * 6.0, &Body::trigger(Skin::sphere(1.0)));
     let down = Ray::new(Vec3::Y * 10.0, Vec3::NEG_Y);
     let hit = yard.physics.cast(down, 100.0, None).unwrap();
-    assert_eq!((hit.node, hit.distance, hit.normal), (body, 6.5, Vec3::Y));
+    assert_eq!((hit.node(), hit.distance(), hit.normal()), (body, 6.5, Vec3::Y));
     assert_eq!(yard.physics.cast(down, 100.0, body).unwrap().node, floor);
     assert_eq!(yard.physics.cast(down, 6.0, None), None);
     yard.physics.remove(body);

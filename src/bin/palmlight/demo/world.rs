@@ -94,7 +94,7 @@ impl World {
         // A ramp may stand there.
         let down = Ray::new(station.at(0.0, 2.0), Vec3::NEG_Y);
         station.point =
-            self.physics.cast(down, 3.0, self.kart.node).map_or(station.point, |hit| hit.point);
+            self.physics.cast(down, 3.0, self.kart.node).map_or(station.point, |hit| hit.point());
         self.kart.place(&mut self.scene, &mut self.physics, station)
     }
 
