@@ -28,6 +28,8 @@ pub mod overlay;
 pub mod physics;
 mod render;
 mod scene;
+#[cfg(test)]
+mod tests;
 
 pub use app::{
     Action, App, Binding, Button, Config, Diagnosis, Frame, Input, Pad, Profile, RunOption, Touch,

@@ -4,11 +4,8 @@
 
 mod support;
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::{thread, time::Duration};
-use support::{BACKENDS, built, mean_difference, run_headless};
+use std::process::Command;
+use support::{BACKENDS, built, mean_difference, run_headless, stand_in};
 
 fn demo(arguments: &str) -> Command {
     let mut command = built("palmlight");
@@ -77,30 +74,22 @@ fn the_back_ends_draw_the_game_alike_and_each_flag_shows_in_the_first_frame() {
     }
 }
 
-/// A process whose lines can be awaited. It ends with the test.
-struct Running(Child, Receiver<String>);
-
-impl Running {
-    fn start(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let (lines, (sender, receiver)) =
-            (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
-        thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Self(child, receiver)
-    }
-
-    #[track_caller]
-    fn line(&self) -> String {
-        self.1.recv_timeout(Duration::from_secs(120)).unwrap()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if self.0.try_wait().unwrap().is_none() {
-            // Unlike `Child::kill`, this lets a server remove its socket.
-            Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
-            self.0.wait().unwrap();
+#[test]
+#[ignore = "needs Mesa and a C compiler"]
+fn after_a_context_is_lost_in_mid_race_the_picture_is_the_same_as_without_the_loss() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = stand_in("egl_losing_context", folder.path());
+    for &backend in BACKENDS {
+        // The second loss leaves the game one frame to recover in.
+        let [kept, early, late] = ["0", "250", "299"].map(|swap| {
+            let mut game = demo("--autopilot --weather snow --size 160x96");
+            game.env("PALMLIGHT_EGL_LIBRARY", &library).env("LOSE_CONTEXT_AT", swap);
+            run_headless(game.env("PALMLIGHT_FRAMES", "300"), backend)
+        });
+        let uploaded = |run: &support::Run| run.stats["uploaded_bytes"].as_u64().unwrap();
+        assert!(uploaded(&late) > 2 * uploaded(&kept), "the context was not lost");
+        for lost in [early, late] {
+            assert_eq!(mean_difference(&lost.picture, &kept.picture), 0.0, "on {backend}");
         }
     }
 }
@@ -109,10 +98,11 @@ impl Drop for Running {
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn keys_alone_go_from_the_title_into_a_race_and_out_again_and_a_replay_ends_in_the_same_picture() {
+    use std::{sync::mpsc, time::Duration};
+    use support::{Running, xvfb};
+
     let folder = tempfile::tempdir().unwrap();
-    let screen = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "320x240x24"];
-    let server = Running::start(Command::new("Xvfb").args(screen));
-    let display = format!(":{}", server.line());
+    let (_server, display) = xvfb();
     let mut game = demo("--display x11 --size 320x240 --record race --screenshot played.png");
     let mut game = Running::start(game.env("DISPLAY", &display).current_dir(&folder));
     let press = |keys: &str| {

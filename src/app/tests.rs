@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub(crate) struct Outside {
     pub gl: MockGl,
     pub events: RefCell<Vec<Event>>,
-    loses_context: Cell<bool>,
+    pub loses_context: Cell<bool>,
 }
 
 struct Pretended(Backend, Rc<Outside>);
@@ -53,7 +53,15 @@ impl Display for Pretended {
 }
 
 pub(super) fn open(backend: Backend, options: &Options) -> Result<(App, Rc<Outside>)> {
-    let gl = MockGl::new(backend, Driver::Typical);
+    open_with(backend, Driver::Typical, options)
+}
+
+pub(crate) fn open_on(backend: Backend, driver: Driver) -> (App, Rc<Outside>) {
+    open_with(backend, driver, &Options::default()).unwrap()
+}
+
+fn open_with(backend: Backend, driver: Driver, options: &Options) -> Result<(App, Rc<Outside>)> {
+    let gl = MockGl::new(backend, driver);
     let outside =
         Rc::new(Outside { gl, events: RefCell::default(), loses_context: Cell::new(false) });
     let replay = options.replay.as_deref().map(Replay::open).transpose()?;

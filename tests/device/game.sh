@@ -9,7 +9,8 @@ for display in kms fbdev; do
     done
 done
 check "a game runs turned" env PALMLIGHT_ROTATE=90 "$game" pictures turned
-check "a pad works when plugged in and is released when pulled out" "$game" hot-plug
+check "a pad works when plugged in and is released when pulled out, 100 times" \
+    env GALLIUM_DRIVER=softpipe PALMLIGHT_DISPLAY=fbdev PALMLIGHT_SIZE=64x48 "$game" hot-plug
 
 # R13. The first half shows that the reader would have seen the keys.
 keys_stay_from_the_shell() {

@@ -1,15 +1,18 @@
 //! A game that tests itself inside the emulated machine, on the public API. It drives the machine
 //! by printing lines, and makes pads through uinput. It panics if what it waits for never comes.
+//! `game_probe reopen TIMES` needs no machine, so the desktop's tests run it too.
 
 use evdev::uinput::VirtualDevice;
 use evdev::{
     AbsInfo, AbsoluteAxisCode as Axis, AttributeSet, EventType, InputEvent, KeyCode, UinputAbsSetup,
 };
 use palmlight::*;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{env, fs, io, thread};
 
 const PATIENCE: Duration = Duration::from_secs(30);
+const ROUNDS: usize = 100;
 
 /// Red, green, blue and white squares of 100 pixels, in reading order, at the bottom left.
 struct Game {
@@ -83,21 +86,87 @@ fn pictures(game: &mut Game, name: &str) {
     machine(&format!("@screenshot {name}-moved"));
 }
 
-fn hot_plug(game: &mut Game) {
-    assert_eq!(game.app.next_frame().unwrap().unwrap().input().pads().count(), 0);
+/// Pulls a pad out with two buttons and a stick held. It draws nothing, which would only slow it.
+fn hot_plug(app: &mut App) {
+    assert_eq!(app.next_frame().unwrap().unwrap().input().pads().count(), 0);
     let jump = Action::new("jump").with(PadButton::South);
-    for _ in 0..3 {
+    let is_at_rest = |input: &Input| {
+        !jump.held(input) && !input.held(PadButton::East) && input.left_stick() == Vec2::ZERO
+    };
+    let mut before = None;
+    for round in 0..ROUNDS {
         let mut pad = plug_in_pad();
-        game.play_until(|input| input.pad(0).is_some_and(|pad| pad.name() == "Probe pad"));
-        let up = InputEvent::new(EventType::ABSOLUTE.0, Axis::ABS_Y.0, -100);
-        pad.emit(&[down(KeyCode::BTN_SOUTH), up]).unwrap();
-        game.play_until(|input| jump.held(input) && input.left_stick() == Vec2::Y);
-        drop(pad);
-        game.play_until(|input| jump.released(input));
-        game.play_until(|input| {
-            input.pads().count() == 0 && !jump.held(input) && input.left_stick() == Vec2::ZERO
+        wait_for(app, |input| {
+            assert!(is_at_rest(input), "round {round} begins with something held");
+            input.pad(0).is_some_and(|pad| pad.name() == "Probe pad")
         });
+        let up = InputEvent::new(EventType::ABSOLUTE.0, Axis::ABS_Y.0, -100);
+        pad.emit(&[down(KeyCode::BTN_SOUTH), down(KeyCode::BTN_EAST), up]).unwrap();
+        // Every other pad goes before a frame has seen its buttons, or even the reader has.
+        if round % 2 == 0 {
+            wait_for(app, |input| {
+                jump.held(input) && input.held(PadButton::East) && input.left_stick() == Vec2::Y
+            });
+            drop(pad);
+            wait_for(app, |input| jump.released(input));
+        } else {
+            drop(pad);
+        }
+        wait_for(app, |input| input.pads().count() == 0 && is_at_rest(input));
+        before.get_or_insert_with(Holdings::now);
     }
+    before.unwrap().wait_for_no_more();
+}
+
+#[track_caller]
+fn wait_for(app: &mut App, is_done: impl Fn(&Input) -> bool) {
+    let deadline = Instant::now() + PATIENCE;
+    while !is_done(app.next_frame().unwrap().expect("the game goes on").input()) {
+        assert!(Instant::now() < deadline, "it never happened");
+    }
+}
+
+/// What the process's descriptors point at, and the names of its threads.
+#[derive(Debug)]
+struct Holdings {
+    descriptors: Vec<PathBuf>,
+    threads: Vec<String>,
+}
+
+impl Holdings {
+    fn now() -> Self {
+        let entries = |folder| fs::read_dir(folder).unwrap().flatten().map(|entry| entry.path());
+        let name = |task: PathBuf| fs::read_to_string(task.join("comm"));
+        Self {
+            descriptors: entries("/proc/self/fd").flat_map(fs::read_link).collect(),
+            threads: entries("/proc/self/task").flat_map(name).collect(),
+        }
+    }
+
+    /// It waits, since the kernel lists a thread for a moment after it is joined.
+    fn wait_for_no_more(&self) {
+        let (deadline, mut now) = (Instant::now() + PATIENCE, Self::now());
+        while now.descriptors.len() > self.descriptors.len()
+            || now.threads.len() > self.threads.len()
+        {
+            assert!(Instant::now() < deadline, "{self:?} grew to {now:?}");
+            thread::sleep(Duration::from_millis(10));
+            now = Self::now();
+        }
+        println!("{} descriptors and {} threads", now.descriptors.len(), now.threads.len());
+    }
+}
+
+/// The first opening may keep what a process needs once, such as a driver's library.
+fn reopen(times: usize) {
+    let show_a_frame = || {
+        let mut app = App::open("probe").unwrap();
+        (0..2).for_each(|_| assert!(app.next_frame().unwrap().is_some()));
+    };
+    show_a_frame();
+    let before = Holdings::now();
+    (0..times).for_each(|_| show_a_frame());
+    before.wait_for_no_more();
 }
 
 fn hold_start_and_select(game: &mut Game) -> VirtualDevice {
@@ -119,14 +188,17 @@ fn lend_a_pad() {
 
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
-    if arguments == ["pad"] {
-        return lend_a_pad();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match arguments[..] {
+        ["pad"] => return lend_a_pad(),
+        ["hot-plug"] => return hot_plug(&mut App::open("probe").unwrap()),
+        ["reopen", times] => return reopen(times.parse().unwrap()),
+        _ => {}
     }
     let mut game = Game::open();
     game.settle();
-    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+    match arguments[..] {
         ["pictures", name] => pictures(&mut game, name),
-        ["hot-plug"] => hot_plug(&mut game),
         ["type"] => {
             machine("@monitor sendkey x");
             machine("@monitor sendkey ret");

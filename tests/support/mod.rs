@@ -4,8 +4,11 @@
 
 use image::RgbImage;
 use palmlight::Backend;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::{thread, time::Duration};
 
 pub const BACKENDS: &[Backend] = &[
     #[cfg(feature = "gles1")]
@@ -69,4 +72,40 @@ pub fn assert_pixel(picture: &RgbImage, (x, y): (u32, u32), expected: [f32; 3]) 
     let is_close =
         found.iter().zip(expected).all(|(found, expected)| found.abs_diff(expected) <= 3);
     assert!(is_close, "pixel ({x}, {y}) is {found:?}, not {expected:?}");
+}
+
+/// A process whose lines can be awaited. It ends with the test.
+pub struct Running(pub Child, pub Receiver<String>);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let (lines, (sender, receiver)) =
+            (BufReader::new(child.stdout.take().unwrap()).lines(), mpsc::channel());
+        thread::spawn(move || lines.map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Self(child, receiver)
+    }
+
+    #[track_caller]
+    pub fn line(&self) -> String {
+        self.1.recv_timeout(Duration::from_secs(120)).unwrap()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if self.0.try_wait().unwrap().is_none() {
+            // Unlike `Child::kill`, this lets a server remove its socket.
+            Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]).status().unwrap();
+            self.0.wait().unwrap();
+        }
+    }
+}
+
+/// An X server of the test's own, and its `DISPLAY`.
+pub fn xvfb() -> (Running, String) {
+    let screen = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "320x240x24"];
+    let server = Running::start(Command::new("Xvfb").args(screen));
+    let display = format!(":{}", server.line());
+    (server, display)
 }

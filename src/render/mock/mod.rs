@@ -53,7 +53,7 @@ use context::{Context, Log};
 use glam::UVec2;
 use std::{cell::Cell, cell::RefCell, marker::PhantomData, mem::take, thread};
 
-pub(crate) use allocations::count_allocations;
+pub(crate) use allocations::{count_allocations, held_bytes};
 pub(crate) use entry::function;
 pub(crate) use snapshot::{Clear, Draw, LiveObjects, Target};
 
@@ -121,6 +121,12 @@ impl MockGl {
 
     pub(crate) fn take_clears(&self) -> Vec<Clear> {
         self.with(|context| take(&mut context.log.clears))
+    }
+
+    /// Frees all that was recorded but the violations, and says how many draws that held.
+    pub(crate) fn forget_calls(&self) -> usize {
+        drop((self.take_calls(), self.take_redundant_calls(), self.take_clears()));
+        self.take_draws().len()
     }
 
     pub(crate) fn live_objects(&self) -> LiveObjects {
