@@ -12,11 +12,11 @@ use std::rc::Rc;
 pub(crate) struct Outside {
     pub gl: MockGl,
     pub events: RefCell<Vec<Event>>,
-    loses_context_in: Cell<Option<Call>>,
+    pub loses_context_in: Cell<Option<Call>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Call {
+pub(crate) enum Call {
     MakeCurrent,
     Present,
 }
@@ -55,8 +55,8 @@ impl Display for Pretended {
 }
 
 impl Outside {
-    fn new(backend: Backend) -> Rc<Self> {
-        let gl = MockGl::new(backend, Driver::Typical);
+    fn new(backend: Backend, driver: Driver) -> Rc<Self> {
+        let gl = MockGl::new(backend, driver);
         Rc::new(Self { gl, events: RefCell::default(), loses_context_in: Cell::new(None) })
     }
 
@@ -71,7 +71,15 @@ impl Outside {
 }
 
 pub(super) fn open(backend: Backend, options: &Options) -> Result<(App, Rc<Outside>)> {
-    let outside = Outside::new(backend);
+    open_with(backend, Driver::Typical, options)
+}
+
+pub(crate) fn open_on(backend: Backend, driver: Driver) -> (App, Rc<Outside>) {
+    open_with(backend, driver, &Options::default()).unwrap()
+}
+
+fn open_with(backend: Backend, driver: Driver, options: &Options) -> Result<(App, Rc<Outside>)> {
+    let outside = Outside::new(backend, driver);
     let replay = options.replay.as_deref().map(Replay::open).transpose()?;
     let display = Box::new(Pretended(backend, outside.clone()));
     let renderer = renderer_on(display.as_ref(), options)?;
@@ -104,10 +112,10 @@ pub(super) fn textured_cube() -> (Scene, NodeId) {
 #[cfg(all(feature = "gles1", feature = "gles2"))]
 fn auto_goes_on_to_es1_when_an_es2_context_cannot_draw() {
     // An ES 1.1 driver lacks ES 2.0's functions.
-    let without_functions: fn() -> _ = || Outside::new(Backend::Gles1);
+    let without_functions: fn() -> _ = || Outside::new(Backend::Gles1, Driver::Typical);
     let without_compiler = || {
         const SHADER_COMPILER: u32 = 0x8DFA;
-        let outside = Outside::new(Backend::Gles2);
+        let outside = Outside::new(Backend::Gles2, Driver::Typical);
         outside.gl.set_integer(SHADER_COMPILER, 0);
         outside
     };
@@ -116,7 +124,7 @@ fn auto_goes_on_to_es1_when_an_es2_context_cannot_draw() {
         let chosen = |backends| {
             let opened = first_to_draw(backends, &Options::default(), &mut |backends| {
                 let backend = backends[0];
-                let outside = if backend == Backend::Gles2 { es2() } else { Outside::new(backend) };
+                let outside = if backend == Backend::Gles2 { es2() } else { Outside::new(backend, Driver::Typical) };
                 Ok(Box::new(Pretended(backend, outside)))
             });
             opened.map(|(display, _)| display.backend())
