@@ -12,7 +12,7 @@ check "a game runs turned" env PALMLIGHT_ROTATE=90 "$game" pictures turned
 check "a pad works when plugged in and is released when pulled out, 100 times" \
     env GALLIUM_DRIVER=softpipe PALMLIGHT_DISPLAY=fbdev PALMLIGHT_SIZE=64x48 "$game" hot-plug
 
-# R13. The first half shows that the reader would have seen the keys.
+# The first half shows that the reader would have seen the keys.
 keys_stay_from_the_shell() {
     cat /dev/tty1 >/tmp/typed &
     local reader=$!

@@ -196,6 +196,40 @@ fn only_changed_assets_are_copied_and_removed_ones_go() {
 
 #[test]
 #[ignore = "needs sshd"]
+fn files_that_no_run_put_on_the_device_are_never_removed() {
+    let desk = Desk::new("cat assets/*/*");
+    fs::create_dir_all(desk.there("assets/levels")).unwrap();
+    fs::write(desk.there("assets/levels/mine"), "mine").unwrap();
+    desk.write("assets/levels/a", "a");
+    assert_eq!(printed(&mut desk.run(&["--device-dir=~/palmlight-run", "game"])), "amine");
+    fs::remove_dir_all(desk.here("assets")).unwrap();
+    assert_eq!(printed(&mut desk.run(&["game"])), "mine");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_killed_game_with_the_library_in_it_is_asked_to_restore_the_console() {
+    let game = "if env | grep -q RESTORE=1; then touch restored; else kill -$1 $$; fi; exit\n";
+    for (library, signal, is_asked) in
+        [("PALMLIGHT_RESTORE\0", "9", true), ("PALMLIGHT_RESTORE\0", "15", false), ("", "9", false)]
+    {
+        let desk = Desk::new(&format!("{game}{library}"));
+        desk.run(&["game", signal]).output().unwrap();
+        assert_eq!(desk.there("restored").exists(), is_asked);
+    }
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_file_that_cannot_be_written_here_does_not_cost_the_others() {
+    let desk = Desk::new("echo 1 | tee $PALMLIGHT_SCREENSHOT $PALMLIGHT_RECORD");
+    let mut command = desk.run(&["--screenshot=absent/a.png", "--record=race", "game"]);
+    assert_fails(&mut command, 1, "cannot write absent/a.png");
+    assert_eq!(fs::read(desk.here("race")).unwrap(), b"1\n");
+}
+
+#[test]
+#[ignore = "needs sshd"]
 fn a_replay_goes_over_and_the_files_that_the_game_wrote_come_back() {
     let desk = Desk::new(
         "cp $PALMLIGHT_REPLAY $PALMLIGHT_SCREENSHOT; [ $1 ] || echo {} >$PALMLIGHT_STATS",

@@ -22,7 +22,7 @@ impl<'a> Playlist<'a> {
         let Some(name) = name.or(model.animations().first().map(|first| first.name())) else {
             return Ok(None);
         };
-        scene.animator(root)?.play(name)?;
+        scene.animator_mut(root)?.play(name)?;
         let current = model.animations().iter().take_while(|other| other.name() != name).count();
         let step = Action::new("next animation")
             .with_pair(Key::Backspace, Key::Space)
@@ -36,7 +36,7 @@ impl<'a> Playlist<'a> {
         let mut all = Vec::new();
         for pose in 0..POSES {
             let duration = self.model.animations()[self.current].duration();
-            scene.animator(self.root)?.seek(duration * f32::from(pose) / f32::from(POSES));
+            scene.animator_mut(self.root)?.seek(duration * f32::from(pose) / f32::from(POSES));
             scene.update_transforms();
             all.extend(scene.node(self.root).world_bounds());
         }
@@ -47,7 +47,7 @@ impl<'a> Playlist<'a> {
         let (animations, input) = (self.model.animations(), frame.input());
         if frame.index() == 0 {
             let duration = f64::from(animations[self.current].duration());
-            scene.animator(self.root)?.seek((frame.time() % duration) as f32);
+            scene.animator_mut(self.root)?.seek((frame.time() % duration) as f32);
         } else {
             scene.animate(frame.dt());
         }
@@ -55,7 +55,7 @@ impl<'a> Playlist<'a> {
             let step = if self.step.value(input) < 0.0 { animations.len() - 1 } else { 1 };
             self.current = (self.current + step) % animations.len();
             let name = animations[self.current].name();
-            scene.animator(self.root)?.cross_fade(name, FADE_SECONDS)?;
+            scene.animator_mut(self.root)?.cross_fade(name, FADE_SECONDS)?;
             eprintln!("playing {name:?}");
         }
         Ok(())

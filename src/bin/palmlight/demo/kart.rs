@@ -93,9 +93,9 @@ impl Kart {
         let mut shadow = scene.node_mut(self.shadow);
         shadow.set_visible(ground.is_some());
         if let Some(ground) = ground {
-            shadow.set_position(ground.point + ground.normal * 0.06);
-            let along = ground.point + ahead.reject_from_normalized(ground.normal) * 100.0;
-            shadow.aim_at(along, Space::World, Aim::Up(ground.normal, Space::World));
+            shadow.set_position(ground.point() + ground.normal() * 0.06);
+            let along = ground.point() + ahead.reject_from_normalized(ground.normal()) * 100.0;
+            shadow.aim_at(along, Space::World, Aim::Up(ground.normal(), Space::World));
         }
     }
 }

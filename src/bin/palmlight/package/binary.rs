@@ -26,7 +26,6 @@ pub struct Binary {
     pub bytes: Vec<u8>,
     pub modified: SystemTime,
     pub abi: Abi,
-    /// Without the library in it, asking it to restore the console would start it again.
     pub can_restore: bool,
 }
 
@@ -68,9 +67,14 @@ impl Binary {
             let cause = format!("{} cannot run {path:?}: {why}", target.device());
             Failure::new(&cause, &target.how_to_build())
         })?;
-        let can_restore = memchr::memmem::find(&bytes, RESTORE_VARIABLE).is_some();
+        let can_restore = can_restore(&bytes);
         Ok(Self { bytes, modified, abi, can_restore })
     }
+}
+
+/// Without the library in it, asking a program to restore the console would start it again.
+pub fn can_restore(program: &[u8]) -> bool {
+    memchr::memmem::find(program, RESTORE_VARIABLE).is_some()
 }
 
 fn check<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], target: Target) -> Result<Abi, Unfit> {

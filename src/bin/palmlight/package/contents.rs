@@ -1,12 +1,12 @@
 //! The files of the game's folder on the device, which every format holds.
 
 use crate::Failure;
+use crate::assets::{self, Found, refuse, unreadable};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
-use walkdir::WalkDir;
 
 pub struct Contents {
     /// By path, so that a folder comes before what it holds.
@@ -64,42 +64,20 @@ impl Contents {
         }
     }
 
-    /// Links are followed, since a memory card cannot hold one and its target is not on the device.
     pub fn add_assets(&mut self, folder: &Path, output: &Path) -> Result<(), Failure> {
-        let refuse = |path: &Path, why: &str, remedy| {
-            Failure::new(&format!("cannot package {path:?}: {why}"), remedy)
-        };
-        let unreadable = |path: &Path, error: &io::Error| {
-            refuse(path, &error.to_string(), "make it readable, or remove it or the link to it")
-        };
         if !folder.is_dir() {
             return Err(refuse(folder, "it is not a folder", "give --assets the assets' folder"));
         }
-        for found in WalkDir::new(folder).follow_links(true) {
-            let found = found.map_err(|error| {
-                let path = error.path().unwrap_or(folder);
-                match error.io_error() {
-                    Some(error) => unreadable(path, error),
-                    None => refuse(path, "it links to a folder that holds it", "remove the link"),
-                }
-            })?;
-            let path = found.path();
-            if output.starts_with(path.canonicalize().map_err(|error| unreadable(path, &error))?) {
+        for found in assets::walk(folder) {
+            let Found { path, inside, metadata } = found?;
+            if output.starts_with(path.canonicalize().map_err(|error| unreadable(&path, &error))?) {
                 let remedy = "choose an --output outside the assets";
-                return Err(refuse(path, "the package would hold itself", remedy));
+                return Err(refuse(&path, "the package would hold itself", remedy));
             }
-            let inside = path.strip_prefix(folder).expect("the walk began there");
             let Some(inside) = inside.to_str() else {
-                return Err(refuse(path, "its name is not UTF-8", "rename it"));
+                return Err(refuse(&path, "its name is not UTF-8", "rename it"));
             };
-            let entry = if found.file_type().is_dir() {
-                Entry::Folder
-            } else if found.file_type().is_file() {
-                File::open(path).map_err(|error| unreadable(path, &error))?;
-                Entry::Asset(path.into())
-            } else {
-                return Err(refuse(path, "it is neither a file nor a folder", "remove it"));
-            };
+            let entry = if metadata.is_dir() { Entry::Folder } else { Entry::Asset(path) };
             self.add(format!("assets/{inside}").trim_end_matches('/'), entry)?;
         }
         Ok(())

@@ -10,6 +10,8 @@ mod portmaster;
 mod project;
 mod target;
 
+pub use binary::can_restore;
+
 use crate::{Failure, print};
 use binary::Binary;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};

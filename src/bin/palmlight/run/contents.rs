@@ -1,15 +1,14 @@
 //! What a game's folder on the device should hold, and the least that makes it so.
 
 use crate::Failure;
+use crate::assets::{self, Found};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
-use std::fmt::Display;
 use std::fs::{File, Metadata};
 use std::io::{self, Seek};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use walkdir::WalkDir;
 
 /// The files and folders to send, by their place on the device.
 #[derive(Default)]
@@ -17,36 +16,25 @@ pub struct Contents(BTreeMap<PathBuf, Item>);
 
 struct Item {
     source: PathBuf,
-    /// In the device's list: a stamp that changes with the file, a space, its place and a NUL.
+    /// In the device's list.
     entry: Vec<u8>,
 }
 
 pub struct Update<'a> {
-    /// To remove first.
+    /// To remove first. A folder comes after what it held.
     pub stale: Vec<&'a OsStr>,
     pub archive: File,
     pub bytes: u64,
 }
 
-pub fn unreadable(path: &Path, cause: impl Display) -> Failure {
-    Failure::new(&format!("cannot read {}: {cause}", path.display()), "check the path and the file")
-}
-
 impl Contents {
-    /// Adds a file, or a folder with all in it. Links are followed, since an SD card may have none.
+    /// Adds a file, or a folder with all in it.
     pub fn add(&mut self, source: &Path, place: &Path) -> Result<(), Failure> {
-        for found in WalkDir::new(source).follow_links(true) {
-            let (metadata, found) = found
-                .and_then(|found| Ok((found.metadata()?, found)))
-                .map_err(|error| unreadable(source, error))?;
-            let stamp = stamp(&metadata)
-                .ok_or_else(|| unreadable(found.path(), "it is neither a file nor a folder"))?;
-            let place: PathBuf = place
-                .iter()
-                .chain(found.path().strip_prefix(source).expect("it is within"))
-                .collect();
-            let entry = [stamp.as_bytes(), b" ", place.as_os_str().as_bytes(), b"\0"].concat();
-            self.0.insert(place, Item { source: found.into_path(), entry });
+        for found in assets::walk(source) {
+            let Found { path, inside, metadata } = found?;
+            let place: PathBuf = place.iter().chain(&inside).collect();
+            let entry = entry(&stamp(&metadata), &place);
+            self.0.insert(place, Item { source: path, entry });
         }
         Ok(())
     }
@@ -68,6 +56,9 @@ impl Contents {
         archive.mode(tar::HeaderMode::Deterministic);
         // busybox cannot unpack holes.
         archive.sparse(false);
+        // A copy that breaks off leaves this list, by which the next one sends or removes each file.
+        let doubted: Vec<_> = self.0.keys().flat_map(|place| entry("?", place)).collect();
+        append_list(&mut archive, "contents", &doubted).map_err(no_room)?;
         for (place, item) in &self.0 {
             // Each run empties its own folder.
             if !there.contains(&item.entry[..]) || place.starts_with(super::OWN_FOLDER) {
@@ -78,24 +69,34 @@ impl Contents {
             }
         }
         let list = Vec::from_iter(wanted.iter().copied()).concat();
-        let (archive, bytes) = finish(archive, &list).map_err(no_room)?;
-        Ok(Update { stale: stale.collect(), archive, bytes })
+        append_list(&mut archive, "arriving", &list).map_err(no_room)?;
+        let (archive, bytes) = finish(archive).map_err(no_room)?;
+        Ok(Update { stale: BTreeSet::from_iter(stale).into_iter().rev().collect(), archive, bytes })
     }
 }
 
-fn stamp(metadata: &Metadata) -> Option<String> {
-    let (size, mode) = (metadata.len(), metadata.mode());
-    let file = || format!("{size}:{mode}:{}.{}", metadata.mtime(), metadata.mtime_nsec());
-    metadata.is_dir().then(|| "folder".into()).or_else(|| metadata.is_file().then(file))
+fn stamp(metadata: &Metadata) -> String {
+    if metadata.is_dir() {
+        return "folder".into();
+    }
+    format!("{}:{}:{}.{}", metadata.len(), metadata.mode(), metadata.mtime(), metadata.mtime_nsec())
 }
 
-fn finish(mut archive: tar::Builder<File>, list: &[u8]) -> io::Result<(File, u64)> {
+/// A stamp that changes with the file, a space, its place and a NUL.
+fn entry(stamp: &str, place: &Path) -> Vec<u8> {
+    [stamp.as_bytes(), b" ", place.as_os_str().as_bytes(), b"\0"].concat()
+}
+
+fn append_list(archive: &mut tar::Builder<File>, name: &str, list: &[u8]) -> io::Result<()> {
     let mut header = tar::Header::new_gnu();
     header.set_size(list.len() as u64);
     header.set_mode(0o644);
     // GNU tar warns of a time of zero.
     header.set_mtime(1);
-    archive.append_data(&mut header, Path::new(super::OWN_FOLDER).join("arriving"), list)?;
+    archive.append_data(&mut header, Path::new(super::OWN_FOLDER).join(name), list)
+}
+
+fn finish(archive: tar::Builder<File>) -> io::Result<(File, u64)> {
     let mut file = archive.into_inner()?;
     let bytes = file.stream_position()?;
     file.rewind()?;

@@ -8,17 +8,19 @@ mark() { printf '\036%s' "$token"; }
 enter() {
     mark
     mkdir -p -- "$1" && CDPATH= cd -- "$1" || exit
-    cat .palmlight/contents 2>/dev/null || rm -rf assets
+    cat .palmlight/contents 2>/dev/null
     mark
 }
 
 # receive BYTES STALE...: replies when it is ready for a tar archive, and when it has unpacked it.
-# Only a whole copy leaves a list behind.
+# A folder stays while it holds a file that no run put there.
 receive() {
     bytes=$1
     shift
     rm -rf .palmlight || exit
-    for stale; do rm -rf "./$stale" || exit; done
+    for stale; do
+        if [ -d "./$stale" ]; then rmdir "./$stale" 2>/dev/null; else rm -f "./$stale" || exit; fi
+    done
     mark
     head -c "$bytes" | tar -xof - && mv .palmlight/arriving .palmlight/contents || exit
     mark
@@ -59,6 +61,9 @@ play() {
     printf %s "$status"
     mark
 }
+
+# restore PROGRAM: has it put back a console that a SIGKILL left.
+restore() { [ "$status" != 137 ] || PALMLIGHT_RESTORE=1 "$1" </dev/null >&2; }
 
 # send FILE: replies with it, or with nothing if the game did not write it.
 send() {

@@ -5,11 +5,12 @@ mod link;
 
 use crate::Failure;
 use clap::{Arg, ArgMatches, Command, value_parser};
-use contents::{Contents, Update, unreadable};
+use contents::{Contents, Update};
 use link::{Link, PATIENCE, Script};
 use palmlight::RunOption;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs, io};
@@ -40,6 +41,10 @@ pub fn command() -> Command {
                 .num_args(1..)
                 .trailing_var_arg(true),
         ])
+}
+
+fn unreadable(path: &Path, cause: impl Display) -> Failure {
+    Failure::new(&format!("cannot read {}: {cause}", path.display()), "check the path and the file")
 }
 
 fn variable(name: &str) -> Option<OsString> {
@@ -100,6 +105,7 @@ fn script<'a>(
     update: &Update,
     settings: &BTreeMap<String, OsString>,
     game: &[&OsStr],
+    restorer: Option<&Path>,
     results: impl Iterator<Item = &'a PathBuf>,
 ) -> Script {
     let mut script = Script::default();
@@ -109,6 +115,7 @@ fn script<'a>(
         script.call("export", [[name.as_ref(), &**value].join("=".as_ref())]);
     }
     script.call("play", [patience.as_ref()].iter().chain(game));
+    restorer.inspect(|program| script.call("restore", [program]));
     results.for_each(|file| script.call("send", [file]));
     // Nothing that follows may be taken for a command.
     script.call("exit", ["0"]);
@@ -126,6 +133,9 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
     let program = Path::new(".").join(name);
     game[0] = program.as_os_str();
 
+    let bytes = fs::read(binary).map_err(|error| unreadable(binary, error))?;
+    let restorer = crate::package::can_restore(&bytes).then_some(&*program);
+
     let mut contents = Contents::default();
     contents.add(binary, name.as_ref())?;
     if let Some(assets) = assets(arguments)? {
@@ -138,8 +148,11 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
     let results: Vec<_> =
         WRITTEN_BY_THE_GAME.iter().filter_map(|name| relocate(&mut settings, name)).collect();
 
+    let games = Path::new(arguments.get_one::<OsString>("device-dir").expect("it has a default"));
     // By package, so that its examples and tests share one copy of the assets.
-    let folder = Path::new(arguments.get_one::<OsString>("device-dir").expect("it has a default"))
+    let folder = games
+        .strip_prefix("~")
+        .unwrap_or(games)
         .join(variable("CARGO_PKG_NAME").as_deref().unwrap_or(name));
     let place = format!("{}:{}", host.display(), folder.display());
     let failed = |doing: &str, remedy: &str| Failure::new(&format!("{doing} {place}"), remedy);
@@ -148,31 +161,30 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
         failed("cannot reach", "check that ssh logs in there, and that --device-dir can be written")
     })?;
     let update = contents.update(&list)?;
-    link.run(&script(&update, &settings, &game, results.iter().map(|(_, there)| there)))
+    link.run(&script(&update, &settings, &game, restorer, results.iter().map(|(_, there)| there)))
         .and_then(|()| link.reply())
         .and_then(|_| link.send(&update.archive))
         .and_then(|()| link.reply())
         .map_err(|_| failed("cannot copy the game to", "make room there, or give --device-dir"))?;
 
+    let fetch = format!("fetch any files from {place}/{OWN_FOLDER} before the next run");
     let lost = |error: io::Error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => failed(
-            "lost the connection to",
-            &format!(
-                "run again; the game stops by itself, and its files are in {OWN_FOLDER} there"
-            ),
-        ),
-        _ => Failure::new(&format!("cannot print: {error}"), "send the output somewhere else"),
+        io::ErrorKind::UnexpectedEof => {
+            failed("lost the connection to", &format!("the game stops by itself; {fetch}"))
+        }
+        _ => Failure::new(&format!("cannot print: {error}"), &format!("print elsewhere; {fetch}")),
     };
     link.play(&mut io::stdout()).map_err(lost)?;
     let status = String::from_utf8_lossy(&link.reply().map_err(lost)?).parse().unwrap_or(u8::MAX);
-    for (here, there) in &results {
+    let mut outcome = Ok(ExitCode::from(status));
+    for (here, _) in &results {
         let bytes = link.reply().map_err(lost)?;
-        if !bytes.is_empty() {
-            fs::write(here, bytes).map_err(|error| {
-                let remedy = format!("name another file, or fetch {place}/{}", there.display());
-                Failure::new(&format!("cannot write {}: {error}", here.display()), &remedy)
-            })?;
+        if !bytes.is_empty()
+            && let Err(error) = fs::write(here, bytes)
+        {
+            outcome =
+                Err(Failure::new(&format!("cannot write {}: {error}", here.display()), &fetch));
         }
     }
-    Ok(ExitCode::from(status))
+    outcome
 }

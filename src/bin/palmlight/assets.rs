@@ -1,0 +1,45 @@
+//! The walk through a game's files, for a package or for a copy to a device.
+
+use crate::Failure;
+use std::fmt::Display;
+use std::fs::{File, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+/// A folder, or a file that can be read.
+pub struct Found {
+    pub path: PathBuf,
+    /// Its path from where the walk began.
+    pub inside: PathBuf,
+    pub metadata: Metadata,
+}
+
+pub fn refuse(path: &Path, why: impl Display, remedy: &str) -> Failure {
+    Failure::new(&format!("cannot copy {path:?}: {why}"), remedy)
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    refuse(path, error, "make it readable, or remove it or the link to it")
+}
+
+/// Links are followed, since a memory card cannot hold one and its target is not on the device.
+pub fn walk(top: &Path) -> impl Iterator<Item = Result<Found, Failure>> {
+    WalkDir::new(top).follow_links(true).into_iter().map(move |entry| {
+        let entry = entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path())));
+        let (metadata, path) = entry.map_err(|error| {
+            let path = error.path().unwrap_or(top);
+            match error.io_error() {
+                Some(error) => unreadable(path, error),
+                None => refuse(path, "it links to a folder that holds it", "remove the link"),
+            }
+        })?;
+        if metadata.is_file() {
+            File::open(&path).map_err(|error| unreadable(&path, &error))?;
+        } else if !metadata.is_dir() {
+            return Err(refuse(&path, "it is neither a file nor a folder", "remove it"));
+        }
+        let inside = path.strip_prefix(top).expect("the walk began there").into();
+        Ok(Found { path, inside, metadata })
+    })
+}
