@@ -10,6 +10,9 @@
 //! options](RunOption) ask. It hands out a [`Frame`] for each turn of your loop, which has the
 //! time and the [`Input`]. An [`Action`] binds keys and pads alike.
 //!
+//! In a frame: read the input, advance the physics, [animate](Scene::animate) the scene, update
+//! the camera's rig, draw the scene, and draw the overlay. A paused game does only the last two.
+//!
 //! # What is drawn
 //!
 //! A [`Scene`] is a tree of nodes. You keep a [`NodeId`], read it through [`Node`], and change it
@@ -28,7 +31,10 @@
 //! | [`motion`] | Movers, camera rigs and paths |
 //! | [`outdoors`] | Terrain, vegetation, wind, particles, sky and weather |
 //! | [`overlay`] | Text, sprites and menus |
-#![cfg_attr(feature = "physics", doc = " | [`physics`] | Bodies, ray casts and vehicles |")]
+#![cfg_attr(
+    feature = "physics",
+    doc = " | [`physics`] | Bodies, ray casts, characters and vehicles |"
+)]
 //!
 //! # When it goes wrong
 //!
@@ -41,13 +47,16 @@
 //!
 //! Space is right-handed, with +Y up and -Z forward, in metres, seconds and radians. Pixels count
 //! from the bottom left, and texture coordinates from the top left. The vectors and matrices are
-//! [glam]'s.
+//! those of [glam] 0.34, exported here.
 //!
 //! # Features
 //!
 //! All are on by default: the back ends `gles1` and `gles2`; `x11`, for a window on the desktop;
 //! the model formats `gltf` and `obj`; `physics`; and `cli`, the `palmlight` command.
 
+#![deny(unsafe_code)]
+
+#[allow(unsafe_code)]
 #[path = "../platform/mod.rs"]
 mod platform;
 
@@ -55,6 +64,7 @@ mod app;
 mod error;
 mod graphics;
 mod import;
+#[allow(unsafe_code)]
 mod kernels;
 mod math;
 pub mod motion;
@@ -62,6 +72,7 @@ pub mod outdoors;
 pub mod overlay;
 #[cfg(feature = "physics")]
 pub mod physics;
+#[allow(unsafe_code)]
 mod render;
 mod scene;
 #[cfg(test)]

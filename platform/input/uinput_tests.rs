@@ -45,7 +45,7 @@ fn overflow(devices: &Devices, device: &mut VirtualDevice, lost: &[(u16, u16, i3
 
 #[test]
 #[ignore = "needs /dev/uinput"]
-fn r18_a_pad_that_is_there_at_the_start_gives_several_records_a_read() {
+fn a_pad_that_is_there_at_the_start_gives_several_records_a_read() {
     let mut pad = plug(pad());
     let mut devices = Devices::open(Claim::Pads).unwrap();
     expect(&mut devices, &[CONNECTED]);
@@ -75,7 +75,7 @@ fn a_pad_is_plugged_in_and_pulled_out_and_no_descriptor_is_left() {
 
 #[test]
 #[ignore = "needs /dev/uinput"]
-fn r19_a_release_that_the_kernel_dropped_still_arrives() {
+fn a_release_that_the_kernel_dropped_still_arrives() {
     let mut pad = plug(device("Test pad", [304, 305], &[(Abs::ABS_MISC.0, 0, 1)]));
     let mut devices = Devices::open(Claim::Pads).unwrap();
     send(&mut pad, &[key(K::BTN_SOUTH, 1)]);
@@ -173,7 +173,7 @@ fn the_pandoras_three_nodes_are_one_pad_and_a_power_button_is_none() {
 
 #[test]
 #[ignore = "needs /dev/uinput"]
-fn r13_no_other_reader_gets_the_keys_and_none_is_left_down() {
+fn no_other_reader_gets_the_keys_and_none_is_left_down() {
     let mut keyboard = plug(keyboard());
     let path = keyboard.enumerate_dev_nodes_blocking().unwrap().next().unwrap().unwrap();
     let mut other = RawDevice::open(path).unwrap();

@@ -158,6 +158,26 @@ mod tests {
     }
 
     #[test]
+    fn a_builder_sets_what_its_variable_does() {
+        let new = || Config::new("");
+        for (built, name, value) in [
+            (new().with_window_mode(WindowMode::Fullscreen), "PALMLIGHT_FULLSCREEN", "1"),
+            (new().with_color_bits(ColorBits::Sixteen), "PALMLIGHT_COLOR_BITS", "16"),
+            (new().with_profile(Profile::Pandora), "PALMLIGHT_PROFILE", "pandora"),
+        ] {
+            let [built, set, plain] = [(built, ""), (new(), value), (new(), "")]
+                .map(|(config, value)| format!("{:?}", resolve(&config, name, value).unwrap()));
+            assert!(built == set && built != plain, "{name}");
+        }
+        assert_eq!(
+            new().with_texture_bits(ColorBits::Sixteen).defaults.texture_bits,
+            ColorBits::Sixteen
+        );
+        let zones = [0.3, 5.0, f32::NAN].map(|zone| new().with_dead_zone(zone).dead_zone);
+        assert_eq!(zones, [0.3, 0.9, 0.0]);
+    }
+
+    #[test]
     fn auto_undoes_the_programs_choice() {
         let config = Config::new("").with_backend(Backend::Gles1);
         assert_eq!(resolve(&config, "PALMLIGHT_BACKEND", "auto").unwrap().backend, None);

@@ -94,7 +94,8 @@ impl fmt::Display for Diagnosis {
             });
         section("Displays", displays.collect())?;
         let egl = self
-            .0.egl
+            .0
+            .egl
             .iter()
             .map(|egl| format!("EGL {}, {}, from {}", egl.version, egl.vendor, egl.library));
         section("Drivers", egl.chain(self.0.gl.iter().map(DriverReport::to_string)).collect())?;

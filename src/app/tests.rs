@@ -124,7 +124,11 @@ fn auto_goes_on_to_es1_when_an_es2_context_cannot_draw() {
         let chosen = |backends| {
             let opened = first_to_draw(backends, &Options::default(), &mut |backends| {
                 let backend = backends[0];
-                let outside = if backend == Backend::Gles2 { es2() } else { Outside::new(backend, Driver::Typical) };
+                let outside = if backend == Backend::Gles2 {
+                    es2()
+                } else {
+                    Outside::new(backend, Driver::Typical)
+                };
                 Ok(Box::new(Pretended(backend, outside)))
             });
             opened.map(|(display, _)| display.backend())

@@ -1,5 +1,6 @@
 //! Colours.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use std::ops::Mul;
 
@@ -10,7 +11,7 @@ use std::ops::Mul;
 /// let orange = Color::hex(0xff8000);
 /// let haze = orange.lerp(Color::WHITE, 0.5).with_alpha(0.25);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Color {
     /// Red.
@@ -34,6 +35,15 @@ impl Color {
     pub const GREEN: Self = Self::rgb(0.0, 1.0, 0.0);
     /// Pure blue.
     pub const BLUE: Self = Self::rgb(0.0, 0.0, 1.0);
+
+    /// Red and green.
+    pub const YELLOW: Self = Self::rgb(1.0, 1.0, 0.0);
+    /// Green and blue.
+    pub const CYAN: Self = Self::rgb(0.0, 1.0, 1.0);
+    /// Red and blue.
+    pub const MAGENTA: Self = Self::rgb(1.0, 0.0, 1.0);
+    /// Black with no opacity.
+    pub const TRANSPARENT: Self = Self::rgba(0.0, 0.0, 0.0, 0.0);
 
     /// An opaque colour.
     pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
@@ -71,16 +81,6 @@ impl Color {
 
     pub(crate) fn vec4(self) -> Vec4 {
         Vec4::new(self.r, self.g, self.b, self.a)
-    }
-
-    pub(crate) fn as_arrays(colors: &[Self]) -> &[[f32; 4]] {
-        // SAFETY: a colour is `repr(C)`, and any four floats with no padding.
-        unsafe { std::slice::from_raw_parts(colors.as_ptr().cast(), colors.len()) }
-    }
-
-    pub(crate) fn as_arrays_mut(colors: &mut [Self]) -> &mut [[f32; 4]] {
-        // SAFETY: as in `as_arrays`.
-        unsafe { std::slice::from_raw_parts_mut(colors.as_mut_ptr().cast(), colors.len()) }
     }
 
     /// Between 0 and 1, with NaN as 0: what GL can be given.

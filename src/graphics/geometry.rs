@@ -181,7 +181,7 @@ impl Geometry {
             shape: self.sprite_shape(),
             roots: &mut self.positions,
             corners: &mut self.second_uvs,
-            colors: Color::as_arrays_mut(&mut self.colors),
+            colors: bytemuck::cast_slice_mut(&mut self.colors),
         }
     }
 

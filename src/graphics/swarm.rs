@@ -72,7 +72,7 @@ impl Placer {
             shape,
             roots: &roots[..roots.len().min(count * shape.vertices())],
             corners: geometry.second_uvs(),
-            colors: Color::as_arrays(geometry.colors()),
+            colors: bytemuck::cast_slice(geometry.colors()),
         };
         let placing = Placing { sway, thinning, tiling, right, up, depth, pixels };
         Unit::best().place_sprites(&placing, sprites, out);

@@ -5,17 +5,23 @@ use crate::scene::Joint;
 use crate::{Keep, NodeId, NodeMut, Scene};
 use std::sync::Arc;
 
+const NO_CYCLE: &str = "a new node makes no cycle";
+
 impl Scene {
     /// Adds a node that holds a copy of the model's nodes, with their names. Every copy shares
     /// the model's meshes, materials and textures, but for a mesh that is bent: that gets its own
     /// vertices once it leaves its stored shape.
     pub fn add_model(&mut self, model: &Model) -> NodeMut<'_> {
         let (contents, root) = (model.contents(), self.add_node().id());
+        let top = model.fit().map_or(root, |fit| {
+            let mut node = self.add_node();
+            node.set_matrix(fit).set_parent(root, Keep::Local).expect(NO_CYCLE).id()
+        });
         let mut ids: Vec<NodeId> = Vec::with_capacity(contents.nodes.len());
         for source in &contents.nodes {
             let mut node = self.add_node();
-            let parent = source.parent.map_or(root, |parent| ids[parent]);
-            node.set_parent(parent, Keep::Local).expect("a new node makes no cycle");
+            let parent = source.parent.map_or(top, |parent| ids[parent]);
+            node.set_parent(parent, Keep::Local).expect(NO_CYCLE);
             match source.pose {
                 Pose::Identity => &mut node,
                 Pose::Parts { position, rotation, scale } => {
@@ -42,7 +48,7 @@ impl Scene {
         }
 
         let joint = |&(place, from_mesh): &(Option<usize>, _)| Joint {
-            node: place.map_or(root, |p| ids[p]),
+            node: place.map_or(top, |p| ids[p]),
             from_mesh,
         };
         let skins: Vec<Arc<[Joint]>> =

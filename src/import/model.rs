@@ -2,7 +2,7 @@
 
 use crate::graphics::Content;
 use crate::scene::{Deformation, Repertoire, Transform};
-use crate::{Animation, Bounds, Camera, Light, Material, Mesh};
+use crate::{Animation, Bounds, Camera, Light, Material, Mesh, Scene};
 use glam::{Affine3, DMat4, Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 /// ```no_run
 /// use palmlight::{Model, Scene, Vec3};
 ///
-/// let tree = Model::load("assets/tree.glb")?;
+/// let tree = Model::load("assets/tree.glb")?.with_height(4.0);
 /// let mut scene = Scene::new();
 /// for step in 0..10 {
 ///     scene.add_model(&tree).set_position(Vec3::X * 3.0 * step as f32);
@@ -22,7 +22,13 @@ use std::sync::{Arc, OnceLock};
 /// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Model(Arc<Contents>);
+pub struct Model {
+    contents: Arc<Contents>,
+    /// What the game has put between the root and the file's nodes.
+    fit: Option<Mat4>,
+    /// Worked out on demand, since it visits every triangle and a game seldom asks.
+    extent: OnceLock<Extent>,
+}
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -39,8 +45,6 @@ pub(super) struct Contents {
     pub motion_bytes: usize,
     pub warnings: Vec<String>,
     pub triangle_count: usize,
-    /// Worked out on demand, since it visits every triangle and a game seldom asks.
-    extent: OnceLock<Extent>,
 }
 
 #[derive(Default)]
@@ -85,7 +89,7 @@ pub(super) enum Pose {
     Matrix(Mat4),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Extent {
     bounds: Option<Bounds>,
     area: f64,
@@ -116,31 +120,61 @@ impl Pose {
 
 impl Model {
     pub(super) fn new(contents: Contents) -> Self {
-        Self(Arc::new(contents))
+        Self { contents: Arc::new(contents), fit: None, extent: OnceLock::new() }
     }
 
     pub(super) fn contents(&self) -> &Contents {
-        &self.0
+        &self.contents
     }
 
-    /// Its animations, in the file's order. [`Scene::animator`](crate::Scene::animator) plays them.
+    pub(super) fn fit(&self) -> Option<Mat4> {
+        self.fit
+    }
+
+    /// Transforms it within the node that [`Scene::add_model`] gives, which stays the game's own
+    /// to move. Each call acts on the result of the last.
+    #[must_use]
+    pub fn with_transform(self, transform: Mat4) -> Self {
+        let fit = Some(transform * self.fit.unwrap_or(Mat4::IDENTITY));
+        Self { fit, extent: OnceLock::new(), ..self }
+    }
+
+    /// Turns it about +Y. A glTF character faces +Z, so π makes it face a node's forward.
+    #[must_use]
+    pub fn with_heading(self, radians: f32) -> Self {
+        self.with_transform(Mat4::from_rotation_y(radians))
+    }
+
+    /// Scales it to a height, as its stored pose is drawn, and stands it with the middle of its base
+    /// on the origin. One that has no height is left as it is.
+    #[must_use]
+    pub fn with_height(self, metres: f32) -> Self {
+        let mut scene = Scene::new();
+        let root = scene.add_model(&self);
+        let bounds = Bounds::around(root.as_node().triangles_in_tree().flatten());
+        let Some(bounds) = bounds.filter(|bounds| bounds.size().y > 0.0) else { return self };
+        let scale = Mat4::from_scale(Vec3::splat(metres / bounds.size().y));
+        self.with_transform(scale * Mat4::from_translation(-bounds.center().with_y(bounds.min().y)))
+    }
+
+    /// Its animations, in the file's order. [`Scene::animator_mut`](crate::Scene::animator_mut) plays them.
     pub fn animations(&self) -> &[Animation] {
-        &self.0.repertoire.animations
+        &self.contents.repertoire.animations
     }
 
     /// The materials that it uses, each with its name in the file, in the order of first use.
     pub fn materials(&self) -> impl Iterator<Item = (Option<&str>, &Material)> {
-        self.0.materials.iter().map(|(name, material)| (name.as_deref(), material))
+        self.contents.materials.iter().map(|(name, material)| (name.as_deref(), material))
     }
 
     /// How many skins the file has.
     pub fn skin_count(&self) -> usize {
-        self.0.skins.len()
+        self.contents.skins.len()
     }
 
     /// The main memory that its vertices, indices, pixels and animation data take.
     pub fn memory_bytes(&self) -> usize {
-        let meshes = self.0.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
+        let meshes = self.contents.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
         let meshes = meshes.map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
         let layers =
             self.materials().flat_map(|(_, material)| &material.surface().layers).flatten();
@@ -149,17 +183,17 @@ impl Model {
             Content::Target(_) => None,
         });
         let by_address = FxHashMap::from_iter(meshes.chain(images));
-        by_address.values().sum::<usize>() + self.0.motion_bytes
+        by_address.values().sum::<usize>() + self.contents.motion_bytes
     }
 
     /// What the file holds that is left out or was mended, one sentence each.
     pub fn warnings(&self) -> &[String] {
-        &self.0.warnings
+        &self.contents.warnings
     }
 
     /// How many triangles it draws. A mesh counts once for each node that shows it.
     pub fn triangle_count(&self) -> usize {
-        self.0.triangle_count
+        self.contents.triangle_count
     }
 
     /// The box around its triangles as its nodes place them, or `None` if it has none.
@@ -177,15 +211,15 @@ impl Model {
 
     /// How many cameras the file has. [`Node::model_camera`](crate::Node::model_camera) finds one.
     pub fn camera_count(&self) -> usize {
-        self.0.cameras.len()
+        self.contents.cameras.len()
     }
 
     fn extent(&self) -> &Extent {
-        self.0.extent.get_or_init(|| {
-            let mut extent = Extent::default();
-            let mut worlds: Vec<DMat4> = Vec::with_capacity(self.0.nodes.len());
-            for node in &self.0.nodes {
-                let above = node.parent.map_or(DMat4::IDENTITY, |parent| worlds[parent]);
+        self.extent.get_or_init(|| {
+            let (mut extent, top) = (Extent::default(), self.fit.unwrap_or_default().as_dmat4());
+            let mut worlds: Vec<DMat4> = Vec::with_capacity(self.contents.nodes.len());
+            for node in &self.contents.nodes {
+                let above = node.parent.map_or(top, |parent| worlds[parent]);
                 let world = above * node.pose.matrix().as_dmat4();
                 worlds.push(world);
                 for corners in node.part.iter().flat_map(|part| part.mesh.geometry().triangles()) {
@@ -203,7 +237,9 @@ impl Model {
 impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Model");
-        fields.field("nodes", &self.0.nodes.len()).field("triangles", &self.triangle_count());
+        fields
+            .field("nodes", &self.contents.nodes.len())
+            .field("triangles", &self.triangle_count());
         fields.finish()
     }
 }

@@ -119,9 +119,9 @@ impl Orbit {
                 + input.right_stick().y,
         )
         .clamp(Vec3::NEG_ONE, Vec3::ONE);
-        self.turn(tilt.truncate() * TURN_RATE * dt);
+        self.turn_by(tilt.truncate() * TURN_RATE * dt);
         if input.held(MouseButton::Left) {
-            self.turn(input.mouse_motion() * Vec2::new(-DRAG_RATE, DRAG_RATE));
+            self.turn_by(input.mouse_motion() * Vec2::new(-DRAG_RATE, DRAG_RATE));
         }
         let closer = tilt.z * ZOOM_RATE * dt + input.wheel() * WHEEL_RATE;
         let [near, far] = self.zoom_limits;
@@ -132,7 +132,14 @@ impl Orbit {
         self
     }
 
-    fn turn(&mut self, by: Vec2) {
+    /// Adds to the heading and the pitch, for controls of your own. With
+    /// [`set_center`](Self::set_center), that makes a third-person camera.
+    pub fn turn(&mut self, heading: f32, pitch: f32) -> &mut Self {
+        self.turn_by(Vec2::new(heading, pitch));
+        self
+    }
+
+    fn turn_by(&mut self, by: Vec2) {
         let to = self.angles + by;
         if to.is_finite() {
             self.angles = Vec2::new(wrapped(to.x), to.y.clamp(-FRAC_PI_2, FRAC_PI_2));
@@ -141,7 +148,7 @@ impl Orbit {
 
     /// Spins on by `dt` seconds and places the camera.
     pub fn update(&mut self, scene: &mut Scene, camera: NodeId, dt: f32) {
-        self.turn(Vec2::new(self.spin * seconds(dt), 0.0));
+        self.turn(self.spin * seconds(dt), 0.0);
         let Vec2 { x: heading, y: pitch } = self.angles;
         let free = self.center + turned(heading, pitch, 0.0) * Vec3::Z * self.distance();
         let eye = lifted(scene, self.terrain, free, self.center);

@@ -1,14 +1,10 @@
 //! Pictures that turn to the camera.
 
+use super::gusts::Gusts;
 use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm, Sway};
-use crate::scene::{Effect, Kind, Piece, Viewer, inverse};
+use crate::scene::{Effect, Kind, Piece, Viewer};
 use crate::{Color, Error, Geometry, Material, Mesh, NodeMut, Result, Scene, Topology};
 use glam::{Vec2, Vec3};
-
-/// Metres from one gust to the next.
-const WAVELENGTH: f32 = 8.0;
-/// The wind that bends a plant half as far as it can go, in metres a second.
-const HALF_BENDING_SPEED: f32 = 8.0;
 
 /// How billboards turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -70,6 +66,7 @@ struct Drawn {
     stance: Stance,
     flexibility: f32,
     largest: f32,
+    gusts: Gusts,
 }
 
 impl Scene {
@@ -97,14 +94,17 @@ impl Scene {
             },
             flexibility,
             largest: sprites.iter().map(|sprite| sprite.size.length()).fold(0.0, f32::max),
+            gusts: Gusts::default(),
         }))
     }
 }
 
 impl Effect for Drawn {
     fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
-        let (sway, reach) =
-            (sway(viewer, self.flexibility), self.largest * (1.0 + 2.0 * self.flexibility));
+        let (sway, reach) = (
+            self.gusts.sway(viewer, self.flexibility),
+            self.largest * (1.0 + 2.0 * self.flexibility),
+        );
         for mesh in self.meshes.iter().filter(|mesh| is_seen(viewer, mesh, reach)) {
             let swarm =
                 Swarm { sway, ..Swarm::new(mesh.geometry().positions().len() / 4, self.stance) };
@@ -172,18 +172,4 @@ pub(super) fn sample(
 ) -> Piece {
     let sprite = Sprite { normal, ..Sprite::new(Vec3::ZERO, Vec2::ONE, Color::WHITE) };
     Piece::sample(&mesh_of(topology, [sprite].into_iter()), material, Kind::Swarm(swarm))
-}
-
-/// How the wind bends what stands on the viewer's node.
-pub(super) fn sway(viewer: &Viewer, flexibility: f32) -> Option<Sway> {
-    let wind = viewer.wind;
-    let along = inverse(&viewer.to_world)?.transform_vector3(wind.direction());
-    // In still air it stays in the rule, or the first breeze would stall on a new shader.
-    (flexibility > 0.0).then(|| Sway {
-        lean: along.normalize_or_zero().with_y(0.0) * flexibility * wind.speed()
-            / (wind.speed() + HALF_BENDING_SPEED),
-        gustiness: wind.gustiness(),
-        waves: viewer.to_world.matrix3.transpose() * wind.direction() / WAVELENGTH,
-        phase: wind.phase(),
-    })
 }

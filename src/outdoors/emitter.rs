@@ -45,6 +45,8 @@ pub struct Emitter {
     /// Particles that are due but not yet born.
     owed: f64,
     burst: usize,
+    /// Where particles were born at the end of the last step.
+    last_origin: Option<Vec3>,
     particles: Vec<Particle>,
     /// Around the particles, if there are any and they are finite.
     bounds: Option<Bounds>,
@@ -64,13 +66,14 @@ impl Emitter {
             gravity: Vec3::ZERO,
             drag: 0.0,
             sizes: [0.1; 2],
-            colors: Ramp::new(Color::as_arrays(&[Color::WHITE])).expect("there is a colour"),
+            colors: Ramp::new(bytemuck::cast_slice(&[Color::WHITE])).expect("there is a colour"),
             material: material.with_alpha_mode(AlphaMode::Blend),
             is_round: true,
             space: Space::Local,
             random: Rng::with_seed(0),
             owed: 0.0,
             burst: 0,
+            last_origin: None,
             particles: Vec::new(),
             bounds: None,
             meshes: [Topology::Points, Topology::Triangles]
@@ -105,7 +108,7 @@ impl Emitter {
     /// Sets the colours that a particle passes through, evenly spaced over its life.
     #[must_use]
     pub fn with_colors(self, colors: &[Color]) -> Self {
-        Self { colors: Ramp::new(Color::as_arrays(colors)).unwrap_or(self.colors), ..self }
+        Self { colors: Ramp::new(bytemuck::cast_slice(colors)).unwrap_or(self.colors), ..self }
     }
 
     /// Shows a picture in place of the dot.
@@ -120,7 +123,8 @@ impl Emitter {
         Self { material: self.material.with_alpha_mode(alpha_mode), ..self }
     }
 
-    /// With [`Space::World`], particles stay behind as a trail. Otherwise they move with the node.
+    /// With [`Space::World`], particles stay behind as a trail, and their sizes are in the world's
+    /// metres. With any other space they move and scale with the node.
     #[must_use]
     pub fn with_space(self, space: Space) -> Self {
         Self { space, ..self }
@@ -207,17 +211,20 @@ impl Effect for Emitter {
         }
         let [mut least, mut greatest] = Unit::best().fly(&mut self.particles, since, life);
 
-        // Each is born at its own moment, and those that would be dead already are skipped.
+        // Each is born at its own moment and place, and those that would be dead already are skipped.
         self.owed += step.seconds * f64::from(rate);
         let (due, late) = (self.owed as usize, self.owed.fract());
         self.owed = late;
         let ages = (0..due).map(|n| (n as f32 + late as f32) / rate).take_while(|&age| age < life);
         let ages = iter::repeat_n(0.0, std::mem::take(&mut self.burst)).chain(ages);
+        let origin = birth.translation;
+        let last = self.last_origin.replace(origin).filter(|last| last.is_finite());
+        let back = (last.unwrap_or(origin) - origin) / (step.seconds as f32).max(1e-6);
         for age in ages.take(MAX_SPRITES - self.particles.len()) {
             let stray = Vec3::from([(); 3].map(|()| pictures::signed(&mut self.random)))
                 .clamp_length_max(1.0);
             let velocity = birth.transform_vector3(self.velocity + stray * self.spread);
-            let mut particle = Particle::new(birth.translation, velocity);
+            let mut particle = Particle::new(origin + back * age, velocity);
             flight(age).apply(&mut particle);
             if particle.position.is_finite() && particle.velocity.is_finite() {
                 (least, greatest) = (least.min(particle.position), greatest.max(particle.position));

@@ -3,6 +3,7 @@
 
 mod billboards;
 mod emitter;
+mod gusts;
 mod heightmap;
 mod pictures;
 mod sky;

@@ -125,6 +125,20 @@ fn density_slope_altitude_mask_and_seed_decide_where_plants_stand() {
 }
 
 #[test]
+fn two_vegetations_with_one_seed_share_no_spot() {
+    on_every_gl(|rig| {
+        look_from_above(rig);
+        let ground = rig.scene.add_terrain(&ramp()).id();
+        for _ in 0..2 {
+            rig.scene.add_vegetation(&posts().with_density(0.03), ground).unwrap();
+        }
+        let roots = roots(rig);
+        let is_alone = |a: &Vec3| roots.iter().filter(|b| a.distance(**b) < 0.01).count() == 1;
+        assert!(roots.len() > 60 && roots.iter().all(is_alone));
+    });
+}
+
+#[test]
 fn plants_stand_on_the_upper_faces_of_any_mesh() {
     on_every_gl(|rig| {
         look_from_above(rig);
@@ -257,6 +271,20 @@ fn particles_are_born_at_their_rate_and_fly_alike_at_any_frame_rate() {
 }
 
 #[test]
+fn a_trail_is_even_however_far_its_node_moves_in_a_frame() {
+    on_every_gl(|rig| {
+        let still = Emitter::new(4.0, 9.0).with_velocity(Vec3::ZERO, 0.0).with_sizes(0.0, 0.0);
+        let node = rig.scene.add_emitter(still.with_space(Space::World)).id();
+        rig.scene.animate(0.125);
+        rig.scene.node_mut(node).set_position(Vec3::X);
+        rig.scene.animate(1.0);
+        let mut places: Vec<_> = rig.draws().remove(0).positions.iter().map(|at| at.x).collect();
+        places.dedup();
+        assert_eq!(places, [0.875, 0.625, 0.375, 0.125]);
+    });
+}
+
+#[test]
 fn a_steady_emitter_allocates_nothing_and_a_wild_one_stays_bounded() {
     on_every_gl(|rig| {
         let node = rig.scene.add_emitter(Emitter::new(100.0, 1.0)).id();
@@ -336,6 +364,23 @@ fn weather_blends_and_the_fog_and_the_light_follow() {
             && half.abs_diff_eq(clear.midpoint(rain), 1e-5)
     );
     assert_eq!(after(Weather::Clear, 10.0), clear);
+}
+
+#[test]
+fn a_hidden_or_removed_sky_gives_back_the_scenes_own_colours_and_fog() {
+    let mut scene = Scene::new();
+    scene.set_background(Color::RED);
+    let air = |scene: &mut Scene| {
+        scene.update_transforms();
+        (scene.background(), scene.ambient(), scene.fog())
+    };
+    let (own, sky) = (air(&mut scene), scene.add_sky(Sky::new(Palette::EARTH)).id());
+    for is_visible in [true, false, true] {
+        scene.node_mut(sky).set_visible(is_visible);
+        assert_eq!(air(&mut scene) == own, !is_visible);
+    }
+    scene.remove(sky);
+    assert_eq!(air(&mut scene), own);
 }
 
 #[test]

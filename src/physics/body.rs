@@ -45,7 +45,7 @@ impl Body {
         Self { role, skins: vec![skin], mass: None, friction, bounce, damping, turns: true }
     }
 
-    /// A static body, such as the ground or a wall. If its node is moved, it is warped there.
+    /// A body that stays put, such as the ground or a wall. If its node is moved, it is warped there.
     pub fn fixed(skin: Skin) -> Self {
         Self::new(Role::Fixed, skin)
     }
@@ -99,7 +99,7 @@ impl Body {
         Self { damping: [linear, angular], ..self }
     }
 
-    /// Keeps collisions from turning it, as a character needs. The game may still turn its node.
+    /// Keeps collisions from turning it. The game may still turn its node.
     #[must_use]
     pub fn with_locked_rotation(self) -> Self {
         Self { turns: false, ..self }

@@ -1,10 +1,11 @@
-//! Bodies that fall, collide and drive, each tied to a node. It needs the `physics` feature.
+//! Bodies that fall, collide, walk and drive, each tied to a node. It needs the `physics` feature.
 //!
-//! A [`Body`] is made of [`Skin`]s, and a [`Vehicle`] is a body on wheels. [`Physics`] moves them in
-//! fixed steps, and gives the same bits on every CPU.
+//! A [`Body`] is made of [`Skin`]s. A [`Character`] is a body on legs, and a [`Vehicle`] one on
+//! wheels. [`Physics`] moves them in fixed steps, and gives the same bits on every CPU.
 
 mod body;
 mod body_mut;
+mod character;
 mod convert;
 mod events;
 mod outline;
@@ -18,6 +19,7 @@ use crate::{Error, Hit, NodeId, Ray, Result, Scene};
 pub use body::Body;
 use body::Role;
 pub use body_mut::BodyMut;
+pub use character::{Character, Gait};
 use convert::{is_sound, vec3, vector};
 pub use events::Event;
 use events::Events;
@@ -187,10 +189,7 @@ impl Physics {
     fn step(&mut self, share: f32) {
         for tie in &mut self.ties {
             tie.begin_step(&mut self.world, share);
-            let righted = tie.drive.as_mut().and_then(|d| d.step(&mut self.world, tie.handle));
-            if let Some(pose) = righted {
-                tie.warp(&mut self.world, pose);
-            }
+            tie.steer(&mut self.world);
         }
         self.world.step_with_events(&(), &self.events.inbox);
         self.events.sort_inbox(|handle| node_of(&self.ties, &self.world, handle));
@@ -221,6 +220,10 @@ impl Physics {
         self.places.get(&node).map(|&place| &self.ties[place])
     }
 
+    fn tie_mut(&mut self, node: NodeId) -> Option<&mut Tie> {
+        self.places.get(&node).map(|&place| &mut self.ties[place])
+    }
+
     fn body(&self, node: NodeId) -> Option<&RigidBody> {
         self.tie(node).map(|tie| &self.world.bodies[tie.handle])
     }
@@ -243,7 +246,7 @@ impl Physics {
             .then(|| BodyMut { body: &mut self.world.bodies[tie.handle], forces: &mut tie.forces })
     }
 
-    /// Shows or hides the outlines of all skins, from the next `advance`. Static bodies are red,
+    /// Shows or hides the outlines of all skins, from the next `advance`. Fixed bodies are red,
     /// dynamic ones green, kinematic ones blue and triggers yellow. Each body's is a node and a draw.
     pub fn set_skins_visible(&mut self, visible: bool) {
         self.skins_are_shown = visible;

@@ -57,6 +57,7 @@ fn lines(shape: &dyn Shape) -> Vec<Vec3> {
         TypedShape::Cuboid(cuboid) => ends(cuboid.to_outline()),
         TypedShape::Ball(ball) => ends(ball.to_outline(ROUND_SEGMENTS)),
         TypedShape::Capsule(capsule) => ends(capsule.to_outline(ROUND_SEGMENTS)),
+        TypedShape::RoundCylinder(cylinder) => ends(cylinder.to_outline(ROUND_SEGMENTS, 2)),
         TypedShape::ConvexPolyhedron(hull) => {
             let edges =
                 hull.edges_adj_to_face().iter().map(|&at| hull.edges()[at as usize].vertices);

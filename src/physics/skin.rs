@@ -3,19 +3,20 @@
 use super::convert::{Pose, is_sound, vector};
 use crate::outdoors::Terrain;
 use crate::scene::unit;
-use crate::{Error, Mesh, Result};
+use crate::{Bounds, Error, Mesh, Node, Result};
 use glam::{Quat, Vec3};
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, TriMeshFlags};
 use rapier3d::parry::utils::Array2;
 use rapier3d::prelude::SharedShape;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 const SIZES: RangeInclusive<f32> = 1e-3..=1e6;
 
 /// A shape to collide with, in the space of its body's node.
 ///
-/// The node's scale applies as it is when the body is added. A sphere and a capsule stay round, and
-/// take the largest scale across them.
+/// The node's scale applies as it is when the body is added. A sphere, a capsule and a cylinder stay
+/// round, and take the largest scale across them.
 ///
 /// ```
 /// # use palmlight::{physics::*, *};
@@ -34,8 +35,9 @@ enum Form {
     Cuboid(Vec3),
     Sphere(f32),
     Capsule { radius: f32, height: f32 },
+    Cylinder { radius: f32, height: f32 },
     Hull(Vec<Vec3>),
-    Mesh(Mesh),
+    Triangles(Arc<[[Vec3; 3]]>),
     Terrain(Terrain),
 }
 
@@ -59,6 +61,11 @@ impl Skin {
         Self::new(Form::Capsule { radius, height })
     }
 
+    /// A cylinder along Y, as [`Mesh::cylinder`] is.
+    pub fn cylinder(radius: f32, height: f32) -> Self {
+        Self::new(Form::Cylinder { radius, height })
+    }
+
     /// The smallest convex shape around some points, such as a mesh's positions.
     pub fn hull(points: &[Vec3]) -> Self {
         Self::new(Form::Hull(points.into()))
@@ -66,12 +73,30 @@ impl Skin {
 
     /// A mesh's triangles, solid from both sides. It has no inside, so no dynamic body can have it.
     pub fn mesh(mesh: &Mesh) -> Self {
-        Self::new(Form::Mesh(mesh.clone()))
+        Self::new(Form::Triangles(mesh.geometry().triangles().collect()))
     }
 
     /// A terrain's full-detail triangles. No dynamic body can have it.
     pub fn terrain(terrain: &Terrain) -> Self {
         Self::new(Form::Terrain(terrain.clone()))
+    }
+
+    /// The box around all triangles of a node and of those beneath it, such as a model, for a body
+    /// on that node or on another copy of the model.
+    pub fn cuboid_of(node: Node) -> Self {
+        let bounds = Bounds::around(node.triangles_in_tree().flatten());
+        let bounds = bounds.unwrap_or(Bounds::new(Vec3::ZERO, Vec3::ZERO));
+        Self::cuboid(bounds.size()).with_position(bounds.center())
+    }
+
+    /// As [`cuboid_of`](Self::cuboid_of), but their [hull](Self::hull).
+    pub fn hull_of(node: Node) -> Self {
+        Self::new(Form::Hull(node.triangles_in_tree().flatten().collect()))
+    }
+
+    /// As [`cuboid_of`](Self::cuboid_of), but the triangles [themselves](Self::mesh), as a level needs.
+    pub fn mesh_of(node: Node) -> Self {
+        Self::new(Form::Triangles(node.triangles_in_tree().collect()))
     }
 
     /// Moves it within the body.
@@ -87,7 +112,7 @@ impl Skin {
     }
 
     pub(super) fn has_volume(&self) -> bool {
-        !matches!(self.form, Form::Mesh(_) | Form::Terrain(_))
+        !matches!(self.form, Form::Triangles(_) | Form::Terrain(_))
     }
 
     /// The shape and its place in a body whose node has this scale.
@@ -122,8 +147,15 @@ impl Skin {
                 let half = (length(height * stretch.y)? / 2.0 - radius).max(0.0);
                 (SharedShape::capsule_y(half, radius), placed)
             }
+            Form::Cylinder { radius, height } => {
+                let radius = length(radius * stretch.x.max(stretch.z))?;
+                let half = length(height * stretch.y)? / 2.0;
+                // With a sharp rim, a cylinder that slides along a wall is now and then thrown off it.
+                let rim = radius.min(half) * 0.1;
+                (SharedShape::round_cylinder(half - rim, radius - rim, rim), placed)
+            }
             Form::Hull(points) => (hull(&baked(points)?)?, Pose::default()),
-            Form::Mesh(mesh) => (surface(mesh, baked)?, Pose::default()),
+            Form::Triangles(triangles) => (surface(triangles, baked)?, Pose::default()),
             Form::Terrain(_) if scale.min_element() < 0.0 => {
                 let cause = "a terrain's skin cannot be mirrored";
                 return Err(Error::argument(cause, "give its node a positive scale"));
@@ -150,11 +182,11 @@ fn hull(points: &[rapier3d::math::Vector]) -> Result<SharedShape> {
 }
 
 fn surface(
-    mesh: &Mesh,
+    triangles: &[[Vec3; 3]],
     baked: impl Fn(&[Vec3]) -> Result<Vec<rapier3d::math::Vector>>,
 ) -> Result<SharedShape> {
     let has_area = |[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a).try_normalize().is_some();
-    let corners: Vec<_> = mesh.geometry().triangles().filter(has_area).flatten().collect();
+    let corners: Vec<_> = triangles.iter().copied().filter(has_area).flatten().collect();
     let triangles = (0..corners.len() as u32 / 3).map(|n| [n * 3, n * 3 + 1, n * 3 + 2]).collect();
     // Without the first, a body that slides over a seam bumps on it.
     let flags =

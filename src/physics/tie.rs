@@ -2,7 +2,7 @@
 
 use super::body::Role;
 use super::convert::{Pose, vector};
-use super::vehicle::Drive;
+use super::{Drive, Gait};
 use crate::{Node, NodeId, Scene};
 use glam::{Mat4, Vec3};
 use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
@@ -28,8 +28,15 @@ pub(super) struct Tie {
     pub forces: Load,
     /// What forces have added up to since the last step.
     owed: Load,
-    pub drive: Option<Box<Drive>>,
+    pub pilot: Option<Pilot>,
     pub outline: Option<NodeId>,
+}
+
+/// What steers a body in each step.
+#[derive(Debug)]
+pub(super) enum Pilot {
+    Drive(Box<Drive>),
+    Gait(Box<Gait>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,8 +65,8 @@ impl Tie {
     pub fn new(node: Node, handle: RigidBodyHandle, role: Role) -> Self {
         let (pose, seen) = (pose_of(node), Seen::of(node, role));
         let (forces, owed) = Default::default();
-        let (node, drive, outline) = (node.id(), None, None);
-        Self { node, handle, role, before: pose, shown: pose, seen, forces, owed, drive, outline }
+        let (node, pilot, outline) = (node.id(), None, None);
+        Self { node, handle, role, before: pose, shown: pose, seen, forces, owed, pilot, outline }
     }
 
     /// Takes in what the game did in the last `seconds`.
@@ -120,6 +127,18 @@ impl Tie {
         }
     }
 
+    pub fn steer(&mut self, world: &mut PhysicsWorld) {
+        match &mut self.pilot {
+            Some(Pilot::Drive(drive)) => {
+                if let Some(righted) = drive.step(world, self.handle) {
+                    self.warp(world, righted);
+                }
+            }
+            Some(Pilot::Gait(gait)) => gait.step(world, self.handle),
+            None => {}
+        }
+    }
+
     /// Puts the node `share` of the way through the last step.
     pub fn show(&mut self, scene: &mut Scene, body: &RigidBody, share: f32) {
         if self.role == Role::Dynamic {
@@ -133,7 +152,7 @@ impl Tie {
             }
             (self.shown, self.seen) = (pose, Seen::of(node.as_node(), self.role));
         }
-        if let Some(drive) = &self.drive {
+        if let Some(Pilot::Drive(drive)) = &self.pilot {
             drive.show(scene, share);
         }
     }

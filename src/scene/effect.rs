@@ -4,7 +4,7 @@
 use super::{Light, NodeId, NodeMut, Scene, Slot, Wind, transform};
 use crate::graphics::Swarm;
 use crate::math::Frustum;
-use crate::{Color, Fog, Material, Mesh};
+use crate::{Color, Fog, Material, Mesh, Ray};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use std::any::Any;
 use std::fmt::Debug;
@@ -19,6 +19,12 @@ pub(crate) trait Effect: Any + Debug + Send + Sync {
     fn advance(&mut self, _step: &Step) {}
 
     fn climate(&self) -> Option<Climate> {
+        None
+    }
+
+    /// How far along a ray its surface is, if it is solid, and the normal there. All three are in
+    /// the node's space.
+    fn cast(&self, _ray: Ray) -> Option<(f32, Vec3)> {
         None
     }
 
@@ -104,6 +110,7 @@ pub(crate) struct Step {
 }
 
 /// What a sky makes of the whole scene.
+#[derive(Clone, Debug)]
 pub(crate) struct Climate {
     pub background: Color,
     pub ambient: Color,
@@ -163,12 +170,12 @@ impl Scene {
 
     /// Follows an update of the transforms.
     pub(super) fn follow_climate(&mut self) {
+        self.climate = None;
         let shown =
             self.effects.all().iter().filter(|(slot, _)| self.graph.shown_world(*slot).is_some());
         for (slot, climate) in shown.filter_map(|(slot, effect)| Some((*slot, effect.climate()?))) {
-            (self.background, self.ambient, self.fog) =
-                (climate.background, climate.ambient, climate.fog);
             self.lights.insert(slot, climate.light);
+            self.climate = Some(climate);
         }
     }
 

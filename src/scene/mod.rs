@@ -86,6 +86,8 @@ pub struct Scene {
     background: Color,
     ambient: Color,
     fog: Option<Fog>,
+    /// A visible sky's, which stands in for those three.
+    climate: Option<Climate>,
 }
 
 impl Default for Scene {
@@ -117,6 +119,7 @@ impl Scene {
             background: Self::DEFAULT_BACKGROUND,
             ambient: Self::DEFAULT_AMBIENT,
             fog: None,
+            climate: None,
         }
     }
 
@@ -231,9 +234,10 @@ impl Scene {
         self.follow_climate();
     }
 
-    /// The colour where nothing is drawn.
+    /// The colour where nothing is drawn. Like the ambient light and the fog, it is a sky's while
+    /// one is visible.
     pub fn background(&self) -> Color {
-        self.background
+        self.climate.as_ref().map_or(self.background, |climate| climate.background)
     }
 
     /// Sets the colour where nothing is drawn.
@@ -243,7 +247,7 @@ impl Scene {
 
     /// The light that comes from everywhere.
     pub fn ambient(&self) -> Color {
-        self.ambient
+        self.climate.as_ref().map_or(self.ambient, |climate| climate.ambient)
     }
 
     /// Sets the light that comes from everywhere.
@@ -253,7 +257,7 @@ impl Scene {
 
     /// The fog, if there is any.
     pub fn fog(&self) -> Option<Fog> {
-        self.fog
+        self.climate.as_ref().map_or(self.fog, |climate| climate.fog)
     }
 
     /// Sets the fog, or lifts it with `None`. It looks best with a background of its colour.

@@ -177,6 +177,20 @@ impl<'a> Node<'a> {
         let nodes = self.scene.graph.subtree_worlds(self.slot, |_| true);
         nodes.filter_map(around).reduce(Bounds::union)
     }
+
+    /// The triangles of its mesh and of those beneath it, in its own space.
+    pub(crate) fn triangles_in_tree(self) -> impl Iterator<Item = [Vec3; 3]> {
+        let mut waiting = vec![(self, Mat4::IDENTITY)];
+        let nodes = std::iter::from_fn(move || {
+            let (node, matrix) = waiting.pop()?;
+            waiting.extend(node.children().map(|child| (child, matrix * child.matrix())));
+            Some((node, matrix))
+        });
+        nodes.flat_map(|(node, matrix)| {
+            let triangles = node.mesh().into_iter().flat_map(|mesh| mesh.geometry().triangles());
+            triangles.map(move |corners| corners.map(|corner| matrix.transform_point3(corner)))
+        })
+    }
 }
 
 impl fmt::Debug for Node<'_> {

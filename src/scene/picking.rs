@@ -1,10 +1,10 @@
 //! What a ray meets in a scene.
 
-use super::{NodeId, Scene, Slot};
+use super::{NodeId, Scene, Slot, inverse};
 use crate::Ray;
-use glam::Vec3;
+use glam::{Affine3, Vec3};
 
-/// Where a ray met a mesh or a body.
+/// Where a ray met a mesh, a terrain or a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     node: NodeId,
@@ -19,7 +19,7 @@ impl Hit {
         Self { node, distance, point: ray.at(distance), normal: ray.facing(normal) }
     }
 
-    /// The node whose mesh or body it met.
+    /// The node that it met.
     pub fn node(&self) -> NodeId {
         self.node
     }
@@ -41,12 +41,15 @@ impl Hit {
 }
 
 impl Scene {
-    /// The nearest triangle of a visible mesh that a ray meets, from either side.
+    /// The nearest triangle of a visible mesh or terrain that a ray meets, from either side.
     /// It tries every triangle of each mesh whose box the ray crosses.
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
         // The test is made in the world, since a flattened node has no way back from there.
         let hit = |(slot, world)| {
-            let mesh = &self.drawables.get(slot)?.mesh;
+            let Some(drawable) = self.drawables.get(slot) else {
+                return self.cast_effect(slot, &world, ray);
+            };
+            let mesh = &drawable.mesh;
             ray.span_in(&mesh.bounds()?.transformed(&world))?;
             let triangles =
                 mesh.geometry().triangles().map(|t| t.map(|p| world.transform_point3(p)));
@@ -56,5 +59,20 @@ impl Scene {
         };
         let shown = self.graph.subtree_worlds(Slot::ROOT, |slot| !self.graph.is_hidden(slot));
         shown.filter_map(hit).min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// Whether or not it is visible.
+    pub(crate) fn cast_effect_of(&self, id: NodeId, ray: Ray) -> Option<Hit> {
+        let slot = self.graph.slot(id)?;
+        self.cast_effect(slot, &self.graph.world(slot), ray)
+    }
+
+    fn cast_effect(&self, slot: Slot, to_world: &Affine3, ray: Ray) -> Option<Hit> {
+        let (effect, id) = (self.effects.get(slot)?, self.graph.id(slot));
+        let to_node = inverse(to_world)?;
+        let direction = to_node.transform_vector3(ray.direction());
+        let (distance, normal) =
+            effect.cast(Ray::new(to_node.transform_point3(ray.origin()), direction))?;
+        Some(Hit::new(id, ray, distance / direction.length(), to_node.matrix3.transpose() * normal))
     }
 }

@@ -7,7 +7,7 @@ pub fn exercise(model: &Model) {
     let mut scene = Scene::new();
     let root = scene.add_model(model).id();
     for animation in model.animations() {
-        scene.animator(root).unwrap().cross_fade(animation.name(), 0.2).unwrap();
+        scene.animator_mut(root).unwrap().cross_fade(animation.name(), 0.2).unwrap();
         for dt in [0.1, animation.duration() * 0.6] {
             scene.animate(dt);
             scene.update_transforms();

@@ -117,7 +117,6 @@ fn reversing_the_wind_reverses_the_lean_and_the_root_stays_put() {
     });
 }
 
-/// R23.
 #[test]
 #[ignore = "needs Mesa"]
 fn a_blade_sways_smoothly_and_alike_on_both_back_ends_after_24_hours() {

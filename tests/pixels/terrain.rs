@@ -5,36 +5,13 @@ use crate::{Stage, on_each_backend};
 use image::RgbImage;
 use palmlight::outdoors::{Heightmap, Terrain, TerrainColors};
 use palmlight::*;
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
+
+#[allow(dead_code, reason = "it counts more than is asked here")]
+#[path = "../../src/render/mock/allocations.rs"]
+mod allocations;
 
 const SKY: [u8; 3] = [255, 0, 255];
 const FOV: f32 = std::f32::consts::FRAC_PI_3;
-
-thread_local! {
-    /// The bytes that this thread has taken and not given back.
-    static HELD: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Weighing;
-
-#[global_allocator]
-static ALLOCATOR: Weighing = Weighing;
-
-// SAFETY: `System` does the work, and the counter neither allocates nor unwinds.
-unsafe impl GlobalAlloc for Weighing {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HELD.set(HELD.get().wrapping_add_unsigned(layout.size()));
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        HELD.set(HELD.get().wrapping_sub_unsigned(layout.size()));
-        // SAFETY: the block came from `System`, with this layout.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
 
 /// Crags at every scale, on top of hills.
 fn rough(hills: &Heightmap) -> Heightmap {
@@ -131,7 +108,7 @@ fn a_large_terrain_keeps_its_skyline_within_budgets_of_triangles_draws_and_memor
         let heights: Vec<f32> =
             samples().map(|sample| f32::from(sample) / 65535.0 * rise).collect();
         let mut stage = Stage::outdoors(BACKENDS[BACKENDS.len() - 1]);
-        let before = HELD.get();
+        let before = allocations::held_bytes();
         let copy = Heightmap::from_samples(1025, 1025, samples().collect()).unwrap();
         let terrain = Terrain::new(&copy, Vec3::new(1024.0, rise, 1024.0)).unwrap();
         stage.scene.add_terrain(&terrain);
@@ -150,7 +127,7 @@ fn a_large_terrain_keeps_its_skyline_within_budgets_of_triangles_draws_and_memor
             assert_no_gap(&picture, &format!("{name}, stop {stop}"));
             drop(picture);
             (triangles, draws) = (triangles.max(stats.triangles), draws.max(stats.draw_calls));
-            bytes = bytes.max((HELD.get() - before) as u64 + stats.gpu_bytes);
+            bytes = bytes.max((allocations::held_bytes() - before) as u64 + stats.gpu_bytes);
         }
         println!("{name}, {rise} m: {triangles} triangles, {draws} draws, {off} px, {bytes} bytes");
         assert!(triangles <= 25_000 && draws <= 40 && off <= 3.0 && bytes <= 20_000_000);

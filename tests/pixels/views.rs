@@ -178,7 +178,6 @@ fn a_canvas_keeps_its_context_while_another_app_draws() {
     });
 }
 
-/// R8.
 #[test]
 #[ignore = "needs Mesa"]
 fn picture_and_viewport_turn_together_on_a_portrait_panel() {

@@ -37,7 +37,7 @@ fn check(dir: &Path) -> String {
 }
 
 #[test]
-fn the_library_agrees_with_the_reference_files() {
+fn the_library_agrees_with_ogre_glu_and_the_models() {
     let dir = env::var_os("PALMLIGHT_REFERENCE").map_or(PathBuf::from(COPIES), PathBuf::from);
     let checked = check(&dir);
     // The harness would swallow a `println!`.

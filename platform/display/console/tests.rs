@@ -20,7 +20,7 @@ fn take(machine: &FakeMachine) -> Console {
 }
 
 #[test]
-fn r13_what_was_typed_is_not_left_for_the_shell() {
+fn what_was_typed_is_not_left_for_the_shell() {
     if let Some(ending) = child_ending() {
         let _console = take(&FakeMachine::default());
         return end(&ending);
@@ -49,7 +49,7 @@ fn r13_what_was_typed_is_not_left_for_the_shell() {
 }
 
 #[test]
-fn r14_the_console_comes_back_after_any_ending_and_restore_mends_a_sigkill() {
+fn the_console_comes_back_after_any_ending_and_restore_mends_a_sigkill() {
     if let Some(ending) = child_ending() {
         let console = env::var_os("CONSOLE").map(Into::into);
         let machine = FakeMachine { console, ..FakeMachine::default() };

@@ -1,4 +1,4 @@
-//! KMS on fake cards and a stand-in driver. R1 and the like are faults seen in other runtimes.
+//! KMS on fake cards and a stand-in driver.
 
 use super::*;
 use crate::platform::display::{fakes::*, testing::*};
@@ -23,14 +23,14 @@ fn assert_is_chosen(wanted: &Arc<FakeCard>, among: &[&Arc<FakeCard>]) {
 }
 
 #[test]
-fn r1_the_display_card_is_chosen_whatever_its_number() {
+fn the_display_card_is_chosen_whatever_its_number() {
     let (display, render) = (FakeCard::connected(), FakeCard::new([]));
     assert_is_chosen(&display, &[&display, &render]);
     assert_is_chosen(&display, &[&render, &display]);
 }
 
 #[test]
-fn r2_a_panel_on_a_third_card_beats_empty_and_doubtful_sockets() {
+fn a_panel_on_a_third_card_beats_empty_and_doubtful_sockets() {
     let sockets = FakeCard::new([State::Disconnected, State::Unknown].map(connector));
     let panel = FakeCard::connected();
     assert_is_chosen(&panel, &[&FakeCard::new([]), &sockets, &panel]);
@@ -38,7 +38,7 @@ fn r2_a_panel_on_a_third_card_beats_empty_and_doubtful_sockets() {
 
 #[test]
 #[ignore = "needs a C compiler"]
-fn r3_a_composite_socket_with_no_encoder_starts() {
+fn a_composite_socket_with_no_encoder_starts() {
     with_driver("mali-gbm", || {
         let modes = [480, 576, 240, 288].map(|height| mode(720, height, 60, false)).into();
         let card =
@@ -53,7 +53,7 @@ fn r3_a_composite_socket_with_no_encoder_starts() {
 
 #[test]
 #[ignore = "needs a C compiler"]
-fn r4_every_frame_is_shown_with_one_framebuffer_for_each_buffer() {
+fn every_frame_is_shown_with_one_framebuffer_for_each_buffer() {
     with_driver("mali-gbm", || {
         for buffers in 2..=6 {
             set_variable("BUFFERS", buffers);
@@ -74,7 +74,7 @@ fn format_shown(card: Arc<FakeCard>, color: ColorBits) -> DrmFourcc {
 
 #[test]
 #[ignore = "needs a C compiler"]
-fn r5_the_config_matches_the_gbm_format_though_others_come_first() {
+fn the_config_matches_the_gbm_format_though_others_come_first() {
     with_driver("mali-gbm", || {
         assert_eq!(format_shown(FakeCard::connected(), ColorBits::ThirtyTwo), DrmFourcc::Xrgb8888);
         assert_eq!(format_shown(FakeCard::connected(), ColorBits::Sixteen), DrmFourcc::Rgb565);
@@ -85,7 +85,7 @@ fn r5_the_config_matches_the_gbm_format_though_others_come_first() {
 
 #[test]
 #[ignore = "needs a C compiler"]
-fn r6_either_way_of_getting_the_egl_display_is_enough() {
+fn either_way_of_getting_the_egl_display_is_enough() {
     with_driver("mali-gbm", || {
         for driver in ["mali-gbm", "legacy-gbm"] {
             set_variable("DRIVER", driver);
@@ -110,7 +110,7 @@ fn sixteen_bit_colour_is_copied_to_a_display_that_lacks_it() {
 
 #[test]
 #[ignore = "needs a C compiler"]
-fn r7_a_switch_drops_master_and_pauses_flips_and_a_return_sets_the_mode() {
+fn a_switch_drops_master_and_pauses_flips_and_a_return_sets_the_mode() {
     with_driver("mali-gbm", || {
         let card = FakeCard::connected();
         let machine = machine(&[&card]);

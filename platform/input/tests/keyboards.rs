@@ -9,7 +9,7 @@ use evdev::KeyCode as K;
 const CTRL_C: [(u16, u16, i32); 4] = [(1, 29, 1), (1, 46, 1), (1, 46, 0), (1, 29, 0)];
 
 #[test]
-fn r13_what_can_type_is_grabbed_once_its_keys_are_up() {
+fn what_can_type_is_grabbed_once_its_keys_are_up() {
     let machine = FakeMachine::new();
     let [busy, idle, power, mouse] =
         [keyboard(), keyboard(), gpio_keys([116]), mouse()].map(|d| machine.plug(d));
@@ -40,7 +40,7 @@ fn a_window_takes_no_keys_and_grabs_nothing() {
 }
 
 #[test]
-fn r15_nodes_that_none_may_open_are_an_error_that_names_the_group() {
+fn nodes_that_none_may_open_are_an_error_that_names_the_group() {
     let machine = FakeMachine::new();
     assert!(Devices::open_on(machine.machine(), Claim::Everything).is_ok(), "no nodes is fine");
     let nodes = [keyboard(), pad()].map(|device| machine.plug(device));

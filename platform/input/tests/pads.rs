@@ -45,7 +45,7 @@ fn an_axis_with_no_reading_yet_or_no_range_is_at_rest() {
 }
 
 #[test]
-fn r17_every_code_is_harmless_and_the_mapped_ones_arrive() {
+fn every_code_is_harmless_and_the_mapped_ones_arrive() {
     let machine = FakeMachine::new();
     let devices = [pad(), keyboard(), mouse(), touchscreen()].map(|device| machine.plug(device));
     let mut run = machine.run(Claim::Everything);
@@ -76,7 +76,7 @@ fn r17_every_code_is_harmless_and_the_mapped_ones_arrive() {
 
 /// The kernel's record has two longs for the time, even where `time_t` has 64 bits.
 #[test]
-fn r18_records_have_the_kernels_size_and_layout() {
+fn records_have_the_kernels_size_and_layout() {
     const SIZE: usize = if cfg!(target_pointer_width = "32") { 16 } else { 24 };
     assert_eq!(size_of::<InputEvent>(), SIZE);
     let sent = [key(K::BTN_SOUTH, 1), axis(Abs::ABS_Y, -70_000), REPORT];
@@ -91,7 +91,7 @@ fn r18_records_have_the_kernels_size_and_layout() {
 }
 
 #[test]
-fn r19_after_dropped_events_the_state_is_read_again() {
+fn after_dropped_events_the_state_is_read_again() {
     let machine = FakeMachine::new();
     let pad = machine.plug(pad());
     let mut run = machine.run(Claim::Pads);
@@ -113,7 +113,7 @@ fn a_pad_that_drops_events_for_ever_does_not_hold_up_the_others() {
 }
 
 #[test]
-fn r20_a_pad_with_a_motion_sensor_and_a_touchpad_is_one_pad() {
+fn a_pad_with_a_motion_sensor_and_a_touchpad_is_one_pad() {
     let machine = FakeMachine::new();
     let mut sensor = device("Sensor", [], &[0, 1, 2, 3, 4, 5].map(|code| (code, -9, 9)));
     machine.plug(sensor.clone());
@@ -136,7 +136,7 @@ fn r20_a_pad_with_a_motion_sensor_and_a_touchpad_is_one_pad() {
 }
 
 #[test]
-fn r20_the_pandoras_buttons_and_buttonless_nubs_are_one_pad() {
+fn the_pandoras_buttons_and_buttonless_nubs_are_one_pad() {
     let machine = FakeMachine::new();
     let [buttons, left, right] = pandora().map(|device| machine.plug(device));
     let keypad = machine.plug(keyboard());

@@ -12,7 +12,7 @@ use evdev::KeyCode as K;
 use std::time::Duration;
 
 #[test]
-fn r16_each_press_and_release_comes_once_and_in_order() {
+fn each_press_and_release_comes_once_and_in_order() {
     let machine = FakeMachine::new();
     let pad = machine.plug(pad());
     let mut devices = Devices::open_on(machine.machine(), Claim::Pads).unwrap();

@@ -28,7 +28,6 @@ fn with_two_pads() -> Input {
     input
 }
 
-/// R16.
 #[test]
 fn a_press_is_reported_for_one_frame_even_if_it_ends_within_it() {
     let key = [Down, Up].map(|edge| Event::Key(Key::Menu, edge));

@@ -74,6 +74,15 @@ fn an_orbit_circles_on_its_own_and_faces_its_centre() {
 }
 
 #[test]
+fn an_orbit_turns_by_the_games_own_controls_and_ignores_nan() {
+    let (mut scene, camera, _) = stage();
+    let mut orbit = Orbit::new(Vec3::ZERO, 4.0).with_angles(0.0, 0.0);
+    orbit.turn(FRAC_PI_2, -PI / 6.0).turn(f32::NAN, 1.0).set_center(Vec3::Y);
+    orbit.update(&mut scene, camera, 0.1);
+    assert_near(scene.node(camera).position(), Vec3::new(12f32.sqrt(), 3.0, 0.0), 1e-3);
+}
+
+#[test]
 fn a_steered_orbit_stops_overhead_and_at_its_zoom_limit_and_resets() {
     let (mut scene, camera, _) = stage();
     let mut orbit = Orbit::new(Vec3::ZERO, 4.0).with_angles(0.0, 0.0).with_zoom_limits(0.5, 2.0);

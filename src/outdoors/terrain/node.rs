@@ -6,8 +6,8 @@ use super::mesher::{Mesher, RELAXED};
 use super::pool::{Order, Pool};
 use super::skyline::Tiles;
 use super::{Terrain, skyline};
-use crate::scene::{Effect, Kind, Piece, Viewer, inverse};
-use crate::{Bounds, Color, Mesh, NodeId, NodeMut, Ray, Scene};
+use crate::scene::{Effect, Kind, Piece, Viewer};
+use crate::{Bounds, Color, Hit, Mesh, NodeId, NodeMut, Ray, Scene};
 use glam::{Affine3, Vec3};
 use std::cmp::Reverse;
 
@@ -137,6 +137,13 @@ impl Effect for TerrainNode {
         );
     }
 
+    fn cast(&self, ray: Ray) -> Option<(f32, Vec3)> {
+        let (distance, bounds) = (self.terrain.cast(ray)?, self.terrain.bounds());
+        // Rounding may put a hit at the edge just past it.
+        let point = ray.at(distance).clamp(bounds.min(), bounds.max());
+        Some((distance, self.terrain.normal_at(point.x, point.z).unwrap_or(Vec3::Y)))
+    }
+
     fn noun(&self) -> &'static str {
         "terrain"
     }
@@ -160,22 +167,15 @@ impl Scene {
     /// The point of a node's terrain that is straight below or above a point, both in the world.
     /// If a tilted terrain has several, it is the highest.
     pub fn ground(&self, id: NodeId, point: Vec3) -> Option<Vec3> {
-        let (terrain, to_world) = self.placed_terrain(id)?;
+        let (terrain, to_world) =
+            (self.terrain(id)?, Affine3::from_mat4(self.get(id)?.world_matrix()));
         let above = terrain.bounds().transformed(&to_world).max().y + 1.0;
         let ray = Ray::new(point.with_y(above), Vec3::NEG_Y);
-        self.cast_terrain(id, ray).map(|distance| ray.at(distance))
+        self.cast_terrain(id, ray).map(|hit| hit.point())
     }
 
-    /// How far along a ray in the world a node's terrain is, from above or below.
-    pub fn cast_terrain(&self, id: NodeId, ray: Ray) -> Option<f32> {
-        let (terrain, to_world) = self.placed_terrain(id)?;
-        let to_node = inverse(&to_world)?;
-        let direction = to_node.transform_vector3(ray.direction());
-        let distance = terrain.cast(Ray::new(to_node.transform_point3(ray.origin()), direction))?;
-        Some(distance / direction.length())
-    }
-
-    fn placed_terrain(&self, id: NodeId) -> Option<(&Terrain, Affine3)> {
-        Some((self.terrain(id)?, Affine3::from_mat4(self.get(id)?.world_matrix())))
+    /// Where a ray in the world meets a node's terrain, from above or below.
+    pub fn cast_terrain(&self, id: NodeId, ray: Ray) -> Option<Hit> {
+        self.cast_effect_of(id, ray)
     }
 }

@@ -173,8 +173,15 @@ fn world_queries_follow_a_parent_that_is_moved_turned_and_scaled() {
             );
         }
         let slant = Vec3::new(2.0, 6.0, 3.0);
-        let distance = scene.cast_terrain(id, Ray::new(expected + slant, -slant)).unwrap();
-        assert!((distance - 7.0).abs() < 1e-3);
+        let ray = Ray::new(expected + slant, -slant);
+        let hit = scene.cast_terrain(id, ray).unwrap();
+        assert!((hit.distance() - 7.0).abs() < 1e-3 && hit.node() == id);
+        let picked = scene.pick(ray).unwrap();
+        assert!(picked.node() == id && picked.point().abs_diff_eq(expected, 1e-3));
+        let along = terrain.normal_at(x, z).unwrap().cross(Vec3::X);
+        let along = scene.node(id).world_matrix().transform_vector3(along).normalize();
+        // The middle is a corner of several triangles.
+        assert!(x == 0.0 || hit.normal().dot(along).abs() < 1e-4 && hit.normal().is_normalized());
     }
     assert_eq!((scene.ground(id, Vec3::X * 900.0), scene.ground(parent, Vec3::ZERO)), (None, None));
 }

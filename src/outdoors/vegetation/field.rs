@@ -4,7 +4,7 @@ use super::atlas::{self, Picture};
 use super::ground::Ground;
 use super::{Mask, Vegetation};
 use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm, Thinning};
-use crate::outdoors::billboards;
+use crate::outdoors::{billboards, gusts::Gusts};
 use crate::scene::{Effect, Piece, Viewer};
 use crate::{Bounds, Color, Material, Mesh, Result, Topology};
 use fastrand::Rng;
@@ -27,6 +27,7 @@ pub(super) struct Field {
     reach: f32,
     cells: Vec<Cell>,
     pictures_drawn: u64,
+    gusts: Gusts,
     /// Kept for its memory.
     sprites: Vec<Sprite>,
 }
@@ -59,8 +60,17 @@ impl Field {
             bounds,
             cells: Vec::new(),
             pictures_drawn: 0,
+            gusts: Gusts::default(),
             sprites: Vec::new(),
         })
+    }
+
+    /// Takes the next seed for as long as another field would put its plants on the same spots.
+    pub fn part_from(&mut self, others: &[&Self]) {
+        let spots = |field: &Self| (field.plants.seed, field.cell_side);
+        while others.iter().any(|other| spots(other) == spots(self)) {
+            self.plants.seed = self.plants.seed.wrapping_add(1);
+        }
     }
 
     fn corners(&self, place: UVec2) -> [Vec2; 2] {
@@ -148,7 +158,7 @@ impl Effect for Field {
         self.pictures_drawn += 1;
         let (eye, distance, reach) = (viewer.eye, self.plants.distance, self.reach);
         let thinning = Thinning { center: eye, start: distance / 4.0, end: distance };
-        let sway = billboards::sway(viewer, self.plants.flexibility);
+        let sway = self.gusts.sway(viewer, self.plants.flexibility);
         let [first, last] = [-distance, distance].map(|offset| {
             let within = (eye + offset - self.bounds.min()).min(self.bounds.size());
             (within.xz() / self.cell_side).as_uvec2().min(UVec2::splat(u32::MAX - 1))

@@ -170,7 +170,7 @@ impl Vegetation {
         Self { alpha_mode, ..self }
     }
 
-    /// Chooses another scattering.
+    /// Chooses another scattering. Two vegetations on one ground never get the same.
     #[must_use]
     pub fn with_seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -216,7 +216,10 @@ impl Scene {
         let surface = Ground::of(self, ground)?;
         let size = surface.bounds().size();
         vegetation.check(Vec2::new(size.x, size.z))?;
-        let mut node = self.add_effect(Field::new(vegetation.clone(), surface)?);
+        let mut field = Field::new(vegetation.clone(), surface)?;
+        let others = self.node(ground).children().filter_map(|child| self.effect(child.id()));
+        field.part_from(&Vec::from_iter(others));
+        let mut node = self.add_effect(field);
         node.set_parent(ground, Keep::Local)?;
         Ok(node)
     }

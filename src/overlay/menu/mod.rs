@@ -181,14 +181,15 @@ impl<Id: Copy + PartialEq> Menu<Id> {
         self.move_focus(self.find(id).unwrap_or(self.focus));
     }
 
-    /// Reads the controls. Call it once in each frame that shows the menu, but not in the frame
-    /// whose button opened it, since it would see that press too. What was held already is ignored.
+    /// Reads the controls. Call it once in each frame that shows the menu. What is down in the
+    /// first such frame is ignored, so the button that opens a menu does nothing in it.
     pub fn update(&mut self, frame: &Frame) -> Option<MenuEvent<Id>> {
         let (input, layout, focus) = (frame.input(), Layout::of(self), self.focus);
+        self.top = layout.top;
         if self.last_frame.replace(frame.index()).is_none_or(|last| last + 1 != frame.index()) {
             (self.steering, self.pointer) = (Steering::starting(input), Pointer::starting(input));
+            return None;
         }
-        self.top = layout.top;
         let step = self.steering.step(input, frame.dt());
         let gesture = self.pointer.gesture(input, &layout, Screen::of(frame));
         let any_pressed = |buttons: &[Button]| buttons.iter().any(|&button| input.pressed(button));

@@ -47,6 +47,9 @@ impl Rig<'_> {
         menu: &mut Menu<Id>,
         events: impl Into<Vec<Event>>,
     ) -> Option<MenuEvent<Id>> {
+        if menu.last_frame.is_none() {
+            menu.update(&self.app.next_frame().unwrap().unwrap());
+        }
         self.outside.events.replace(events.into());
         menu.update(&self.app.next_frame().unwrap().unwrap())
     }
@@ -93,6 +96,19 @@ fn a_held_direction_waits_then_repeats_and_stops_at_the_end() {
             let mut steps = |frames| (0..frames).filter_map(|_| rig.send(&mut menu, [])).count();
             assert_eq!([steps(22), steps(60), steps(200)], [0, 10, 8]);
             assert_eq!((menu.focus(), menu.top), (Some(19), 12));
+        }
+    });
+}
+
+#[test]
+fn the_button_that_opens_a_menu_does_nothing_in_it() {
+    on_each_rig(|rig| {
+        let mut menu = short();
+        for _ in 0..2 {
+            rig.outside.events.replace(tap(Key::Escape).into());
+            assert_eq!(menu.update(&rig.app.next_frame().unwrap().unwrap()), None);
+            assert_eq!(rig.send(&mut menu, tap(Key::Escape)), Some(Back));
+            rig.app.next_frame().unwrap();
         }
     });
 }

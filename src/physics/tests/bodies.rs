@@ -210,10 +210,10 @@ fn a_ray_finds_the_nearest_solid_body_even_before_the_first_step() {
     let down = Ray::new(Vec3::Y * 10.0, Vec3::NEG_Y);
     let hit = yard.physics.cast(down, 100.0, None).unwrap();
     assert_eq!((hit.node(), hit.distance(), hit.normal()), (body, 6.5, Vec3::Y));
-    assert_eq!(yard.physics.cast(down, 100.0, body).unwrap().node, floor);
+    assert_eq!(yard.physics.cast(down, 100.0, body).unwrap().node(), floor);
     assert_eq!(yard.physics.cast(down, 6.0, None), None);
     yard.physics.remove(body);
-    assert_eq!(yard.physics.cast(down, f32::INFINITY, None).unwrap().node, floor);
+    assert_eq!(yard.physics.cast(down, f32::INFINITY, None).unwrap().node(), floor);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 mod bodies;
+mod characters;
 mod events;
 mod properties;
 mod vehicles;

@@ -7,12 +7,20 @@ use std::f32::consts::PI;
 const RIDE: f32 = 0.45;
 
 pub(super) fn add_kart(yard: &mut Yard, position: Vec3) -> (NodeId, [NodeId; 4]) {
+    add_tuned_kart(yard, position, |vehicle| vehicle)
+}
+
+fn add_tuned_kart(
+    yard: &mut Yard,
+    position: Vec3,
+    tune: impl Fn(Vehicle) -> Vehicle,
+) -> (NodeId, [NodeId; 4]) {
     let kart = yard.scene.add_node().set_position(position).id();
     let wheels = [(-0.6, 0.7), (-0.6, -0.7), (0.6, -0.7), (0.6, 0.7)].map(|(x, z)| {
         let mut wheel = yard.scene.add_node();
         wheel.set_position(Vec3::new(x, -0.2, z)).set_parent(kart, Keep::Local).unwrap().id()
     });
-    let vehicle = Vehicle::new(Skin::cuboid(Vec3::new(1.2, 0.3, 1.8)), 0.25);
+    let vehicle = tune(Vehicle::new(Skin::cuboid(Vec3::new(1.2, 0.3, 1.8)), 0.25));
     yard.physics.add_vehicle(&yard.scene, kart, wheels, &vehicle).unwrap();
     (kart, wheels)
 }
@@ -80,6 +88,22 @@ fn less_traction_makes_a_wider_turn() {
         yard.at(kart).x
     });
     assert!(icy > 0.0 && icy < dry * 0.6, "{icy} and {dry}");
+}
+
+#[test]
+fn the_lock_limits_the_front_wheels_and_less_grip_makes_a_wider_turn() {
+    let [firm, loose] = [1.9, 0.7].map(|grip| {
+        let (mut yard, _) = Yard::floored();
+        let tune = |vehicle: Vehicle| vehicle.with_grip(grip).with_steering_lock(0.3);
+        let (kart, [_, front, ..]) = add_tuned_kart(&mut yard, Vec3::Y * RIDE, tune);
+        drive(&mut yard, kart, Controls::new().with_steering(1.0), 0.5);
+        assert_near(yard.scene.node(front).forward().x, libm::sinf(0.3), 1e-3);
+        drive(&mut yard, kart, flat_out(), 5.0);
+        let before = yard.at(kart).x;
+        drive(&mut yard, kart, flat_out().with_steering(1.0), 1.0);
+        yard.at(kart).x - before
+    });
+    assert!(loose > 0.0 && loose < firm * 0.6, "{loose} and {firm}");
 }
 
 #[test]

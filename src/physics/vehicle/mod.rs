@@ -5,6 +5,7 @@ mod wheel;
 
 use super::body::{Role, within};
 use super::convert::{is_sound, vector};
+use super::tie::Pilot;
 use super::{Body, Physics, Skin};
 use crate::{Error, NodeId, Result, Scene};
 pub use drive::{Controls, Drive};
@@ -165,17 +166,19 @@ impl Physics {
             let body = body.additional_mass_properties(mass).gyroscopic_forces_enabled(false);
             Ok((body.can_sleep(false), skins))
         })?;
-        tie.drive = Some(Box::new(Drive::new(tuning, wheels)));
+        tie.pilot = Some(Pilot::Drive(Box::new(Drive::new(tuning, wheels))));
         Ok(())
     }
 
     /// The state of a node's vehicle, if it is one.
     pub fn drive(&self, chassis: NodeId) -> Option<&Drive> {
-        self.tie(chassis)?.drive.as_deref()
+        let Some(Pilot::Drive(drive)) = &self.tie(chassis)?.pilot else { return None };
+        Some(drive)
     }
 
     /// The same, to control.
     pub fn drive_mut(&mut self, chassis: NodeId) -> Option<&mut Drive> {
-        self.ties[*self.places.get(&chassis)?].drive.as_deref_mut()
+        let Some(Pilot::Drive(drive)) = &mut self.tie_mut(chassis)?.pilot else { return None };
+        Some(drive)
     }
 }

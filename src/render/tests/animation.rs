@@ -38,7 +38,7 @@ fn add_puppet(scene: &mut Scene) -> NodeId {
         rest: vec![0.0; 3],
     };
     scene.add_player(root, &Arc::new(repertoire), &[joint]);
-    scene.animator(root).unwrap().play("enter").unwrap();
+    scene.animator_mut(root).unwrap().play("enter").unwrap();
     root
 }
 
@@ -71,7 +71,7 @@ fn playing_fading_and_skinning_allocate_nothing() {
     on_every_gl(|rig| {
         let root = add_puppet(&mut rig.scene);
         let mut frame = |name| {
-            rig.scene.animator(root).unwrap().cross_fade(name, 2.0).unwrap();
+            rig.scene.animator_mut(root).unwrap().cross_fade(name, 2.0).unwrap();
             rig.scene.animate(1.0);
             assert_eq!(rig.draw().draw_calls, 1);
         };

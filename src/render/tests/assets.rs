@@ -3,7 +3,7 @@
 use super::*;
 use crate::render::gl::bindings::shared as gl;
 
-/// R22: 32-bit indices would be a violation, and truncated ones would move corners.
+/// 32-bit indices would be a violation, and truncated ones would move corners.
 #[test]
 fn a_mesh_of_70_000_vertices_draws_whole_with_or_without_indices() {
     let positions: Vec<Vec3> =
@@ -28,7 +28,7 @@ fn a_mesh_of_70_000_vertices_draws_whole_with_or_without_indices() {
     }
 }
 
-/// R21: the mock refuses a texture that a driver would sample as black.
+/// The mock refuses a texture that a driver would sample as black.
 #[test]
 fn a_repeating_mipmapped_100x60_texture_is_resized() {
     on_every_gl(|rig| {

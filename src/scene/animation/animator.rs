@@ -12,7 +12,7 @@ use std::fmt;
 /// # use palmlight::*;
 /// # let (mut scene, dt) = (Scene::new(), 0.1);
 /// let hero = scene.add_model(&Model::load("hero.glb")?).id();
-/// scene.animator(hero)?.cross_fade("run", 0.2)?.set_speed(1.5);
+/// scene.animator_mut(hero)?.cross_fade("run", 0.2)?.set_speed(1.5);
 /// scene.animate(dt);
 /// # Ok::<(), Error>(())
 /// ```
@@ -24,7 +24,7 @@ pub struct Animator<'a> {
 
 impl Scene {
     /// The animator of a node from [`Scene::add_model`]. Fails if its model has no animation.
-    pub fn animator(&mut self, model: NodeId) -> Result<Animator<'_>> {
+    pub fn animator_mut(&mut self, model: NodeId) -> Result<Animator<'_>> {
         let player = self.graph.slot(model).and_then(|slot| self.players.get_mut(slot));
         let player = player.ok_or_else(|| {
             let remedy =

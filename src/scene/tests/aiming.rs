@@ -69,7 +69,7 @@ fn a_target_almost_straight_behind_is_not_missed() {
 }
 
 #[test]
-fn r25_a_node_can_look_straight_down_and_up_and_keeps_its_heading() {
+fn a_node_can_look_straight_down_and_up_and_keeps_its_heading() {
     let mut scene = Scene::new();
     for direction in [Vec3::NEG_Y, Vec3::Y] {
         let mut node = scene.add_node();
@@ -80,7 +80,7 @@ fn r25_a_node_can_look_straight_down_and_up_and_keeps_its_heading() {
 }
 
 #[test]
-fn r25_an_up_of_no_length_still_aims() {
+fn an_up_of_no_length_still_aims() {
     let mut scene = Scene::new();
     let mut node = scene.add_node();
     node.aim_at(Vec3::X, Space::World, Aim::Up(Vec3::ZERO, Space::World));
@@ -88,7 +88,7 @@ fn r25_an_up_of_no_length_still_aims() {
 }
 
 #[test]
-fn r25_a_target_at_the_node_itself_or_nowhere_changes_nothing() {
+fn a_target_at_the_node_itself_or_nowhere_changes_nothing() {
     for (scale, aim) in scales().into_iter().flat_map(|scale| AIMS.map(|aim| (scale, aim))) {
         let (mut scene, _, child) = family(askew(), scale);
         let mut node = scene.node_mut(child);

@@ -108,7 +108,7 @@ fn a_camera_tracks_a_node_until_that_is_removed() {
 }
 
 #[test]
-fn r25_tracking_holds_straight_down_straight_up_and_at_the_eye() {
+fn tracking_holds_straight_down_straight_up_and_at_the_eye() {
     let (mut scene, eye) = (Scene::new(), v(1.0, 2.0, 3.0));
     for (offset, ahead) in
         [(Vec3::NEG_Y, Vec3::NEG_Y), (Vec3::Y, Vec3::Y), (Vec3::ZERO, Vec3::NEG_Z)]

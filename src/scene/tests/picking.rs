@@ -18,6 +18,7 @@ fn a_pick_finds_the_nearest_visible_mesh_at_its_world_distance() {
 
     let hit = scene.pick(down_z()).unwrap();
     assert_eq!((hit.node(), hit.distance(), hit.point()), (near, 4.0, Vec3::Z * -4.0));
+    assert_eq!(hit.normal(), Vec3::Z);
     scene.node_mut(group).set_visible(false);
     assert_eq!(scene.pick(down_z()).unwrap().node(), far);
 }

@@ -31,7 +31,7 @@ fn popping_too_often_is_an_error_that_keeps_the_top() {
 }
 
 #[test]
-fn r25_look_at_holds_straight_down_straight_up_and_at_the_eye() {
+fn look_at_holds_straight_down_straight_up_and_at_the_eye() {
     let eye = v(1.0, 2.0, 3.0);
     for offset in [Vec3::NEG_Y, Vec3::Y, Vec3::ZERO] {
         let view = MatrixStack::new().look_at(eye, eye + offset, Vec3::Y).top();

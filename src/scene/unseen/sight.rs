@@ -109,7 +109,7 @@ impl<'a> Sight<'a> {
             };
             light.color().radiance().max_element() / (1.0 + fading * fading) >= FAINT
         };
-        self.scene.ambient.radiance().cmple(Scene::DEFAULT_AMBIENT.radiance()).all()
+        self.scene.ambient().radiance().cmple(Scene::DEFAULT_AMBIENT.radiance()).all()
             && surface.emissive.radiance().max_element() < FAINT
             && surface
                 .layers
@@ -120,7 +120,7 @@ impl<'a> Sight<'a> {
     }
 
     fn is_fogged(&self, nearest: f32) -> bool {
-        self.scene.fog.is_some_and(|fog| {
+        self.scene.fog().is_some_and(|fog| {
             let clear = match fog.falloff {
                 Falloff::Linear { start, end } => (end - nearest) / (end - start),
                 Falloff::Exponential { density } => libm::expf(-density * nearest),

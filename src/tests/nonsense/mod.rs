@@ -154,5 +154,5 @@ fn the_outdoors_survives_nonsense() {
 #[test]
 fn physics_survives_nonsense() {
     use physics::*;
-    assert_survives(40, &[nodes::change, body, body, vehicle, push, step, step]);
+    assert_survives(40, &[nodes::change, body, body, character, vehicle, push, step, step]);
 }

@@ -97,7 +97,7 @@ pub(super) fn animate(game: &mut Game, _: &mut Frame) {
     let (id, Game { dice, scene, ids, .. }) = (game.id(), game);
     if ids.len() == 1 || dice.one_in(20) {
         let model = scene.add_model(&MODEL).id();
-        scene.animator(model).unwrap().play("walk").unwrap();
+        scene.animator_mut(model).unwrap().play("walk").unwrap();
         ids.extend([model; 3].into_iter().chain(scene.node(model).descendants().map(Node::id)));
     }
     if let Some(mut node) = scene.get_mut(id) {
@@ -106,7 +106,7 @@ pub(super) fn animate(game: &mut Game, _: &mut Frame) {
     if dice.one_in(8) {
         scene.animate_to(dice.pick(&[f64::from(dice.number()), f64::MAX, -f64::MAX]));
     }
-    let Ok(mut animator) = scene.animator(id) else { return };
+    let Ok(mut animator) = scene.animator_mut(id) else { return };
     let name = dice.pick(&[MODEL.animations()[0].name(), MODEL.animations()[1].name(), ""]);
     match dice.below(6) {
         0 => _ = animator.play(name),

@@ -1,4 +1,4 @@
-//! Calls of bodies and vehicles.
+//! Calls of bodies, characters and vehicles.
 
 use super::{Dice, Game};
 use crate::physics::*;
@@ -6,7 +6,8 @@ use crate::*;
 
 impl Dice {
     fn skin(&self) -> Skin {
-        let skin = match self.below(6) {
+        let skin = match self.below(7) {
+            5 => Skin::cylinder(self.number(), self.number()),
             0 => Skin::sphere(self.number()),
             1 => Skin::capsule(self.number(), self.number() + 4.0),
             2 => Skin::hull(&self.some(8, Self::direction)),
@@ -21,7 +22,9 @@ impl Dice {
 pub(super) fn body(game: &mut Game, _: &mut Frame) {
     let (old, Game { dice, scene, ids, physics, .. }) = (game.id(), game);
     let roles = [Body::fixed, Body::kinematic, Body::trigger, Body::dynamic, Body::dynamic];
-    let mut body = dice.pick(&roles)(dice.skin());
+    let around = dice.pick(&[Skin::cuboid_of as fn(Node) -> Skin, Skin::hull_of, Skin::mesh_of]);
+    let skin = scene.get(old).filter(|_| dice.one_in(5)).map_or_else(|| dice.skin(), around);
+    let mut body = dice.pick(&roles)(skin);
     for _ in 0..dice.below(4) {
         body = match dice.below(5) {
             0 => body.with_skin(dice.skin()),
@@ -61,6 +64,13 @@ pub(super) fn vehicle(game: &mut Game, _: &mut Frame) {
     }
 }
 
+pub(super) fn character(Game { dice, scene, ids, physics, .. }: &mut Game, _: &mut Frame) {
+    let (n, node) = (|| dice.number(), scene.add_node().set_matrix(dice.matrix()).id());
+    let character = Character::new(n(), n() + 3.0).with_step_height(n()).with_mass(n());
+    let character = character.with_max_slope(n() / 2.0).with_acceleration(n()).with_turn_rate(n());
+    ids.extend(physics.add_character(scene, node, &character).map(|()| node));
+}
+
 pub(super) fn push(game: &mut Game, _: &mut Frame) {
     let (id, Game { dice, physics, .. }) = (game.id(), game);
     let (n, v) = (|| dice.number(), || dice.direction());
@@ -69,6 +79,9 @@ pub(super) fn push(game: &mut Game, _: &mut Frame) {
         let pedals = Controls::new().with_throttle(n()).with_brake(n() - 1.0);
         drive.set_controls(pedals.with_steering(n()).with_boost(n()));
         drive.set_traction(n());
+    }
+    if let Some(gait) = physics.gait_mut(id) {
+        gait.walk(v()).jump(n());
     }
     match (dice.below(9), physics.body_mut(id)) {
         (0, Some(mut body)) => _ = body.set_velocity(v()).set_spin(v()),

@@ -44,14 +44,18 @@ pub(super) struct Staged {
 
 impl Staged {
     pub fn new(file: &File) -> Self {
+        Self::of(&file.load().unwrap())
+    }
+
+    pub fn of(model: &palmlight::Model) -> Self {
         let mut scene = Scene::new();
-        let root = scene.add_model(&file.load().unwrap()).id();
+        let root = scene.add_model(model).id();
         let node = scene.node(root).children().next().unwrap().id();
         Self { scene, root, node }
     }
 
-    pub fn animator(&mut self) -> palmlight::Animator<'_> {
-        self.scene.animator(self.root).unwrap()
+    pub fn animator_mut(&mut self) -> palmlight::Animator<'_> {
+        self.scene.animator_mut(self.root).unwrap()
     }
 
     #[track_caller]
@@ -91,7 +95,7 @@ fn step_linear_and_cubic_keys_follow_the_specifications_formulas() {
         let mut file = File::new(&TRIANGLE);
         file.animate("a", (0, "translation"), interpolation, &[1.0, 3.0], &along_x(values));
         let mut staged = Staged::new(&file);
-        staged.animator().play("a").unwrap().set_repeat(Repeat::Once);
+        staged.animator_mut().play("a").unwrap().set_repeat(Repeat::Once);
         staged.assert_after(0.5, [1.0, 0.0, 0.0]);
         staged.assert_after(1.0, [expected, 0.0, 0.0]);
         staged.assert_after(9.0, [5.0, 0.0, 0.0]);
@@ -104,7 +108,7 @@ fn a_rotation_turns_the_short_way_at_a_steady_rate() {
     let keys = [Quat::IDENTITY, -Quat::from_rotation_y(FRAC_PI_2)].map(|key| key.to_array());
     file.animate("turn", (0, "rotation"), "LINEAR", &[0.0, 1.0], keys.as_flattened());
     let mut staged = Staged::new(&file);
-    staged.animator().play("turn").unwrap().seek(0.25);
+    staged.animator_mut().play("turn").unwrap().seek(0.25);
     let expected = Quat::from_rotation_y(PI / 8.0) * Vec3::NEG_Z;
     assert!(staged.scene.node(staged.node).forward().abs_diff_eq(expected, 1e-5));
 }
@@ -113,26 +117,26 @@ fn a_rotation_turns_the_short_way_at_a_steady_rate() {
 fn playing_loops_pauses_reverses_seeks_and_finishes() {
     let mut staged = Staged::new(&mover());
     staged.assert_after(1.0, [0.0, 0.0, 1.0]);
-    staged.animator().play("across").unwrap();
+    staged.animator_mut().play("across").unwrap();
     staged.assert_after(2.5, [1.0, 0.0, 0.0]);
-    staged.animator().play("across").unwrap().set_speed(0.0);
+    staged.animator_mut().play("across").unwrap().set_speed(0.0);
     staged.assert_after(1.0, [1.0, 0.0, 0.0]);
-    staged.animator().set_speed(-2.0);
+    staged.animator_mut().set_speed(-2.0);
     staged.assert_after(0.5, [3.0, 0.0, 0.0]);
-    assert!(!staged.animator().seek(1.0).set_speed(1.0).set_repeat(Repeat::Once).is_finished());
+    assert!(!staged.animator_mut().seek(1.0).set_speed(1.0).set_repeat(Repeat::Once).is_finished());
     staged.assert_after(f32::NAN, [2.0, 0.0, 0.0]);
     staged.assert_after(5.0, [4.0, 0.0, 0.0]);
-    assert!(staged.animator().is_finished());
-    assert!(staged.animator().stop(0.0).playing().is_none());
+    assert!(staged.animator_mut().is_finished());
+    assert!(staged.animator_mut().stop(0.0).playing().is_none());
     staged.assert_after(0.0, [0.0, 0.0, 1.0]);
 }
 
 #[test]
 fn a_cross_fade_blends_two_moving_animations_and_can_be_cut_short_without_a_jump() {
     let mut staged = Staged::new(&mover());
-    staged.animator().play("across").unwrap().cross_fade("up", 2.0).unwrap();
+    staged.animator_mut().play("across").unwrap().cross_fade("up", 2.0).unwrap();
     staged.assert_after(0.5, [0.75, 2.0, 0.0]);
-    staged.animator().cross_fade("grow", 1.0).unwrap();
+    staged.animator_mut().cross_fade("grow", 1.0).unwrap();
     staged.assert_after(0.0, [0.75, 2.0, 0.0]);
     // "grow" has no position, so that goes back to the stored one.
     staged.assert_after(0.5, [0.375, 1.0, 0.5]);
@@ -151,7 +155,7 @@ fn each_copy_plays_alone_and_carries_what_is_attached() {
     let [idle_hand, hand] = [first, second].map(|root| scene.node(root).find("hand").unwrap());
     let sword = scene.add_node().set_parent(hand, Keep::Local).unwrap().set_position(Vec3::Z).id();
     for (root, speed) in [(first, 0.0), (second, 1.0)] {
-        scene.animator(root).unwrap().play("across").unwrap().set_speed(speed);
+        scene.animator_mut(root).unwrap().play("across").unwrap().set_speed(speed);
     }
     scene.animate(1.0);
     assert_eq!(scene.node(sword).world_position(), Vec3::new(2.0, 1.0, 1.0));
@@ -172,9 +176,11 @@ fn every_animation_has_a_name_of_its_own_and_a_wrong_one_lists_them() {
     let listed: Vec<_> = model.animations().iter().map(|a| (a.name(), a.duration())).collect();
     assert_eq!(listed, [("across", 2.0), ("1", 0.0), ("across.2", 1.0)]);
     let mut staged = Staged::new(&file);
-    assert!(staged.animator().play("walk").unwrap_err().remedy().contains("across, 1, across.2"));
+    assert!(
+        staged.animator_mut().play("walk").unwrap_err().remedy().contains("across, 1, across.2")
+    );
     assert_refused(
-        staged.scene.animator(staged.node),
+        staged.scene.animator_mut(staged.node),
         ErrorKind::InvalidArgument,
         &["not the root"],
     );

@@ -53,6 +53,18 @@ fn any_number_of_joints_move_vertices_by_their_share_of_the_weight() {
 }
 
 #[test]
+fn a_model_is_scaled_stood_and_turned_within_its_root_with_its_skin() {
+    for file in [File::new(&TRIANGLE), skinned(2)] {
+        let model = file.load().unwrap().with_height(4.0).with_heading(2.0 * FRAC_PI_2);
+        let bounds = model.bounds().unwrap();
+        assert!(bounds.max().abs_diff_eq(Vec3::new(2.0, 4.0, 0.0), 1e-4), "{bounds:?}");
+        let mut staged = Staged::of(&model);
+        staged.assert_corners(&[[2.0, 0.0, 0.0], [-2.0, 0.0, 0.0], [2.0, 4.0, 0.0]]);
+        assert_eq!(staged.scene.node(staged.root).world_matrix(), Mat4::IDENTITY);
+    }
+}
+
+#[test]
 fn a_second_set_of_joints_counts_and_a_vertex_without_weight_stays_put() {
     let mut file = skinned(3);
     file.attribute(
@@ -83,7 +95,7 @@ fn a_skin_turns_about_its_bind_pose_with_its_normals_and_follows_the_root() {
         &Quat::from_rotation_y(FRAC_PI_2).to_array(),
     );
     let mut staged = Staged::new(&file);
-    staged.animator().play("turn").unwrap();
+    staged.animator_mut().play("turn").unwrap();
     staged.scene.node_mut(staged.root).set_position(Vec3::Y * 10.0);
     staged.assert_corners(&[[1.0, 10.0, 1.0], [1.0, 10.0, 0.0], [1.0, 11.0, 1.0]]);
     let normal = staged.scene.node(staged.node).mesh().unwrap().geometry().normals()[0];
@@ -136,7 +148,7 @@ fn morph_weights_come_from_the_mesh_the_node_an_animation_or_the_game_and_reach_
     staged.assert_corners(&corners(0.0, 2.0));
     staged.scene.node_mut(staged.node).morph_weights_mut()[0] = -1.0;
     staged.assert_corners(&corners(-1.0, 2.0));
-    staged.animator().play("smile").unwrap().seek(0.25);
+    staged.animator_mut().play("smile").unwrap().seek(0.25);
     assert_eq!(staged.scene.node(staged.node).morph_weights(), [0.25, 0.75]);
     staged.assert_corners(&corners(0.25, 0.75));
 }

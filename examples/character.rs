@@ -1,0 +1,106 @@
+//! A figure walks up stairs, pushes crates and picks up coins. Space or the bottom button jumps.
+
+use palmlight::motion::Orbit;
+use palmlight::overlay::{Anchor, Menu, MenuEvent, Overlay, TextStyle};
+use palmlight::physics::{Body, Character, Event, Physics, Skin};
+use palmlight::{
+    Action, App, Camera, Color, Keep, Key, Material, Mesh, NodeId, PadAxis, PadButton, Ray, Result,
+    Scene, Vec3,
+};
+
+fn build_level(scene: &mut Scene, physics: &mut Physics) -> Result<()> {
+    let mut add = |mesh: Mesh, color, position, body: fn(Skin) -> Body| {
+        let node = scene.add_mesh(&mesh, &Material::lit(color)).set_position(position).id();
+        physics.add(scene, node, &body(Skin::hull_of(scene.node(node))))
+    };
+    add(Mesh::cuboid(Vec3::new(30.0, 2.0, 30.0)), Color::hex(0x5f8f52), Vec3::NEG_Y, Body::fixed)?;
+    for number in 1..=5 {
+        let n = number as f32;
+        let stair = Mesh::cuboid(Vec3::new(3.0, n * 0.3, 1.0));
+        add(stair, Color::gray(0.9 - n * 0.06), Vec3::new(-2.5, n * 0.15, -n), Body::fixed)?;
+        let coin = Vec3::new(-2.5, n * 0.3 + 0.8, -n);
+        add(Mesh::sphere(0.16, 10), Color::YELLOW, coin, Body::trigger)?;
+        let light = |skin| Body::dynamic(skin).with_mass(15.0);
+        add(Mesh::cube(0.8), Color::hex(0xc88a4a), Vec3::new(0.6 + n * 0.7, 0.4, -n), light)?;
+    }
+    Ok(())
+}
+
+/// Pulls the camera in front of whatever is between it and the point that it looks at.
+fn keep_in_sight(scene: &mut Scene, physics: &Physics, camera: NodeId, head: Vec3, hero: NodeId) {
+    let sight = scene.node(camera).position() - head;
+    if let Some(hit) = physics.cast(Ray::new(head, sight), sight.length(), hero) {
+        scene.node_mut(camera).set_position(hit.point() + hit.normal() * 0.2);
+    }
+}
+
+fn main() -> Result<()> {
+    let mut app = App::open("character")?;
+    let (mut scene, mut physics, mut overlay) = (Scene::new(), Physics::new(), Overlay::new());
+    scene.set_background(Color::hex(0x9cc4e8));
+    scene.add_default_lights();
+    build_level(&mut scene, &mut physics)?;
+
+    let hero = scene.add_node().id();
+    let trunk = (Mesh::capsule(0.3, 1.7, 12), Color::hex(0xe05070), Vec3::Y * 0.85);
+    let pack = (Mesh::cube(0.36), Color::WHITE, Vec3::new(0.0, 1.1, 0.3));
+    for (mesh, color, position) in [trunk, pack] {
+        let mut part = scene.add_mesh(&mesh, &Material::lit(color));
+        part.set_position(position).set_parent(hero, Keep::Local)?;
+    }
+    physics.add_character(&scene, hero, &Character::new(0.3, 1.7))?;
+    let camera = scene.add_camera(Camera::perspective(0.9, 0.1, 100.0)).id();
+    let mut orbit = Orbit::new(Vec3::ZERO, 6.0);
+
+    let right = Action::new("right").with_pair(Key::A, Key::D).with(PadAxis::LeftX);
+    let ahead = Action::new("ahead").with_pair(Key::S, Key::W).with(PadAxis::LeftY);
+    let look = Action::new("look").with_pair(Key::Left, Key::Right).with(PadAxis::RightX);
+    let jump = Action::new("jump").with(Key::Space).with(PadButton::South);
+    let pause = Action::new("pause").with(Key::Escape).with(PadButton::Start);
+    let mut menu = Menu::new("Paused").with_button(false, "Resume").with_button(true, "Quit");
+    let (mut is_paused, mut coins) = (false, 0);
+
+    while let Some(mut frame) = app.next_frame()? {
+        is_paused ^= pause.pressed(frame.input());
+        if is_paused {
+            match menu.update(&frame) {
+                Some(MenuEvent::Pressed(true)) => frame.quit(),
+                Some(MenuEvent::Pressed(false) | MenuEvent::Back) => is_paused = false,
+                _ => {}
+            }
+        } else {
+            let (input, dt, across) = (frame.input(), frame.dt(), scene.node(camera).right());
+            let way = across * right.value(input) + Vec3::Y.cross(across) * ahead.value(input);
+            if let Some(gait) = physics.gait_mut(hero) {
+                gait.walk(way.clamp_length_max(1.0) * 4.0);
+                if jump.pressed(input) {
+                    gait.jump(1.0);
+                }
+            }
+            physics.advance(&mut scene, dt);
+            for &event in physics.events() {
+                if let Event::Entered { trigger, body, .. } = event
+                    && body == hero
+                {
+                    scene.remove(trigger);
+                    coins += 1;
+                }
+            }
+            if scene.node(hero).position().y < -10.0 {
+                scene.node_mut(hero).set_position(Vec3::Y * 3.0);
+            }
+            let head = scene.node(hero).position() + Vec3::Y * 1.5;
+            orbit.set_center(head).turn(-2.0 * look.value(input) * dt, 0.0);
+            orbit.update(&mut scene, camera, dt);
+            keep_in_sight(&mut scene, &physics, camera, head, hero);
+        }
+        frame.draw(&mut scene, camera)?;
+        let style = TextStyle::new().with_size(2).with_shadow();
+        overlay.text(Anchor::TopLeft.offset(8.0, -8.0), style, format_args!("{coins} of 5"));
+        if is_paused {
+            overlay.menu(&menu);
+        }
+        overlay.draw(&mut frame)?;
+    }
+    Ok(())
+}
