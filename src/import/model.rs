@@ -22,7 +22,9 @@ use std::sync::{Arc, OnceLock};
 /// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Model {
+pub struct Model(Arc<Fitted>);
+
+struct Fitted {
     contents: Arc<Contents>,
     /// What the game has put between the root and the file's nodes.
     fit: Option<Mat4>,
@@ -120,23 +122,23 @@ impl Pose {
 
 impl Model {
     pub(super) fn new(contents: Contents) -> Self {
-        Self { contents: Arc::new(contents), fit: None, extent: OnceLock::new() }
+        Self(Arc::new(Fitted { contents: Arc::new(contents), fit: None, extent: OnceLock::new() }))
     }
 
     pub(super) fn contents(&self) -> &Contents {
-        &self.contents
+        &self.0.contents
     }
 
     pub(super) fn fit(&self) -> Option<Mat4> {
-        self.fit
+        self.0.fit
     }
 
     /// Transforms it within the node that [`Scene::add_model`] gives, which stays the game's own
     /// to move. Each call acts on the result of the last.
     #[must_use]
     pub fn with_transform(self, transform: Mat4) -> Self {
-        let fit = Some(transform * self.fit.unwrap_or(Mat4::IDENTITY));
-        Self { fit, extent: OnceLock::new(), ..self }
+        let fit = Some(transform * self.0.fit.unwrap_or(Mat4::IDENTITY));
+        Self(Arc::new(Fitted { contents: self.0.contents.clone(), fit, extent: OnceLock::new() }))
     }
 
     /// Turns it about +Y. A glTF character faces +Z, so π makes it face a node's forward.
@@ -159,22 +161,22 @@ impl Model {
 
     /// Its animations, in the file's order. [`Scene::animator_mut`](crate::Scene::animator_mut) plays them.
     pub fn animations(&self) -> &[Animation] {
-        &self.contents.repertoire.animations
+        &self.0.contents.repertoire.animations
     }
 
     /// The materials that it uses, each with its name in the file, in the order of first use.
     pub fn materials(&self) -> impl Iterator<Item = (Option<&str>, &Material)> {
-        self.contents.materials.iter().map(|(name, material)| (name.as_deref(), material))
+        self.0.contents.materials.iter().map(|(name, material)| (name.as_deref(), material))
     }
 
     /// How many skins the file has.
     pub fn skin_count(&self) -> usize {
-        self.contents.skins.len()
+        self.0.contents.skins.len()
     }
 
     /// The main memory that its vertices, indices, pixels and animation data take.
     pub fn memory_bytes(&self) -> usize {
-        let meshes = self.contents.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
+        let meshes = self.0.contents.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
         let meshes = meshes.map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
         let layers =
             self.materials().flat_map(|(_, material)| &material.surface().layers).flatten();
@@ -183,17 +185,17 @@ impl Model {
             Content::Target(_) => None,
         });
         let by_address = FxHashMap::from_iter(meshes.chain(images));
-        by_address.values().sum::<usize>() + self.contents.motion_bytes
+        by_address.values().sum::<usize>() + self.0.contents.motion_bytes
     }
 
     /// What the file holds that is left out or was mended, one sentence each.
     pub fn warnings(&self) -> &[String] {
-        &self.contents.warnings
+        &self.0.contents.warnings
     }
 
     /// How many triangles it draws. A mesh counts once for each node that shows it.
     pub fn triangle_count(&self) -> usize {
-        self.contents.triangle_count
+        self.0.contents.triangle_count
     }
 
     /// The box around its triangles as its nodes place them, or `None` if it has none.
@@ -211,14 +213,14 @@ impl Model {
 
     /// How many cameras the file has. [`Node::model_camera`](crate::Node::model_camera) finds one.
     pub fn camera_count(&self) -> usize {
-        self.contents.cameras.len()
+        self.0.contents.cameras.len()
     }
 
     fn extent(&self) -> &Extent {
-        self.extent.get_or_init(|| {
-            let (mut extent, top) = (Extent::default(), self.fit.unwrap_or_default().as_dmat4());
-            let mut worlds: Vec<DMat4> = Vec::with_capacity(self.contents.nodes.len());
-            for node in &self.contents.nodes {
+        self.0.extent.get_or_init(|| {
+            let (mut extent, top) = (Extent::default(), self.0.fit.unwrap_or_default().as_dmat4());
+            let mut worlds: Vec<DMat4> = Vec::with_capacity(self.0.contents.nodes.len());
+            for node in &self.0.contents.nodes {
                 let above = node.parent.map_or(top, |parent| worlds[parent]);
                 let world = above * node.pose.matrix().as_dmat4();
                 worlds.push(world);
@@ -238,7 +240,7 @@ impl fmt::Debug for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Model");
         fields
-            .field("nodes", &self.contents.nodes.len())
+            .field("nodes", &self.0.contents.nodes.len())
             .field("triangles", &self.triangle_count());
         fields.finish()
     }

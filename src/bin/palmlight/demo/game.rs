@@ -59,7 +59,13 @@ impl Game {
             self.world.scenery.clock = frame.time();
             self.go_to(self.screen);
         }
+        let before = (self.screen, self.shows_settings);
         self.read_buttons(frame)?;
+        if (self.screen, self.shows_settings) != before {
+            // A menu ignores its first frame, which should be this one, so that no press is lost.
+            let opened = Self::menu(&mut self.menus, self.screen, self.shows_settings);
+            opened.and_then(|menu| menu.update(frame));
+        }
         let dt = if self.screen == Screen::Paused { 0.0 } else { frame.dt() };
 
         self.drive(frame, dt)?;
