@@ -176,7 +176,8 @@ impl Model {
 
     /// The main memory that its vertices, indices, pixels and animation data take.
     pub fn memory_bytes(&self) -> usize {
-        let meshes = self.0.contents.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
+        let meshes =
+            self.0.contents.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
         let meshes = meshes.map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
         let layers =
             self.materials().flat_map(|(_, material)| &material.surface().layers).flatten();
