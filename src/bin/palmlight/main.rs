@@ -1,7 +1,7 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
-#[cfg(feature = "physics")]
 mod assets;
+#[cfg(feature = "physics")]
 mod demo;
 #[cfg(not(feature = "physics"))]
 #[path = "no_demo.rs"]
