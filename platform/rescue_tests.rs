@@ -1,5 +1,5 @@
 use super::*;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, Output};
 use std::{env, hint::black_box, io::Write};
 
@@ -32,6 +32,14 @@ pub(crate) fn this_test_again() -> Command {
 pub(crate) fn child(ending: &str) -> Command {
     let mut child = this_test_again();
     child.env(ENDING, ending);
+    // Under `nohup`, the child would inherit an ignored SIGHUP.
+    // SAFETY: `signal` may be called between `fork` and `exec`.
+    unsafe {
+        child.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        });
+    }
     child
 }
 
