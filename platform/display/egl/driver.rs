@@ -123,6 +123,7 @@ impl Driver {
         })?;
         // On a display that is in use, this does nothing.
         egl.initialize(display).map_err(failed_to("start its driver"))?;
+        library::keep_mesa_driver();
         users.push(display.as_ptr().addr());
         Ok(Self { egl, display })
     }

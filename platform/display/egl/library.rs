@@ -3,7 +3,7 @@
 use crate::platform::display::{Backend, first_working};
 use crate::{Error, Result};
 use libloading::os::unix::{self, RTLD_NOW};
-use std::{env, ffi::OsStr, sync::LazyLock};
+use std::{env, ffi::OsStr, fs, sync::LazyLock};
 
 pub(super) type Egl = khronos_egl::DynamicInstance<khronos_egl::EGL1_4>;
 
@@ -75,6 +75,19 @@ impl Wanted {
                  or make {variable} name the right file"
             ),
         )
+    }
+}
+
+/// Mesa loads its driver itself, and unloads it with the display. Each load uses up some of glibc's
+/// spare thread-local storage, and on 32-bit ARM the driver crashes once that is gone.
+pub(super) fn keep_mesa_driver() {
+    let maps = fs::read("/proc/self/maps").unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    let files = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
+    for file in files.filter(|file| file.ends_with("_dri.so")) {
+        let keep = RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_NODELETE;
+        // SAFETY: nothing is loaded, so no initialiser runs.
+        let _ = unsafe { unix::Library::open(Some(file), keep) };
     }
 }
 
