@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::render::mock::{Draw, Driver, count_allocations};
-use crate::render::tests::{Rig, on_every_gl};
+use crate::render::tests::{Rig, gradient, on_every_gl};
 use crate::*;
 use glam::Vec3Swizzles;
 
@@ -416,4 +416,39 @@ fn vegetation_that_cannot_work_is_refused_with_its_cause() {
         assert!(error.reason().contains(cause), "{error}");
     }
     assert_eq!(scene.node_count(), 2);
+}
+
+#[test]
+fn after_a_preload_no_shader_is_compiled_and_no_texture_uploaded() {
+    on_every_gl(|rig| {
+        let hills =
+            Terrain::new(&Heightmap::noise(9, 9, 1).unwrap(), Vec3::new(20.0, 1.0, 20.0)).unwrap();
+        let ground = rig.scene.add_terrain(&hills).set_position(Vec3::NEG_Y * 2.0).id();
+        rig.scene.add_vegetation(&Vegetation::grass().with_density(0.1), ground).unwrap();
+        let sky = rig.scene.add_sky(Sky::new(Palette::EARTH).with_precipitation(9, 9)).id();
+        let smoke = rig.scene.add_emitter(Emitter::new(0.0, 9.0)).id();
+        let lamp = rig.scene.add_light(Light::point(3.0)).set_visible(false).id();
+        let paint = Material::lit(Color::RED).with_texture(&gradient(4, 4));
+        let cube = rig.add_cube(&paint).set_visible(false).as_node().mesh().unwrap().clone();
+        rig.preload();
+        rig.gl.take_calls();
+
+        (0..5).for_each(|_| _ = rig.scene.add_mesh(&cube, &paint));
+        rig.scene.emitter_mut(smoke).unwrap().burst(5);
+        for (hour, weather) in [
+            (12.0, Weather::Clear),
+            (0.0, Weather::Clear),
+            (6.0, Weather::Rain),
+            (9.0, Weather::Snow),
+        ] {
+            rig.scene.node_mut(lamp).set_visible(hour < 7.0);
+            let sky = rig.scene.sky_mut(sky).unwrap();
+            sky.set_hour(hour);
+            sky.set_weather(weather, 0.0);
+            rig.scene.animate(0.1);
+            assert!((0..3).all(|_| rig.draw().draw_calls > 4));
+        }
+        let calls = rig.gl.take_calls();
+        assert!(!calls.contains(&"glCompileShader") && !calls.contains(&"glTexImage2D"));
+    });
 }

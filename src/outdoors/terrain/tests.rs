@@ -3,7 +3,7 @@
 use super::*;
 use crate::render::mock::count_allocations;
 use crate::scene::{Optics, Piece};
-use crate::{Camera, Keep, Mat4, NodeId, Quat, Scene};
+use crate::{Camera, Keep, Mat4, NodeId, Quat, Scene, Unseen, Viewport};
 use glam::Vec3Swizzles;
 use rustc_hash::FxHashMap;
 
@@ -195,5 +195,22 @@ fn colour_follows_height_and_gives_way_to_rock_on_a_slope() {
         let terrain = Terrain::new(&ramp, Vec3::new(8.0, rise, 8.0)).unwrap();
         let color = terrain.with_colors(colors.clone()).color_at(2.0, 0.0).unwrap();
         assert!(color.vec4().abs_diff_eq(expected.vec4(), 1e-4), "{color:?}");
+    }
+}
+
+#[test]
+fn terrain_is_explained_as_a_mesh_is() {
+    let level = Heightmap::from_fn(9, 9, |_, _| 0.0).unwrap();
+    let terrain = Terrain::new(&level, Vec3::new(20.0, 1.0, 20.0)).unwrap();
+    for (place, expected) in [
+        (Vec3::NEG_Y, &[][..]),
+        (Vec3::Y, &[Unseen::FacingAway]),
+        (Vec3::Z * 50.0, &[Unseen::OutsideView]),
+    ] {
+        let (mut scene, ground) = scene_of(&terrain);
+        let camera = scene.add_camera(Camera::perspective(1.0, 1.0, 100.0)).id();
+        scene.add_default_lights();
+        scene.node_mut(ground).set_position(place);
+        assert_eq!(scene.explain(ground, camera, Viewport::new(0, 0, 800, 480)).unwrap(), expected);
     }
 }

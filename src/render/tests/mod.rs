@@ -69,7 +69,11 @@ impl Rig {
         self.gl.take_draws()
     }
 
-    fn add_cube(&mut self, material: &Material) -> NodeMut<'_> {
+    pub fn preload(&mut self) {
+        self.renderer.preload(&mut self.scene).unwrap();
+    }
+
+    pub fn add_cube(&mut self, material: &Material) -> NodeMut<'_> {
         self.scene.add_mesh(&Mesh::cube(1.0), material)
     }
 
@@ -120,7 +124,7 @@ impl Rig {
     }
 }
 
-fn gradient(width: u32, height: u32) -> Texture {
+pub(crate) fn gradient(width: u32, height: u32) -> Texture {
     let color = |x, y| Color::rgb(x as f32 / width as f32, y as f32 / height as f32, 0.0);
     Texture::from_fn(width, height, color).unwrap()
 }

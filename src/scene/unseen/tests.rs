@@ -1,5 +1,4 @@
 use super::Unseen::{self, *};
-use crate::outdoors::{Heightmap, Terrain};
 use crate::*;
 
 /// A lit cube, 5 m ahead of a camera, under a parent.
@@ -195,17 +194,4 @@ fn every_reason_is_given_and_a_group_is_seen_if_any_member_is() {
     let mut other = stage.scene.add_mesh(&Mesh::cube(1.0), &Material::unlit(Color::RED));
     other.set_position(Vec3::NEG_Z * 5.0).set_parent(stage.parent, Keep::Local).unwrap();
     assert_eq!(stage.of(stage.parent), []);
-}
-
-#[test]
-fn terrain_is_explained_as_a_mesh_is() {
-    let level = Heightmap::from_fn(9, 9, |_, _| 0.0).unwrap();
-    let terrain = Terrain::new(&level, Vec3::new(20.0, 1.0, 20.0)).unwrap();
-    for (place, expected) in
-        [(Vec3::NEG_Y, &[][..]), (Vec3::Y, &[FacingAway]), (Vec3::Z * 50.0, &[OutsideView])]
-    {
-        let mut stage = Stage::new();
-        let ground = stage.scene.add_terrain(&terrain).set_position(place).id();
-        assert_eq!(stage.of(ground), expected);
-    }
 }
