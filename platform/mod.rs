@@ -9,6 +9,7 @@ pub(crate) mod input;
 #[cfg(all(target_arch = "arm", target_env = "gnu", target_abi = "eabi"))]
 mod old_glibc;
 pub(crate) mod rescue;
+pub(crate) mod storage;
 
 /// Something that keeps a display or a device from working.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]

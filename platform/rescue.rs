@@ -13,7 +13,7 @@ pub(crate) mod tests;
 
 type Undo = Box<dyn Fn() + Send + Sync>;
 
-/// Enough for a console, a terminal, a screen and two nubs, twice over.
+/// Enough for a console, a terminal, a screen, two nubs and three outputs, twice over.
 static PENDING: [AtomicPtr<Undo>; 16] = [const { AtomicPtr::new(ptr::null_mut()) }; 16];
 
 /// The threads that are in the middle of undoing something.
@@ -140,7 +140,21 @@ fn die_of(signal: c_int) {
     }
 }
 
+fn is_ours(signal: c_int) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, the pointer is to a local, and the call is
+    // async-signal-safe.
+    unsafe {
+        let mut current: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut current);
+        [on_signal as *const () as usize, libc::SIG_DFL].contains(&current.sa_sigaction)
+    }
+}
+
 extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
+    // A handler that was added later may call this one, as signal-hook's does. The signal is its.
+    if !FAULTS.contains(&signal) && !is_ours(signal) {
+        return;
+    }
     undo_all();
     // SAFETY: with SA_SIGINFO the kernel passes a valid `info`.
     let is_real_fault = unsafe { (*info).si_code } > 0;

@@ -133,3 +133,18 @@ fn an_ignored_signal_and_a_forked_childs_death_undo_nothing() {
     }
     assert_eq!(marks_and_status(""), (0, 7));
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_later_handler_that_calls_ours_keeps_the_process_alive() {
+    if child_ending().is_some() {
+        let _rescue = marking(|| {});
+        signal_hook::flag::register(libc::SIGTERM, std::sync::Arc::default()).unwrap();
+        // SAFETY: neither takes a pointer.
+        unsafe {
+            libc::raise(libc::SIGTERM);
+            libc::_exit(7);
+        }
+    }
+    assert_eq!(marks_and_status(""), (0, 7));
+}

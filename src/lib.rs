@@ -91,6 +91,7 @@ pub use import::Model;
 pub use math::{Bounds, Plane, Ray};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
 pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
+pub use platform::storage::{FileKind, OutputFile};
 pub use render::{Canvas, Clear, Stats, View};
 pub use scene::{
     Aim, Animation, Animator, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node,

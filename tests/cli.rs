@@ -4,7 +4,9 @@
 
 mod support;
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 use support::{BACKENDS, assert_pixel, built, run_headless};
 use tempfile::TempDir;
@@ -92,6 +94,55 @@ fn a_missing_file_camera_or_folder_exits_1_with_cause_and_remedy() {
         ("view model.gltf --screenshot lost/a.png", "lost/a.png"),
     ] {
         assert_fails(&mut palmlight(&folder, arguments), 1, &[cause, "remedy: "]);
+    }
+}
+
+/// Each file's name and bytes.
+fn contents(folder: &TempDir) -> BTreeMap<PathBuf, Vec<u8>> {
+    let paths = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect()
+}
+
+#[test]
+fn an_output_over_a_file_of_another_kind_is_refused_before_the_display_opens() {
+    let folder = folder_with_model();
+    fs::write(folder.path().join("short"), "hi\n").unwrap();
+    let before = contents(&folder);
+    for option in ["--screenshot", "--stats", "--record"] {
+        for file in ["model.gltf", "model.bin", "short"] {
+            let mut view = palmlight(&folder, &format!("view model.gltf {option} {file}"));
+            view.env("PALMLIGHT_EGL_LIBRARY", "./lost.so");
+            assert_fails(&mut view, 2, &[file, "holds something other"]);
+        }
+    }
+    assert_eq!(contents(&folder), before);
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_run_replaces_its_own_files_and_a_full_disk_leaves_them_whole() {
+    let folder = folder_with_model();
+    let view = "view model.gltf --display headless --frames 1";
+    let outputs = ["--screenshot a", "--stats b", "--record c"];
+    for _ in 0..2 {
+        let mut command = palmlight(&folder, &format!("{view} {}", outputs.join(" ")));
+        assert!(command.status().unwrap().success());
+    }
+    let before = contents(&folder);
+    assert_eq!(before.len(), 5);
+    // A write past the limit fails if the signal is ignored, and otherwise kills the process.
+    for trap in ["trap '' XFSZ", ":"] {
+        for output in outputs {
+            let command = palmlight(&folder, &format!("{view} --size 64x64 {output}"));
+            let script = format!(r#"{trap}; exec prlimit --fsize=16 --core=0 "$@""#);
+            let mut limited = Command::new("sh");
+            limited.args(["-c", &script, "sh"]).arg(command.get_program()).args(command.get_args());
+            limited.current_dir(&folder).env("MESA_SHADER_CACHE_DISABLE", "true");
+            let ended = limited.output().unwrap();
+            let has_said = String::from_utf8_lossy(&ended.stderr).contains("cannot write");
+            assert!(!ended.status.success() && has_said == (trap != ":"), "{ended:?}");
+            assert!(contents(&folder) == before, "{trap} {output}");
+        }
     }
 }
 

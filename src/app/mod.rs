@@ -231,10 +231,11 @@ impl App {
     }
 
     fn save_outputs(&mut self) -> Result<()> {
-        if let Some(path) = &self.options.screenshot {
-            outputs::save_picture(path, &self.renderer.read_screen())?;
-        }
-        let Some(path) = &self.options.stats else { return Ok(()) };
+        let picture = match &self.options.screenshot {
+            Some(path) => outputs::save_picture(path, &self.renderer.read_screen()),
+            None => Ok(()),
+        };
+        let Some(path) = &self.options.stats else { return picture };
         let is_broken = |cost: &Cost| self.notices.broken.contains(cost);
         let report = outputs::Report {
             backend: self.backend().to_string(),
@@ -246,7 +247,7 @@ impl App {
             peak: self.peak_stats,
             last_frame: self.last_stats,
         };
-        outputs::save_report(path, &report)
+        picture.and(outputs::save_report(path, &report))
     }
 
     fn panel(&self) -> Panel {

@@ -1,7 +1,9 @@
 //! The run options that every game has, and how their text is read.
 
-use super::Profile;
-use crate::{Backend, ColorBits, DisplayKind, Error, ErrorKind, Result, Rotation, WindowMode};
+use super::{Profile, outputs, recording};
+use crate::{
+    Backend, ColorBits, DisplayKind, Error, ErrorKind, FileKind, Result, Rotation, WindowMode,
+};
 use glam::UVec2;
 use std::ffi::OsStr;
 use std::num::{NonZeroU32, NonZeroU64};
@@ -207,6 +209,16 @@ impl RunOption {
     /// One line on what it does.
     pub fn help(&self) -> &'static str {
         self.help
+    }
+
+    /// The kind of file that a run writes, if its value names one.
+    pub fn output(&self) -> Option<FileKind> {
+        match self.name {
+            "screenshot" => Some(outputs::PICTURE),
+            "stats" => Some(outputs::REPORT),
+            "record" => Some(recording::RECORDING),
+            _ => None,
+        }
     }
 
     /// `source` names the flag or the variable, for the message.

@@ -1,11 +1,20 @@
 //! The files that a run leaves: its screenshot and its statistics.
 
 use super::options::Options;
-use crate::{Error, ErrorKind, Result, Stats};
+use super::recording::RECORDING;
+use crate::platform::storage::unwritable;
+use crate::{Error, ErrorKind, FileKind, OutputFile, Result, Stats};
 use image::RgbImage;
-use std::fmt::Display;
-use std::fs;
 use std::path::Path;
+
+pub(super) const PICTURE: FileKind =
+    FileKind::new("a PNG picture", |start| start.starts_with(b"\x89PNG\r\n\x1a\n"));
+
+/// A glTF file is JSON too, so the keys tell.
+pub(super) const REPORT: FileKind = FileKind::new("a run's statistics", |start| {
+    let has = |key: &[u8]| start.windows(key.len()).any(|window| window == key);
+    start.starts_with(b"{") && has(b"\"backend\"") && has(b"\"draw_calls\"")
+});
 
 #[derive(serde::Serialize)]
 pub(super) struct Report {
@@ -32,23 +41,15 @@ struct Figures {
     gpu_bytes: u64,
 }
 
-pub(super) fn unwritable(path: &Path, cause: impl Display) -> Error {
-    let remedy = "name a file in a folder that exists and that you can write to";
-    Error::new(ErrorKind::Io, format!("cannot write {}: {cause}", path.display()), remedy)
-}
-
 /// So that a mistyped path shows before the run, and so that no file of a run takes another's place.
 pub(super) fn check_paths(
     Options { screenshot, stats, record, replay, .. }: &Options,
 ) -> Result<()> {
     let mut taken: Vec<_> = replay.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    for path in [screenshot, stats, record].into_iter().flatten() {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let folder = folder.unwrap_or(".".as_ref()).canonicalize();
-        let new =
-            folder.map_err(|e| unwritable(path, e))?.join(path.file_name().unwrap_or_default());
-        let whole = path.canonicalize().unwrap_or(new);
-        if taken.contains(&whole) && !whole.starts_with("/dev") {
+    for (path, kind) in [(screenshot, PICTURE), (stats, REPORT), (record, RECORDING)] {
+        let Some(path) = path else { continue };
+        let Some(whole) = OutputFile::check(path, kind)? else { continue };
+        if taken.contains(&whole) {
             let cause = format!("two run options name the file {}", path.display());
             return Err(Error::new(ErrorKind::Usage, cause, "give each a file of its own"));
         }
@@ -64,11 +65,11 @@ pub(super) fn save_picture(path: &Path, picture: &RgbImage) -> Result<()> {
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     let encoded = encoder.write_header().and_then(|mut writer| writer.write_image_data(picture));
-    encoded.map_err(|error| unwritable(path, error))?;
-    fs::write(path, png).map_err(|error| unwritable(path, error))
+    encoded.map_err(|error| unwritable(path, &error))?;
+    OutputFile::write(path, PICTURE, &png)
 }
 
 pub(super) fn save_report(path: &Path, report: &Report) -> Result<()> {
-    let json = serde_json::to_string_pretty(report).map_err(|error| unwritable(path, error))?;
-    fs::write(path, json + "\n").map_err(|error| unwritable(path, error))
+    let json = serde_json::to_string_pretty(report).map_err(|error| unwritable(path, &error))?;
+    OutputFile::write(path, REPORT, (json + "\n").as_bytes())
 }

@@ -108,6 +108,10 @@ fn the_output_is_never_one_of_the_inputs() {
     }
     bench.assert_refused(&["my-game", "--assets", "."], &["hold itself"]);
     bench.assert_refused(&["my-game", "--output", "./my-game"], &["would replace"]);
+    bench.write("notes", "mine");
+    let output = bench.command(&["my-game", "--output", "notes"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("other than a gzip archive"));
+    assert_eq!(fs::read(bench.path("notes")).unwrap(), b"mine");
     bench.assert_refused(&["my-game", "--output", "alias"], &["not a plain file"]);
     assert_eq!(bench.path("assets").read_dir().unwrap().count(), 1);
     bench.write("other/assets", PI.bytes());

@@ -221,10 +221,30 @@ fn a_killed_game_with_the_library_in_it_is_asked_to_restore_the_console() {
 
 #[test]
 #[ignore = "needs sshd"]
-fn a_file_that_cannot_be_written_here_does_not_cost_the_others() {
+fn a_file_that_cannot_be_written_here_stops_the_run_before_it_starts() {
     let desk = Desk::new("echo 1 | tee $PALMLIGHT_SCREENSHOT $PALMLIGHT_RECORD");
-    let mut command = desk.run(&["--screenshot=absent/a.png", "--record=race", "game"]);
-    assert_fails(&mut command, 1, "cannot write absent/a.png");
+    desk.write("notes", "mine");
+    for (options, status, message) in [
+        (["--screenshot=absent/a.png", "--record=race"], 1, "cannot write absent/a.png"),
+        (["--screenshot=a.png", "--record=notes"], 2, "notes holds something other"),
+        (["--screenshot=a.png", "--record=./a.png"], 2, "two run options"),
+    ] {
+        assert_fails(desk.run(&options).arg("game"), status, message);
+        assert!(!desk.there("game").exists());
+    }
+    assert_eq!(fs::read(desk.here("notes")).unwrap(), b"mine");
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_file_that_cannot_be_written_at_the_end_does_not_cost_the_others() {
+    let desk = Desk::new("");
+    let folder = desk.here("shots");
+    let game = format!("rmdir {folder:?}; echo 1 | tee $PALMLIGHT_SCREENSHOT $PALMLIGHT_RECORD");
+    write_program(&desk.here("game"), &game);
+    fs::create_dir(folder).unwrap();
+    let mut command = desk.run(&["--screenshot=shots/a.png", "--record=race", "game"]);
+    assert_fails(&mut command, 1, "cannot write shots/a.png");
     assert_eq!(fs::read(desk.here("race")).unwrap(), b"1\n");
 }
 
@@ -245,9 +265,11 @@ fn a_replay_goes_over_and_the_files_that_the_game_wrote_come_back() {
     assert!(fs::read(desk.here(AWKWARD)).unwrap() == bytes);
     assert_eq!(fs::read(desk.here("s.json")).unwrap(), b"{}\n");
 
-    desk.write("s.json", "mine");
+    let older = r#"{"backend": "gles1", "draw_calls": 1}"#;
+    desk.write("s.json", older);
+    fs::remove_file(desk.here(AWKWARD)).unwrap();
     printed(desk.run(&["game", "no-stats"]).envs(files));
-    assert_eq!(fs::read(desk.here("s.json")).unwrap(), b"mine");
+    assert_eq!(fs::read_to_string(desk.here("s.json")).unwrap(), older);
 }
 
 #[test]

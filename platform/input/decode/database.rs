@@ -4,7 +4,6 @@ use super::mapping::{Mapping, Source, Target};
 use super::sdl_line::{Line, guid_words};
 use super::{Capabilities, Identity, PandoraPart, conventions};
 use crate::platform::input::PadButton::{Down, East, Left, Right, South, Up};
-use encoding::{DecoderTrap, all::UTF_8};
 use evdev::BusType;
 use std::cmp::Reverse;
 
@@ -17,8 +16,17 @@ pub(crate) struct Database {
 impl Database {
     /// Adds the good lines, and says what is wrong with each of the others.
     pub fn add(&mut self, source: &str, bytes: &[u8]) -> Vec<String> {
-        let (text, _) = encoding::decode(bytes, DecoderTrap::Replace, UTF_8);
-        let text = text.expect("bad bytes are replaced");
+        let utf16 = |order: fn([u8; 2]) -> u16| {
+            String::from_utf16_lossy(&Vec::from_iter(
+                bytes.as_chunks().0.iter().copied().map(order),
+            ))
+        };
+        // Notepad and PowerShell write UTF-16, with a byte order mark.
+        let text = match bytes {
+            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes).into(),
+            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes).into(),
+            _ => String::from_utf8_lossy(bytes),
+        };
         let mut faults = Vec::new();
         for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
             // Files that were joined have a byte order mark in the middle.

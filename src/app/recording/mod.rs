@@ -9,7 +9,7 @@ mod tests;
 use crate::scene::Digest;
 use crate::{Result, Scene};
 pub(super) use format::Turn;
-pub(super) use recorder::Recorder;
+pub(super) use recorder::{RECORDING, Recorder};
 pub(super) use replay::Replay;
 
 /// A run's recording and its replay, either of which it may lack.

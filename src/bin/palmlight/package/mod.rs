@@ -16,13 +16,11 @@ use crate::{Failure, print};
 use binary::Binary;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use contents::Contents;
-use palmlight::RunOption;
+use palmlight::{OutputFile, RunOption};
 use project::Project;
 use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
-use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{self, Path, PathBuf};
+use std::{fs, io};
 use target::Target;
 
 /// What a package says of its game.
@@ -102,12 +100,16 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         Target::PortMaster => portmaster::complete(&mut contents, &game),
         Target::Pandora => pandora::complete(&mut contents, &game),
     }?;
-    let write = |file: &mut File| match target {
-        Target::Pi => pi::write(file, &contents, &game),
-        Target::PortMaster => portmaster::write(file, &contents, &game),
-        Target::Pandora => pandora::write(file, &contents, &game),
+    let folder = resolved.parent().unwrap_or(&resolved);
+    fs::create_dir_all(folder).map_err(|error| cannot_write(output, error))?;
+    let mut package = OutputFile::create(&resolved, target.file_kind())?;
+    let write = match target {
+        Target::Pi => pi::write,
+        Target::PortMaster => portmaster::write,
+        Target::Pandora => pandora::write,
     };
-    replace(&resolved, write).map_err(|error| cannot_write(output, error))?;
+    write(package.file(), &contents, &game).map_err(|error| cannot_write(output, error))?;
+    package.commit()?;
     if !game.binary.can_restore {
         eprintln!(
             "palmlight: {source:?} was not built on Palmlight, so its launcher cannot restore \
@@ -183,8 +185,18 @@ fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
+/// For an element or an attribute. A parser would turn a bare line end in the latter into a space.
 fn xml(text: &str) -> String {
-    xml::escape::escape_str_attribute(text).into_owned()
+    let references = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('"', "&quot;"),
+        ('\'', "&apos;"),
+        ('\n', "&#xA;"),
+        ('\r', "&#xD;"),
+    ];
+    references.iter().fold(text.into(), |text, &(mark, reference)| text.replace(mark, reference))
 }
 
 fn is_same(path: &Path, resolved: &Path) -> bool {
@@ -201,18 +213,6 @@ fn resolve(output: &Path) -> io::Result<PathBuf> {
     let mut resolved = existing.canonicalize()?;
     resolved.extend(output.components().skip(existing.components().count()));
     Ok(resolved)
-}
-
-/// Writes beside the output and then renames, so that a failure leaves an older package whole.
-fn replace(output: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let folder = output.parent().unwrap_or(output);
-    fs::create_dir_all(folder)?;
-    let mut draft =
-        tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
-    write(draft.as_file_mut())?;
-    draft.as_file().sync_all()?;
-    draft.persist(output)?;
-    Ok(())
 }
 
 fn cannot_write(output: &Path, error: io::Error) -> Failure {

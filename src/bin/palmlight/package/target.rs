@@ -1,6 +1,7 @@
 //! The kinds of package, and the builds that each one's devices run.
 
 use clap::{ValueEnum, builder::PossibleValue};
+use palmlight::FileKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -57,6 +58,16 @@ impl Target {
             advice += &format!("\n  or, with `{device}` there, for {triple}");
         }
         advice
+    }
+
+    pub fn file_kind(self) -> FileKind {
+        match self {
+            Self::Pi => FileKind::new("a gzip archive", |start| start.starts_with(b"\x1f\x8b")),
+            Self::PortMaster => {
+                FileKind::new("a zip archive", |start| start.starts_with(b"PK\x03\x04"))
+            }
+            Self::Pandora => FileKind::new("a PND", |start| start.starts_with(b"hsqs")),
+        }
     }
 
     pub fn file_name(self, name: &str) -> String {

@@ -7,7 +7,7 @@ use crate::Failure;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use contents::{Contents, Update};
 use link::{Link, PATIENCE, Script};
-use palmlight::RunOption;
+use palmlight::{FileKind, OutputFile, RunOption};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
@@ -18,8 +18,6 @@ use std::{env, fs, io};
 /// Within the game's folder on the device: the list of contents, and the files of run options.
 const OWN_FOLDER: &str = ".palmlight";
 const READ_BY_THE_GAME: [&str; 1] = ["PALMLIGHT_REPLAY"];
-const WRITTEN_BY_THE_GAME: [&str; 3] =
-    ["PALMLIGHT_SCREENSHOT", "PALMLIGHT_STATS", "PALMLIGHT_RECORD"];
 
 pub fn command() -> Command {
     let option = |name: &'static str, value: &'static str, help: &'static str| {
@@ -90,6 +88,33 @@ fn relocate(settings: &mut BTreeMap<String, OsString>, name: &str) -> Option<(Pa
     Some((here, there))
 }
 
+/// A file that the game writes on the device, and that comes back.
+struct Returning {
+    here: PathBuf,
+    there: PathBuf,
+    kind: FileKind,
+}
+
+/// Checked now, since the game sees only their paths on the device. `taken` are files that it reads.
+fn results(
+    settings: &mut BTreeMap<String, OsString>,
+    mut taken: Vec<PathBuf>,
+) -> Result<Vec<Returning>, Failure> {
+    let mut results = Vec::new();
+    for option in RunOption::ALL {
+        let Some(kind) = option.output() else { continue };
+        let Some((here, there)) = relocate(settings, &option.variable()) else { continue };
+        let resolved = OutputFile::check(&here, kind)?;
+        if resolved.as_ref().is_some_and(|resolved| taken.contains(resolved)) {
+            let cause = format!("two run options name the file {here:?}");
+            return Err(Failure::Usage(format!("{cause}\n  remedy: give each a file of its own")));
+        }
+        taken.extend(resolved);
+        results.push(Returning { here, there, kind });
+    }
+    Ok(results)
+}
+
 fn assets(arguments: &ArgMatches) -> Result<Option<PathBuf>, Failure> {
     match arguments.get_one::<OsString>("assets").map(PathBuf::from) {
         Some(named) if named.is_dir() => Ok(Some(named)),
@@ -142,11 +167,12 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
         contents.add(&assets, "assets".as_ref())?;
     }
     let mut settings = settings(arguments);
+    let mut taken = Vec::new();
     for (here, there) in READ_BY_THE_GAME.iter().filter_map(|name| relocate(&mut settings, name)) {
         contents.add(&here, &there)?;
+        taken.extend(here.canonicalize());
     }
-    let results: Vec<_> =
-        WRITTEN_BY_THE_GAME.iter().filter_map(|name| relocate(&mut settings, name)).collect();
+    let results = results(&mut settings, taken)?;
 
     let games = Path::new(arguments.get_one::<OsString>("device-dir").expect("it has a default"));
     // By package, so that its examples and tests share one copy of the assets.
@@ -161,7 +187,7 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
         failed("cannot reach", "check that ssh logs in there, and that --device-dir can be written")
     })?;
     let update = contents.update(&list)?;
-    link.run(&script(&update, &settings, &game, restorer, results.iter().map(|(_, there)| there)))
+    link.run(&script(&update, &settings, &game, restorer, results.iter().map(|file| &file.there)))
         .and_then(|()| link.reply())
         .and_then(|_| link.send(&update.archive))
         .and_then(|()| link.reply())
@@ -177,13 +203,12 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
     link.play(&mut io::stdout()).map_err(lost)?;
     let status = String::from_utf8_lossy(&link.reply().map_err(lost)?).parse().unwrap_or(u8::MAX);
     let mut outcome = Ok(ExitCode::from(status));
-    for (here, _) in &results {
+    for Returning { here, kind, .. } in &results {
         let bytes = link.reply().map_err(lost)?;
         if !bytes.is_empty()
-            && let Err(error) = fs::write(here, bytes)
+            && let Err(error) = OutputFile::write(here, *kind, &bytes)
         {
-            outcome =
-                Err(Failure::new(&format!("cannot write {}: {error}", here.display()), &fetch));
+            outcome = Err(Failure::new(error.reason(), &fetch));
         }
     }
     outcome
