@@ -6,6 +6,7 @@
 pub(crate) mod display;
 mod folder;
 pub(crate) mod input;
+pub(crate) mod memory;
 #[cfg(all(target_arch = "arm", target_env = "gnu", target_abi = "eabi"))]
 mod old_glibc;
 pub(crate) mod rescue;

@@ -19,7 +19,7 @@
 //! through [`NodeMut`]. A node carries a [`Mesh`] with its [`Material`] and [`Texture`]s, a
 //! [`Light`] or a [`Camera`]. Those are cheap shared values that need no GL, so any thread can
 //! make them. A [`Model`] brings a whole glTF or OBJ file of them, and an [`Animator`] plays its
-//! animations.
+//! animations. [`Extras`] hold what the artist wrote on its parts, and a [`Loader`] sets limits.
 //!
 //! [`Frame::draw`] culls, batches and draws a scene. A [`View`] sends the picture to a viewport, a
 //! texture or a mirror instead, and a [`Canvas`] draws from matrix stacks, with no scene.
@@ -52,7 +52,8 @@
 //! # Features
 //!
 //! All are on by default: the back ends `gles1` and `gles2`; `x11`, for a window on the desktop;
-//! the model formats `gltf` and `obj`; `physics`; and `cli`, the `palmlight` command.
+//! the model formats `gltf` and `obj`; the compressions `meshopt`, `draco` and `webp`; `physics`;
+//! and `cli`, the `palmlight` command.
 
 #![deny(unsafe_code)]
 
@@ -62,6 +63,7 @@ mod platform;
 
 mod app;
 mod error;
+mod extras;
 mod graphics;
 mod import;
 #[allow(unsafe_code)]
@@ -82,12 +84,13 @@ pub use app::{
     Action, App, Binding, Button, Config, Diagnosis, Frame, Input, Pad, Profile, RunOption, Touch,
 };
 pub use error::{Error, ErrorKind, Result};
+pub use extras::Extras;
 pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 pub use graphics::{
     AlphaMode, Color, Combine, Filter, Geometry, Layer, LayerSlot, Material, Mesh, Mipmaps, Sides,
     Texture, Topology, UvSource, Wrap,
 };
-pub use import::Model;
+pub use import::{Loader, Model};
 pub use math::{Bounds, Plane, Ray};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
 pub use platform::input::{Key, MouseButton, PadAxis, PadButton};

@@ -181,7 +181,7 @@ fn a_damaged_file_exits_with_its_name_and_the_cause() {
         ("i.gltf", gltf_with("/accessors/0", "count", json!(4_000_000_000u64)), "4000000000"),
         ("j.glb", nan, "NaN"),
         ("j.obj", obj("v 0 nan 0\nf 1 2 4"), "NaN"),
-        ("k.gltf", gltf_with("", "extensionsRequired", json!([draco])), draco),
+        ("k.gltf", gltf_with("", "extensionsRequired", json!([basis])), basis),
         ("l.gltf", gltf_with("", "images", json!([{"uri": data_uri(png)}])), "60000x60000"),
     ]);
 }

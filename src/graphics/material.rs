@@ -1,6 +1,7 @@
 //! Materials: how a surface takes light, textures and transparency.
 
 use super::{Color, Texture};
+use crate::Extras;
 use glam::Affine2;
 use std::sync::Arc;
 
@@ -153,6 +154,7 @@ pub(crate) struct Surface {
     pub alpha_mode: AlphaMode,
     pub sides: Sides,
     pub point_size: f32,
+    pub extras: Extras,
 }
 
 impl Surface {
@@ -168,6 +170,7 @@ impl Surface {
             alpha_mode: AlphaMode::Opaque,
             sides: Sides::Front,
             point_size: 1.0,
+            extras: Extras::default(),
         }
     }
 }
@@ -279,6 +282,16 @@ impl Material {
     /// Which faces are drawn.
     pub fn sides(&self) -> Sides {
         self.0.sides
+    }
+
+    /// What its model's file says of it.
+    pub fn extras(&self) -> &Extras {
+        &self.0.extras
+    }
+
+    #[cfg(feature = "gltf")]
+    pub(crate) fn with_extras(self, extras: Extras) -> Self {
+        self.with(|surface| surface.extras = extras)
     }
 
     pub(crate) fn surface(&self) -> &Surface {

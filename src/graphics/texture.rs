@@ -91,7 +91,12 @@ impl Texture {
             let cause = format!("a {width}x{height} texture was given {given} bytes");
             Error::argument(cause, format!("give {wanted}: red, green, blue and alpha"))
         })?;
-        Ok(Self::new(Content::Pixels(Arc::new(image)), Wrap::Repeat, Mipmaps::Linear))
+        Ok(Self::from_image(image))
+    }
+
+    /// Its size has been checked.
+    pub(crate) fn from_image(image: RgbaImage) -> Self {
+        Self::new(Content::Pixels(Arc::new(image)), Wrap::Repeat, Mipmaps::Linear)
     }
 
     /// A texture from the colour at each `(x, y)`, counted from the top left.

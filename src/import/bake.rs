@@ -2,11 +2,11 @@
 
 use super::budget::Budget;
 use crate::graphics::Content;
-use crate::{AlphaMode, Color, Result, Texture};
+use crate::{AlphaMode, Result, Texture};
 use glam::UVec2;
 use image::{Pixel, Rgba, RgbaImage};
 
-fn pixels(texture: &Texture) -> &RgbaImage {
+pub(super) fn pixels(texture: &Texture) -> &RgbaImage {
     match texture.content() {
         Content::Pixels(pixels) => pixels,
         Content::Target(_) => unreachable!("a file holds no render target"),
@@ -22,15 +22,8 @@ fn paint(
     Texture::from_rgba(size.x, size.y, RgbaImage::from_fn(size.x, size.y, pixel).into_raw())
 }
 
-pub(super) fn has_alpha(texture: &Texture) -> bool {
-    pixels(texture).pixels().any(|pixel| pixel[3] < u8::MAX)
-}
-
-/// An opaque copy that is multiplied by a colour.
-pub(super) fn tinted(texture: &Texture, tint: Color, budget: &mut Budget) -> Result<Texture> {
-    let (source, tint) = (pixels(texture), Rgba(tint.bytes()).to_rgb());
-    let product = |a, b| ((u16::from(a) * u16::from(b) + 127) / 255) as u8;
-    paint(texture.size(), budget, |x, y| source[(x, y)].to_rgb().map2(&tint, product).to_rgba())
+pub(super) fn has_alpha(image: &RgbaImage) -> bool {
+    image.pixels().any(|pixel| pixel[3] < u8::MAX)
 }
 
 /// A copy of `color`, or white, that is as opaque as `mask`, and the mode that suits it.
@@ -45,7 +38,7 @@ pub(super) fn masked(
         let at = UVec2::new(x, y) * Texture::size(texture) / size;
         pixels(texture)[(at.x, at.y)]
     };
-    let has_alpha = has_alpha(mask);
+    let has_alpha = has_alpha(pixels(mask));
     let mut translucent = 0;
     let texture = paint(size, budget, |x, y| {
         let Rgba([r, g, b, _]) = color.map_or(Rgba([u8::MAX; 4]), |color| stretched(color, x, y));
@@ -68,13 +61,6 @@ mod tests {
     }
 
     #[test]
-    fn a_tint_multiplies_each_channel_and_drops_alpha() {
-        let tint = Color::rgb(1.0, 0.2, 0.0);
-        let baked = tinted(&row(&[[200, 100, 50, 7]]), tint, &mut Budget::default()).unwrap();
-        assert_eq!(pixels(&baked).as_raw(), &[200, 20, 0, 255]);
-    }
-
-    #[test]
     fn a_mask_gives_its_alpha_or_else_its_brightness_at_the_larger_size() {
         let red = row(&[[255, 0, 0, 255]]);
         for (color, mask, expected, mode) in [
@@ -91,7 +77,7 @@ mod tests {
                 AlphaMode::Blend,
             ),
         ] {
-            let baked = masked(color, &row(&mask), &mut Budget::default()).unwrap();
+            let baked = masked(color, &row(&mask), &mut Budget::new(None)).unwrap();
             assert_eq!((&pixels(&baked.0).as_raw()[..], baked.1), (expected.as_flattened(), mode));
         }
     }

@@ -1,26 +1,74 @@
 //! Holds one load to limits of memory and work, so that a small file cannot ask for much of either.
 
 use super::too_large;
-use crate::Result;
+use crate::platform::memory;
+use crate::{Error, ErrorKind, Result};
+use rustc_hash::FxHashMap;
+use std::hash::Hash;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Half of a 1 GB address space: the rest is for the program, and for what estimates miss.
-const MAX_MIB: u64 = 512;
+/// The most that a load gets by default, however large the machine.
+const DEFAULT_LIMIT: u64 = 512 << 20;
 /// A step is about a nanosecond's work on a desktop.
 const MAX_STEPS: u64 = 1 << 32;
+/// The machine is asked again each time that a load has grown by this much.
+const GRANT: u64 = 1 << 20;
+/// For the allocator's own needs, and for what is too small to count.
+const SLACK: u64 = 2 << 20;
 
-#[derive(Default)]
+/// The latest grant of each load in progress, which the machine's figures may not show yet.
+static OUTSTANDING: AtomicUsize = AtomicUsize::new(0);
+
 pub(super) struct Budget {
+    limit: u64,
     bytes: u64,
+    /// `bytes` may rise to this before the machine is asked again.
+    granted: u64,
+    /// Its share of `OUTSTANDING`.
+    outstanding: usize,
     steps: u64,
 }
 
+/// The limit of a load that starts now. The default leaves a quarter for drawing what is loaded.
+pub(super) fn memory_limit(chosen: Option<usize>) -> u64 {
+    let available = memory::available();
+    chosen.map_or(DEFAULT_LIMIT.min(available / 4 * 3), |chosen| available.min(chosen as u64))
+}
+
 impl Budget {
+    pub fn new(limit: Option<usize>) -> Self {
+        Self { limit: memory_limit(limit), bytes: 0, granted: GRANT, outstanding: 0, steps: 0 }
+    }
+
+    /// Fails if so much more would pass the limit. It spares work that would be refused halfway.
+    pub fn check(&self, bytes: u64) -> Result<()> {
+        if self.bytes.saturating_add(bytes) > self.limit {
+            return Err(past_memory_limit(self.limit));
+        }
+        Ok(())
+    }
+
     /// To be called before memory is taken.
     pub fn reserve(&mut self, bytes: u64) -> Result<()> {
-        self.bytes = self.bytes.saturating_add(bytes);
-        if self.bytes > MAX_MIB << 20 {
-            return Err(too_large(format!("loading it is past the memory limit of {MAX_MIB} MiB")));
+        self.check(bytes)?;
+        if self.bytes + bytes > self.granted {
+            self.ask_machine(bytes + GRANT)?;
         }
+        self.bytes += bytes;
+        Ok(())
+    }
+
+    /// Other loads, and the rest of the machine, take memory while this one runs.
+    #[cold]
+    fn ask_machine(&mut self, bytes: u64) -> Result<()> {
+        OUTSTANDING.fetch_sub(self.outstanding, Ordering::SeqCst);
+        self.outstanding = bytes as usize;
+        let others = OUTSTANDING.fetch_add(self.outstanding, Ordering::SeqCst) as u64;
+        let left = memory::available().saturating_sub(others + SLACK);
+        if bytes > left {
+            return Err(past_memory_limit(self.bytes + left));
+        }
+        self.granted = self.bytes + bytes;
         Ok(())
     }
 
@@ -29,14 +77,52 @@ impl Budget {
         self.reserve(count as u64 * size_of::<T>() as u64)
     }
 
-    /// Room for `count` more in a list that doubles as it grows.
+    /// Room for `count` more in a short list that doubles, and is copied as it does.
     pub fn reserve_growth<T>(&mut self, count: usize) -> Result<()> {
-        self.reserve_for::<[T; 2]>(count)
+        self.reserve_for::<[T; 3]>(count)
+    }
+
+    /// Makes room for `more` values in a list that grows through this call alone.
+    #[inline]
+    pub fn grow<T>(&mut self, list: &mut Vec<T>, more: usize) -> Result<()> {
+        let (old, needed) = (list.capacity(), list.len() + more);
+        if needed > old {
+            let new = needed.max(old + old / 2);
+            self.reserve_for::<T>(new)?;
+            list.reserve_exact(new - list.len());
+            self.release((old * size_of::<T>()) as u64);
+        }
+        Ok(())
+    }
+
+    pub fn push<T>(&mut self, list: &mut Vec<T>, value: T) -> Result<()> {
+        self.grow(list, 1).map(|()| list.push(value))
+    }
+
+    /// Gives back the room of a list that grew through [`Self::grow`].
+    pub fn free<T>(&mut self, list: Vec<T>) {
+        self.release((list.capacity() * size_of::<T>()) as u64);
+    }
+
+    /// Makes room for one more entry in a map that grows through this call alone.
+    pub fn grow_map<K: Eq + Hash, V>(&mut self, map: &mut FxHashMap<K, V>) -> Result<()> {
+        let old = map.capacity();
+        if map.len() == old {
+            self.reserve(table_bytes::<(K, V)>(old + 1))?;
+            map.reserve(1);
+            self.release(table_bytes::<(K, V)>(old));
+        }
+        Ok(())
+    }
+
+    pub fn free_map<K, V>(&mut self, map: FxHashMap<K, V>) {
+        self.release(table_bytes::<(K, V)>(map.capacity()));
     }
 
     /// Gives back what was reserved for a while.
     pub fn release(&mut self, bytes: u64) {
-        self.bytes -= bytes;
+        let bytes = bytes.min(self.bytes);
+        (self.bytes, self.granted) = (self.bytes - bytes, self.granted - bytes);
     }
 
     /// For work that takes no memory and that a file can ask for again and again.
@@ -47,4 +133,26 @@ impl Budget {
         }
         Ok(())
     }
+}
+
+impl Drop for Budget {
+    fn drop(&mut self) {
+        OUTSTANDING.fetch_sub(self.outstanding, Ordering::SeqCst);
+    }
+}
+
+/// A hash table has a power of two of buckets, at most seven eighths full, and a byte more for each.
+fn table_bytes<T>(entries: usize) -> u64 {
+    let buckets = match entries as u64 {
+        0 => 0,
+        entries => (entries * 8 / 7 + u64::from(entries < 8)).next_power_of_two().max(4),
+    };
+    buckets * (size_of::<T>() as u64 + 1)
+}
+
+pub(super) fn past_memory_limit(limit: u64) -> Error {
+    let (amount, unit) = if limit < 4 << 20 { (limit >> 10, "KiB") } else { (limit >> 20, "MiB") };
+    let cause = format!("loading it is past the memory limit of {amount} {unit}");
+    let remedy = "use smaller images or fewer triangles, or load it with more memory free";
+    Error::new(ErrorKind::TooLarge, cause, remedy)
 }

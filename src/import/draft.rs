@@ -3,14 +3,16 @@
 use super::budget::Budget;
 use super::model::{Bent, Contents, Model, ModelNode, Skin};
 use super::progress::Progress;
-use super::{locate, too_large};
+use super::{legacy, locate, too_large};
 use crate::scene::Repertoire;
-use crate::{ErrorKind, Material, Result, error::printable};
-use std::path::PathBuf;
+use crate::{Error, ErrorKind, Extras, Material, Result, error::printable};
+use std::path::{Path, PathBuf};
 
 const MAX_NODES: usize = 250_000;
 /// What a node takes in the reader's lists, in the model and in a scene.
 const NODE_BYTES: u64 = 768;
+/// What a material takes in the reader's maps and in the model, without its pixels.
+const MATERIAL_BYTES: u64 = 1024;
 /// Counts each instance, so that a small file cannot ask for endless work.
 const MAX_TRIANGLES: usize = 100_000_000;
 const MAX_WARNINGS: usize = 100;
@@ -18,6 +20,8 @@ const MAX_WARNINGS: usize = 100;
 pub(super) struct Draft<'a> {
     pub budget: Budget,
     pub progress: Progress<'a>,
+    /// The material variant that the game has asked for.
+    variant: Option<&'a str>,
     /// Where the files that the model names are looked for.
     folders: Vec<PathBuf>,
     contents: Contents,
@@ -31,9 +35,14 @@ pub(super) fn check_node_count(count: usize) -> Result<()> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(folders: Vec<PathBuf>, progress: impl FnMut(f32) + 'a) -> Self {
-        let (budget, contents) = Default::default();
-        Self { budget, progress: Progress::new(progress), folders, contents }
+    pub fn new(
+        budget: Budget,
+        variant: Option<&'a str>,
+        folders: Vec<PathBuf>,
+        progress: impl FnMut(f32) + 'a,
+    ) -> Self {
+        let (progress, contents) = (Progress::new(progress), Contents::default());
+        Self { budget, progress, variant, folders, contents }
     }
 
     /// Notes something that is left out or mended, once however often it occurs.
@@ -42,16 +51,52 @@ impl<'a> Draft<'a> {
         if warnings.len() > MAX_WARNINGS {
             return;
         }
-        let warning = printable(&format!("{:.1000}", warning.as_ref())).replace('\n', "\\n");
+        let warning = legacy::shown(&format!("{:.1000}", warning.as_ref()));
+        let warning = printable(&warning).replace('\n', "\\n");
         if !warnings.contains(&warning) {
             let is_full = warnings.len() == MAX_WARNINGS;
             warnings.push(if is_full { "more warnings are not listed".into() } else { warning });
         }
     }
 
+    /// Says why a file that has meshes shows none. It is logged too, since few games read warnings.
+    pub fn warn_of_blank(&mut self, why: &str) {
+        let warning = format!("nothing is drawn: {why}");
+        let file = self.contents.files.first().map_or(Path::new("a model"), PathBuf::as_path);
+        log::warn!("{}: {warning}", printable(&file.to_string_lossy()));
+        // First, so that no number of others hides it.
+        self.contents.warnings.insert(0, warning);
+    }
+
     /// Finds a file that the model names.
     pub fn locate(&mut self, name: &str) -> Result<PathBuf> {
-        locate::find_named(&self.folders, name, &mut self.budget)
+        let path = locate::find_named(&self.folders, name, &mut self.budget)?;
+        self.found(name, path)
+    }
+
+    /// Finds a file that is named by another, which lies in `folder`.
+    pub fn locate_in(&mut self, folder: &PathBuf, name: &str) -> Result<PathBuf> {
+        let path = locate::find_named(std::slice::from_ref(folder), name, &mut self.budget)?;
+        self.found(name, path)
+    }
+
+    fn found(&mut self, name: &str, path: PathBuf) -> Result<PathBuf> {
+        let file = name.rsplit(['/', '\\']).next().unwrap_or(name);
+        if let Some(guess) = path.file_name().and_then(|found| found.to_str())
+            && file.contains(legacy::is_legacy)
+        {
+            self.warn(format!("the name {file} is not UTF-8, and is taken to mean {guess}"));
+        }
+        self.add_file(&path).map(|()| path)
+    }
+
+    pub fn add_file(&mut self, path: &Path) -> Result<()> {
+        self.budget.spend(self.contents.files.len() as u64 * 64, "names of other files")?;
+        if !self.contents.files.iter().any(|known| known.as_os_str() == path) {
+            self.budget.reserve_growth::<u8>(path.as_os_str().len() + size_of::<PathBuf>())?;
+            self.contents.files.push(path.into());
+        }
+        Ok(())
     }
 
     /// A model still draws without `what`, so only one that is past a limit is an error.
@@ -66,8 +111,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Adds a node, whose parent was added before it, and returns its place.
-    pub fn add(&mut self, node: ModelNode) -> Result<usize> {
-        self.reserve_name(node.name.as_deref())?;
+    pub fn add(&mut self, mut node: ModelNode) -> Result<usize> {
+        node.name = self.name(node.name.as_deref())?;
         let contents = &mut self.contents;
         check_node_count(contents.nodes.len() + 1)?;
         self.budget.reserve(NODE_BYTES)?;
@@ -86,14 +131,26 @@ impl<'a> Draft<'a> {
     }
 
     pub fn add_material(&mut self, name: Option<&str>, material: &Material) -> Result<()> {
-        self.reserve_name(name)?;
-        self.contents.materials.push((name.map(Box::from), material.clone()));
+        let name = self.name(name)?;
+        self.budget.reserve(MATERIAL_BYTES)?;
+        self.contents.materials.push((name, material.clone()));
         Ok(())
     }
 
     /// A name is copied into the model and each scene, and grows when it is escaped for printing.
-    pub fn reserve_name(&mut self, name: Option<&str>) -> Result<()> {
-        self.budget.reserve_for::<[u8; 16]>(name.map_or(0, str::len))
+    pub fn name(&mut self, name: Option<&str>) -> Result<Option<Box<str>>> {
+        self.budget.reserve_for::<[u8; 16]>(name.map_or(0, str::len))?;
+        Ok(name.map(|name| legacy::shown(name).into()))
+    }
+
+    /// Fails at once if so many more nodes would.
+    pub fn check_room_for_nodes(&self, count: usize) -> Result<()> {
+        check_node_count(self.contents.nodes.len().saturating_add(count))?;
+        self.budget.check(count as u64 * NODE_BYTES)
+    }
+
+    pub fn has_parts(&self) -> bool {
+        self.contents.nodes.iter().any(|node| node.part.is_some())
     }
 
     /// Room for keys, morphs or joints, which stay in the model.
@@ -119,9 +176,36 @@ impl<'a> Draft<'a> {
         self.contents.cameras = carriers;
     }
 
-    pub fn finish(mut self) -> Model {
+    pub fn set_extras(&mut self, extras: Extras) {
+        self.contents.extras = extras;
+    }
+
+    /// Returns the number of the one that the game has asked for.
+    pub fn set_variants(&mut self, names: Vec<Box<str>>) -> Result<Option<usize>> {
+        self.contents.variants = names;
+        self.chosen_variant()
+    }
+
+    fn chosen_variant(&self) -> Result<Option<usize>> {
+        let (Some(wanted), names) = (self.variant, &self.contents.variants) else {
+            return Ok(None);
+        };
+        names.iter().position(|name| **name == *wanted).map(Some).ok_or_else(|| {
+            let remedy = match &names[..] {
+                [] => "load it without one".into(),
+                names => format!("choose from: {:.1000}", names.join(", ")),
+            };
+            Error::argument(format!("the model has no variant \"{wanted}\""), remedy)
+        })
+    }
+
+    pub fn finish(mut self) -> Result<Model> {
+        self.chosen_variant()?;
+        if let Some(why) = self.contents.why_blank() {
+            self.warn_of_blank(why);
+        }
         self.progress.finish();
         self.contents.nodes.shrink_to_fit();
-        Model::new(self.contents)
+        Ok(Model::new(self.contents))
     }
 }

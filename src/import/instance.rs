@@ -44,6 +44,10 @@ impl Scene {
             if !source.morph_weights.is_empty() {
                 node.give_morph_weights(&source.morph_weights);
             }
+            if source.is_hidden {
+                node.set_visible(false);
+            }
+            node.set_extras(&source.extras);
             ids.push(node.id());
         }
 
@@ -63,6 +67,7 @@ impl Scene {
             self.update_transforms();
         }
         let mut root = self.node_mut(root);
+        root.set_extras(&contents.extras);
         root.set_model_cameras(contents.cameras.iter().map(|&place| Some(ids[place?])).collect());
         root
     }

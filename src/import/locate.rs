@@ -1,8 +1,8 @@
 //! Finds the assets that a program names, and the files that a model names.
 
-use super::budget::Budget;
+use super::{budget::Budget, legacy};
 use crate::{Error, ErrorKind, Result};
-use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -11,7 +11,7 @@ const SEARCH_STEPS: u64 = 1 << 16;
 
 /// The file that a path from the program means. A relative one is looked for beside the
 /// executable, then in the working directory, then in the package that `cargo run` runs.
-pub(crate) fn find_asset(path: &Path) -> Result<PathBuf> {
+pub(super) fn find_asset(path: &Path) -> Result<PathBuf> {
     if path.is_absolute() {
         return Ok(path.to_owned());
     }
@@ -38,28 +38,39 @@ fn not_found(folders: &[PathBuf]) -> Error {
 /// The file that a model means. Names written on Windows have backslashes, any case, and often
 /// the folders of the artist's machine, whose files have since moved beside the model.
 pub(super) fn find_named(folders: &[PathBuf], name: &str, budget: &mut Budget) -> Result<PathBuf> {
+    budget.spend(SEARCH_STEPS + name.len() as u64 * 256, "names of other files")?;
     let path = name.replace('\\', "/");
-    budget.spend(SEARCH_STEPS + path.len() as u64 * 256, "names of other files")?;
-    let as_written = folders.iter().map(|folder| folder.join(&path)).find(|path| path.exists());
+    let exactly = |path: &str| {
+        let mut paths = folders.iter().map(|folder| folder.join(legacy::file_name(path)));
+        paths.find(|path| path.exists())
+    };
     let loosely = |path: &str| {
         folders.iter().find_map(|folder| path.split('/').try_fold(folder.clone(), entry_like))
     };
-    let found = as_written.or_else(|| loosely(&path)).or_else(|| loosely(path.rsplit('/').next()?));
-    found.ok_or_else(|| not_found(folders).about(format_args!("{name:.400}")))
+    // In Shift-JIS, a backslash may be half of a character.
+    let found = exactly(&path).or_else(|| exactly(name));
+    let found = found.or_else(|| loosely(&path)).or_else(|| loosely(path.rsplit('/').next()?));
+    found.ok_or_else(|| {
+        let note = if name.contains(legacy::is_legacy) { ", whose name is not UTF-8" } else { "" };
+        not_found(folders).about(format_args!("{:.400}{note}", legacy::shown(name)))
+    })
 }
 
 fn entry_like(folder: PathBuf, name: &str) -> Option<PathBuf> {
-    Some(folder.join(name)).filter(|exact| exact.exists()).or_else(|| {
+    Some(folder.join(legacy::file_name(name))).filter(|exact| exact.exists()).or_else(|| {
         let entries = fs::read_dir(&folder).ok()?.flatten().map(|entry| entry.file_name());
         let entries = Vec::from_iter(entries);
-        let alike = |key: fn(&str) -> String| -> Vec<&OsString> {
-            let wanted = key(name);
-            entries.iter().filter(|entry| key(&entry.to_string_lossy()) == wanted).collect()
-        };
-        let found = alike(str::to_lowercase).into_iter().min().or_else(|| {
-            // The code page of a name that is not UTF-8 is unknown, so only its ASCII can be told.
-            let [only] = alike(outline)[..] else { return None };
-            name.contains(char::REPLACEMENT_CHARACTER).then_some(only)
+        let wanted = name.to_lowercase();
+        let in_any_case = entries
+            .iter()
+            .filter(|entry| legacy::decode(entry.as_bytes()).to_lowercase() == wanted);
+        let found = in_any_case.min().or_else(|| {
+            // Unpacking may have turned the file's name into UTF-8. The code page is unknown, so
+            // only the ASCII can be compared.
+            let wanted = name.contains(legacy::is_legacy).then(|| outline(name))?;
+            let mut alike =
+                entries.iter().filter(|entry| entry.to_str().is_some_and(|e| outline(e) == wanted));
+            alike.next().filter(|_| alike.next().is_none())
         })?;
         Some(folder.join(found))
     })

@@ -1,11 +1,13 @@
 //! Models: what a file holds, ready to be added to scenes.
 
+use super::measure::Extent;
 use crate::graphics::Content;
 use crate::scene::{Deformation, Repertoire, Transform};
-use crate::{Animation, Bounds, Camera, Light, Material, Mesh, Scene};
-use glam::{Affine3, DMat4, Mat4, Quat, Vec3};
+use crate::{Animation, Bounds, Camera, Extras, Light, Material, Mesh};
+use glam::{Affine3, Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 /// The nodes, meshes, materials, cameras, lights and animations of a file. It needs no GL context,
@@ -30,6 +32,7 @@ struct Fitted {
     fit: Option<Mat4>,
     /// Worked out on demand, since it visits every triangle and a game seldom asks.
     extent: OnceLock<Extent>,
+    drawn_bounds: OnceLock<Option<Bounds>>,
 }
 
 #[derive(Default)]
@@ -47,6 +50,10 @@ pub(super) struct Contents {
     pub motion_bytes: usize,
     pub warnings: Vec<String>,
     pub triangle_count: usize,
+    /// The scene's.
+    pub extras: Extras,
+    pub variants: Vec<Box<str>>,
+    pub files: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -58,6 +65,8 @@ pub(super) struct ModelNode {
     pub camera: Option<Camera>,
     pub light: Option<Light>,
     pub morph_weights: Box<[f32]>,
+    pub extras: Extras,
+    pub is_hidden: bool,
 }
 
 /// For each joint: its node, or the model's root, and the matrix from the mesh's space to that.
@@ -91,12 +100,6 @@ pub(super) enum Pose {
     Matrix(Mat4),
 }
 
-#[derive(Clone, Default)]
-struct Extent {
-    bounds: Option<Bounds>,
-    area: f64,
-}
-
 impl Pose {
     pub fn matrix(&self) -> Mat4 {
         match *self {
@@ -122,7 +125,12 @@ impl Pose {
 
 impl Model {
     pub(super) fn new(contents: Contents) -> Self {
-        Self(Arc::new(Fitted { contents: Arc::new(contents), fit: None, extent: OnceLock::new() }))
+        Self::fitted(Arc::new(contents), None)
+    }
+
+    fn fitted(contents: Arc<Contents>, fit: Option<Mat4>) -> Self {
+        let (extent, drawn_bounds) = Default::default();
+        Self(Arc::new(Fitted { contents, fit, extent, drawn_bounds }))
     }
 
     pub(super) fn contents(&self) -> &Contents {
@@ -133,12 +141,12 @@ impl Model {
         self.0.fit
     }
 
-    /// Transforms it within the node that [`Scene::add_model`] gives, which stays the game's own
+    /// Transforms it within the node that [`Scene::add_model`](crate::Scene::add_model) gives, which stays the game's own
     /// to move. Each call acts on the result of the last.
     #[must_use]
     pub fn with_transform(self, transform: Mat4) -> Self {
         let fit = Some(transform * self.0.fit.unwrap_or(Mat4::IDENTITY));
-        Self(Arc::new(Fitted { contents: self.0.contents.clone(), fit, extent: OnceLock::new() }))
+        Self::fitted(self.0.contents.clone(), fit)
     }
 
     /// Turns it about +Y. A glTF character faces +Z, so π makes it face a node's forward.
@@ -151,9 +159,7 @@ impl Model {
     /// on the origin. One that has no height is left as it is.
     #[must_use]
     pub fn with_height(self, metres: f32) -> Self {
-        let mut scene = Scene::new();
-        let root = scene.add_model(&self);
-        let bounds = Bounds::around(root.as_node().triangles_in_tree().flatten());
+        let bounds = self.bounds_in_a_scene();
         let Some(bounds) = bounds.filter(|bounds| bounds.size().y > 0.0) else { return self };
         let scale = Mat4::from_scale(Vec3::splat(metres / bounds.size().y));
         self.with_transform(scale * Mat4::from_translation(-bounds.center().with_y(bounds.min().y)))
@@ -199,12 +205,38 @@ impl Model {
         self.0.contents.triangle_count
     }
 
-    /// The box around its triangles as its nodes place them, or `None` if it has none.
-    /// Skins and morph targets play no part;
-    /// [`Node::world_bounds`](crate::Node::world_bounds) is around all
-    /// that is drawn, lines and points too.
+    /// The box around the triangles that [`Scene::add_model`](crate::Scene::add_model) shows, as
+    /// its skins and morph targets shape them before any animation, or `None` if there are none.
+    /// [`Node::world_bounds`](crate::Node::world_bounds) is around lines and points too.
     pub fn bounds(&self) -> Option<Bounds> {
+        let Contents { bent, nodes, .. } = self.contents();
+        if bent.is_empty() && !nodes.iter().any(|node| node.is_hidden) {
+            return self.undeformed_bounds();
+        }
+        *self.0.drawn_bounds.get_or_init(|| self.bounds_in_a_scene())
+    }
+
+    /// The box around all its triangles as its nodes alone place them, without skins or morph
+    /// targets. It is what other tools report for a file.
+    pub fn undeformed_bounds(&self) -> Option<Bounds> {
         self.extent().bounds
+    }
+
+    /// The `extras` of the file's scene. Each [node](crate::Node::extras) and
+    /// [material](Material::extras) has its own.
+    pub fn extras(&self) -> &Extras {
+        &self.0.contents.extras
+    }
+
+    /// The names of its material variants, for [`Loader::with_variant`](crate::Loader::with_variant).
+    pub fn variants(&self) -> impl Iterator<Item = &str> {
+        self.0.contents.variants.iter().map(AsRef::as_ref)
+    }
+
+    /// The files that it was read from: its own, unless it came from bytes, and then its buffers,
+    /// material libraries and images.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.contents.files.iter().map(AsRef::as_ref)
     }
 
     /// The area of its triangles as its nodes place them.
@@ -218,22 +250,7 @@ impl Model {
     }
 
     fn extent(&self) -> &Extent {
-        self.0.extent.get_or_init(|| {
-            let (mut extent, top) = (Extent::default(), self.0.fit.unwrap_or_default().as_dmat4());
-            let mut worlds: Vec<DMat4> = Vec::with_capacity(self.0.contents.nodes.len());
-            for node in &self.0.contents.nodes {
-                let above = node.parent.map_or(top, |parent| worlds[parent]);
-                let world = above * node.pose.matrix().as_dmat4();
-                worlds.push(world);
-                for corners in node.part.iter().flat_map(|part| part.mesh.geometry().triangles()) {
-                    let [a, b, c] = corners.map(|corner| world.transform_point3(corner.as_dvec3()));
-                    extent.area += (b - a).cross(c - a).length() / 2.0;
-                    let around = Bounds::new(a.min(b).min(c).as_vec3(), a.max(b).max(c).as_vec3());
-                    extent.bounds = Some(extent.bounds.map_or(around, |rest| rest.union(around)));
-                }
-            }
-            extent
-        })
+        self.0.extent.get_or_init(|| self.contents().extent(self.fit().unwrap_or_default()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Heightmaps: grids of 16-bit heights, from an image, an array, a function or seeded noise.
 
-use crate::{Error, ErrorKind, Result, import};
+use crate::{Error, ErrorKind, Loader, Result};
 use fastnoise_lite::{FastNoiseLite, FractalType};
 use glam::UVec2;
 use std::{fmt, path::Path, sync::Arc};
@@ -26,15 +26,13 @@ impl Heightmap {
     /// Reads an image whose first channel is height: a PNG of 8 or 16 bits, or a BMP. The file is
     /// looked for where [`Model::load`](crate::Model::load) looks.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        import::with_file(path.as_ref(), Self::from_bytes)
+        Loader::new().heightmap(path)
     }
 
     /// Decodes the bytes of such an image. An 8-bit sample is multiplied by 257, so that white is
     /// 65,535 at either depth.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let check = |width, height| check_size(width, height, ErrorKind::InvalidData);
-        let (size, samples) = import::first_channel(bytes, check)?;
-        Self::from_samples(size.x, size.y, samples)
+        Loader::new().heightmap_from_bytes(bytes)
     }
 
     /// A heightmap from its samples, row by row from the top left.
@@ -102,6 +100,24 @@ impl Heightmap {
     pub(super) fn nearest(&self, x: u32, y: u32) -> u16 {
         self.samples[(y.min(self.size.y - 1) * self.size.x + x.min(self.size.x - 1)) as usize]
     }
+}
+
+impl Loader {
+    /// As [`Heightmap::load`].
+    pub fn heightmap(&self, path: impl AsRef<Path>) -> Result<Heightmap> {
+        let (size, samples) = self.heights(path.as_ref(), check_image_size)?;
+        Heightmap::from_samples(size.x, size.y, samples)
+    }
+
+    /// As [`Heightmap::from_bytes`].
+    pub fn heightmap_from_bytes(&self, bytes: &[u8]) -> Result<Heightmap> {
+        let (size, samples) = self.heights_from_bytes(bytes, check_image_size)?;
+        Heightmap::from_samples(size.x, size.y, samples)
+    }
+}
+
+fn check_image_size(width: u32, height: u32) -> Result<()> {
+    check_size(width, height, ErrorKind::InvalidData)
 }
 
 impl fmt::Debug for Heightmap {

@@ -25,6 +25,7 @@ mod pass;
 mod pipeline;
 mod pixels;
 mod preload;
+mod resample;
 mod stats;
 mod submit;
 #[cfg(test)]

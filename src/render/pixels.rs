@@ -1,10 +1,10 @@
 //! Fits a picture of any size to what the GPU can sample, and makes its mipmaps.
 
+use super::resample;
 use crate::graphics::Sampler;
 use crate::{ColorBits, Filter, Mipmaps, Wrap};
 use glam::{UVec2, Vec2};
-use image::imageops::{self, FilterType};
-use image::{ImageBuffer, Pixel, Rgba, RgbaImage};
+use image::{Pixel, Rgba, RgbaImage};
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug)]
@@ -50,38 +50,30 @@ pub(super) fn fit<'a>(
         return (Cow::Owned(image), size.as_vec2() / padded.as_vec2());
     }
     let wanted = size.map(|side| power_of_two_near(side, sampler.filter).min(limits.max_side));
-    let mut image = Cow::Borrowed(image);
-    while UVec2::from(image.dimensions()).cmpge(wanted * 2).all() {
-        image = Cow::Owned(halved(&image));
-    }
-    if UVec2::from(image.dimensions()) != wanted {
-        let keeps_blocks = sampler.filter == Filter::Nearest && wanted.cmpge(size).all();
-        image = Cow::Owned(if keeps_blocks {
-            imageops::resize(image.as_ref(), wanted.x, wanted.y, FilterType::Nearest)
-        } else {
-            smoothly_resized(&image, wanted)
-        });
-    }
+    let image = match sampler.filter {
+        _ if wanted == size => Cow::Borrowed(image),
+        Filter::Nearest if wanted.cmpge(size).all() => Cow::Owned(resample::nearest(image, wanted)),
+        _ => Cow::Owned(resample::smooth(image, wanted)),
+    };
     (image, Vec2::ONE)
 }
 
-/// `image` expects colour that is weighed by alpha already, or a cut-out gets a dark rim.
-fn smoothly_resized(image: &RgbaImage, size: UVec2) -> RgbaImage {
-    let mut resized = imageops::resize(image, size.x, size.y, FilterType::Triangle);
-    if is_opaque(image) {
-        return resized;
+/// The longest side at which a picture can be uploaded in the memory that is `available`. The
+/// fitted copy, its first mipmap and the driver's own chain are all held at once.
+pub(super) fn affordable_side(size: UVec2, max_side: u32, available: impl FnOnce() -> u64) -> u32 {
+    /// Asking the kernel costs more than a picture of this side does.
+    const SMALL: u32 = 512;
+    const BYTES_A_PIXEL: u64 = 12;
+    if size.max_element() <= SMALL {
+        return max_side;
     }
-    let weighed = ImageBuffer::from_fn(image.width(), image.height(), |x, y| {
-        let [r, g, b, alpha] = image.get_pixel(x, y).0.map(u16::from);
-        Rgba([r, g, b, 255].map(|channel| channel * alpha))
-    });
-    let weighed = imageops::resize(&weighed, size.x, size.y, FilterType::Triangle);
-    // A wholly clear area keeps its colour, for filtering.
-    for (pixel, sums) in resized.pixels_mut().zip(weighed.pixels()).filter(|(p, _)| p[3] > 0) {
-        let share = 255.0 / f32::from(sums[3]);
-        (0..3).for_each(|channel| pixel[channel] = (f32::from(sums[channel]) * share + 0.5) as u8);
+    let (stored, available) = (size.map(u32::next_power_of_two), available());
+    let bytes = |side| u64::from(stored.min(UVec2::splat(side)).element_product()) * BYTES_A_PIXEL;
+    let mut side = max_side;
+    while side > SMALL && bytes(side) > available {
+        side /= 2;
     }
-    resized
+    side
 }
 
 /// Rounds up, unless that would nearly double the side to save a little detail.
@@ -134,7 +126,7 @@ impl Encoding {
     }
 }
 
-fn is_opaque(image: &RgbaImage) -> bool {
+pub(super) fn is_opaque(image: &RgbaImage) -> bool {
     image.pixels().all(|pixel| pixel[3] == u8::MAX)
 }
 
@@ -176,6 +168,12 @@ mod tests {
         let Rgba([r, g, b, alpha]) = *resized.get_pixel(3, 4);
         assert_eq!([r, g, b], [200, 100, 0]);
         assert!((100..130).contains(&alpha), "{alpha}");
+    }
+
+    #[test]
+    fn a_picture_is_scaled_down_only_as_far_as_memory_is_short() {
+        let side = |mib: u64| affordable_side(UVec2::splat(6000), 16384, || mib << 20);
+        assert_eq!([side(4000), side(60), side(0)], [16384, 2048, 512]);
     }
 
     #[test]

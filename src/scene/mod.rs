@@ -23,7 +23,7 @@ mod transform;
 mod unseen;
 mod wind;
 
-use crate::{Color, Material, Mesh};
+use crate::{Color, Extras, Material, Mesh};
 pub use animation::{Animation, Animator, Repeat};
 #[cfg(feature = "gltf")]
 pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Property, Track};
@@ -70,6 +70,7 @@ pub use wind::Wind;
 pub struct Scene {
     graph: Graph,
     names: Attached<Box<str>>,
+    extras: Attached<Extras>,
     drawables: Drawables,
     lights: Attached<Light>,
     cameras: Attached<Camera>,
@@ -105,6 +106,7 @@ impl Scene {
         Self {
             graph: Graph::new(),
             names: Attached::default(),
+            extras: Attached::default(),
             drawables: Drawables::new(16 << 20),
             lights: Attached::default(),
             cameras: Attached::default(),
@@ -167,6 +169,7 @@ impl Scene {
         let Some(top) = self.graph.slot(id) else { return };
         self.graph.remove(top, |slot| {
             self.names.remove(slot);
+            self.extras.remove(slot);
             self.drawables.remove(slot);
             self.lights.remove(slot);
             self.cameras.remove(slot);

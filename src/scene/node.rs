@@ -1,7 +1,7 @@
 //! Reading a node.
 
 use super::{Camera, Light, NodeId, Scene, Slot, transform};
-use crate::{Bounds, Material, Mesh};
+use crate::{Bounds, Extras, Material, Mesh};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use std::fmt;
 
@@ -33,6 +33,11 @@ impl<'a> Node<'a> {
     /// The name, if it was given one.
     pub fn name(self) -> Option<&'a str> {
         self.scene.names.get(self.slot).map(AsRef::as_ref)
+    }
+
+    /// What its model's file says of it. The node from [`Scene::add_model`] has the scene's.
+    pub fn extras(self) -> &'a Extras {
+        self.scene.extras.get(self.slot).unwrap_or(Extras::NONE)
     }
 
     /// The parent, unless the node is at the top.

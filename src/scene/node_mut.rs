@@ -2,7 +2,7 @@
 
 use super::transform::{self, Transform, unit};
 use super::{Camera, Light, Node, NodeId, Scene, Slot};
-use crate::{Error, Material, Mesh, Result, math};
+use crate::{Error, Extras, Material, Mesh, Result, math};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use std::fmt;
 
@@ -26,6 +26,9 @@ pub enum Keep {
     Local,
     /// Its pose in the world, so it stays where it is.
     World,
+    /// Its size in the world. It jumps as with `Local`, but its position and scale are no longer
+    /// shrunk or stretched by the parent's. This is for a prop on a bone, whose rig may be in any unit.
+    Size,
 }
 
 /// How a node rolls when it turns to face a point.
@@ -122,6 +125,12 @@ impl<'a> NodeMut<'a> {
         self.scene.morph_weights.insert(self.slot, weights.into());
     }
 
+    pub(crate) fn set_extras(&mut self, extras: &Extras) {
+        if !extras.is_empty() {
+            self.scene.extras.insert(self.slot, extras.clone());
+        }
+    }
+
     pub(crate) fn set_model_cameras(&mut self, cameras: Box<[Option<NodeId>]>) {
         self.scene.model_cameras.insert(self.slot, cameras);
     }
@@ -129,7 +138,7 @@ impl<'a> NodeMut<'a> {
     /// Moves the node under another, or to the top with `None`.
     ///
     /// Fails, and changes nothing, if the parent was removed or lies beneath the node, or if it is
-    /// scaled to zero and the world pose is to be kept.
+    /// scaled to zero and the world pose or the size is to be kept.
     pub fn set_parent(
         &mut self,
         parent: impl Into<Option<NodeId>>,
@@ -153,6 +162,16 @@ impl<'a> NodeMut<'a> {
             let signs = |slot| graph.world_rotation_and_scale(slot).1.signum();
             let local = Transform::from_matrix(&local, signs(self.slot) * signs(parent));
             *graph.local_mut(self.slot) = local;
+        }
+        if keep == Keep::Size {
+            let size = |slot| graph.world_rotation_and_scale(slot).1.abs();
+            let ratio = size(graph.parent(self.slot)) / size(parent);
+            if !ratio.is_finite() {
+                let cause = "the new parent is scaled to zero, so no node under it keeps its size";
+                return Err(Error::argument(cause, "give it a scale, or use `Keep::Local`"));
+            }
+            let local = graph.local_mut(self.slot);
+            (local.position, local.scale) = (local.position * ratio, local.scale * ratio);
         }
         graph.reparent(self.slot, parent);
         Ok(self)

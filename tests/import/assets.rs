@@ -69,6 +69,7 @@ fn a_name_in_a_windows_code_page_finds_the_one_file_that_fits() {
     ];
     let material = parts(&load(&files).unwrap()).remove(0).1;
     assert_eq!(material.layer(LayerSlot::First).unwrap().texture().size(), UVec2::new(3, 5));
+    assert!(load(&files).unwrap().warnings()[1].ends_with("is taken to mean cœur.png"));
     files.push(("größe/cäur.png", &wrong));
-    assert!(load(&files).unwrap().warnings()[0].starts_with("a texture is left out"));
+    assert!(load(&files).unwrap().warnings()[1].starts_with("a texture is left out"));
 }

@@ -17,7 +17,8 @@ pub fn exercise(model: &Model) {
     scene.node(root).world_bounds();
     let drawn = scene.nodes().filter_map(|node| Some(node.mesh()?.geometry().triangle_count()));
     assert_eq!(drawn.sum::<usize>(), model.triangle_count());
-    assert_eq!(model.bounds().is_some(), model.triangle_count() > 0);
+    assert_eq!(model.undeformed_bounds().is_some(), model.triangle_count() > 0);
+    assert!(model.bounds().is_none() || model.triangle_count() > 0);
     assert!(model.memory_bytes() <= 512 << 20);
     assert!(!model.warnings().concat().contains(char::is_control));
 }

@@ -45,9 +45,10 @@ pub fn check(dir: &Path) -> usize {
         let model = Model::load(dir.join(file)).unwrap();
         let (triangles, area) = (model.triangle_count(), model.area());
         println!("{file}: {triangles} triangles, area {area}, warnings {:?}", model.warnings());
-        expected.assert_matched(triangles, area, model.bounds(), file);
+        expected.assert_matched(triangles, area, model.undeformed_bounds(), file);
         let posed = expected.skinned_bounds.unwrap_or(expected.unskinned());
         assert_bounds(bounds_in_a_scene(&model), posed, file);
+        assert_bounds(model.bounds(), posed, file);
         #[cfg(feature = "cli")]
         check_inspect(&dir.join(file), expected);
     }

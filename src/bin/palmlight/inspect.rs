@@ -1,11 +1,15 @@
 //! `palmlight inspect`: says what a model holds, with no GL.
 
-use crate::{Failure, print, progress};
+use crate::{Failure, printed, progress};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use palmlight::{AlphaMode, Bounds, LayerSlot, Material, Model, Node, Scene, Sides, Topology};
+use palmlight::{
+    AlphaMode, Extras, LayerSlot, Loader, Material, Model, Node, Scene, Sides, Topology,
+};
 use serde::Serialize;
+use serde_json::value::RawValue;
 use std::collections::HashMap;
 use std::fmt::{self, Display, Formatter};
+use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 /// A deeper node gives its depth as a number, or a long chain would print gigabytes of spaces.
@@ -20,17 +24,39 @@ pub fn command() -> Command {
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
-    let model = progress::load(arguments.get_one::<PathBuf>("MODEL").expect("clap requires it"))?;
+    let model = progress::load(
+        arguments.get_one::<PathBuf>("MODEL").expect("clap requires it"),
+        &Loader::new(),
+    )?;
     let mut scene = Scene::new();
     let root = scene.add_model(&model).id();
     scene.update_transforms();
     let report = Report::new(&model, scene.node(root));
-    if !arguments.get_flag("json") {
-        return print(&report.to_string());
+    // Streamed, since the text of a large scene takes more memory than the scene.
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = if arguments.get_flag("json") {
+        let json = serde_json::to_writer_pretty(WithoutControls(&mut out), &report);
+        json.map_err(io::Error::from).and_then(|()| writeln!(out))
+    } else {
+        write!(out, "{report}")
+    };
+    printed(written.and_then(|()| out.flush()))
+}
+
+/// JSON leaves DEL and the C1 controls as they are, and a terminal obeys some of them.
+struct WithoutControls<W>(W);
+
+impl<W: Write> Write for WithoutControls<W> {
+    /// serde writes whole characters.
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = String::from_utf8_lossy(bytes);
+        let safe = escaped(&text, |c| c > '~', |c| format!("\\u{:04x}", u32::from(c)));
+        self.0.write_all(safe.as_bytes()).map(|()| bytes.len())
     }
-    let json = serde_json::to_string_pretty(&report).expect("a report has only plain data");
-    // JSON leaves DEL and the C1 controls as they are, and a terminal obeys some of them.
-    print(&escaped(&(json + "\n"), |c| c > '~', |c| format!("\\u{:04x}", u32::from(c))))
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }
 
 #[derive(Serialize)]
@@ -52,6 +78,8 @@ struct Report<'a> {
     nodes: Vec<NodeEntry<'a>>,
     materials: Vec<MaterialEntry<'a>>,
     animations: Vec<AnimationEntry<'a>>,
+    variants: Vec<&'a str>,
+    extras: Option<&'a RawValue>,
     warnings: &'a [String],
 }
 
@@ -72,6 +100,7 @@ struct NodeEntry<'a> {
     morph_targets: usize,
     camera: bool,
     light: bool,
+    extras: Option<&'a RawValue>,
 }
 
 #[derive(Serialize)]
@@ -82,6 +111,7 @@ struct MaterialEntry<'a> {
     alpha: &'static str,
     double_sided: bool,
     textures: Vec<[u32; 2]>,
+    extras: Option<&'a RawValue>,
 }
 
 #[derive(Serialize)]
@@ -108,9 +138,10 @@ impl<'a> Report<'a> {
             lines: total(|node| node.lines),
             points: total(|node| node.points),
             vertices: total(|node| node.vertices),
-            bounds_min: model.bounds().map(|bounds| bounds.min().into()),
-            bounds_max: model.bounds().map(|bounds| bounds.max().into()),
-            skinned_bounds: (model.skin_count() > 0).then(|| posed_bounds(root)).flatten(),
+            bounds_min: model.undeformed_bounds().map(|bounds| bounds.min().into()),
+            bounds_max: model.undeformed_bounds().map(|bounds| bounds.max().into()),
+            skinned_bounds: (model.bounds().filter(|_| model.skin_count() > 0))
+                .map(|bounds| Corners { min: bounds.min().into(), max: bounds.max().into() }),
             area: model.area(),
             cameras: model.camera_count(),
             lights: total(|node| node.light.into()),
@@ -121,19 +152,15 @@ impl<'a> Report<'a> {
             animations: animations
                 .map(|a| AnimationEntry { name: a.name(), seconds: a.duration() })
                 .collect(),
+            variants: model.variants().collect(),
+            extras: raw(model.extras()),
             warnings: model.warnings(),
         }
     }
 }
 
-/// Around the triangles themselves, which is tighter than a box of turned boxes.
-fn posed_bounds(root: Node) -> Option<Corners> {
-    let bounds = Bounds::around(root.descendants().flat_map(|node| {
-        let triangles = node.mesh().into_iter().flat_map(|mesh| mesh.geometry().triangles());
-        let world = node.world_matrix();
-        triangles.flatten().map(move |corner| world.transform_point3(corner))
-    }))?;
-    Some(Corners { min: bounds.min().into(), max: bounds.max().into() })
+fn raw(extras: &Extras) -> Option<&RawValue> {
+    serde_json::from_str(extras.json()?).ok()
 }
 
 impl<'a> NodeEntry<'a> {
@@ -153,12 +180,13 @@ impl<'a> NodeEntry<'a> {
             morph_targets: node.morph_weights().len(),
             camera: node.camera().is_some(),
             light: node.light().is_some(),
+            extras: raw(node.extras()),
         }
     }
 }
 
 impl<'a> MaterialEntry<'a> {
-    fn new((name, material): (Option<&'a str>, &Material)) -> Self {
+    fn new((name, material): (Option<&'a str>, &'a Material)) -> Self {
         let layers = [LayerSlot::First, LayerSlot::Second].map(|slot| material.layer(slot));
         let color = material.color();
         Self {
@@ -172,6 +200,7 @@ impl<'a> MaterialEntry<'a> {
             },
             double_sided: material.sides() == Sides::Both,
             textures: layers.iter().flatten().map(|layer| layer.texture().size().into()).collect(),
+            extras: raw(material.extras()),
         }
     }
 }
@@ -181,6 +210,13 @@ impl Display for Report<'_> {
         section(f, "Nodes", &self.nodes)?;
         section(f, "Materials", &self.materials)?;
         section(f, "Animations", &self.animations)?;
+        if !self.variants.is_empty() {
+            let names = Vec::from_iter(self.variants.iter().map(|&name| shown(Some(name))));
+            section(f, "Variants", &names)?;
+        }
+        if let Some(extras) = self.extras {
+            writeln!(f, "Extras of the scene: {}", shown(Some(extras.get())))?;
+        }
         writeln!(f, "Totals")?;
         for (label, count) in [
             ("triangles", self.triangles),
@@ -229,7 +265,8 @@ impl Display for NodeEntry<'_> {
             0 => Ok(()),
             1 => write!(f, ", 1 {what}"),
             _ => write!(f, ", {count} {what}s"),
-        })
+        })?;
+        write_extras(f, self.extras)
     }
 }
 
@@ -240,8 +277,15 @@ impl Display for MaterialEntry<'_> {
         if self.double_sided {
             write!(f, ", double-sided")?;
         }
-        self.textures.iter().try_for_each(|[width, height]| write!(f, ", {width}x{height} texture"))
+        for [width, height] in &self.textures {
+            write!(f, ", {width}x{height} texture")?;
+        }
+        write_extras(f, self.extras)
     }
+}
+
+fn write_extras(f: &mut Formatter<'_>, extras: Option<&RawValue>) -> fmt::Result {
+    extras.map_or(Ok(()), |extras| write!(f, ", {}", shown(Some(extras.get()))))
 }
 
 impl Display for AnimationEntry<'_> {

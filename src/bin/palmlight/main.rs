@@ -44,7 +44,11 @@ impl From<palmlight::Error> for Failure {
 
 /// Unlike `print!`, it does not panic when a pager has quit or a disk is full.
 fn print(text: &str) -> Result<(), Failure> {
-    match io::stdout().write_all(text.as_bytes()) {
+    printed(io::stdout().write_all(text.as_bytes()))
+}
+
+fn printed(outcome: io::Result<()>) -> Result<(), Failure> {
+    match outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::new(&format!("cannot print: {error}"), "send the output somewhere else"))
         }

@@ -1,7 +1,8 @@
 //! Loads the model that a command names, with a bar on the terminal if that takes long.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use palmlight::Model;
+use palmlight::{Loader, Model};
+use std::io::{self, IsTerminal};
 use std::path::{self, Path};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::{thread, time::Duration};
@@ -9,9 +10,13 @@ use std::{thread, time::Duration};
 const PATIENCE: Duration = Duration::from_millis(300);
 const STEPS: u64 = 100;
 
-pub fn load(path: &Path) -> palmlight::Result<Model> {
+pub fn load(path: &Path, loader: &Loader) -> palmlight::Result<Model> {
     // A name that was typed means the file here, even if another lies beside the executable.
     let here = path::absolute(path).ok().filter(|here| here.exists());
+    let path = here.as_deref().unwrap_or(path);
+    if !io::stderr().is_terminal() {
+        return loader.model(path);
+    }
     let style = ProgressStyle::with_template("loading [{bar:30}] {percent}% {elapsed}");
     let style = style.expect("the template is valid").progress_chars("=> ");
     let bar =
@@ -19,17 +24,16 @@ pub fn load(path: &Path) -> palmlight::Result<Model> {
     let model = thread::scope(|scope| {
         let (_loading, ended) = mpsc::channel::<()>();
         // On a thread, since one large mesh or image reports nothing for a long time.
-        scope.spawn(move || {
+        // If there is no memory for one, the model loads without a bar.
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
             while ended.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                 if bar.is_hidden() {
-                    // This stays hidden unless it is a terminal.
                     bar.set_draw_target(ProgressDrawTarget::stderr());
                 }
                 bar.tick();
             }
         });
-        let advance = |fraction| bar.set_position((fraction * STEPS as f32) as u64);
-        Model::load_with_progress(here.as_deref().unwrap_or(path), advance)
+        loader.model_with_progress(path, |done| bar.set_position((done * STEPS as f32) as u64))
     });
     bar.finish_and_clear();
     model

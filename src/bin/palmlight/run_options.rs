@@ -1,9 +1,11 @@
 //! Offers the library's run options as flags.
 
+use crate::Failure;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use palmlight::{Config, RunOption};
-use std::env;
 use std::ffi::OsString;
+use std::os::unix::fs::MetadataExt;
+use std::{env, fs, path::Path};
 
 pub fn arguments() -> impl Iterator<Item = Arg> {
     RunOption::ALL.iter().map(|option| {
@@ -22,13 +24,34 @@ pub fn arguments() -> impl Iterator<Item = Arg> {
     })
 }
 
+fn chosen(option: &RunOption, arguments: &ArgMatches) -> Option<OsString> {
+    arguments.get_one(option.name()).cloned().or_else(|| env::var_os(option.variable()))
+}
+
+/// Refuses an output that would replace an input. A texture is a PNG, as a screenshot is.
+pub fn protect<'a>(
+    inputs: impl IntoIterator<Item = &'a Path>,
+    arguments: &ArgMatches,
+) -> Result<(), Failure> {
+    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    let outputs = RunOption::ALL.iter().filter(|option| option.output().is_some());
+    let outputs =
+        outputs.filter_map(|option| Some((option, identity(chosen(option, arguments)?.as_ref())?)));
+    let outputs = Vec::from_iter(outputs);
+    for input in inputs {
+        if let Some((option, _)) = outputs.iter().find(|output| Some(output.1) == identity(input)) {
+            let cause =
+                format!("--{} would replace {input:?}, which this run reads", option.name());
+            return Err(Failure::new(&cause, "name another file"));
+        }
+    }
+    Ok(())
+}
+
 pub fn config(title: &str, arguments: &ArgMatches) -> Config {
     let given = |name| arguments.get_one::<OsString>(name);
     // With no window to close, a picture would otherwise never be taken.
-    let chosen = |name| {
-        let option = RunOption::ALL.iter().find(|option| option.name() == name)?;
-        given(name).cloned().or_else(|| env::var_os(option.variable()))
-    };
+    let chosen = |name| chosen(RunOption::ALL.iter().find(|it| it.name() == name)?, arguments);
     let is_snapshot = chosen("screenshot").is_some()
         && chosen("replay").is_none_or(|file| file.is_empty())
         && chosen("display").is_some_and(|d| d == "headless");

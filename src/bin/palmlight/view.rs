@@ -4,7 +4,7 @@ use crate::framing::Framing;
 use crate::playlist::Playlist;
 use crate::{Failure, run_options};
 use clap::{Arg, ArgMatches, Command, value_parser};
-use palmlight::{App, Color, Keep, Key, Model, NodeId, Scene};
+use palmlight::{App, Color, Keep, Key, Loader, Model, NodeId, Scene};
 use std::path::PathBuf;
 
 const BACKGROUND: Color = Color::hex(0x4a505c);
@@ -30,11 +30,20 @@ pub fn command() -> Command {
                 .value_name("NAME")
                 .help("Play this animation, and not the first"),
         )
+        .arg(
+            Arg::new("variant")
+                .long("variant")
+                .value_name("NAME")
+                .help("Show this variant's materials"),
+        )
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let path = arguments.get_one::<PathBuf>("MODEL").expect("clap requires it");
-    let model = crate::progress::load(path)?;
+    let variant = arguments.get_one::<String>("variant");
+    let loader = variant.map_or(Loader::new(), |name| Loader::new().with_variant(name));
+    let model = crate::progress::load(path, &loader)?;
+    run_options::protect(model.files(), arguments)?;
     model.warnings().iter().for_each(|warning| eprintln!("palmlight: warning: {warning}"));
 
     let mut scene = Scene::new();

@@ -1,14 +1,45 @@
 //! Reads the elements of an accessor where they lie. Every range is checked when it is opened.
 
-use super::document::{self, Document, View};
+use super::buffers::{self, View};
+use super::document::Document;
 use super::{item, known};
 use crate::Result;
 use crate::import::{Draft, damaged, too_large};
-use gltf::json::accessor::{ComponentType, sparse};
-use gltf::json::{self, Index};
+use gltf::json::accessor::{ComponentType, GenericComponentType, Type, sparse};
+use gltf::json::{self, Index, validation::Checked};
+use serde::Deserialize;
 use std::ops::RangeInclusive;
 
 const MAX_COUNT: u64 = 1 << 26;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct AccessorJson {
+    pub buffer_view: Option<Index<json::buffer::View>>,
+    byte_offset: Option<u64>,
+    pub count: u64,
+    pub component_type: Checked<GenericComponentType>,
+    #[serde(rename = "type")]
+    shape: Checked<Type>,
+    #[serde(default)]
+    pub normalized: bool,
+    sparse: Option<Box<sparse::Sparse>>,
+}
+
+#[cfg(feature = "draco")]
+impl AccessorJson {
+    pub fn plain(component: ComponentType, shape: Type, count: usize) -> Self {
+        Self {
+            buffer_view: None,
+            byte_offset: None,
+            count: count as u64,
+            component_type: Checked::Valid(GenericComponentType(component)),
+            shape: Checked::Valid(shape),
+            normalized: false,
+            sparse: None,
+        }
+    }
+}
 
 pub(super) struct Accessor<'a> {
     count: usize,
@@ -44,7 +75,7 @@ impl<'a> Elements<'a> {
         let length = count.checked_sub(1).map_or(0, |last| {
             (last as u64).saturating_mul(stride as u64).saturating_add(size as u64)
         });
-        let bytes = document::slice(view.bytes, offset, length).ok_or_else(|| {
+        let bytes = buffers::slice(view.bytes, offset, length).ok_or_else(|| {
             damaged(format!("its {count} elements run out of the range of its buffer view"))
         })?;
         Ok(Self { bytes, size, stride })
@@ -96,22 +127,22 @@ impl<'a> Accessor<'a> {
     fn new(
         document: &'a Document,
         draft: &mut Draft,
-        source: &json::Accessor,
+        source: &AccessorJson,
         widths: RangeInclusive<usize>,
     ) -> Result<Self> {
         let component = known(&source.component_type, "component type")?.0;
-        let shape = known(&source.type_, "element type")?;
+        let shape = known(&source.shape, "element type")?;
         if !widths.contains(&shape.multiplicity()) {
             return Err(damaged(format!("its type, {shape:?}, does not fit its use")));
         }
-        let count = source.count.0;
+        let count = source.count;
         if count > MAX_COUNT {
             return Err(too_large(format!(
                 "its count of {count} is past the limit of {MAX_COUNT}"
             )));
         }
         let (count, size) = (count as usize, component.size() * shape.multiplicity());
-        let offset = source.byte_offset.map_or(0, |offset| offset.0);
+        let offset = source.byte_offset.unwrap_or(0);
         let dense = |view| Elements::new(document.view(view)?, offset, count, size);
         let sparse = |sparse| Sparse::new(document, draft, sparse, count, size);
         Ok(Self {
@@ -120,7 +151,7 @@ impl<'a> Accessor<'a> {
             component,
             normalized: source.normalized,
             dense: source.buffer_view.map(dense).transpose()?,
-            sparse: source.sparse.as_ref().map(sparse).transpose()?,
+            sparse: source.sparse.as_deref().map(sparse).transpose()?,
         })
     }
 

@@ -13,14 +13,14 @@ use std::sync::Arc;
 
 /// The `gltf` crate's own refuses a channel without a node, which extensions write.
 #[derive(Deserialize)]
-pub(super) struct Source {
+pub(super) struct AnimationJson {
     name: Option<String>,
-    channels: Vec<ChannelSource>,
+    channels: Vec<ChannelJson>,
     samplers: Vec<animation::Sampler>,
 }
 
 #[derive(Deserialize)]
-struct ChannelSource {
+struct ChannelJson {
     sampler: Index<animation::Sampler>,
     target: Target,
 }
@@ -29,6 +29,30 @@ struct ChannelSource {
 struct Target {
     node: Option<Index<json::Node>>,
     path: String,
+    extensions: Option<Extensions>,
+}
+
+#[derive(Deserialize)]
+struct Extensions {
+    #[serde(rename = "KHR_animation_pointer")]
+    pointer: Option<Pointer>,
+}
+
+#[derive(Deserialize)]
+struct Pointer {
+    pointer: String,
+}
+
+impl Target {
+    fn node_and_path(&self) -> Option<(Index<json::Node>, &str)> {
+        match self.extensions.as_ref().and_then(|all| all.pointer.as_ref()) {
+            Some(Pointer { pointer }) => {
+                let (node, path) = pointer.strip_prefix("/nodes/")?.split_once('/')?;
+                Some((Index::new(node.parse().ok()?), path))
+            }
+            None => Some((self.node?, &self.path)),
+        }
+    }
 }
 
 /// `places` says where each of the file's nodes is in the model, if it is shown.
@@ -40,8 +64,8 @@ pub(super) fn read(document: &Document, places: &[Option<usize>], draft: &mut Dr
         let channels = source.channels.iter().filter_map(|c| reader.channel(source, c).transpose());
         let channels = channels.collect::<Result<_>>();
         let channels = channels.map_err(|error| error.about(format_args!("animation {number}")))?;
-        reader.draft.reserve_name(source.name.as_deref())?;
-        let mut name = source.name.clone().filter(|n| !n.is_empty()).unwrap_or(number.to_string());
+        let name = reader.draft.name(source.name.as_deref().filter(|name| !name.is_empty()))?;
+        let mut name = name.map_or(number.to_string(), String::from);
         while !names.insert(name.clone()) {
             name += &format!(".{number}");
         }
@@ -63,15 +87,16 @@ struct Reader<'a, 'd> {
 }
 
 impl Reader<'_, '_> {
-    fn channel(&mut self, of: &Source, channel: &ChannelSource) -> Result<Option<Channel>> {
+    fn channel(&mut self, of: &AnimationJson, channel: &ChannelJson) -> Result<Option<Channel>> {
         let sampler = item(&of.samplers, channel.sampler, "sampler")?;
-        let (node, property, components) = match (channel.target.node, &*channel.target.path) {
-            (Some(node), "translation") => (node, Property::Position, 3),
-            (Some(node), "rotation") => (node, Property::Rotation, 4),
-            (Some(node), "scale") => (node, Property::Scale, 3),
-            (Some(node), "weights") => (node, Property::MorphWeights, 1),
+        let (node, property, components) = match channel.target.node_and_path() {
+            Some((node, "translation")) => (node, Property::Position, 3),
+            Some((node, "rotation")) => (node, Property::Rotation, 4),
+            Some((node, "scale")) => (node, Property::Scale, 3),
+            Some((node, "weights")) => (node, Property::MorphWeights, 1),
             _ => {
-                self.draft.warn("an animation of something other than a node is ignored");
+                self.draft
+                    .warn("an animation of other than a node's transform or weights is ignored");
                 return Ok(None);
             }
         };

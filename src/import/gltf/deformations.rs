@@ -3,7 +3,7 @@
 use super::accessor::Accessor;
 use super::document::Document;
 use super::meshes::Picked;
-use super::primitive::{Attributes, Primitive, Source};
+use super::primitive::{AccessorIndex, Attributes, Primitive};
 use crate::Result;
 use crate::import::{Draft, damaged};
 use crate::scene::{Influence, Offset};
@@ -13,9 +13,9 @@ use gltf::json::mesh::Semantic;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Sources {
     /// Positions and normals.
-    morphs: Vec<[Option<Source>; 2]>,
+    morphs: Vec<[Option<AccessorIndex>; 2]>,
     /// Joints and weights, four of each for a vertex.
-    influences: Vec<[Source; 2]>,
+    influences: Vec<[AccessorIndex; 2]>,
 }
 
 impl Sources {
@@ -42,7 +42,7 @@ impl Sources {
         picked: &Picked,
         draft: &mut Draft,
     ) -> Result<Vec<Vec<Offset>>> {
-        let target = |sources: &[Option<Source>; 2]| {
+        let target = |sources: &[Option<AccessorIndex>; 2]| {
             let [positions, normals] =
                 sources.map(|source| picked.open(document, draft, source, 3..=3));
             let (positions, normals) = (positions?, normals?);

@@ -1,41 +1,47 @@
-//! A glTF file's JSON, and the bytes that its buffers and URIs stand for.
+//! A glTF file's JSON. The `gltf` crate's own types refuse valid files, such as one with an empty
+//! scene, and drop most extensions, so few of them are used for more than to type an index.
 
-use super::animations;
-use super::primitive::MeshSource;
-use super::{item, text};
-use crate::import::{Draft, budget::Budget, damaged, files};
-use crate::{Error, ErrorKind, Result};
-use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
+use super::buffers::{BufferJson, ViewJson};
+use super::materials::{ImageJson, MaterialJson, TextureJson};
+use super::{accessor::AccessorJson, animations::AnimationJson, nodes::NodeJson};
+use super::{primitive::MeshJson, text};
+use crate::import::{budget::Budget, damaged, legacy};
+use crate::{Error, ErrorKind, Extras, Result};
+use gltf::json::extensions::scene::khr_lights_punctual::Light;
 use gltf::json::{self, Index};
-use percent_encoding::percent_decode_str;
 use serde::Deserialize;
-use std::path::PathBuf;
+use serde_json::value::RawValue;
 
-/// Stands in for `json::Root`, which refuses valid files: those with an empty scene, for one.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Document {
     asset: Asset,
     pub extensions_used: Vec<String>,
     pub extensions_required: Vec<String>,
-    pub scene: Option<Index<Scene>>,
-    pub scenes: Vec<Scene>,
-    pub nodes: Vec<json::Node>,
+    pub scene: Option<Index<SceneJson>>,
+    pub scenes: Vec<SceneJson>,
+    pub nodes: Vec<NodeJson>,
     pub cameras: Vec<json::Camera>,
     pub skins: Vec<json::Skin>,
-    pub animations: Vec<animations::Source>,
-    pub extensions: Option<json::extensions::root::Root>,
-    pub meshes: Vec<MeshSource>,
-    pub materials: Vec<json::Material>,
-    pub textures: Vec<json::Texture>,
+    pub animations: Vec<AnimationJson>,
+    extensions: Option<Extensions>,
+    pub meshes: Vec<MeshJson>,
+    pub materials: Vec<MaterialJson>,
+    pub textures: Vec<TextureJson>,
     pub samplers: Vec<json::texture::Sampler>,
-    pub images: Vec<json::Image>,
-    pub accessors: Vec<json::Accessor>,
-    buffer_views: Vec<json::buffer::View>,
-    buffers: Vec<json::Buffer>,
-    #[serde(skip)]
-    buffer_bytes: Vec<Vec<u8>>,
+    pub images: Vec<ImageJson>,
+    pub accessors: Vec<AccessorJson>,
+    pub buffer_views: Vec<ViewJson>,
+    pub buffers: Vec<BufferJson>,
 }
+
+const _: () = {
+    text::assert_fits::<NodeJson>();
+    text::assert_fits::<MaterialJson>();
+    text::assert_fits::<AccessorJson>();
+    text::assert_fits::<json::Camera>();
+    text::assert_fits::<Light>();
+};
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,22 +51,53 @@ struct Asset {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Scene {
+pub(super) struct SceneJson {
     #[serde(default)]
     pub nodes: Vec<Index<json::Node>>,
+    #[serde(default)]
+    pub extras: ExtrasJson,
 }
 
-/// The bytes of a buffer view.
-pub(super) struct View<'a> {
-    pub bytes: &'a [u8],
-    pub stride: Option<usize>,
+#[derive(Default, Deserialize)]
+pub(super) struct ExtrasJson(Option<Box<RawValue>>);
+
+impl ExtrasJson {
+    pub fn read(&self, budget: &mut Budget) -> Result<Extras> {
+        let Some(json) = &self.0 else { return Ok(Extras::default()) };
+        budget.reserve_growth::<u8>(json.get().len() + 16)?;
+        Ok(Extras::from_json(legacy::shown(json.get())))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Extensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    lights: Lists,
+    #[serde(rename = "KHR_materials_variants")]
+    variants: Lists,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Lists {
+    lights: Vec<Light>,
+    variants: Vec<Variant>,
+}
+
+#[derive(Deserialize)]
+struct Variant {
+    #[serde(default)]
+    name: Box<str>,
 }
 
 impl Document {
     /// Also returns a GLB's binary chunk, which keeps the memory of `file`.
     pub fn parse(mut file: Vec<u8>, budget: &mut Budget) -> Result<(Self, Option<Vec<u8>>)> {
         if !file.starts_with(b"glTF") {
-            return Ok((Self::from_json(&mut file, budget)?, None));
+            let document = Self::from_json(&mut file, budget)?;
+            budget.free(file);
+            return Ok((document, None));
         }
         drop_unknown_chunks(&mut file);
         let glb = split_glb(&file)?;
@@ -84,28 +121,17 @@ impl Document {
             (version, None | Some("2.0")) | (_, Some(version)) => Err(Error::new(
                 ErrorKind::Unsupported,
                 format!("glTF version {version} is not supported"),
-                "export the model as glTF 2.0",
+                "download the model as glTF 2.0 or OBJ, or convert a glTF 1.0 with `gltf-pipeline`",
             )),
         }
     }
 
-    pub fn load_buffers(&mut self, mut embedded: Option<Vec<u8>>, draft: &mut Draft) -> Result<()> {
-        // Taken, so that each data URI is freed once it is decoded.
-        for (number, buffer) in std::mem::take(&mut self.buffers).into_iter().enumerate() {
-            let bytes = load_buffer(&buffer, &mut embedded, draft);
-            self.buffer_bytes.push(bytes.map_err(|error| error.about(format!("buffer {number}")))?);
-        }
-        Ok(())
+    pub fn lights(&self) -> &[Light] {
+        self.extensions.as_ref().map_or(&[], |all| &all.lights.lights)
     }
 
-    pub fn view(&self, index: Index<json::buffer::View>) -> Result<View<'_>> {
-        let view = item(&self.buffer_views, index, "buffer view")?;
-        let buffer = item(&self.buffer_bytes, view.buffer, "buffer")?;
-        let offset = view.byte_offset.map_or(0, |offset| offset.0);
-        let bytes = slice(buffer, offset, view.byte_length.0).ok_or_else(|| {
-            damaged(format!("buffer view {} runs past the end of its buffer", index.value()))
-        })?;
-        Ok(View { bytes, stride: view.byte_stride.map(|stride| stride.0).filter(|&s| s != 0) })
+    pub fn variants(&self) -> impl Iterator<Item = &str> {
+        self.extensions.iter().flat_map(|all| &all.variants.variants).map(|variant| &*variant.name)
     }
 }
 
@@ -133,53 +159,4 @@ fn split_glb(file: &[u8]) -> Result<gltf::Glb<'_>> {
     })?;
     gltf::Glb::from_slice(whole)
         .map_err(|error| damaged(format!("the GLB's length or chunks are wrong: {error}")))
-}
-
-fn load_buffer(
-    buffer: &json::Buffer,
-    embedded: &mut Option<Vec<u8>>,
-    draft: &mut Draft,
-) -> Result<Vec<u8>> {
-    let bytes = match buffer.uri.as_deref().map(|uri| resolve(uri, draft)).transpose()? {
-        None => embedded.take().ok_or_else(|| damaged("it has no URI and no GLB chunk"))?,
-        Some(Resource::Data(bytes)) => bytes,
-        Some(Resource::File(path)) => {
-            files::read(&path, &mut draft.budget).map_err(|error| error.about(path.display()))?
-        }
-    };
-    let (size, length) = (bytes.len() as u64, buffer.byte_length.0);
-    if size < length {
-        return Err(damaged(format!("it is truncated: {size} bytes, not {length}")));
-    }
-    Ok(bytes)
-}
-
-pub(super) fn slice(bytes: &[u8], offset: u64, length: u64) -> Option<&[u8]> {
-    bytes.get(usize::try_from(offset).ok()?..)?.get(..usize::try_from(length).ok()?)
-}
-
-/// What a URI stands for.
-pub(super) enum Resource {
-    Data(Vec<u8>),
-    File(PathBuf),
-}
-
-pub(super) fn resolve(uri: &str, draft: &mut Draft) -> Result<Resource> {
-    if let Some(data) = uri.strip_prefix("data:") {
-        let (kind, text) = data.split_once(',').ok_or_else(|| damaged("a data URI has no data"))?;
-        let text = std::borrow::Cow::from(percent_decode_str(text));
-        if !kind.ends_with(";base64") {
-            return Ok(Resource::Data(text.into_owned()));
-        }
-        let bytes = STANDARD_PAD_INDIFFERENT.decode(text).map(Resource::Data);
-        return bytes.map_err(|error| damaged(format!("a data URI is not base64: {error}")));
-    }
-    let name = uri.strip_prefix("file://").unwrap_or(uri);
-    if name.contains("://") {
-        let cause = format!("{uri:.400} is on a network, and nothing is fetched from one");
-        return Err(Error::new(ErrorKind::Unsupported, cause, "put the file beside the model"));
-    }
-    // Some exporters encode nothing, so `%` may be part of the name.
-    let decoded = draft.locate(&percent_decode_str(name).decode_utf8_lossy());
-    decoded.or_else(|error| draft.locate(name).or(Err(error))).map(Resource::File)
 }

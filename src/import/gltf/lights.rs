@@ -7,7 +7,7 @@ use super::{item, known};
 use crate::{Light, Result};
 use glam::Vec3;
 use gltf::json::extensions::scene::khr_lights_punctual::{self as punctual, Type};
-use gltf::json::{self, validation::Checked};
+use gltf::json::{Index, validation::Checked};
 use std::f32::consts::FRAC_PI_4;
 
 /// Blender writes a watt as this many lumens.
@@ -21,8 +21,7 @@ pub(super) struct Lights<'a> {
 
 impl<'a> Lights<'a> {
     pub fn new(document: &'a Document) -> Self {
-        let listed = document.extensions.as_ref().and_then(|e| e.khr_lights_punctual.as_ref());
-        let all = listed.map_or(&[][..], |listed| &listed.lights);
+        let all = document.lights();
         let brightest = |lights: &mut dyn Iterator<Item = &punctual::Light>| {
             lights.map(|light| light.intensity).fold(0.0, f32::max)
         };
@@ -35,10 +34,8 @@ impl<'a> Lights<'a> {
         Self { all, white: if sun > 0.0 { sun } else { without_sun } }
     }
 
-    pub fn of(&self, node: &json::Node) -> Result<Option<Light>> {
-        let carried = node.extensions.as_ref().and_then(|e| e.khr_lights_punctual.as_ref());
-        let Some(carried) = carried else { return Ok(None) };
-        let source = item(self.all, carried.light, "light")?;
+    pub fn get(&self, index: Index<punctual::Light>) -> Result<Light> {
+        let source = item(self.all, index, "light")?;
         let strength = (source.intensity / self.white).max(0.0);
         // At five times its reach, a lamp is down to a twenty-sixth.
         let reach = strength.sqrt().min(source.range.map_or(f32::INFINITY, |range| range / 5.0));
@@ -50,6 +47,6 @@ impl<'a> Lights<'a> {
                 (Light::spot(Vec3::NEG_Z, angle, reach), 1.0)
             }
         };
-        Ok(Some(light.with_color(from_linear((Vec3::from(source.color) * brightness).extend(1.0)))))
+        Ok(light.with_color(from_linear((Vec3::from(source.color) * brightness).extend(1.0))))
     }
 }

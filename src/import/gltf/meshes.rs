@@ -3,12 +3,12 @@
 use super::accessor::Accessor;
 use super::deformations;
 use super::document::Document;
-use super::materials::{Materials, from_linear};
-use super::primitive::{Primitive, Source};
+use super::materials::{Mapped, Materials, from_linear};
+use super::primitive::{AccessorIndex, Primitive};
 use super::{item, known};
-use crate::import::{Draft, damaged, model::Part};
+use crate::import::{Draft, damaged, model::Part, switched_off};
 use crate::scene::Deformation;
-use crate::{Geometry, Mesh, Result, Topology};
+use crate::{Geometry, Mesh, Result, Topology, UvSource};
 use glam::{Vec2, Vec3, Vec4};
 use gltf::json::mesh::{Mode, Semantic};
 use gltf::json::{self, Index};
@@ -20,6 +20,7 @@ use std::sync::Arc;
 pub(super) struct Meshes<'a> {
     document: &'a Document,
     materials: Materials<'a>,
+    variant: Option<usize>,
     pieces: FxHashMap<Index<json::Mesh>, Rc<[Piece]>>,
     /// By their sources and their mode.
     meshes: FxHashMap<(Sources, u32), Option<Arc<Deformation>>>,
@@ -36,18 +37,18 @@ pub(super) struct Piece {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Sources {
-    positions: Source,
-    normals: Option<Source>,
-    colors: Option<Source>,
-    uvs: [Option<Source>; 2],
-    indices: Option<Source>,
+    positions: AccessorIndex,
+    normals: Option<AccessorIndex>,
+    colors: Option<AccessorIndex>,
+    uvs: [Option<AccessorIndex>; 2],
+    indices: Option<AccessorIndex>,
     bending: deformations::Sources,
 }
 
 impl<'a> Meshes<'a> {
-    pub fn new(document: &'a Document) -> Self {
+    pub fn new(document: &'a Document, variant: Option<usize>) -> Self {
         let (pieces, meshes) = Default::default();
-        Self { document, materials: Materials::new(document), pieces, meshes }
+        Self { document, materials: Materials::new(document), variant, pieces, meshes }
     }
 
     pub fn pieces(&mut self, index: Index<json::Mesh>, draft: &mut Draft) -> Result<Rc<[Piece]>> {
@@ -70,13 +71,21 @@ impl<'a> Meshes<'a> {
             draft.warn("a primitive without positions is left out");
             return Ok(None);
         };
-        let look = self.materials.look(primitive.material, draft)?;
-        let uvs = look.uv_sets.map(|set| attribute(Semantic::TexCoords(set?)));
-        if look.is_textured()
-            && look.uv_sets.iter().zip(uvs).any(|(set, uvs)| set.is_some() && uvs.is_none())
+        // Without the decoder, its accessors would read as zeros.
+        if primitive.is_compressed()
+            && item(&self.document.accessors, positions, "accessor")?.buffer_view.is_none()
         {
-            draft.warn("a texture is left out, because its primitive has no coordinates for it");
+            return Err(switched_off("draco"));
         }
+        let Mapped { material, uv_sets } =
+            self.materials.get(primitive.material(self.variant), draft)?;
+        let uvs = uv_sets.map(|set| attribute(Semantic::TexCoords(set)));
+        let layers = material.surface().layers.iter().flatten();
+        if layers.into_iter().any(|l| uvs[usize::from(l.uv_source == UvSource::Second)].is_none()) {
+            draft.warn("a primitive lacks the coordinates that one of its textures needs");
+        }
+        // A mesh cannot have the second set alone.
+        let uvs = if uvs[0].is_none() { [uvs[1], None] } else { uvs };
         let sources = Sources {
             positions,
             normals: attribute(Semantic::Normals),
@@ -97,7 +106,7 @@ impl<'a> Meshes<'a> {
         let last_joint = joints.map(|influence| usize::from(influence.joint)).max();
         let deformation = (last_joint.is_some() || !shape.morphs.is_empty()).then(|| shape.clone());
         Ok(Some(Piece {
-            part: Part { mesh: shape.base.clone(), material: look.material },
+            part: Part { mesh: shape.base.clone(), material },
             deformation,
             last_joint,
         }))
@@ -114,7 +123,9 @@ fn read_mesh(
     let vertices = positions.count();
     let indices =
         sources.indices.map(|index| Accessor::open(document, draft, index, 1..=1)).transpose()?;
-    draft.budget.reserve_for::<u32>(indices.as_ref().map_or(vertices, Accessor::count))?;
+    let count = indices.as_ref().map_or(vertices, Accessor::count);
+    draft.budget.check(least_bytes(sources, mode, count))?;
+    draft.budget.reserve_for::<u32>(count)?;
     let order = match indices {
         Some(indices) => indices.indices(vertices)?,
         None => (0..vertices as u32).collect(),
@@ -166,6 +177,17 @@ fn read_mesh(
         morphs: sources.bending.morphs(document, &picked, draft)?,
         influences: sources.bending.influences(document, &picked, draft)?,
     }))
+}
+
+/// What a primitive of so many corners is sure to take, so that one that cannot fit takes nothing.
+fn least_bytes(sources: &Sources, mode: Mode, corners: usize) -> u64 {
+    let is_flat = sources.normals.is_none()
+        && matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
+    let is_each_a_vertex = is_flat || sources.indices.is_none();
+    let has_normals = sources.normals.is_some() || is_flat && !sources.bending.has_morphs();
+    let vertex = size_of::<Vec3>() * (1 + usize::from(has_normals))
+        + size_of::<Vec2>() * sources.uvs.iter().flatten().count();
+    corners as u64 * (size_of::<u32>() + if is_each_a_vertex { vertex } else { 0 }) as u64
 }
 
 fn is_list(mode: Mode) -> bool {
@@ -241,7 +263,7 @@ impl Picked {
         &self,
         document: &'a Document,
         draft: &mut Draft,
-        source: Option<Source>,
+        source: Option<AccessorIndex>,
         widths: RangeInclusive<usize>,
     ) -> Result<Option<Accessor<'a>>> {
         let Some(source) = source else { return Ok(None) };

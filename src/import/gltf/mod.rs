@@ -3,26 +3,27 @@
 
 mod accessor;
 mod animations;
+mod buffers;
 mod deformations;
 mod document;
+#[cfg(feature = "draco")]
+mod draco;
+mod extensions;
+mod hierarchy;
+mod instancing;
 mod lights;
 mod materials;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod nodes;
 mod primitive;
 mod text;
 
 use super::{Draft, Input, damaged};
-use crate::{Error, ErrorKind, Result};
+use crate::Result;
 use document::Document;
 use gltf::json::{Index, validation::Checked};
-
-const EXTENSIONS: [&str; 4] = [
-    "KHR_lights_punctual",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
 
 /// How much of a load reading the file is taken to be.
 const READING_SHARE: f32 = 0.2;
@@ -31,24 +32,16 @@ pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
     let file =
         input.read_all(&mut draft.budget, |read| draft.progress.reach(read * READING_SHARE))?;
     let (mut document, embedded) = Document::parse(file, &mut draft.budget)?;
-    check_support(&document, draft)?;
+    extensions::check(&document, draft)?;
     document.load_buffers(embedded, draft)?;
+    #[cfg(feature = "meshopt")]
+    meshopt::decompress(&mut document, &mut draft.budget)?;
+    #[cfg(feature = "draco")]
+    draco::decompress(&mut document, &mut draft.budget)?;
     let primitives: usize = document.meshes.iter().map(|mesh| mesh.primitives.len()).sum();
     draft.progress.plan(primitives + document.images.len() + document.animations.len());
     let places = nodes::read(&document, draft)?;
     animations::read(&document, &places, draft)
-}
-
-fn check_support(document: &Document, draft: &mut Draft) -> Result<()> {
-    let unknown = |name: &&String| !EXTENSIONS.contains(&name.as_str());
-    if let Some(name) = document.extensions_required.iter().find(unknown) {
-        let cause = format!("the file requires the extension {name}, which is not supported");
-        return Err(Error::new(ErrorKind::Unsupported, cause, "export the model without it"));
-    }
-    for name in document.extensions_used.iter().filter(unknown) {
-        draft.warn(format!("the extension {name} is ignored"));
-    }
-    Ok(())
 }
 
 /// The item that an index from the file names.

@@ -1,59 +1,110 @@
-//! Checks glTF's node hierarchy, and copies the scene that is shown into a model.
+//! Copies the scene that is shown into a model.
 
-use super::accessor::Accessor;
-use super::document::Document;
+use super::document::{Document, ExtrasJson};
+use super::hierarchy::{Hierarchy, Role};
+use super::instancing::InstancingJson;
 use super::lights::Lights;
 use super::meshes::{Meshes, Piece};
 use super::{item, known};
-use crate::import::model::{Bent, ModelNode, Pose, Skin};
+use crate::import::model::{Bent, ModelNode};
 use crate::import::{Draft, damaged, draft::check_node_count};
 use crate::{Camera, Result};
-use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
+use glam::Affine3;
+use gltf::json::extensions::scene::khr_lights_punctual::KhrLightsPunctual;
 use gltf::json::{self, Index};
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct NodeJson {
+    name: Option<Box<str>>,
+    children: Option<Box<[Index<json::Node>]>>,
+    pub matrix: Option<Box<[f32; 16]>>,
+    pub translation: Option<[f32; 3]>,
+    pub rotation: Option<[f32; 4]>,
+    pub scale: Option<[f32; 3]>,
+    mesh: Option<Index<json::Mesh>>,
+    skin: Option<Index<json::Skin>>,
+    camera: Option<Index<json::Camera>>,
+    weights: Option<Box<[f32]>>,
+    extras: ExtrasJson,
+    extensions: Option<Box<Extensions>>,
+}
+
+#[derive(Deserialize)]
+struct Extensions {
+    #[serde(rename = "KHR_lights_punctual")]
+    light: Option<KhrLightsPunctual>,
+    #[serde(rename = "KHR_node_visibility")]
+    visibility: Option<Visibility>,
+    #[serde(rename = "EXT_mesh_gpu_instancing")]
+    instancing: Option<InstancingJson>,
+}
+
+#[derive(Deserialize)]
+struct Visibility {
+    visible: Option<bool>,
+}
+
+impl NodeJson {
+    pub fn children(&self) -> &[Index<json::Node>] {
+        self.children.as_deref().unwrap_or_default()
+    }
+
+    fn extension<T>(&self, pick: impl FnOnce(&Extensions) -> &Option<T>) -> Option<&T> {
+        pick(self.extensions.as_ref()?).as_ref()
+    }
+}
 
 /// Returns where each of the file's nodes is in the model, if it is shown.
 pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<usize>>> {
     check_node_count(document.nodes.len())?;
     let hierarchy = Hierarchy::new(document, draft)?;
-    let (mut meshes, lights) = (Meshes::new(document), Lights::new(document));
+    let default = document.scene.map(|index| item(&document.scenes, index, "scene")).transpose()?;
+    let scene = default.or(document.scenes.first());
+    if document.scenes.len() > 1 {
+        draft.warn("the file has several scenes, and only the default one is loaded");
+    }
+    if let Some(scene) = scene {
+        let extras = scene.extras.read(&mut draft.budget)?;
+        draft.set_extras(extras);
+    }
+    let variants = document.variants().filter_map(|name| draft.name(Some(name)).transpose());
+    let variants = variants.collect::<Result<_>>()?;
+    let mut meshes = Meshes::new(document, draft.set_variants(variants)?);
+    let lights = Lights::new(document);
+
     let mut cameras = vec![None; document.cameras.len()];
     let mut places = vec![None; document.nodes.len()];
-    for number in subtrees(document, shown_roots(document, &hierarchy, draft)?) {
+    let mut meshes_shown = 0;
+    let members = hierarchy.of_scene(document, scene, draft)?;
+    for &(number, role) in &members {
         let source = &document.nodes[number];
-        let pieces = source.mesh.map(|mesh| meshes.pieces(mesh, draft)).transpose()?;
-        let pieces = pieces.as_deref().unwrap_or_default();
-        // A lone part needs no node of its own.
-        let own = if let [piece] = pieces { Some(piece.part.clone()) } else { None };
-        let morph_weights = morph_weights(document, source, pieces, draft)?;
-        let place = draft.add(ModelNode {
-            name: source.name.as_deref().map(Box::from),
+        let mut node = ModelNode {
+            name: source.name.clone(),
             parent: hierarchy.parents[number].and_then(|parent| places[parent]),
             pose: hierarchy.poses[number].clone(),
-            part: own,
-            camera: source.camera.map(|index| camera(document, index)).transpose()?,
-            light: lights.of(source)?,
-            morph_weights,
-        })?;
+            extras: source.extras.read(&mut draft.budget)?,
+            ..ModelNode::default()
+        };
+        if role == Role::Holder {
+            places[number] = Some(draft.add(node)?);
+            continue;
+        }
+        let visibility = source.extension(|all| &all.visibility);
+        node.is_hidden = visibility.is_some_and(|it| it.visible == Some(false));
+        node.camera = source.camera.map(|index| camera(document, index)).transpose()?;
+        node.light =
+            source.extension(|all| &all.light).map(|it| lights.get(it.light)).transpose()?;
+        let pieces = source.mesh.map(|mesh| meshes.pieces(mesh, draft)).transpose()?;
+        let place = add(document, source, node, pieces.as_deref().unwrap_or_default(), draft)?;
         places[number] = Some(place);
+        meshes_shown += usize::from(source.mesh.is_some());
         if let Some(camera) = source.camera {
             cameras[camera.value()].get_or_insert(place);
         }
-        for piece in pieces {
-            let part = Some(piece.part.clone());
-            let node = match pieces.len() {
-                1 => place,
-                _ => draft.add(ModelNode { parent: Some(place), part, ..ModelNode::default() })?,
-            };
-            bend(document, piece, source.skin, [node, place], draft)?;
-        }
     }
-    let is_lost = |(node, place): (&json::Node, &Option<_>)| place.is_none() && node.mesh.is_some();
-    if document.scenes.len() == 1 && document.nodes.iter().zip(&places).any(is_lost) {
-        draft.warn("meshes whose nodes are in no scene are left out");
-    }
-    if document.nodes.iter().all(|node| node.mesh.is_none()) && !document.meshes.is_empty() {
-        draft.warn("the file's meshes are left out, because no node shows them");
-    }
+    warn_of_what_is_unseen(document, members.len(), meshes_shown, draft);
     draft.set_cameras(cameras);
     let skins = document.skins.iter().map(|skin| hierarchy.skin(document, skin, &places, draft));
     let skins = skins.collect::<Result<_>>()?;
@@ -61,10 +112,73 @@ pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<
     Ok(places)
 }
 
+fn warn_of_what_is_unseen(document: &Document, nodes: usize, meshes: usize, draft: &mut Draft) {
+    let in_file = document.nodes.iter().filter(|node| node.mesh.is_some()).count();
+    if !document.meshes.is_empty() && !draft.has_parts() {
+        draft.warn_of_blank(match () {
+            () if in_file == 0 => "no node shows the file's meshes",
+            () if meshes > 0 => "its meshes have no triangles, lines or points, or no instances",
+            () if document.scenes.len() > 1 => "its meshes are not in its default scene",
+            () => "its scene lists none of the nodes that have meshes",
+        });
+    } else if nodes == 0 {
+        draft.warn("the scene is empty");
+    } else if document.scenes.len() == 1 && meshes < in_file {
+        draft.warn("meshes whose nodes are in no scene are left out");
+    }
+}
+
+/// Adds a node with its mesh, or with a child for each instance of it, and returns its place.
+fn add(
+    document: &Document,
+    source: &NodeJson,
+    mut node: ModelNode,
+    pieces: &[Piece],
+    draft: &mut Draft,
+) -> Result<usize> {
+    node.morph_weights = morph_weights(document, source, pieces, draft)?;
+    let instancing = source.extension(|all| &all.instancing).filter(|_| !pieces.is_empty());
+    let instances = instancing.map(|it| it.open(document, draft)).transpose()?.flatten();
+    let Some(instances) = instances else {
+        return add_with_pieces(document, source, node, pieces, None, draft);
+    };
+    draft.check_room_for_nodes(instances.count.saturating_mul(pieces.len()))?;
+    let parent = draft.add(node)?;
+    for instance in 0..instances.count {
+        let pose = instances.pose(instance)?;
+        let node = ModelNode { parent: Some(parent), pose, ..ModelNode::default() };
+        add_with_pieces(document, source, node, pieces, Some(parent), draft)?;
+    }
+    Ok(parent)
+}
+
+/// `weighted` is the node that has the morph weights, if it is another.
+fn add_with_pieces(
+    document: &Document,
+    source: &NodeJson,
+    mut node: ModelNode,
+    pieces: &[Piece],
+    weighted: Option<usize>,
+    draft: &mut Draft,
+) -> Result<usize> {
+    // A lone part needs no node of its own.
+    node.part = if let [piece] = pieces { Some(piece.part.clone()) } else { None };
+    let place = draft.add(node)?;
+    for piece in pieces {
+        let part = Some(piece.part.clone());
+        let node = match pieces.len() {
+            1 => place,
+            _ => draft.add(ModelNode { parent: Some(place), part, ..ModelNode::default() })?,
+        };
+        bend(document, piece, source.skin, [node, weighted.unwrap_or(place)], draft)?;
+    }
+    Ok(place)
+}
+
 /// The node's own, or else its mesh's, or else zeros.
 fn morph_weights(
     document: &Document,
-    node: &json::Node,
+    node: &NodeJson,
     pieces: &[Piece],
     draft: &mut Draft,
 ) -> Result<Box<[f32]>> {
@@ -105,140 +219,6 @@ fn bend(
         draft.bend(Bent { node, weighted, skin, deformation });
     }
     Ok(())
-}
-
-/// The file's nodes, shown or not, known to form trees.
-struct Hierarchy {
-    parents: Vec<Option<usize>>,
-    poses: Vec<Pose>,
-    worlds: Vec<Mat4>,
-}
-
-impl Hierarchy {
-    fn new(document: &Document, draft: &mut Draft) -> Result<Self> {
-        let nodes = &document.nodes;
-        let mut parents = vec![None; nodes.len()];
-        for (number, node) in nodes.iter().enumerate() {
-            for &child in children(node) {
-                item(nodes, child, "node")?;
-                if parents[child.value()].replace(number).is_some() {
-                    let child = child.value();
-                    return Err(damaged(format!("node {child} has two parents or is in a cycle")));
-                }
-            }
-        }
-        let poses: Vec<Pose> = nodes.iter().map(|node| pose(node, draft)).collect();
-        let mut worlds: Vec<Option<Mat4>> = vec![None; nodes.len()];
-        for number in subtrees(document, tops(&parents)) {
-            let above = parents[number].and_then(|parent| worlds[parent]);
-            let world = above.unwrap_or(Mat4::IDENTITY) * poses[number].matrix();
-            if !world.is_finite() {
-                return Err(damaged(format!("the transform of node {number} is NaN or infinite")));
-            }
-            worlds[number] = Some(world);
-        }
-        if let Some(number) = worlds.iter().position(Option::is_none) {
-            return Err(damaged(format!("node {number} is in or beneath a cycle of nodes")));
-        }
-        Ok(Self { parents, poses, worlds: worlds.into_iter().flatten().collect() })
-    }
-
-    fn skin(
-        &self,
-        document: &Document,
-        skin: &json::Skin,
-        places: &[Option<usize>],
-        draft: &mut Draft,
-    ) -> Result<Skin> {
-        let matrices =
-            skin.inverse_bind_matrices.map(|index| Accessor::open(document, draft, index, 16..=16));
-        let matrices = matrices.transpose()?;
-        if matrices.as_ref().is_some_and(|matrices| matrices.count() < skin.joints.len()) {
-            return Err(damaged("a skin has fewer inverse bind matrices than joints"));
-        }
-        draft.keep::<(Option<usize>, Affine3)>(skin.joints.len())?;
-        let joint = |(number, &joint)| {
-            let place = *item(places, joint, "node")?;
-            let from_mesh = matrices
-                .as_ref()
-                .map_or(Mat4::IDENTITY, |m| Mat4::from_cols_array(&m.floats(number)));
-            if !from_mesh.is_finite() {
-                return Err(damaged("an inverse bind matrix is NaN or infinite"));
-            }
-            // A joint outside the scene that is shown stays where the file has it.
-            let from_mesh =
-                if place.is_some() { from_mesh } else { self.worlds[joint.value()] * from_mesh };
-            Ok((place, Affine3::from_mat4(from_mesh)))
-        };
-        skin.joints.iter().enumerate().map(joint).collect()
-    }
-}
-
-fn children(node: &json::Node) -> &[Index<json::Node>] {
-    node.children.as_deref().unwrap_or_default()
-}
-
-fn tops(parents: &[Option<usize>]) -> Vec<usize> {
-    (0..parents.len()).filter(|&number| parents[number].is_none()).collect()
-}
-
-/// Parents before their children, in the file's order.
-fn subtrees(document: &Document, mut pending: Vec<usize>) -> impl Iterator<Item = usize> {
-    pending.reverse();
-    std::iter::from_fn(move || {
-        let number = pending.pop()?;
-        pending.extend(children(&document.nodes[number]).iter().rev().map(Index::value));
-        Some(number)
-    })
-}
-
-/// The top nodes of the default scene, or else of the first, or else of the whole file.
-fn shown_roots(
-    document: &Document,
-    hierarchy: &Hierarchy,
-    draft: &mut Draft,
-) -> Result<Vec<usize>> {
-    let default = document.scene.map(|index| item(&document.scenes, index, "scene")).transpose()?;
-    if document.scenes.len() > 1 {
-        draft.warn("the file has several scenes, and only the default one is loaded");
-    }
-    let mut roots = Vec::new();
-    if let Some(scene) = default.or(document.scenes.first()) {
-        let mut listed = vec![false; document.nodes.len()];
-        for &node in &scene.nodes {
-            let has_parent = item(&hierarchy.parents, node, "node")?.is_some();
-            if has_parent || std::mem::replace(&mut listed[node.value()], true) {
-                draft.warn("a scene's entry for a child node or a repeated node is ignored");
-            } else {
-                roots.push(node.value());
-            }
-        }
-    } else {
-        roots = tops(&hierarchy.parents);
-    }
-    if roots.is_empty() {
-        draft.warn("the scene is empty");
-    }
-    Ok(roots)
-}
-
-fn pose(node: &json::Node, draft: &mut Draft) -> Pose {
-    if let Some(matrix) = &node.matrix {
-        return Pose::Matrix(Mat4::from_cols_array(matrix));
-    }
-    let position = node.translation.map_or(Vec3::ZERO, Vec3::from);
-    let rotation = node.rotation.map_or(Vec4::W, |rotation| rotation.0.into());
-    let scale = node.scale.map_or(Vec3::ONE, Vec3::from);
-    let is_unit = (rotation.length_squared() - 1.0).abs() < 1e-4;
-    let pose = Pose::Parts { position, rotation: Quat::from_vec4(rotation), scale };
-    if is_unit {
-        return pose;
-    }
-    // Other viewers build the matrix from it as it stands, which also scales the node.
-    if (rotation.length_squared() - 1.0).abs() > 1e-2 {
-        draft.warn("a rotation that is not of unit length distorts its node");
-    }
-    Pose::Matrix(pose.matrix())
 }
 
 /// The file's aspect ratio is left out, so that the picture fills any viewport unstretched.

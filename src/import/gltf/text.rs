@@ -1,29 +1,48 @@
 //! Parses glTF's JSON within the memory limit.
 
 use crate::Result;
-use crate::import::{budget::Budget, damaged, without_mark};
+use crate::import::{budget::Budget, damaged, legacy, without_mark};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// The most that one object of the JSON becomes.
 const OBJECT_BYTES: u64 = 512;
-const _: () = assert!(size_of::<gltf::json::Material>() as u64 <= OBJECT_BYTES);
+
+/// A list of them doubles as it grows, and is copied as it does.
+pub(super) const fn assert_fits<T>() {
+    assert!(size_of::<T>() as u64 * 3 <= OBJECT_BYTES);
+}
 
 pub(super) fn parse<T: DeserializeOwned>(text: &mut [u8], budget: &mut Budget) -> Result<T> {
-    budget.reserve(parsed_bytes(text)).map_err(|error| error.about("the JSON"))?;
     blank_zero_fractions(text);
     let text = without_mark(text);
     // Some exporters pad a GLB's JSON with zeros, not spaces.
     let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let text = &text[..end];
-    let parsed = serde_json::from_slice(text).or_else(|error| {
-        let plain = is_strictness(&error).then(|| respelled(text, budget)).flatten();
-        plain.and_then(|plain| serde_json::from_slice(&plain).ok()).ok_or(error)
-    });
+    let parsed = parse_within(&text[..end], budget).map_err(|error| error.about("the JSON"))?;
     parsed.map_err(|error| {
         let state = if error.is_eof() { "truncated" } else { "not glTF 2.0" };
         damaged(format!("the JSON is {state}: {:.1000}", error.to_string()))
     })
+}
+
+fn parse_within<T: DeserializeOwned>(
+    text: &[u8],
+    budget: &mut Budget,
+) -> Result<serde_json::Result<T>> {
+    let copy = if str::from_utf8(text).is_ok() { 0 } else { text.len() as u64 * 4 };
+    budget.reserve(copy)?;
+    let text = legacy::decode(text);
+    let Footprint { kept, scratch } = Footprint::of(text.as_bytes());
+    budget.reserve(kept + scratch)?;
+    let parsed = match serde_json::from_str(&text) {
+        Err(error) if is_strictness(&error) => {
+            let plain = respelled(&text, budget)?;
+            plain.and_then(|plain| serde_json::from_str(&plain).ok()).ok_or(error)
+        }
+        parsed => parsed,
+    };
+    budget.release(copy + scratch);
+    Ok(parsed)
 }
 
 /// glTF lets a key be repeated, and an integer have an exponent. serde refuses both.
@@ -34,7 +53,7 @@ fn is_strictness(error: &serde_json::Error) -> bool {
 
 /// The same JSON with the last of each key, and with whole numbers as integers. The tree takes
 /// far more memory than the text, so only a file that needs it goes this way.
-fn respelled(text: &[u8], budget: &mut Budget) -> Option<Vec<u8>> {
+fn respelled(text: &str, budget: &mut Budget) -> Result<Option<String>> {
     fn round_off(value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(round_off),
@@ -47,27 +66,50 @@ fn respelled(text: &[u8], budget: &mut Budget) -> Option<Vec<u8>> {
             }
         }
     }
-    let cost = |byte: &u8| match byte {
+    let cost = |byte| match byte {
         b'{' => 2 * OBJECT_BYTES,
         b'[' | b',' => 160,
-        _ => 4,
+        _ => 8,
     };
-    let bytes = text.iter().map(cost).sum();
-    budget.reserve(bytes).ok()?;
-    let mut tree = serde_json::from_slice(text).ok()?;
+    budget.reserve(text.bytes().map(cost).sum())?;
+    let Ok(mut tree) = serde_json::from_str(text) else { return Ok(None) };
     round_off(&mut tree);
-    budget.release(bytes);
-    serde_json::to_vec(&tree).ok()
+    Ok(Some(tree.to_string()))
 }
 
 /// No less than parsing will take: `{}` is two bytes of text, and hundreds as a material.
-fn parsed_bytes(text: &[u8]) -> u64 {
-    let cost = |byte: &u8| match byte {
-        b'{' => OBJECT_BYTES,
-        b',' | b'"' => 16,
-        _ => 1,
-    };
-    text.iter().map(cost).sum()
+#[derive(Default)]
+struct Footprint {
+    kept: u64,
+    /// Where serde unescapes a string.
+    scratch: u64,
+}
+
+impl Footprint {
+    fn of(text: &[u8]) -> Self {
+        let mut total = Self { kept: text.len() as u64, scratch: 0 };
+        let (mut bytes, mut previous) = (text.iter(), b' ');
+        while let Some(&byte) = bytes.next() {
+            total.kept += match byte {
+                // serde takes a list for a struct, too.
+                b'[' if previous == b':' => 96,
+                b'{' | b'[' => OBJECT_BYTES,
+                b',' => 24,
+                b'"' => {
+                    let (start, mut has_escape) = (bytes.len(), false);
+                    while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
+                        has_escape = bytes.next().is_some();
+                    }
+                    let unescaped = if has_escape { start - bytes.len() } else { 0 };
+                    total.scratch = total.scratch.max(unescaped as u64 * 3);
+                    48
+                }
+                _ => 0,
+            };
+            previous = if byte.is_ascii_whitespace() { previous } else { byte };
+        }
+        total
+    }
 }
 
 /// glTF lets an integer be written as `3.0`, which serde refuses. Columns stay where they were.

@@ -20,7 +20,7 @@ const READING_SHARE: f32 = 0.8;
 
 pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
     let mut reader = Reader::default();
-    text::read(input, |statement| {
+    text::read(input, draft, |statement, draft| {
         draft.progress.reach(statement.reached * READING_SHARE);
         reader.statement(statement, draft)
     })?;
@@ -114,13 +114,7 @@ impl Reader {
     ) -> Result<()> {
         self.face.corners.clear();
         for word in statement.words() {
-            if self.face.corners.len() == self.face.corners.capacity() {
-                // Every list of the face is about to double.
-                draft
-                    .budget
-                    .reserve_for::<(Corner, DVec3, [usize; 3], u32)>(self.face.corners.len())?;
-            }
-            self.face.corners.push(self.lists.corner(word)?);
+            draft.budget.push(&mut self.face.corners, self.lists.corner(word)?)?;
         }
         let (count, least) = (self.face.corners.len(), topology.corners());
         if count < least {
@@ -133,10 +127,11 @@ impl Reader {
         let (batch, Face { corners, triangles, vertices, .. }) =
             (&mut self.batches[place].1, &mut self.face);
         vertices.clear();
+        draft.budget.grow(vertices, count)?;
         for &corner in corners.iter() {
             vertices.push(batch.vertex(corner, normal, draft)?);
         }
-        draft.budget.reserve_growth::<u32>((count - least + 1) * least)?;
+        draft.budget.grow(&mut batch.indices, (count - least + 1) * least)?;
         match topology {
             Topology::Triangles => {
                 batch.indices.extend(triangles.as_flattened().iter().map(|&at| vertices[at]));
@@ -151,6 +146,9 @@ impl Reader {
     fn shape_face(&mut self, draft: &mut Draft) -> Result<Vec3> {
         let Face { corners, points, triangles, .. } = &mut self.face;
         points.clear();
+        triangles.clear();
+        draft.budget.grow(points, corners.len())?;
+        draft.budget.grow(triangles, corners.len())?;
         points.extend(corners.iter().map(|c| self.lists.positions[c.position as usize].as_dvec3()));
         polygon::triangulate(points, triangles, draft)?;
         let normal = polygon::normal(points);
@@ -174,7 +172,7 @@ impl Reader {
         draft.progress.plan(self.batches.len());
         let mut nodes = FxHashMap::default();
         for (target, batch) in self.batches {
-            let mesh = batch.into_mesh(target.topology, &self.lists)?;
+            let mesh = batch.into_mesh(target.topology, &self.lists, draft)?;
             let material = self.library.material(target.material, draft)?;
             if material.layer(LayerSlot::First).is_some() && mesh.geometry().uvs().is_empty() {
                 draft.warn("a texture is left out, because its faces have no `vt` coordinates");

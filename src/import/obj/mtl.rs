@@ -1,14 +1,14 @@
 //! Reads MTL files, and makes of their numbers the picture that the artist saw.
 
 use super::text::{self, Statement};
-use crate::import::{Draft, Input, bake, images, locate};
+use crate::import::{Draft, Input, bake, images};
 use crate::{
     AlphaMode, Color, Combine, ErrorKind, Layer, LayerSlot, Material, Result, Sides, Texture, Wrap,
 };
 use glam::{Affine2, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::path::{Path, PathBuf};
-use std::{rc::Rc, slice};
+use std::rc::Rc;
 
 const MAX_EXPONENT: f32 = 1000.0;
 /// Files in one `mtllib` statement.
@@ -66,6 +66,7 @@ impl Library {
         if !self.named.insert(names.to_owned()) {
             return Ok(());
         }
+        draft.budget.reserve_growth::<u8>(names.len() + size_of::<String>())?;
         let mut found = vec![draft.locate(names.trim_matches('"'))];
         if found[0].as_ref().is_err_and(|error| error.kind() == ErrorKind::Io) {
             let listed = Vec::from_iter(
@@ -90,13 +91,13 @@ impl Library {
         }
         let (input, folder) =
             (Input::open(path)?, Rc::new(path.parent().unwrap_or(path).to_owned()));
-        // Its names are kept, and may be nearly all of it.
-        draft.budget.reserve_growth::<u8>(input.length as usize)?;
         let mut current: Option<Rc<str>> = None;
-        text::read(input, |statement| {
+        text::read(input, draft, |statement, draft| {
+            // It may be a name, which is kept.
+            draft.budget.reserve_for::<u8>(statement.rest.len())?;
             if statement.keyword == "newmtl" {
                 let name = current.insert(text::name(statement.rest).into());
-                draft.budget.reserve_growth::<Definition>(1)?;
+                draft.budget.reserve_growth::<[Definition; 2]>(1)?;
                 if self.definitions.insert(name.clone(), Definition::default()).is_some() {
                     draft.warn(format!("the material `{name}` is defined twice; the last is used"));
                 }
@@ -178,10 +179,10 @@ impl Library {
 
     fn image<'a>(&mut self, map: Option<&'a Map>, draft: &mut Draft) -> Result<Option<Image<'a>>> {
         let Some(map) = map else { return Ok(None) };
-        let path = locate::find_named(slice::from_ref(&map.folder), &map.name, &mut draft.budget);
+        let path = draft.locate_in(&map.folder, &map.name);
         let Some(path) = draft.optional("a texture", path)? else { return Ok(None) };
         if !self.images.contains_key(&path) {
-            let loaded = images::load(&path, &mut draft.budget);
+            let loaded = images::load(&path, &mut draft.budget).map(Texture::from_image);
             self.images.insert(path.clone(), draft.optional("a texture", loaded)?);
         }
         Ok(self.images[&path].clone().map(|texture| Image { map, path, texture }))

@@ -18,14 +18,13 @@ fn fan(points: &[DVec3]) -> impl Iterator<Item = DVec3> {
     points.windows(2).skip(1).map(|edge| (edge[0] - points[0]).cross(edge[1] - points[0]))
 }
 
-/// Fills `triangles` with places in `points`.
+/// Adds to `triangles`, as places in `points`.
 pub(super) fn triangulate(
     points: &[DVec3],
     triangles: &mut Vec<[usize; 3]>,
     draft: &mut Draft,
 ) -> Result<()> {
     let normal = normal(points);
-    triangles.clear();
     if fan(points).all(|facing| facing.dot(normal) >= 0.0) {
         triangles.extend((2..points.len()).map(|last| [0, last - 1, last]));
         return Ok(());

@@ -1,11 +1,13 @@
 //! Splits OBJ and MTL text into statements, a line at a time, so the file is never all in memory.
 
 use crate::Result;
-use crate::import::{Input, damaged, files, too_large};
+use crate::import::{Draft, Input, damaged, files, legacy, too_large};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::io::{BufRead, BufReader};
 
 const MAX_STATEMENT_MIB: usize = 16;
+/// A line is held as bytes, as text that may be four times as long, and as a name or two from that.
+const LINE_COPIES: u64 = 13;
 
 #[derive(Clone, Copy)]
 pub(super) struct Statement<'a> {
@@ -18,50 +20,66 @@ pub(super) struct Statement<'a> {
 /// An error from `handle` gets the line's number.
 pub(super) fn read(
     input: Input,
-    mut handle: impl FnMut(Statement<'_>) -> Result<()>,
+    draft: &mut Draft,
+    mut handle: impl FnMut(Statement<'_>, &mut Draft) -> Result<()>,
 ) -> Result<()> {
     let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true);
+    decoder.utf8_passthru(true).strip_bom(true);
     let mut reader = BufReader::new(decoder.build(input.reader));
     let (mut bytes, mut number, mut offset) = (Vec::new(), 0u64, 0u64);
     loop {
         number += 1;
         let at_line = |error: crate::Error| error.about(format_args!("line {number}"));
         let start = bytes.len();
-        let has_more = append_line(&mut reader, &mut bytes).map_err(at_line)?;
+        let has_more = append_line(&mut reader, &mut bytes, draft).map_err(at_line)?;
         let line = bytes[start..].trim_ascii_end();
-        if has_more && line.ends_with(b"\\") && !line.contains(&b'#') {
+        if has_more && is_continued(line) {
             bytes.truncate(start + line.len() - 1);
             bytes.push(b' ');
             continue;
         }
         offset += bytes.len() as u64 + 1;
-        let text = str::from_utf8(&bytes).expect("the decoder writes UTF-8");
+        let text = legacy::decode(&bytes);
         // Files that were joined have a byte-order mark at each seam.
         let line = text.trim_start_matches('\u{feff}').trim();
         if !line.is_empty() && !line.starts_with('#') {
             let ((keyword, rest), reached) =
                 (first_word(line), offset as f32 / input.length as f32);
-            handle(Statement { keyword, rest, reached }).map_err(at_line)?;
+            handle(Statement { keyword, rest, reached }, draft).map_err(at_line)?;
         }
         if !has_more {
+            draft.budget.release(bytes.capacity() as u64 * LINE_COPIES);
             return Ok(());
         }
         bytes.clear();
     }
 }
 
+fn is_continued(line: &[u8]) -> bool {
+    let Some(before) = line.strip_suffix(b"\\") else { return false };
+    // In Shift-JIS, Big5 and GBK, a backslash may be the second half of a character.
+    let ends_a_character =
+        before.last().is_some_and(|byte| !byte.is_ascii()) && str::from_utf8(before).is_err();
+    !ends_a_character && !line.contains(&b'#')
+}
+
 /// Whether the line had an end: LF, CRLF, or classic Mac OS's CR alone, which `read_line` misses.
-fn append_line(reader: &mut impl BufRead, line: &mut Vec<u8>) -> Result<bool> {
+fn append_line(reader: &mut impl BufRead, line: &mut Vec<u8>, draft: &mut Draft) -> Result<bool> {
     loop {
         let ready = reader.fill_buf().map_err(files::unreadable)?;
         let length =
             ready.iter().position(|byte| matches!(byte, b'\n' | b'\r')).unwrap_or(ready.len());
         let end = ready.get(length).copied();
-        line.extend(&ready[..length]);
-        if line.len() > MAX_STATEMENT_MIB << 20 {
+        let needed = line.len() + length;
+        if needed > MAX_STATEMENT_MIB << 20 {
             return Err(too_large(format!("it is past the limit of {MAX_STATEMENT_MIB} MiB")));
         }
+        if needed > line.capacity() {
+            let capacity = needed + needed / 4;
+            draft.budget.reserve((capacity - line.capacity()) as u64 * LINE_COPIES)?;
+            line.reserve_exact(capacity - line.len());
+        }
+        line.extend(&ready[..length]);
         reader.consume(length + usize::from(end.is_some()));
         if end == Some(b'\r') && reader.fill_buf().map_err(files::unreadable)?.starts_with(b"\n") {
             reader.consume(1);
@@ -97,7 +115,9 @@ impl<'a> Statement<'a> {
     pub fn numbers<const N: usize>(self, least: usize) -> Result<([f32; N], usize)> {
         let (mut numbers, mut count) = ([0.0; N], 0);
         for (number, word) in numbers.iter_mut().zip(self.words()) {
-            *number = word.parse().map_err(|_| damaged(format!("`{word:.40}` is not a number")))?;
+            *number = word
+                .parse()
+                .map_err(|_| damaged(format!("`{:.40}` is not a number", legacy::shown(word))))?;
             count += 1;
         }
         if count < least {

@@ -1,7 +1,7 @@
 //! OBJ numbers positions, UVs and normals apart. This joins them into the vertices of meshes.
 
 use super::text::Statement;
-use crate::import::{Draft, damaged};
+use crate::import::{Draft, budget::Budget, damaged, legacy};
 use crate::{Color, Geometry, Mesh, Result, Topology};
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -43,26 +43,21 @@ impl Lists {
             return Err(damaged("a position is NaN or infinite"));
         }
         if count == 6 {
-            draft.budget.reserve_growth::<Color>(self.positions.len() + 1 - self.colors.len())?;
+            let more = self.positions.len() + 1 - self.colors.len();
+            draft.budget.grow(&mut self.colors, more)?;
             self.colors.resize(self.positions.len(), Color::WHITE);
             self.colors.push(Color::rgb(r, g, b));
         }
-        draft.budget.reserve_growth::<Vec3>(1)?;
-        self.positions.push(position);
-        Ok(())
+        draft.budget.push(&mut self.positions, position)
     }
 
     pub fn add_uv(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
         let ([u, v], _) = statement.numbers(1)?;
-        draft.budget.reserve_growth::<Vec2>(1)?;
-        self.uvs.push(Vec2::new(u, 1.0 - v));
-        Ok(())
+        draft.budget.push(&mut self.uvs, Vec2::new(u, 1.0 - v))
     }
 
     pub fn add_normal(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
-        draft.budget.reserve_growth::<Vec3>(1)?;
-        self.normals.push(statement.numbers(3)?.0.into());
-        Ok(())
+        draft.budget.push(&mut self.normals, statement.numbers(3)?.0.into())
     }
 
     /// Reads `v`, `v/vt`, `v//vn` or `v/vt/vn`.
@@ -89,9 +84,9 @@ impl Lists {
         draft: &mut Draft,
     ) -> Result<()> {
         corner.normal = Normal::Smoothed { group };
-        let known = self.smoothed.len();
+        draft.budget.grow_map(&mut self.smoothed)?;
         *self.smoothed.entry((corner.position, group)).or_default() += face;
-        draft.budget.reserve_growth::<((u32, u32), Vec3)>(self.smoothed.len() - known)
+        Ok(())
     }
 
     /// Some scanners write colours from 0 to 255.
@@ -106,8 +101,9 @@ impl Lists {
 
 /// Counts from 1, or back from the end if negative.
 fn place(field: &str, count: usize, what: &str) -> Result<u32> {
-    let number: i64 =
-        field.parse().map_err(|_| damaged(format!("`{field:.40}` is not an index")))?;
+    let number: i64 = field
+        .parse()
+        .map_err(|_| damaged(format!("`{:.40}` is not an index", legacy::shown(field))))?;
     let place = if number < 0 { number + count as i64 } else { number - 1 };
     u32::try_from(place).ok().filter(|&place| (place as usize) < count).ok_or_else(|| {
         damaged(format!("{what} index {number} is out of range: there are {count} so far"))
@@ -125,50 +121,63 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// What a vertex may come to, here and in the mesh.
-    const VERTEX_BYTES: u64 = 80;
-
     /// The index of a corner's vertex. `face` is the normal of its face, if it has one.
     pub fn vertex(&mut self, corner: Corner, face: Option<Vec3>, draft: &mut Draft) -> Result<u32> {
         let new = self.vertices.len() as u32;
         let index = match face.filter(|_| corner.normal == Normal::Flat) {
             Some(face) => {
-                self.flat_normals.push(face);
+                draft.budget.push(&mut self.flat_normals, face)?;
                 new
             }
-            None => *self.known.entry(corner).or_insert(new),
+            None => {
+                draft.budget.grow_map(&mut self.known)?;
+                *self.known.entry(corner).or_insert(new)
+            }
         };
         if index == new {
-            draft.budget.reserve(Self::VERTEX_BYTES)?;
-            self.vertices.push(corner);
+            draft.budget.push(&mut self.vertices, corner)?;
         }
         Ok(index)
     }
 
-    pub fn into_mesh(self, topology: Topology, lists: &Lists) -> Result<Mesh> {
-        let Self { vertices, flat_normals, known, mut indices } = self;
-        drop(known);
+    pub fn into_mesh(self, topology: Topology, lists: &Lists, draft: &mut Draft) -> Result<Mesh> {
+        let (Self { vertices, flat_normals, known, mut indices }, budget) =
+            (self, &mut draft.budget);
+        budget.free_map(known);
+        budget.release(((indices.capacity() - indices.len()) * size_of::<u32>()) as u64);
         indices.shrink_to_fit();
-        let positions = vertices.iter().map(|corner| lists.positions[corner.position as usize]);
-        let mut geometry = Geometry::new(topology, Vec::from_iter(positions)).with_indices(indices);
+        let positions = attribute(&vertices, budget, |c| lists.positions[c.position as usize])?;
+        let mut geometry = Geometry::new(topology, positions).with_indices(indices);
         if topology == Topology::Triangles {
-            let mut flat = flat_normals.into_iter();
-            geometry.normals_mut().extend(vertices.iter().map(|corner| match corner.normal {
+            let mut flat = flat_normals.iter().copied();
+            *geometry.normals_mut() = attribute(&vertices, budget, |corner| match corner.normal {
                 Normal::Flat => flat.next().unwrap_or(Vec3::Y),
                 Normal::Listed(place) => lists.normals[place as usize],
                 Normal::Smoothed { group } => {
                     lists.smoothed[&(corner.position, group)].normalize_or(Vec3::Y)
                 }
-            }));
+            })?;
         }
+        budget.free(flat_normals);
         if vertices.iter().any(|corner| corner.uv.is_some()) {
             let uv = |corner: &Corner| corner.uv.map_or(Vec2::Y, |at| lists.uvs[at as usize]);
-            geometry.uvs_mut().extend(vertices.iter().map(uv));
+            *geometry.uvs_mut() = attribute(&vertices, budget, uv)?;
         }
         let color = |corner: &Corner| lists.colors.get(corner.position as usize).copied();
         if vertices.iter().any(|corner| color(corner).is_some()) {
-            geometry.colors_mut().extend(vertices.iter().map(|c| color(c).unwrap_or(Color::WHITE)));
+            *geometry.colors_mut() =
+                attribute(&vertices, budget, |corner| color(corner).unwrap_or(Color::WHITE))?;
         }
+        budget.free(vertices);
         Mesh::new(geometry)
     }
+}
+
+fn attribute<T>(
+    vertices: &[Corner],
+    budget: &mut Budget,
+    value: impl FnMut(&Corner) -> T,
+) -> Result<Vec<T>> {
+    budget.reserve_for::<T>(vertices.len())?;
+    Ok(vertices.iter().map(value).collect())
 }

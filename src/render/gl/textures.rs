@@ -2,6 +2,7 @@
 
 use super::{Context, call, gl};
 use crate::graphics::{Content, Sampler, Watcher};
+use crate::platform::memory;
 use crate::render::pixels::{self, Encoding};
 use crate::{ColorBits, Filter, Mipmaps, Result, Texture, Viewport, Wrap};
 use glam::{UVec2, Vec2};
@@ -158,14 +159,19 @@ impl GpuTexture {
         sampler: Sampler,
         encoding: Encoding,
     ) {
-        let (mut image, mut covered) = (Cow::Borrowed(image), Vec2::ONE);
-        if sampler.wrap.contains(&Wrap::Mirror) && !context.mirrors_textures {
-            covered =
-                Vec2::from(sampler.wrap.map(|wrap| if wrap == Wrap::Mirror { 0.5 } else { 1.0 }));
+        let (size, mut limits) = (UVec2::from(image.dimensions()), context.limits);
+        let is_doubled = |wrap| wrap == Wrap::Mirror && !context.mirrors_textures;
+        let copies = UVec2::from(sampler.wrap.map(|wrap| 1 + u32::from(is_doubled(wrap))));
+        let side = pixels::affordable_side(size * copies, limits.max_side, memory::available);
+        if side < limits.max_side.min(size.max_element()) {
+            log::warn!("memory is short, so a {}x{} texture is drawn at {side}", size.x, size.y);
+        }
+        limits.max_side = side / copies.max_element();
+        let (mut image, covered) = pixels::fit(image, sampler, limits);
+        if copies != UVec2::ONE {
             image = Cow::Owned(pixels::with_mirror_images(&image, sampler.wrap));
         }
-        let (mut image, fitted) = pixels::fit(&image, sampler, context.limits);
-        (self.size, self.covered) = (image.dimensions().into(), covered * fitted);
+        (self.size, self.covered) = (image.dimensions().into(), covered / copies.as_vec2());
         for level in 0.. {
             self.fill(context, level, &image, encoding);
             if sampler.mipmaps == Mipmaps::Off || image.dimensions() == (1, 1) {

@@ -29,13 +29,11 @@ fn each_kind_of_damage_is_named() {
 }
 
 #[test]
-fn bad_values_compression_and_huge_images_are_named() {
+fn bad_values_and_huge_images_are_named() {
     assert_refused(File::new(&[Vec3::NAN; 3]).load(), InvalidData, &["accessor 0 is NaN"]);
     let mut file = File::new(&TRIANGLE);
     file.indices(&[0, 1, 3], U8, 3);
     assert_refused(file.load(), InvalidData, &["index 3 is out of range"]);
-    file.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    assert_refused(file.load(), Unsupported, &["KHR_draco_mesh_compression"]);
     let mut file = scenes::textured();
     file.json["images"][0]["bufferView"] = file.view(HUGE_IMAGE).into();
     assert_refused(file.load(), TooLarge, &["image 0", "60000x60000"]);

@@ -148,9 +148,13 @@ fn textures_follow_their_transform_and_their_coordinate_set() {
     let (mesh, material) = parts(&file.load().unwrap()).remove(0);
     let base = material.layer(LayerSlot::First).unwrap();
     assert!(base.transform().transform_point2(Vec2::ONE).abs_diff_eq(Vec2::new(5.0, -1.0), 1e-5));
-    let glow = palmlight::Layer::new(base.texture()).with_uv_source(UvSource::Second);
+    let glow = palmlight::Layer::new(base.texture());
+    assert_eq!(
+        base,
+        &glow.clone().with_transform(base.transform()).with_uv_source(UvSource::Second)
+    );
     assert_eq!(material.layer(LayerSlot::Second), Some(&glow.with_combine(Combine::Add)));
-    assert_eq!((mesh.geometry().uvs()[0].x, mesh.geometry().second_uvs()[0].x), (0.75, 0.25));
+    assert_eq!((mesh.geometry().uvs()[0].x, mesh.geometry().second_uvs()[0].x), (0.25, 0.75));
 }
 
 #[test]

@@ -43,7 +43,9 @@ pub fn command() -> Command {
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
-    let heightmap = arguments.get_one::<PathBuf>("terrain").map(Heightmap::load).transpose()?;
+    let terrain = arguments.get_one::<PathBuf>("terrain");
+    run_options::protect(terrain.map(PathBuf::as_path), arguments)?;
+    let heightmap = terrain.map(Heightmap::load).transpose()?;
     let weather = arguments.get_one::<String>("weather").map(String::as_str);
     let conditions = Conditions {
         weather: WEATHERS

@@ -1,0 +1,32 @@
+//! JPEG.
+
+use super::raster::{Layout, Raster, Request};
+use super::{truncated, undecodable};
+use crate::Result;
+use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
+use zune_jpeg::{JpegDecoder, errors::DecodeErrors};
+
+pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
+    let failed = |error: DecodeErrors| {
+        if error.is_recoverable_eof() { truncated() } else { undecodable(&error) }
+    };
+    // It keeps a copy of the metadata, which may be nearly all of the file.
+    request.reserve(bytes.len() as u64)?;
+    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    // Cameras leave stray bytes between headers, which do no harm.
+    let mut decoder =
+        JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
+    decoder.decode_headers().map_err(failed)?;
+    let (width, height) = decoder.dimensions().unwrap_or_default();
+    let stored = decoder.input_colorspace().unwrap_or(ColorSpace::RGB);
+    let wanted = if stored == ColorSpace::Luma { stored } else { ColorSpace::RGB };
+    // Unless it is strict, it fills what is missing or damaged with grey.
+    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(wanted));
+    // A progressive image is held as 16-bit coefficients.
+    let is_held = decoder.buffers_all_coefficients() == Some(true);
+    let working = if is_held { stored.num_components() as u64 * 2 + 1 } else { 0 };
+    let layout = Layout::eight_bit(wanted.num_components());
+    let mut raster = request.allocate(width as u32, height as u32, layout, working)?;
+    decoder.decode_into(raster.bytes_mut()).map_err(failed)?;
+    Ok(raster.with_exif(decoder.exif().map(Vec::as_slice)))
+}

@@ -1,0 +1,94 @@
+//! Decodes images. Each format's library is called directly, since `image` would hide how much
+//! memory it takes, pass a cut JPEG as whole, and link a conversion between any two kinds of pixel.
+
+mod jpeg;
+mod png;
+mod raster;
+#[cfg(feature = "webp")]
+mod webp;
+
+use super::budget::Budget;
+use super::{damaged, files};
+use crate::{Error, ErrorKind, Result, Texture, graphics};
+use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder};
+use image::{ImageDecoder, ImageError, RgbaImage};
+pub(crate) use raster::SizeCheck;
+use raster::{Layout, Raster, Request};
+use std::fmt::Display;
+use std::{io::Cursor, path::Path};
+
+/// As an image viewer shows it.
+pub(super) fn upright_texture(bytes: &[u8], budget: &mut Budget) -> Result<Texture> {
+    let raster = decode(bytes, graphics::check_size, 4, budget)?.upright(budget)?;
+    Ok(Texture::from_image(raster.into_rgba(budget)))
+}
+
+/// As it is stored, which is what a model's coordinates were laid out on.
+pub(super) fn rgba(bytes: &[u8], budget: &mut Budget) -> Result<RgbaImage> {
+    Ok(decode(bytes, graphics::check_size, 4, budget)?.into_rgba(budget))
+}
+
+pub(super) fn load(path: &Path, budget: &mut Budget) -> Result<RgbaImage> {
+    let image = files::read(path, budget).and_then(|bytes| {
+        let image = rgba(&bytes, budget);
+        budget.free(bytes);
+        image
+    });
+    image.map_err(|error| error.about(path.display()))
+}
+
+/// The raster has room for at least `room` bytes a pixel.
+pub(super) fn decode(
+    bytes: &[u8],
+    check: SizeCheck,
+    room: usize,
+    budget: &mut Budget,
+) -> Result<Raster> {
+    budget.spend(bytes.len() as u64 * 4, "images")?;
+    let mut request = Request::new(check, room, budget);
+    let raster = match bytes {
+        [0x89, b'P', b'N', b'G', ..] => png::decode(bytes, &mut request),
+        [0xff, 0xd8, 0xff, ..] => jpeg::decode(bytes, &mut request),
+        #[cfg(feature = "webp")]
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            webp::decode(bytes, &mut request)
+        }
+        #[cfg(not(feature = "webp"))]
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
+            Err(super::switched_off("webp"))
+        }
+        [b'B', b'M', ..] => plain(BmpDecoder::new(Cursor::new(bytes)), &mut request),
+        // TGA has no signature: these are its palette flag and its kinds of image.
+        [_, 0 | 1, 1..=3 | 9..=11, ..] => plain(TgaDecoder::new(Cursor::new(bytes)), &mut request),
+        _ => Err(unsupported(&"this is not a PNG, JPEG, WebP, BMP or TGA image")),
+    };
+    request.finish(raster)
+}
+
+/// BMP and TGA, which have eight bits a channel.
+fn plain(decoder: Result<impl ImageDecoder, ImageError>, request: &mut Request) -> Result<Raster> {
+    let failed = |error| match error {
+        ImageError::Unsupported(cause) => unsupported(&cause),
+        error => undecodable(&error),
+    };
+    let decoder = decoder.map_err(failed)?;
+    let (width, height) = decoder.dimensions();
+    let layout = Layout::eight_bit(decoder.color_type().channel_count().into());
+    // A palette's indices, or packed pixels, are held beside the result.
+    let is_packed = decoder.original_color_type() != decoder.color_type().into();
+    let mut raster = request.allocate(width, height, layout, if is_packed { 2 } else { 0 })?;
+    decoder.read_image(raster.bytes_mut()).map_err(failed)?;
+    Ok(raster)
+}
+
+fn undecodable(cause: &dyn Display) -> Error {
+    damaged(format!("the image is damaged: {}", cause.to_string().trim()))
+}
+
+fn truncated() -> Error {
+    undecodable(&"it is truncated")
+}
+
+fn unsupported(cause: &dyn Display) -> Error {
+    Error::new(ErrorKind::Unsupported, cause.to_string(), "save the image as a PNG")
+}
