@@ -55,6 +55,7 @@ lint:
 	cargo clippy --locked --all-targets -- -D warnings
 	tools/check-features
 	tools/public-api
+	tools/check-release
 
 es1 es2: es%: build-packages
 	cargo build --locked --release --no-default-features --features "gles$* $(OTHER_FEATURES)"

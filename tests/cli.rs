@@ -119,6 +119,18 @@ fn an_output_over_a_file_of_another_kind_is_refused_before_the_display_opens() {
 }
 
 #[test]
+fn a_screenshot_over_a_texture_of_the_model_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["a.obj", "a.mtl", "a.png", "b.tga"] {
+        fs::copy(format!("tests/data/seeds/{name}"), folder.path().join(name)).unwrap();
+    }
+    let before = contents(&folder);
+    let mut view = palmlight(&folder, "view a.obj --display headless --screenshot ./a.png");
+    assert_fails(&mut view, 2, &["a.png", "this run reads"]);
+    assert_eq!(contents(&folder), before);
+}
+
+#[test]
 #[ignore = "needs Mesa"]
 fn a_run_replaces_its_own_files_and_a_full_disk_leaves_them_whole() {
     let folder = folder_with_model();

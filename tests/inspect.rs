@@ -104,6 +104,17 @@ fn the_json_has_the_counts_and_skinned_bounds_only_with_a_skin() {
 }
 
 #[test]
+fn the_json_has_extras_and_a_rigs_bounds_both_plain_and_skinned() {
+    let level = report("a.gltf", include_str!("data/cases/extras.gltf"));
+    assert_eq!(level["nodes"][0]["extras"], Value::Null);
+    assert_eq!(level["nodes"][1]["extras"], json!({"enemy": "bat", "health": 7}));
+    let rig = report("a.gltf", include_str!("data/cases/centimetre_rig.gltf"));
+    let longest = |corner: &Value| (0..3).map(|n| corner[n].as_f64().unwrap()).fold(0.0, f64::max);
+    assert!((longest(&rig["bounds_max"]) - 0.018).abs() < 1e-5);
+    assert!((longest(&rig["skinned_bounds"]["max"]) - 1.8).abs() < 1e-4);
+}
+
+#[test]
 fn a_deep_chain_prints_a_short_line_for_each_node() {
     let links = (1..20_000).map(|next| json!({"children": [next]}));
     let nodes = Value::from_iter(links.chain([json!({"name": "end"})]));
@@ -162,7 +173,7 @@ fn a_damaged_file_exits_with_its_name_and_the_cause() {
     nan[binary..][..4].copy_from_slice(&f32::NAN.to_le_bytes());
     // A header for 60,000 pixels a side, with its checksum, and the start of the pixels.
     let png = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\xea\x60\0\0\xea\x60\x08\x06\0\0\0\x80\xd2\x75\x42\0\0\0\x08IDAT";
-    let (primitive, draco) = ("/meshes/0/primitives/0", "KHR_draco_mesh_compression");
+    let (primitive, basis) = ("/meshes/0/primitives/0", "KHR_texture_basisu");
     let obj = |rest| format!("{CORNERS}{rest}").into_bytes();
     assert_each_is_refused(vec![
         ("a.glb", vec![], "empty"),

@@ -9,7 +9,8 @@ fn files_in(folder: &str, extension: &str) -> Vec<PathBuf> {
 }
 
 fn pages() -> impl Iterator<Item = (PathBuf, String)> {
-    let paths = files_in("docs", "md").into_iter().chain(["README.md".into()]);
+    let paths =
+        files_in("docs", "md").into_iter().chain(["README.md".into(), "CHANGELOG.md".into()]);
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap()))
 }
 

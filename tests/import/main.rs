@@ -5,6 +5,8 @@
 
 #[cfg(all(feature = "gltf", feature = "obj"))]
 mod assets;
+#[cfg(all(feature = "gltf", feature = "obj"))]
+mod cases;
 mod exercise;
 #[cfg(feature = "gltf")]
 mod gltf;

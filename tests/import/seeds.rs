@@ -83,13 +83,24 @@ fn spliced(mut bytes: Vec<u8>, splices: Splices) -> Vec<u8> {
 
 #[test]
 fn damaged_bytes_of_a_glb_never_panic() {
-    let glb = seed("a.glb");
+    damage_bytes(&seed("a.glb"));
+}
+
+#[test]
+#[cfg(all(feature = "meshopt", feature = "draco", feature = "webp"))]
+fn damaged_bytes_of_a_compressed_glb_never_panic() {
+    for name in ["meshopt-khr", "draco", "webp"] {
+        damage_bytes(&seed(&format!("fruit-{name}.glb")));
+    }
+}
+
+fn damage_bytes(glb: &[u8]) {
     let binary = glb.windows(4).position(|word| word == b"BIN\0").unwrap() + 4;
     let byte = prop_oneof![any::<u8>(), select(&[0u8, 1, 0x7f, 0x80, 0xff][..])];
     // Most harm to the JSON only stops the parser, so most goes to the binary chunk.
     let place = prop_oneof![1 => 0..glb.len(), 5 => binary..glb.len()];
     assert_never_panics(vec((place, byte), 1..8), |changes| {
-        let mut bytes = glb.clone();
+        let mut bytes = glb.to_vec();
         changes.into_iter().for_each(|(place, byte)| bytes[place] = byte);
         Model::from_bytes(&bytes)
     });

@@ -4,6 +4,8 @@
 mod batching;
 mod examples;
 mod lighting;
+#[cfg(all(feature = "cli", feature = "gltf"))]
+mod models;
 mod outdoors;
 mod overlay;
 #[path = "../support/mod.rs"]

@@ -42,7 +42,7 @@ pub fn protect<'a>(
         if let Some((option, _)) = outputs.iter().find(|output| Some(output.1) == identity(input)) {
             let cause =
                 format!("--{} would replace {input:?}, which this run reads", option.name());
-            return Err(Failure::new(&cause, "name another file"));
+            return Err(Failure::Usage(format!("{cause}\n  remedy: name another file")));
         }
     }
     Ok(())

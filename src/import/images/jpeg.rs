@@ -1,27 +1,51 @@
 //! JPEG.
 
 use super::raster::{Layout, Raster, Request};
-use super::{truncated, undecodable};
-use crate::Result;
+use super::{truncated, undecodable, unsupported};
+use crate::{Error, Result};
 use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options::DecoderOptions};
 use zune_jpeg::{JpegDecoder, errors::DecodeErrors};
 
+const END_OF_IMAGE: &[u8] = &[0xff, 0xd9];
+
 pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
-    let failed = |error: DecodeErrors| {
-        if error.is_recoverable_eof() { truncated() } else { undecodable(&error) }
-    };
     // It keeps a copy of the metadata, which may be nearly all of the file.
     request.reserve(bytes.len() as u64)?;
-    let options = DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let decoder = past_headers(bytes)?;
+    // Some cameras leave the last marker out. With one scan, the blocks show whether all are there.
+    if decoder.buffers_all_coefficients() != Some(true) && !bytes.ends_with(END_OF_IMAGE) {
+        drop(decoder);
+        request.reserve(bytes.len() as u64)?;
+        return pixels(past_headers(&[bytes, END_OF_IMAGE].concat())?, request);
+    }
+    pixels(decoder, request)
+}
+
+fn failed(error: DecodeErrors) -> Error {
+    match error {
+        DecodeErrors::Unsupported(_) => unsupported(&"this kind of JPEG is not supported"),
+        error if error.is_recoverable_eof() => truncated(),
+        error => undecodable(&error),
+    }
+}
+
+fn options() -> DecoderOptions {
+    DecoderOptions::default().set_max_width(usize::MAX).set_max_height(usize::MAX)
+}
+
+fn past_headers(bytes: &[u8]) -> Result<JpegDecoder<ZCursor<&[u8]>>> {
     // Cameras leave stray bytes between headers, which do no harm.
     let mut decoder =
-        JpegDecoder::new_with_options(ZCursor::new(bytes), options.set_strict_mode(false));
-    decoder.decode_headers().map_err(failed)?;
+        JpegDecoder::new_with_options(ZCursor::new(bytes), options().set_strict_mode(false));
+    decoder.decode_headers().map(|()| decoder).map_err(failed)
+}
+
+fn pixels(mut decoder: JpegDecoder<ZCursor<&[u8]>>, request: &mut Request) -> Result<Raster> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let stored = decoder.input_colorspace().unwrap_or(ColorSpace::RGB);
     let wanted = if stored == ColorSpace::Luma { stored } else { ColorSpace::RGB };
     // Unless it is strict, it fills what is missing or damaged with grey.
-    decoder.set_options(options.set_strict_mode(true).jpeg_set_out_colorspace(wanted));
+    decoder.set_options(options().set_strict_mode(true).jpeg_set_out_colorspace(wanted));
     // A progressive image is held as 16-bit coefficients.
     let is_held = decoder.buffers_all_coefficients() == Some(true);
     let working = if is_held { stored.num_components() as u64 * 2 + 1 } else { 0 };

@@ -92,3 +92,6 @@ fn truncated() -> Error {
 fn unsupported(cause: &dyn Display) -> Error {
     Error::new(ErrorKind::Unsupported, cause.to_string(), "save the image as a PNG")
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,12 +1,15 @@
 //! glTF and GLB.
 
 mod animation;
+mod compression;
 mod damaged;
 mod deformation;
+mod extensions;
 mod geometry;
 mod lights;
 mod scenes;
 mod spelling;
+mod unseen;
 
 use palmlight::{Geometry, Model, Result, Vec3};
 use serde_json::{Value, json};

@@ -176,8 +176,8 @@ fn spare_attributes_their_morphs_and_meshes_outside_the_scene_give_warnings() {
     file.primitive()["targets"] = json!([{"TEXCOORD_0": 1}, {"COLOR_0": 0}]);
     push(&mut file.json["nodes"], json!({"mesh": 0}));
     let expected = [
-        "vertex colours other than COLOR_0 are ignored",
         "custom vertex attributes are ignored",
+        "vertex colours other than COLOR_0 are ignored",
         "morph targets of TEXCOORD_0 are ignored",
         "morph targets of COLOR_0 are ignored",
         "meshes whose nodes are in no scene are left out",
