@@ -33,7 +33,7 @@
 //! | [`overlay`] | Text, sprites and menus |
 #![cfg_attr(
     feature = "physics",
-    doc = " | [`physics`] | Bodies, ray casts, characters and vehicles |"
+    doc = " | [`physics`] | Bodies, joints, queries, characters and vehicles |"
 )]
 //!
 //! # When it goes wrong
@@ -97,8 +97,8 @@ pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
 pub use platform::storage::{FileKind, OutputFile};
 pub use render::{Canvas, Clear, Stats, View};
 pub use scene::{
-    Aim, Animation, Animator, Camera, Fog, Hit, Keep, Light, MatrixStack, MatrixStacks, Node,
-    NodeId, NodeMut, Projector, Repeat, Scene, Space, Target, Unseen, Viewport,
+    Aim, Animation, Animator, Camera, Fog, Hit, Keep, Layers, Light, MatrixStack, MatrixStacks,
+    Node, NodeId, NodeMut, Projector, Repeat, Scene, Space, Target, Unseen, Viewport,
 };
 
 /// Compiles the Rust in the manual.

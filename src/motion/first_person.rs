@@ -1,32 +1,12 @@
 //! The rigs that put the player's controls on a [`Mover`].
 
-use super::{ANY, Angle, Axis, Direction, Mover, Velocity, place, seconds, setting};
-use crate::{Input, Key, MouseButton, MouseMode, NodeId, PadButton, Scene};
+use super::looking::Looking;
+use super::{ANY, Angle, Axis, Direction, Mover, Velocity, place, setting};
+use crate::{Input, Key, MouseMode, NodeId, PadButton, Scene};
 use glam::{Quat, Vec2, Vec3};
 
-/// Radians a second at full tilt of a stick, and radians a pixel of the mouse.
-const TURN_RATE: f32 = 2.0;
-const MOUSE_RATE: f32 = 0.004;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Looking {
-    sensitivity: f32,
-    mouse: MouseMode,
-}
-
-impl Looking {
-    const DEFAULT: Self = Self { sensitivity: 1.0, mouse: MouseMode::Free };
-
-    fn turn(self, mover: &mut Mover, input: &Input, dt: f32) {
-        let keys = Vec2::new(input.axis(Key::Left, Key::Right), input.axis(Key::Down, Key::Up));
-        let tilt = (keys + input.right_stick()).clamp(Vec2::NEG_ONE, Vec2::ONE);
-        let mut turn = tilt * TURN_RATE * seconds(dt);
-        if self.mouse != MouseMode::Free || input.held(MouseButton::Left) {
-            turn += input.mouse_motion() * MOUSE_RATE;
-        }
-        turn *= self.sensitivity;
-        mover.turn(Angle::Heading, -turn.x).turn(Angle::Pitch, turn.y);
-    }
+fn look(mover: &mut Mover, turn: Vec2) {
+    mover.turn(Angle::Heading, -turn.x).turn(Angle::Pitch, turn.y);
 }
 
 /// Rightwards and forwards, and no faster on a diagonal.
@@ -91,7 +71,7 @@ impl Fly {
 
     /// Reads the controls, moves on by `dt` seconds and places the camera.
     pub fn update(&mut self, scene: &mut Scene, camera: NodeId, input: &Input, dt: f32) {
-        self.looking.turn(&mut self.mover, input, dt);
+        look(&mut self.mover, self.looking.read(input, dt));
         let rise = input.axis(Key::Q, Key::E)
             + input.axis(PadButton::LeftShoulder, PadButton::RightShoulder);
         let push = stride(input).extend(rise).clamp_length_max(1.0);
@@ -161,7 +141,7 @@ impl Walk {
     /// Reads the controls, moves on by `dt` seconds and places the camera.
     pub fn update(&mut self, scene: &mut Scene, camera: NodeId, input: &Input, dt: f32) {
         let mover = &mut self.mover;
-        self.looking.turn(mover, input, dt);
+        look(mover, self.looking.read(input, dt));
         // By the heading alone, so that looking up or down does not slow the walk.
         let (stride, from) = (stride(input), mover.position());
         let push = Quat::from_rotation_y(mover.midway().x) * Vec3::new(stride.x, 0.0, -stride.y);

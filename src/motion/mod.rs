@@ -1,4 +1,4 @@
-//! Ways to move nodes: a [`Mover`], five camera rigs, and a [`Path`] with its [`Follower`].
+//! Ways to move nodes: a [`Mover`], camera rigs, and a [`Path`] with its [`Follower`].
 //!
 //! Each is a plain value whose `update` places a node in the world, whatever its parent. An update
 //! allocates nothing and gives the same bits on every CPU. A `dt` that is negative or not finite
@@ -9,11 +9,14 @@ mod cockpit;
 mod first_person;
 mod follower;
 mod lag;
+mod looking;
 mod mover;
 mod orbit;
 mod path;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "physics")]
+mod third_person;
 
 use crate::{NodeId, Scene};
 pub use chase::Chase;
@@ -26,6 +29,8 @@ pub use orbit::Orbit;
 pub use path::Path;
 use std::f32::consts::{PI, TAU};
 use std::ops::RangeInclusive;
+#[cfg(feature = "physics")]
+pub use third_person::ThirdPerson;
 
 /// Bounds on a setting, which keep products of settings finite.
 const ANY: RangeInclusive<f32> = -1e15..=1e15;

@@ -132,8 +132,7 @@ impl Orbit {
         self
     }
 
-    /// Adds to the heading and the pitch, for controls of your own. With
-    /// [`set_center`](Self::set_center), that makes a third-person camera.
+    /// Adds to the heading and the pitch, for controls of your own.
     pub fn turn(&mut self, heading: f32, pitch: f32) -> &mut Self {
         self.turn_by(Vec2::new(heading, pitch));
         self

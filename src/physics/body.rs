@@ -1,11 +1,11 @@
 //! What a body is to be: how it moves, its skins and what it is made of.
 
 use super::Skin;
-use crate::{Error, Result};
+use crate::{Error, Layers, Result};
 use glam::Vec3;
 use rapier3d::prelude::{
     ActiveCollisionTypes, ActiveEvents, CoefficientCombineRule, Collider, ColliderBuilder,
-    RigidBodyBuilder,
+    InteractionGroups, InteractionTestMode, RigidBodyBuilder,
 };
 
 /// Kilograms a cubic metre: about that of wood.
@@ -29,6 +29,8 @@ pub struct Body {
     bounce: f32,
     damping: [f32; 2],
     turns: bool,
+    pub(super) layers: Layers,
+    pub(super) mask: Layers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +44,8 @@ pub(super) enum Role {
 impl Body {
     fn new(role: Role, skin: Skin) -> Self {
         let (friction, bounce, damping) = (0.7, 0.0, [0.0, 0.3]);
-        Self { role, skins: vec![skin], mass: None, friction, bounce, damping, turns: true }
+        let (skins, layers, mask) = (vec![skin], Layers::DEFAULT, Layers::ALL);
+        Self { role, skins, mass: None, friction, bounce, damping, turns: true, layers, mask }
     }
 
     /// A body that stays put, such as the ground or a wall. If its node is moved, it is warped there.
@@ -105,6 +108,23 @@ impl Body {
         Self { turns: false, ..self }
     }
 
+    /// Sets the collision layers that it is on, which start as [`Layers::DEFAULT`].
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { layers, ..self }
+    }
+
+    /// Sets the layers that it meets, which start as all. Two bodies meet only if each one's mask
+    /// has a layer of the other.
+    #[must_use]
+    pub fn with_mask(self, mask: Layers) -> Self {
+        Self { mask, ..self }
+    }
+
+    pub(super) fn groups(&self) -> InteractionGroups {
+        InteractionGroups::new(self.layers.0.into(), self.mask.0.into(), InteractionTestMode::And)
+    }
+
     fn check(&self) -> Result<()> {
         let [linear, angular] = self.damping;
         within("mass", self.mass.unwrap_or(1.0), 1e-3, 1e9)?;
@@ -121,7 +141,8 @@ impl Body {
 
     pub(super) fn build(&self, scale: Vec3) -> Result<(RigidBodyBuilder, Vec<Collider>)> {
         self.check()?;
-        let shapes: Vec<_> = self.skins.iter().map(|s| s.build(scale)).collect::<Result<_>>()?;
+        let shapes =
+            self.skins.iter().map(|s| s.build(scale)).collect::<Result<Vec<_>>>()?.concat();
         let density = match (self.role, self.mass) {
             (Role::Dynamic, None) => USUAL_DENSITY,
             (Role::Dynamic, Some(mass)) => {
@@ -146,6 +167,7 @@ impl Body {
                 .friction_combine_rule(CoefficientCombineRule::Min)
                 .restitution(self.bounce)
                 .restitution_combine_rule(CoefficientCombineRule::Max)
+                .collision_groups(self.groups())
                 .sensor(self.role == Role::Trigger)
                 .active_collision_types(meets)
                 .active_events(ActiveEvents::COLLISION_EVENTS)

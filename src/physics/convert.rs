@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use rapier3d::math::{self as theirs, Rotation, Vector};
+use rapier3d::prelude::Aabb;
 
 /// Past this many metres an `f32` no longer tells one metre from the next.
 const FARTHEST: f32 = 1e7;
@@ -40,6 +41,18 @@ impl Pose {
     pub fn point(&self, local: Vec3) -> Vec3 {
         self.position + self.rotation * local
     }
+
+    pub fn local(&self, point: Vec3) -> Vec3 {
+        self.rotation.conjugate() * (point - self.position)
+    }
+
+    /// How far a point moves that goes with a body from this pose to another.
+    pub fn travel(&self, to: &Self, point: Vec3) -> Vec3 {
+        match self.rotation == to.rotation {
+            true => to.position - self.position,
+            false => to.point(self.local(point)) - point,
+        }
+    }
 }
 
 impl From<&theirs::Pose> for Pose {
@@ -53,4 +66,8 @@ impl From<Pose> for theirs::Pose {
     fn from(pose: Pose) -> Self {
         Self::from_parts(vector(pose.position), Rotation::from_array(pose.rotation.to_array()))
     }
+}
+
+pub(super) fn aabb(min: Vec3, max: Vec3) -> Aabb {
+    Aabb::new(vector(min), vector(max))
 }

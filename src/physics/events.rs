@@ -1,10 +1,14 @@
 //! Turns rapier's events, which are between skins, into events between bodies.
 
+use super::convert::vec3;
 use crate::NodeId;
+use glam::Vec3;
 use rapier3d::prelude::{
     ColliderSet, CollisionEvent, ContactPair, EventHandler, RigidBodyHandle, RigidBodySet,
     SoftBodySet, SoftBodyTearEvent,
 };
+use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
 use std::sync::{Mutex, PoisonError};
 
 /// Something that happened between two bodies, however many skins they have.
@@ -18,6 +22,10 @@ pub enum Event {
         bodies: [NodeId; 2],
         /// How fast they were closing, in metres a second.
         speed: f32,
+        /// Where they met, in the world.
+        point: Vec3,
+        /// The unit normal there, which points from the first body to the second.
+        normal: Vec3,
     },
     /// They stopped touching, or one was removed.
     #[non_exhaustive]
@@ -43,16 +51,16 @@ pub enum Event {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum Pair<T> {
     Solids([T; 2]),
     InTrigger { trigger: T, body: T },
 }
 
 impl Pair<NodeId> {
-    fn began(self, speed: f32) -> Event {
+    fn began(self, Impact { speed, point, normal }: Impact) -> Event {
         match self {
-            Self::Solids(bodies) => Event::Touched { bodies, speed },
+            Self::Solids(bodies) => Event::Touched { bodies, speed, point, normal },
             Self::InTrigger { trigger, body } => Event::Entered { trigger, body },
         }
     }
@@ -65,9 +73,24 @@ impl Pair<NodeId> {
     }
 }
 
+/// The normal points from the first of a pair to the second.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Impact {
+    pub speed: f32,
+    pub point: Vec3,
+    pub normal: Vec3,
+}
+
+/// The deepest point of a contact, and the normal from its first skin to its second.
+pub(super) fn deepest(pair: &ContactPair, colliders: &ColliderSet) -> Option<(Vec3, Vec3)> {
+    let (manifold, contact) = pair.find_deepest_contact()?;
+    let local = manifold.subshape_pos1().map_or(contact.local_p1, |part| part * contact.local_p1);
+    Some((vec3(colliders.get(pair.collider1)?.position() * local), vec3(manifold.data.normal)))
+}
+
 #[derive(Clone, Copy, Debug)]
-enum Change {
-    Began { speed: f32 },
+pub(super) enum Change {
+    Began(Impact),
     Ended,
 }
 
@@ -91,9 +114,14 @@ impl EventHandler for Inbox {
             (_, true) => Pair::InTrigger { trigger: b, body: a },
             _ => Pair::Solids([a, b]),
         };
-        let normal = contact.and_then(ContactPair::find_deepest_contact).map(|c| c.0.data.normal);
-        let speed = normal.map_or(0.0, |n| n.dot(bodies[a].linvel() - bodies[b].linvel()).abs());
-        let change = if event.started() { Change::Began { speed } } else { Change::Ended };
+        let impact = contact.and_then(|contact| {
+            let (point, normal) = deepest(contact, colliders)?;
+            let normal = if contact.collider1 == event.collider1() { normal } else { -normal };
+            let speed = normal.dot(vec3(bodies[a].linvel() - bodies[b].linvel())).abs();
+            Some(Impact { speed, point, normal })
+        });
+        let change =
+            if event.started() { Change::Began(impact.unwrap_or_default()) } else { Change::Ended };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push((pair, change));
     }
 
@@ -113,47 +141,75 @@ impl EventHandler for Inbox {
 #[derive(Debug, Default)]
 pub(super) struct Events {
     pub inbox: Inbox,
-    /// Sorted. Each pair of bodies, with the number of pairs of their skins that meet.
-    meeting: Vec<(Pair<NodeId>, u32)>,
+    /// Each pair of bodies, with the number of pairs of their skins that meet.
+    meeting: FxHashMap<Pair<NodeId>, u32>,
+    /// Those whose pairs are yet to be ended, all in one pass.
+    removed: Vec<NodeId>,
+    ended: Vec<Pair<NodeId>>,
     pending: Vec<Event>,
     pub published: Vec<Event>,
 }
 
 impl Events {
+    /// For a character's contacts, which rapier does not see.
+    pub fn report(&mut self, bodies: [RigidBodyHandle; 2], change: Change) {
+        let inbox = self.inbox.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        inbox.push((Pair::Solids(bodies), change));
+    }
+
     pub fn sort_inbox(&mut self, node: impl Fn(RigidBodyHandle) -> NodeId) {
         let inbox = self.inbox.0.get_mut().unwrap_or_else(PoisonError::into_inner);
         // Beginnings go first, so that sliding from one skin to the next is one contact.
-        let began = inbox.iter().filter(|(_, change)| matches!(change, Change::Began { .. }));
+        let began = inbox.iter().filter(|(_, change)| matches!(change, Change::Began(_)));
         let ended = inbox.iter().filter(|(_, change)| matches!(change, Change::Ended));
         for &(pair, change) in began.chain(ended) {
-            let pair = match pair {
-                Pair::Solids([a, b]) => Pair::Solids([node(a).min(node(b)), node(a).max(node(b))]),
+            let (pair, sign) = match pair {
+                Pair::Solids([a, b]) if node(a) < node(b) => {
+                    (Pair::Solids([node(a), node(b)]), 1.0)
+                }
+                Pair::Solids([a, b]) => (Pair::Solids([node(b), node(a)]), -1.0),
                 Pair::InTrigger { trigger, body } => {
-                    Pair::InTrigger { trigger: node(trigger), body: node(body) }
+                    (Pair::InTrigger { trigger: node(trigger), body: node(body) }, 1.0)
                 }
             };
-            match (self.meeting.binary_search_by_key(&pair, |entry| entry.0), change) {
-                (Ok(at), Change::Began { .. }) => self.meeting[at].1 += 1,
-                (Err(at), Change::Began { speed }) => {
-                    self.meeting.insert(at, (pair, 1));
-                    self.pending.push(pair.began(speed));
+            match (self.meeting.entry(pair), change) {
+                (Entry::Occupied(count), Change::Began(_)) => *count.into_mut() += 1,
+                (Entry::Vacant(count), Change::Began(impact)) => {
+                    count.insert(1);
+                    self.pending
+                        .push(pair.began(Impact { normal: impact.normal * sign, ..impact }));
                 }
-                (Ok(at), Change::Ended) if self.meeting[at].1 > 1 => self.meeting[at].1 -= 1,
-                (Ok(at), Change::Ended) => self.pending.push(self.meeting.remove(at).0.ended()),
-                (Err(_), Change::Ended) => {}
+                (Entry::Occupied(count), Change::Ended) if *count.get() > 1 => {
+                    *count.into_mut() -= 1
+                }
+                (Entry::Occupied(count), Change::Ended) => {
+                    self.pending.push(count.remove_entry().0.ended());
+                }
+                (Entry::Vacant(_), Change::Ended) => {}
             }
         }
         inbox.clear();
     }
 
-    /// Ends all that a body was part of.
     pub fn forget(&mut self, node: NodeId) {
-        let ended = self.meeting.extract_if(.., |(pair, _)| match *pair {
-            Pair::Solids([a, b]) | Pair::InTrigger { trigger: a, body: b } => {
-                a == node || b == node
-            }
+        self.removed.push(node);
+    }
+
+    /// Ends all that removed bodies were part of.
+    pub fn end_forgotten(&mut self) {
+        if self.removed.is_empty() {
+            return;
+        }
+        self.removed.sort_unstable();
+        let ended = self.meeting.extract_if(|pair, _| {
+            let (Pair::Solids([a, b]) | Pair::InTrigger { trigger: a, body: b }) = pair;
+            [a, b].into_iter().any(|node| self.removed.binary_search(node).is_ok())
         });
-        self.pending.extend(ended.map(|(pair, _)| pair.ended()));
+        self.ended.extend(ended.map(|(pair, _)| pair));
+        // A map's order differs between CPUs.
+        self.ended.sort_unstable();
+        self.pending.extend(self.ended.drain(..).map(Pair::ended));
+        self.removed.clear();
     }
 
     pub fn publish(&mut self) {

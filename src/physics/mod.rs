@@ -1,21 +1,25 @@
 //! Bodies that fall, collide, walk and drive, each tied to a node. It needs the `physics` feature.
 //!
 //! A [`Body`] is made of [`Skin`]s. A [`Character`] is a body on legs, and a [`Vehicle`] one on
-//! wheels. [`Physics`] moves them in fixed steps, and gives the same bits on every CPU.
+//! wheels. A [`Joint`] holds two together. [`Physics`] moves them in fixed steps, and gives the same bits on every CPU.
 
 mod body;
 mod body_mut;
+mod ccd;
 mod character;
 mod convert;
 mod events;
+mod joint;
 mod outline;
+mod query;
+mod shapes;
 mod skin;
 #[cfg(test)]
 mod tests;
 mod tie;
 mod vehicle;
 
-use crate::{Error, Hit, NodeId, Ray, Result, Scene};
+use crate::{Error, Layers, NodeId, Result, Scene};
 pub use body::Body;
 use body::Role;
 pub use body_mut::BodyMut;
@@ -24,9 +28,9 @@ use convert::{is_sound, vec3, vector};
 pub use events::Event;
 use events::Events;
 use glam::Vec3;
-use rapier3d::prelude::{
-    Collider, PhysicsWorld, QueryFilter, RigidBody, RigidBodyBuilder, RigidBodyHandle,
-};
+pub use joint::{Joint, JointId, Motor};
+pub use query::{Contact, QueryFilter};
+use rapier3d::prelude::{Collider, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle};
 use rustc_hash::FxHashMap;
 pub use skin::Skin;
 use std::fmt;
@@ -58,6 +62,11 @@ pub struct Physics {
     /// Places in `ties`. A rigid body's user data is its place too.
     places: FxHashMap<NodeId, usize>,
     events: Events,
+    characters: character::Characters,
+    /// The places of the kinematic bodies that move in this step.
+    movers: Vec<usize>,
+    /// What a joint to the world is joined to. It has no skin and no node.
+    anchor: Option<RigidBodyHandle>,
     /// Seconds that have passed and are not yet simulated.
     behind: f32,
     steps: u64,
@@ -88,6 +97,9 @@ impl Physics {
             ties: Vec::new(),
             places: FxHashMap::default(),
             events: Events::default(),
+            characters: Default::default(),
+            movers: Vec::new(),
+            anchor: None,
             behind: 0.0,
             steps: 0,
             skins_are_shown: false,
@@ -110,15 +122,17 @@ impl Physics {
 
     /// Gives a node a body, where the node is now, in place of any that it had.
     pub fn add(&mut self, scene: &Scene, node: NodeId, body: &Body) -> Result<()> {
-        self.insert(scene, node, body.role, |scale| body.build(scale)).map(drop)
+        self.insert(scene, node, body, None, |body, _| body).map(drop)
     }
 
+    /// `scale` takes the place of the node's, for good.
     fn insert(
         &mut self,
         scene: &Scene,
         id: NodeId,
-        role: Role,
-        build: impl FnOnce(Vec3) -> Result<(RigidBodyBuilder, Vec<Collider>)>,
+        description: &Body,
+        scale: Option<Vec3>,
+        adjust: impl FnOnce(RigidBodyBuilder, &mut [Collider]) -> RigidBodyBuilder,
     ) -> Result<&mut Tie> {
         let node = scene.get(id).ok_or_else(|| {
             Error::argument("a body's node was removed", "choose a node that is in the scene")
@@ -129,7 +143,8 @@ impl Physics {
                 format!("a body cannot be at {}, turned by {}", pose.position, pose.rotation);
             return Err(Error::argument(cause, "put its node within 10,000 km of the origin"));
         }
-        let (body, colliders) = build(node.world_scale())?;
+        let (body, mut colliders) = description.build(scale.unwrap_or(node.world_scale()))?;
+        let body = adjust(body, &mut colliders);
         self.remove(id);
         let place = self.ties.len();
         let handle = self.world.insert_body(body.pose(pose.into()).user_data(place as u128));
@@ -139,7 +154,8 @@ impl Physics {
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
         tie::publish(&mut self.world, handle);
         self.places.insert(id, place);
-        Ok(self.ties.push_mut(Tie::new(node, handle, role)))
+        let followed = scale.is_none().then(|| node.world_scale());
+        Ok(self.ties.push_mut(Tie::new(node, &self.world, handle, description, followed)))
     }
 
     /// Takes away a node's body, if it has one. The node stays.
@@ -148,6 +164,9 @@ impl Physics {
         let tie = self.ties.swap_remove(place);
         self.world.remove_body(tie.handle);
         self.events.forget(node);
+        if tie.gait().is_some() {
+            self.characters.nodes.retain(|&character| character != node);
+        }
         self.litter.extend(tie.outline);
         if let Some(moved) = self.ties.get(place) {
             self.places.insert(moved.node, place);
@@ -160,11 +179,16 @@ impl Physics {
     pub fn advance(&mut self, scene: &mut Scene, dt: f32) {
         let dt = (Self::STEP * Self::MAX_STEPS as f32).min(dt.max(0.0));
         for place in (0..self.ties.len()).rev() {
-            match scene.get(self.ties[place].node) {
-                Some(node) => self.ties[place].follow(node, &mut self.world, dt),
-                None => self.remove(self.ties[place].node),
+            let tie = &mut self.ties[place];
+            let Some(node) = scene.get(tie.node) else {
+                self.remove(self.ties[place].node);
+                continue;
+            };
+            if tie.follow(node, &mut self.world, dt) && tie.rescale(node, &mut self.world) {
+                self.litter.extend(tie.outline.take());
             }
         }
+        self.events.end_forgotten();
         self.behind += dt;
         // The allowance keeps rounding from turning six steps into five.
         let steps = ((self.behind / Self::STEP + 1e-3) as u32).min(Self::MAX_STEPS);
@@ -187,11 +211,20 @@ impl Physics {
     }
 
     fn step(&mut self, share: f32) {
-        for tie in &mut self.ties {
+        self.movers.clear();
+        for (place, tie) in self.ties.iter_mut().enumerate() {
             tie.begin_step(&mut self.world, share);
-            tie.steer(&mut self.world);
+            tie.drive(&mut self.world);
+            match tie.role {
+                Role::Kinematic if tie.before != tie.shown => self.movers.push(place),
+                Role::Dynamic => ccd::flag_if_fast(tie, &mut self.world),
+                _ => {}
+            }
         }
-        self.world.step_with_events(&(), &self.events.inbox);
+        self.sweep_movers();
+        self.move_characters();
+        self.world.step_with_events(&character::Hooks(&self.ties), &self.events.inbox);
+        self.carry_characters();
         self.events.sort_inbox(|handle| node_of(&self.ties, &self.world, handle));
         self.steps += 1;
     }
@@ -206,14 +239,13 @@ impl Physics {
         &self.events.published
     }
 
-    /// The first body along a ray, within `reach` metres. Triggers are passed through, and so is
-    /// the body of `except`, which is usually the one that is looking.
-    pub fn cast(&self, ray: Ray, reach: f32, except: impl Into<Option<NodeId>>) -> Option<Hit> {
-        let except = except.into().and_then(|node| self.tie(node)).map(|tie| tie.handle);
-        let filter = QueryFilter { exclude_rigid_body: except, ..QueryFilter::new() };
-        let Found { body, distance, normal } = cast(&self.world, ray, reach, filter)?;
-        let node = node_of(&self.ties, &self.world, body);
-        Some(Hit::new(node, ray, distance, normal))
+    /// Changes the layers that a node's body is on and the mask of those that it meets.
+    pub fn set_layers(&mut self, node: NodeId, layers: Layers, mask: Layers) {
+        if let Some(&place) = self.places.get(&node) {
+            let tie = &mut self.ties[place];
+            (tie.body.layers, tie.body.mask) = (layers, mask);
+            tie.apply_layers(&mut self.world);
+        }
     }
 
     fn tie(&self, node: NodeId) -> Option<&Tie> {
@@ -253,28 +285,12 @@ impl Physics {
     }
 }
 
+fn tie_of<'a>(ties: &'a [Tie], body: &RigidBody) -> &'a Tie {
+    &ties[body.user_data as usize]
+}
+
 fn node_of(ties: &[Tie], world: &PhysicsWorld, body: RigidBodyHandle) -> NodeId {
-    ties[world.bodies[body].user_data as usize].node
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Found {
-    body: RigidBodyHandle,
-    distance: f32,
-    normal: Vec3,
-}
-
-fn cast(world: &PhysicsWorld, ray: Ray, reach: f32, filter: QueryFilter) -> Option<Found> {
-    let (origin, direction) = (ray.origin(), ray.direction());
-    if !(is_sound(origin) && direction.is_normalized() && reach >= 0.0) {
-        return None;
-    }
-
-    let theirs = rapier3d::prelude::Ray::new(vector(origin), vector(direction));
-    let (skin, hit) =
-        world.cast_ray_and_get_normal(&theirs, reach.min(1e8), true, filter.exclude_sensors())?;
-    let normal = ray.facing(vec3(hit.normal));
-    Some(Found { body: world.colliders[skin].parent()?, distance: hit.time_of_impact, normal })
+    tie_of(ties, &world.bodies[body]).node
 }
 
 impl fmt::Debug for Physics {

@@ -1,21 +1,17 @@
 //! Collision skins: the shapes that bodies are made of.
 
-use super::convert::{Pose, is_sound, vector};
+use super::convert::{Pose, vector};
+use super::shapes::{self, height_field, hull, length, placed_terrain, surface};
 use crate::outdoors::Terrain;
 use crate::scene::unit;
 use crate::{Bounds, Error, Mesh, Node, Result};
-use glam::{Quat, Vec3};
-use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, TriMeshFlags};
-use rapier3d::parry::utils::Array2;
-use rapier3d::prelude::SharedShape;
-use std::ops::RangeInclusive;
+use glam::{Mat4, Quat, Vec3};
+use rapier3d::parry::shape::{Ball, Capsule, Cuboid, Cylinder, RoundCylinder, Shape, SharedShape};
 use std::sync::Arc;
-
-const SIZES: RangeInclusive<f32> = 1e-3..=1e6;
 
 /// A shape to collide with, in the space of its body's node.
 ///
-/// The node's scale applies as it is when the body is added. A sphere, a capsule and a cylinder stay
+/// It follows the node's scale. A sphere, a capsule and a cylinder stay
 /// round, and take the largest scale across them.
 ///
 /// ```
@@ -34,11 +30,38 @@ pub struct Skin {
 enum Form {
     Cuboid(Vec3),
     Sphere(f32),
-    Capsule { radius: f32, height: f32 },
-    Cylinder { radius: f32, height: f32 },
-    Hull(Vec<Vec3>),
-    Triangles(Arc<[[Vec3; 3]]>),
+    Capsule {
+        radius: f32,
+        height: f32,
+    },
+    Cylinder {
+        radius: f32,
+        height: f32,
+    },
+    Hull(Arc<[Vec3]>),
+    /// Triangles, and terrains with their places.
+    Surface(Arc<[[Vec3; 3]]>, Vec<(Terrain, Mat4)>),
     Terrain(Terrain),
+}
+
+/// A shape that costs no allocation.
+#[derive(Clone, Copy)]
+pub(super) enum Primitive {
+    Cuboid(Cuboid),
+    Ball(Ball),
+    Capsule(Capsule),
+    Cylinder(RoundCylinder),
+}
+
+impl Primitive {
+    pub fn shape(&self) -> &dyn Shape {
+        match self {
+            Self::Cuboid(shape) => shape,
+            Self::Ball(shape) => shape,
+            Self::Capsule(shape) => shape,
+            Self::Cylinder(shape) => shape,
+        }
+    }
 }
 
 impl Skin {
@@ -73,7 +96,7 @@ impl Skin {
 
     /// A mesh's triangles, solid from both sides. It has no inside, so no dynamic body can have it.
     pub fn mesh(mesh: &Mesh) -> Self {
-        Self::new(Form::Triangles(mesh.geometry().triangles().collect()))
+        Self::new(Form::Surface(mesh.geometry().triangles().collect(), Vec::new()))
     }
 
     /// A terrain's full-detail triangles. No dynamic body can have it.
@@ -81,22 +104,22 @@ impl Skin {
         Self::new(Form::Terrain(terrain.clone()))
     }
 
-    /// The box around all triangles of a node and of those beneath it, such as a model, for a body
-    /// on that node or on another copy of the model.
+    /// The box around the meshes and terrains of a node and of those beneath it, such as a model, for
+    /// a body on that node or on another copy of the model.
     pub fn cuboid_of(node: Node) -> Self {
-        let bounds = Bounds::around(node.triangles_in_tree().flatten());
+        let bounds = Bounds::around(points_of(node));
         let bounds = bounds.unwrap_or(Bounds::new(Vec3::ZERO, Vec3::ZERO));
         Self::cuboid(bounds.size()).with_position(bounds.center())
     }
 
     /// As [`cuboid_of`](Self::cuboid_of), but their [hull](Self::hull).
     pub fn hull_of(node: Node) -> Self {
-        Self::new(Form::Hull(node.triangles_in_tree().flatten().collect()))
+        Self::new(Form::Hull(points_of(node).collect()))
     }
 
     /// As [`cuboid_of`](Self::cuboid_of), but the triangles [themselves](Self::mesh), as a level needs.
     pub fn mesh_of(node: Node) -> Self {
-        Self::new(Form::Triangles(node.triangles_in_tree().collect()))
+        Self::new(Form::Surface(node.triangles_in_tree().collect(), terrains_of(node).collect()))
     }
 
     /// Moves it within the body.
@@ -112,12 +135,12 @@ impl Skin {
     }
 
     pub(super) fn has_volume(&self) -> bool {
-        !matches!(self.form, Form::Triangles(_) | Form::Terrain(_))
+        !matches!(self.form, Form::Surface(..) | Form::Terrain(_))
     }
 
-    /// The shape and its place in a body whose node has this scale.
-    pub(super) fn build(&self, scale: Vec3) -> Result<(SharedShape, Pose)> {
-        let Self { form, offset } = self;
+    /// Its place in a body whose node has this scale, and what that scale is along its own axes.
+    fn placed(&self, scale: Vec3) -> Result<(Pose, Vec3)> {
+        let offset = self.offset;
         let placed = Pose {
             position: offset.position * scale,
             rotation: crate::scene::mirrored(offset.rotation, scale),
@@ -126,91 +149,79 @@ impl Skin {
             let cause = format!("a skin cannot lie at {} in its body", placed.position);
             return Err(Error::argument(cause, "give it a finite position and rotation"));
         }
-        let stretch = Vec3::from(Vec3::AXES.map(|axis| (offset.rotation * axis * scale).length()));
-        let baked = |points: &[Vec3]| {
-            let points = points.iter().map(|&point| offset.point(point) * scale);
-            let points: Option<Vec<_>> = points.map(|p| is_sound(p).then(|| vector(p))).collect();
-            points.ok_or_else(|| {
-                Error::argument("a point of a skin is NaN or too far", "keep it within 10,000 km")
-            })
-        };
-        Ok(match form {
+        Ok((placed, Vec3::AXES.map(|axis| (offset.rotation * axis * scale).length()).into()))
+    }
+
+    /// `None` for a hull, a mesh or a terrain.
+    pub(super) fn primitive(&self, scale: Vec3) -> Result<Option<(Primitive, Pose)>> {
+        let (placed, stretch) = self.placed(scale)?;
+        let primitive = match self.form {
             Form::Cuboid(size) => {
                 let [x, y, z] = (size * stretch).to_array().map(length);
-                (SharedShape::cuboid(x? / 2.0, y? / 2.0, z? / 2.0), placed)
+                Primitive::Cuboid(Cuboid::new(vector(Vec3::new(x?, y?, z?) / 2.0)))
             }
             Form::Sphere(radius) => {
-                (SharedShape::ball(length(radius * stretch.max_element())?), placed)
+                Primitive::Ball(Ball::new(length(radius * stretch.max_element())?))
             }
             Form::Capsule { radius, height } => {
                 let radius = length(radius * stretch.x.max(stretch.z))?;
                 let half = (length(height * stretch.y)? / 2.0 - radius).max(0.0);
-                (SharedShape::capsule_y(half, radius), placed)
+                Primitive::Capsule(Capsule::new_y(half, radius))
             }
             Form::Cylinder { radius, height } => {
                 let radius = length(radius * stretch.x.max(stretch.z))?;
                 let half = length(height * stretch.y)? / 2.0;
                 // With a sharp rim, a cylinder that slides along a wall is now and then thrown off it.
                 let rim = radius.min(half) * 0.1;
-                (SharedShape::round_cylinder(half - rim, radius - rim, rim), placed)
+                let inner_shape = Cylinder::new(half - rim, radius - rim);
+                Primitive::Cylinder(RoundCylinder { inner_shape, border_radius: rim })
             }
-            Form::Hull(points) => (hull(&baked(points)?)?, Pose::default()),
-            Form::Triangles(triangles) => (surface(triangles, baked)?, Pose::default()),
+            Form::Hull(_) | Form::Surface(..) | Form::Terrain(_) => return Ok(None),
+        };
+        Ok(Some((primitive, placed)))
+    }
+
+    /// Its shapes and their places. There are as many at any scale.
+    pub(super) fn build(&self, scale: Vec3) -> Result<Vec<(SharedShape, Pose)>> {
+        let ((placed, stretch), offset) = (self.placed(scale)?, self.offset);
+        let baked = |point: Vec3| offset.point(point) * scale;
+        Ok(match &self.form {
+            Form::Hull(points) => vec![(hull(points.iter().copied().map(baked))?, Pose::default())],
+            Form::Surface(triangles, terrains) => {
+                let mut shapes = Vec::new();
+                if !triangles.is_empty() || terrains.is_empty() {
+                    shapes.push((surface(triangles.iter().copied(), baked)?, Pose::default()));
+                }
+                let to_body = Mat4::from_scale(scale)
+                    * Mat4::from_rotation_translation(offset.rotation, offset.position);
+                for (terrain, to_node) in terrains {
+                    shapes.push(placed_terrain(terrain, to_body * *to_node)?);
+                }
+                shapes
+            }
             Form::Terrain(_) if scale.min_element() < 0.0 => {
                 let cause = "a terrain's skin cannot be mirrored";
                 return Err(Error::argument(cause, "give its node a positive scale"));
             }
-            Form::Terrain(terrain) => (height_field(terrain, stretch)?, placed),
+            Form::Terrain(terrain) => {
+                vec![(SharedShape::new(height_field(terrain, stretch)?), placed)]
+            }
+            _ => Vec::from_iter(self.primitive(scale)?.map(|(primitive, placed)| {
+                (SharedShape(primitive.shape().clone_dyn().into()), placed)
+            })),
         })
     }
 }
 
-fn length(metres: f32) -> Result<f32> {
-    SIZES.contains(&metres).then_some(metres).ok_or_else(|| {
-        let remedy = "make it from a millimetre to 1,000 km, the node's scale included";
-        Error::argument(format!("a skin cannot measure {metres} metres"), remedy)
-    })
+fn terrains_of(node: Node) -> impl Iterator<Item = (Terrain, Mat4)> {
+    node.tree()
+        .filter_map(|(node, matrix)| Some((node.scene().terrain(node.id())?.clone(), matrix)))
 }
 
-fn hull(points: &[rapier3d::math::Vector]) -> Result<SharedShape> {
-    let has_volume = |shape: &SharedShape| shape.mass_properties(1.0).mass() > 1e-10;
-    let shape = (points.len() >= 4).then(|| SharedShape::convex_hull(points)).flatten();
-    shape.filter(has_volume).ok_or_else(|| {
-        let cause = format!("the {} points of a hull enclose nothing", points.len());
-        Error::argument(cause, "give four or more that are not in one plane")
-    })
-}
-
-fn surface(
-    triangles: &[[Vec3; 3]],
-    baked: impl Fn(&[Vec3]) -> Result<Vec<rapier3d::math::Vector>>,
-) -> Result<SharedShape> {
-    let has_area = |[a, b, c]: &[Vec3; 3]| (b - a).cross(c - a).try_normalize().is_some();
-    let corners: Vec<_> = triangles.iter().copied().filter(has_area).flatten().collect();
-    let triangles = (0..corners.len() as u32 / 3).map(|n| [n * 3, n * 3 + 1, n * 3 + 2]).collect();
-    // Without the first, a body that slides over a seam bumps on it.
-    let flags =
-        TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED | TriMeshFlags::DELETE_DEGENERATE_TRIANGLES;
-    SharedShape::trimesh_with_flags(baked(&corners)?, triangles, flags).map_err(|_| {
-        Error::argument("a skin's mesh has no triangles", "give a mesh with a surface")
-    })
-}
-
-fn height_field(terrain: &Terrain, stretch: Vec3) -> Result<SharedShape> {
-    let (map, size) = terrain.samples();
-    let size = size * stretch;
-    let size = Vec3::new(length(size.x)?, length(size.y.max(*SIZES.start()))?, length(size.z)?);
-    let (columns, rows) = (map.size().x, map.size().y);
-    let level = |at| f32::from(map.sample(at / rows, at % rows).unwrap_or_default()) / 65535.0;
-    let (rows, columns) = (rows as usize, columns as usize);
-    let levels = Array2::new(rows, columns, (0..(rows * columns) as u32).map(level).collect());
-    let mut field =
-        HeightField::with_flags(levels, vector(size), HeightFieldFlags::FIX_INTERNAL_EDGES);
-    // The same chessboard of diagonals as the terrain's own.
-    for column in 0..columns - 1 {
-        for row in (column % 2..rows - 1).step_by(2) {
-            field.set_cell_status(row, column, HeightFieldCellStatus::ZIGZAG_SUBDIVISION);
-        }
-    }
-    Ok(SharedShape::new(field))
+fn points_of(node: Node) -> impl Iterator<Item = Vec3> {
+    let samples = terrains_of(node).flat_map(|(terrain, matrix)| {
+        let field = height_field(&terrain, Vec3::ONE).into_iter();
+        field.flat_map(shapes::samples).map(move |point| matrix.transform_point3(point))
+    });
+    node.triangles_in_tree().flatten().chain(samples)
 }

@@ -1,11 +1,11 @@
 //! What ties a body to its node, in both directions.
 
 use super::body::Role;
-use super::convert::{Pose, vector};
-use super::{Drive, Gait};
-use crate::{Node, NodeId, Scene};
+use super::convert::{Pose, vec3, vector};
+use super::{Body, Drive, Gait};
+use crate::{Bounds, Node, NodeId, Scene};
 use glam::{Mat4, Vec3};
-use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
+use rapier3d::prelude::{InteractionGroups, PhysicsWorld, RigidBody, RigidBodyHandle};
 
 /// A force with its torque, or an impulse with its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,8 +19,16 @@ pub(super) struct Tie {
     pub node: NodeId,
     pub handle: RigidBodyHandle,
     pub role: Role,
+    /// Kept to make its skins again at another scale.
+    pub body: Box<Body>,
+    /// `None` if it does not follow its node's.
+    scale: Option<Vec3>,
+    /// Its node is scaled to what no skin can be, such as zero, so it meets nothing.
+    has_vanished: bool,
+    /// Around its skins, in its own axes.
+    pub bounds: Bounds,
     /// The pose before the last step, to interpolate from.
-    before: Pose,
+    pub before: Pose,
     /// Where the node was put or found, in the world. A kinematic body heads for it.
     pub shown: Pose,
     /// The node as it was then, to see whether the game has moved it.
@@ -62,15 +70,83 @@ pub(super) fn pose_of(node: Node) -> Pose {
 }
 
 impl Tie {
-    pub fn new(node: Node, handle: RigidBodyHandle, role: Role) -> Self {
-        let (pose, seen) = (pose_of(node), Seen::of(node, role));
-        let (forces, owed) = Default::default();
-        let (node, pilot, outline) = (node.id(), None, None);
-        Self { node, handle, role, before: pose, shown: pose, seen, forces, owed, pilot, outline }
+    pub fn new(
+        node: Node,
+        world: &PhysicsWorld,
+        handle: RigidBodyHandle,
+        body: &Body,
+        scale: Option<Vec3>,
+    ) -> Self {
+        let (pose, role) = (pose_of(node), body.role);
+        Self {
+            node: node.id(),
+            handle,
+            role,
+            body: Box::new(body.clone()),
+            scale,
+            has_vanished: false,
+            bounds: local_bounds(world, handle),
+            before: pose,
+            shown: pose,
+            seen: Seen::of(node, role),
+            forces: Load::default(),
+            owed: Load::default(),
+            pilot: None,
+            outline: None,
+        }
     }
 
-    /// Takes in what the game did in the last `seconds`.
-    pub fn follow(&mut self, node: Node, world: &mut PhysicsWorld, seconds: f32) {
+    pub fn gait(&self) -> Option<&Gait> {
+        if let Some(Pilot::Gait(gait)) = &self.pilot { Some(gait) } else { None }
+    }
+
+    /// How far its skins reach from its origin.
+    pub fn reach(&self) -> f32 {
+        self.bounds.min().abs().max(self.bounds.max().abs()).length()
+    }
+
+    /// Makes its skins again if its node's scale has changed, and says whether it has.
+    pub fn rescale(&mut self, node: Node, world: &mut PhysicsWorld) -> bool {
+        let Some(scale) = self.scale.as_mut() else { return false };
+        let now = if node.parent().is_some() { node.world_scale() } else { node.scale() };
+        // Setting a matrix rounds the scale.
+        if now == *scale || !now.is_finite() || (now - *scale).abs().cmple(scale.abs() * 1e-4).all()
+        {
+            return false;
+        }
+        *scale = now;
+        let built = self.body.build(now).ok();
+        // A dynamic body would fall through the floor, so it keeps the skins that it had.
+        self.has_vanished = built.is_none() && self.role != Role::Dynamic;
+        let body = &mut world.bodies[self.handle];
+        for (&skin, new) in body.colliders().iter().zip(built.iter().flat_map(|built| &built.1)) {
+            let old = &mut world.colliders[skin];
+            old.set_shape(new.shared_shape().clone());
+            old.set_position_wrt_parent(*new.position());
+            // A vehicle's skins have no mass of their own.
+            old.set_density(if old.density() > 0.0 { new.density() } else { 0.0 });
+        }
+        body.recompute_mass_properties_from_colliders(&world.colliders);
+        self.bounds = local_bounds(world, self.handle);
+        self.apply_layers(world);
+        publish(world, self.handle);
+        true
+    }
+
+    pub fn apply_layers(&self, world: &mut PhysicsWorld) {
+        let groups = if self.has_vanished { InteractionGroups::none() } else { self.body.groups() };
+        let body = &mut world.bodies[self.handle];
+        body.wake_up(true);
+        for &skin in body.colliders() {
+            world.colliders[skin].set_collision_groups(groups);
+        }
+    }
+
+    /// Takes in what the game did in the last `seconds`. Says whether its scale may have changed.
+    pub fn follow(&mut self, node: Node, world: &mut PhysicsWorld, seconds: f32) -> bool {
+        if let Some(Pilot::Gait(gait)) = &mut self.pilot {
+            gait.begin_frame();
+        }
         let forces = std::mem::take(&mut self.forces);
         self.owed.linear += forces.linear * seconds;
         self.owed.angular += forces.angular * seconds;
@@ -78,7 +154,7 @@ impl Tie {
         let now = Seen::of(node, self.role);
         let last = std::mem::replace(&mut self.seen, now);
         if now == last {
-            return;
+            return self.role == Role::Dynamic;
         }
         let pose = pose_of(node);
         match (last, now) {
@@ -93,6 +169,7 @@ impl Tie {
             }
             _ => self.warp(world, pose),
         }
+        true
     }
 
     pub fn warp(&mut self, world: &mut PhysicsWorld, pose: Pose) {
@@ -127,15 +204,11 @@ impl Tie {
         }
     }
 
-    pub fn steer(&mut self, world: &mut PhysicsWorld) {
-        match &mut self.pilot {
-            Some(Pilot::Drive(drive)) => {
-                if let Some(righted) = drive.step(world, self.handle) {
-                    self.warp(world, righted);
-                }
-            }
-            Some(Pilot::Gait(gait)) => gait.step(world, self.handle),
-            None => {}
+    pub fn drive(&mut self, world: &mut PhysicsWorld) {
+        if let Some(Pilot::Drive(drive)) = &mut self.pilot
+            && let Some(righted) = drive.step(world, self.handle)
+        {
+            self.warp(world, righted);
         }
     }
 
@@ -156,6 +229,16 @@ impl Tie {
             drive.show(scene, share);
         }
     }
+}
+
+fn local_bounds(world: &PhysicsWorld, handle: RigidBodyHandle) -> Bounds {
+    let corners = world.bodies[handle].colliders().iter().flat_map(|&skin| {
+        let skin = &world.colliders[skin];
+        let around =
+            skin.shape().compute_aabb(&skin.position_wrt_parent().copied().unwrap_or_default());
+        [vec3(around.mins), vec3(around.maxs)]
+    });
+    Bounds::around(corners).unwrap_or(Bounds::new(Vec3::ZERO, Vec3::ZERO))
 }
 
 /// Lets rays find a body where it is now, and not only after the next step.

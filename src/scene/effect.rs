@@ -4,7 +4,7 @@
 use super::{Light, NodeId, NodeMut, Scene, Slot, Wind, transform};
 use crate::graphics::Swarm;
 use crate::math::Frustum;
-use crate::{Color, Fog, Material, Mesh, Ray};
+use crate::{Bounds, Color, Fog, Material, Mesh, Ray};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use std::any::Any;
 use std::fmt::Debug;
@@ -25,6 +25,11 @@ pub(crate) trait Effect: Any + Debug + Send + Sync {
     /// How far along a ray its surface is, if it is solid, and the normal there. All three are in
     /// the node's space.
     fn cast(&self, _ray: Ray) -> Option<(f32, Vec3)> {
+        None
+    }
+
+    /// Around what is solid of it, in the node's space.
+    fn bounds(&self) -> Option<Bounds> {
         None
     }
 

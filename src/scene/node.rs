@@ -175,26 +175,37 @@ impl<'a> Node<'a> {
         transform::inverse(&self.world()).map(|inverse| inverse.transform_point3(point))
     }
 
-    /// A box in the world around its mesh and those beneath it, hidden or not.
+    /// A box in the world around its mesh or terrain and those beneath it, hidden or not.
     pub fn world_bounds(self) -> Option<Bounds> {
-        let around =
-            |(slot, world)| Some(Self { slot, ..self }.mesh()?.bounds()?.transformed(&world));
+        let around = |(slot, world)| {
+            let of_mesh = Self { slot, ..self }.mesh().and_then(Mesh::bounds);
+            Some(of_mesh.or_else(|| self.scene.effects.get(slot)?.bounds())?.transformed(&world))
+        };
         let nodes = self.scene.graph.subtree_worlds(self.slot, |_| true);
         nodes.filter_map(around).reduce(Bounds::union)
     }
 
-    /// The triangles of its mesh and of those beneath it, in its own space.
-    pub(crate) fn triangles_in_tree(self) -> impl Iterator<Item = [Vec3; 3]> {
+    /// It and the nodes beneath it, each with the matrix to this one's own space.
+    pub(crate) fn tree(self) -> impl Iterator<Item = (Self, Mat4)> {
         let mut waiting = vec![(self, Mat4::IDENTITY)];
-        let nodes = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let (node, matrix) = waiting.pop()?;
             waiting.extend(node.children().map(|child| (child, matrix * child.matrix())));
             Some((node, matrix))
-        });
-        nodes.flat_map(|(node, matrix)| {
+        })
+    }
+
+    /// The triangles of its mesh and of those beneath it, in its own space.
+    pub(crate) fn triangles_in_tree(self) -> impl Iterator<Item = [Vec3; 3]> {
+        self.tree().flat_map(|(node, matrix)| {
             let triangles = node.mesh().into_iter().flat_map(|mesh| mesh.geometry().triangles());
             triangles.map(move |corners| corners.map(|corner| matrix.transform_point3(corner)))
         })
+    }
+
+    #[cfg(feature = "physics")]
+    pub(crate) fn scene(self) -> &'a Scene {
+        self.scene
     }
 }
 

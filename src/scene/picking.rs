@@ -4,7 +4,7 @@ use super::{NodeId, Scene, Slot, inverse};
 use crate::Ray;
 use glam::{Affine3, Vec3};
 
-/// Where a ray met a mesh, a terrain or a body.
+/// Where a ray or a moving shape met a mesh, a terrain or a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     node: NodeId,
@@ -17,6 +17,12 @@ impl Hit {
     /// The normal may have any length, and either sign.
     pub(crate) fn new(node: NodeId, ray: Ray, distance: f32, normal: Vec3) -> Self {
         Self { node, distance, point: ray.at(distance), normal: ray.facing(normal) }
+    }
+
+    /// For a shape, which touches off the line that it moves along.
+    #[cfg(feature = "physics")]
+    pub(crate) fn with_point(self, point: Vec3) -> Self {
+        Self { point, ..self }
     }
 
     /// The node that it met.

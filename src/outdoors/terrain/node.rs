@@ -144,6 +144,10 @@ impl Effect for TerrainNode {
         Some((distance, self.terrain.normal_at(point.x, point.z).unwrap_or(Vec3::Y)))
     }
 
+    fn bounds(&self) -> Option<Bounds> {
+        Some(self.terrain.bounds())
+    }
+
     fn noun(&self) -> &'static str {
         "terrain"
     }

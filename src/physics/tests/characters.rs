@@ -171,7 +171,8 @@ fn it_rides_a_lift_and_enters_a_trigger() {
         }
         assert!(yard.at(hero).abs_diff_eq(yard.at(lift) + Vec3::Y, 0.1), "{}", yard.at(hero));
     }
-    assert_eq!(events[0], Event::Entered { trigger: prize, body: hero });
+    assert!(matches!(events[0], Event::Touched { bodies, .. } if bodies == [lift, hero]));
+    assert_eq!(events[1], Event::Entered { trigger: prize, body: hero });
 }
 
 #[test]
@@ -198,10 +199,13 @@ fn it_follows_a_terrain_and_its_steering_allocates_nothing() {
         assert_near(feet.y, terrain.height_at(feet.x, feet.z).unwrap(), 0.1);
     }
     assert!(yard.at(hero).z > 29.0);
-    let Physics { ties, world, .. } = &mut yard.physics;
     // Rapier begins a list of changed bodies at the first change in a step.
-    ties[1].steer(world);
-    assert_eq!(count_allocations(|| ties[1].steer(world)), 0);
+    let mut step = || {
+        yard.physics.move_characters();
+        yard.physics.carry_characters();
+    };
+    step();
+    assert_eq!(count_allocations(step), 0);
 }
 
 #[test]

@@ -6,8 +6,14 @@ fn a_landing_is_one_touch_with_its_speed_however_many_skins_land() {
     let foot = |x| Skin::sphere(0.5).with_position(Vec3::X * x);
     let body = yard.add(Vec3::Y * 2.5, &Body::dynamic(foot(-1.0)).with_skin(foot(1.0)));
     let events = yard.run(2.0);
-    let [Event::Touched { bodies, speed }] = events[..] else { panic!("{events:?}") };
+    let [Event::Touched { bodies, speed, point, normal }] = events[..] else {
+        panic!("{events:?}")
+    };
     assert_eq!(bodies, [floor, body]);
+    assert!(
+        normal.abs_diff_eq(Vec3::Y, 1e-4) && (point.abs() - Vec3::X).length() < 0.05,
+        "{point}"
+    );
     assert_near(speed, (2.0 * 9.81 * 2f32).sqrt(), 0.3);
 
     yard.physics.body_mut(body).unwrap().set_velocity(Vec3::Y * 9.0);

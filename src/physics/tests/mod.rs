@@ -5,6 +5,7 @@ mod properties;
 mod vehicles;
 
 use super::*;
+use crate::Ray;
 use crate::outdoors::{Heightmap, Terrain};
 
 const FRAME: f32 = 1.0 / 60.0;

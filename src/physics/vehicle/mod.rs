@@ -3,11 +3,11 @@
 mod drive;
 mod wheel;
 
-use super::body::{Role, within};
+use super::body::within;
 use super::convert::{is_sound, vector};
 use super::tie::Pilot;
 use super::{Body, Physics, Skin};
-use crate::{Error, NodeId, Result, Scene};
+use crate::{Error, Layers, NodeId, Result, Scene};
 pub use drive::{Controls, Drive};
 use glam::Vec3;
 use rapier3d::prelude::MassProperties;
@@ -71,6 +71,18 @@ impl Vehicle {
     #[must_use]
     pub fn with_skin(self, skin: Skin) -> Self {
         Self { chassis: self.chassis.with_skin(skin), ..self }
+    }
+
+    /// As [`Body::with_layers`].
+    #[must_use]
+    pub fn with_layers(self, layers: Layers) -> Self {
+        Self { chassis: self.chassis.with_layers(layers), ..self }
+    }
+
+    /// As [`Body::with_mask`], for the wheels too.
+    #[must_use]
+    pub fn with_mask(self, mask: Layers) -> Self {
+        Self { chassis: self.chassis.with_mask(mask), ..self }
     }
 
     /// Sets the mass, which starts at 160 kg. It changes collisions, and not the handling.
@@ -160,11 +172,9 @@ impl Physics {
         // carries its own quarter, and no bump or bend sets the others swinging.
         let inertia = Vec3::new(spread.z, spread.z, spread.x) * tuning.mass;
         let mass = MassProperties::new(vector(center), tuning.mass, vector(inertia));
-        let tie = self.insert(scene, chassis, Role::Dynamic, |scale| {
-            let (body, mut skins) = vehicle.chassis.build(scale)?;
+        let tie = self.insert(scene, chassis, &vehicle.chassis, None, |body, skins| {
             skins.iter_mut().for_each(|skin| skin.set_density(0.0));
-            let body = body.additional_mass_properties(mass).gyroscopic_forces_enabled(false);
-            Ok((body.can_sleep(false), skins))
+            body.additional_mass_properties(mass).gyroscopic_forces_enabled(false).can_sleep(false)
         })?;
         tie.pilot = Some(Pilot::Drive(Box::new(Drive::new(tuning, wheels))));
         Ok(())

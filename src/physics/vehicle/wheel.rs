@@ -1,11 +1,12 @@
 //! One wheel: its spring, and its node.
 
 use super::Tuning;
+use crate::physics::Physics;
 use crate::physics::convert::{Pose, vec3, vector};
-use crate::physics::{Found, Physics, cast};
+use crate::physics::query::{Found, cast, solids_met_by};
 use crate::{Error, NodeId, Ray, Result, Scene};
 use glam::{Quat, Vec3};
-use rapier3d::prelude::{Collider, PhysicsWorld, QueryFilter, RigidBodyHandle};
+use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
 use std::f32::consts::TAU;
 use std::iter;
 
@@ -94,7 +95,7 @@ impl Wheel {
             let body = skin.parent().map(|body| &world.bodies[body]);
             body.is_some_and(|body| !body.is_dynamic() || body.mass() >= tuning.mass / 4.0)
         };
-        let filter = QueryFilter::new().exclude_rigid_body(chassis).predicate(&can_bear);
+        let filter = solids_met_by(world, chassis).predicate(&can_bear);
         let found = cast(world, ray, above * 2.0, filter);
         let found = found.filter(|found| found.distance > 0.0 && found.normal.dot(up) > STEEPEST);
 
