@@ -1,11 +1,12 @@
-//! A figure walks up stairs, pushes crates and picks up coins. Space or the bottom button jumps.
+//! A figure walks up stairs, pushes crates and picks up coins. Space or the bottom button jumps,
+//! twice, and higher if it is held.
 
-use palmlight::motion::Orbit;
+use palmlight::motion::ThirdPerson;
 use palmlight::overlay::{Anchor, Menu, MenuEvent, Overlay, TextStyle};
 use palmlight::physics::{Body, Character, Event, Physics, Skin};
 use palmlight::{
-    Action, App, Camera, Color, Keep, Key, Material, Mesh, NodeId, PadAxis, PadButton, Ray, Result,
-    Scene, Vec3,
+    Action, App, Camera, Color, Keep, Key, Material, Mesh, PadAxis, PadButton, Result, Scene, Vec2,
+    Vec3,
 };
 
 fn build_level(scene: &mut Scene, physics: &mut Physics) -> Result<()> {
@@ -26,14 +27,6 @@ fn build_level(scene: &mut Scene, physics: &mut Physics) -> Result<()> {
     Ok(())
 }
 
-/// Pulls the camera in front of whatever is between it and the point that it looks at.
-fn keep_in_sight(scene: &mut Scene, physics: &Physics, camera: NodeId, head: Vec3, hero: NodeId) {
-    let sight = scene.node(camera).position() - head;
-    if let Some(hit) = physics.cast(Ray::new(head, sight), sight.length(), hero) {
-        scene.node_mut(camera).set_position(hit.point() + hit.normal() * 0.2);
-    }
-}
-
 fn main() -> Result<()> {
     let mut app = App::open("character")?;
     let (mut scene, mut physics, mut overlay) = (Scene::new(), Physics::new(), Overlay::new());
@@ -48,13 +41,12 @@ fn main() -> Result<()> {
         let mut part = scene.add_mesh(&mesh, &Material::lit(color));
         part.set_position(position).set_parent(hero, Keep::Local)?;
     }
-    physics.add_character(&scene, hero, &Character::new(0.3, 1.7))?;
+    physics.add_character(&scene, hero, &Character::new(0.3, 1.7).with_air_jumps(1))?;
     let camera = scene.add_camera(Camera::perspective(0.9, 0.1, 100.0)).id();
-    let mut orbit = Orbit::new(Vec3::ZERO, 6.0);
+    let mut rig = ThirdPerson::new().with_distance(6.0);
 
     let right = Action::new("right").with_pair(Key::A, Key::D).with(PadAxis::LeftX);
     let ahead = Action::new("ahead").with_pair(Key::S, Key::W).with(PadAxis::LeftY);
-    let look = Action::new("look").with_pair(Key::Left, Key::Right).with(PadAxis::RightX);
     let jump = Action::new("jump").with(Key::Space).with(PadButton::South);
     let pause = Action::new("pause").with(Key::Escape).with(PadButton::Start);
     let mut menu = Menu::new("Paused").with_button(false, "Resume").with_button(true, "Quit");
@@ -69,12 +61,15 @@ fn main() -> Result<()> {
                 _ => {}
             }
         } else {
-            let (input, dt, across) = (frame.input(), frame.dt(), scene.node(camera).right());
-            let way = across * right.value(input) + Vec3::Y.cross(across) * ahead.value(input);
+            let (input, dt) = (frame.input(), frame.dt());
+            let way =
+                rig.steer(input, dt).to_world(Vec2::new(right.value(input), ahead.value(input)));
             if let Some(gait) = physics.gait_mut(hero) {
-                gait.walk(way.clamp_length_max(1.0) * 4.0);
+                gait.walk(way * 4.0);
                 if jump.pressed(input) {
                     gait.jump(1.0);
+                } else if !jump.held(input) {
+                    gait.cut_jump();
                 }
             }
             physics.advance(&mut scene, dt);
@@ -88,11 +83,9 @@ fn main() -> Result<()> {
             }
             if scene.node(hero).position().y < -10.0 {
                 scene.node_mut(hero).set_position(Vec3::Y * 3.0);
+                rig.snap();
             }
-            let head = scene.node(hero).position() + Vec3::Y * 1.5;
-            orbit.set_center(head).turn(-2.0 * look.value(input) * dt, 0.0);
-            orbit.update(&mut scene, camera, dt);
-            keep_in_sight(&mut scene, &physics, camera, head, hero);
+            rig.update(&mut scene, &physics, camera, hero, dt);
         }
         frame.draw(&mut scene, camera)?;
         let style = TextStyle::new().with_size(2).with_shadow();

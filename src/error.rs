@@ -73,6 +73,13 @@ impl Error {
         self
     }
 
+    /// For a caller that knows a better one.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn with_remedy(mut self, remedy: &str) -> Self {
+        self.0.remedy = remedy.into();
+        self
+    }
+
     /// The class of the error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

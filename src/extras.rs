@@ -45,9 +45,15 @@ impl Extras {
     }
 
     /// The value of one key, or `None` if there is no such key. A value that is not a `T` is an
-    /// error.
+    /// error, but 0 and 1 do for a `bool`, since Blender before 3.5 writes a tick box so.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let parse = |value| parse(value).map_err(|error| error.about(format_args!("{key:?}")));
+        let parse = |value| {
+            let ticked =
+                ["false", "true"].get(["0", "1"].iter().position(|it| *it == value).unwrap_or(2));
+            let parsed =
+                parse(value).or_else(|error| ticked.and_then(|it| parse(it).ok()).ok_or(error));
+            parsed.map_err(|error| error.about(format_args!("{key:?}")))
+        };
         self.value(key).map(parse).transpose()
     }
 

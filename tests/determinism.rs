@@ -147,6 +147,57 @@ fn movers_rigs_and_paths_give_the_same_bits_on_every_cpu() {
 }
 
 #[test]
+#[cfg(feature = "physics")]
+fn a_characters_run_gives_the_same_bits_on_every_cpu() {
+    use physics::*;
+    let (mut scene, mut dice, mut digest) = (Scene::new(), Dice(3), Digest(0xcbf2_9ce4_8422_2325));
+    let mut physics = Physics::new();
+    let heights = outdoors::Heightmap::noise(33, 33, 1).unwrap();
+    let land = outdoors::Terrain::new(&heights, Vec3::new(40.0, 2.0, 40.0)).unwrap();
+    let mut add = |body: Body, position| {
+        let node = scene.add_node().set_position(position).id();
+        physics.add(&scene, node, &body).map(|()| node).unwrap()
+    };
+    add(Body::fixed(Skin::terrain(&land)), Vec3::NEG_Y * 2.0);
+    let table = add(Body::kinematic(Skin::cylinder(2.0, 1.0)), Vec3::NEG_Y);
+    let door = add(Body::dynamic(Skin::cuboid(Vec3::new(2.0, 1.0, 0.1))), Vec3::X * 4.0);
+    for _ in 0..6 {
+        let size = dice.point().abs() * 0.4 + 0.1;
+        let block = Skin::mesh(&Mesh::cuboid(size)).with_rotation(dice.rotation());
+        add(Body::fixed(block), dice.point().with_y(-0.5));
+        add(
+            Body::dynamic(Skin::cuboid(size / 2.0)).with_mass(size.x * 9.0),
+            dice.point().with_y(2.0),
+        );
+        add(Body::trigger(Skin::sphere(1.0)), dice.point().with_y(0.0));
+    }
+    physics.add_joint(door, None, &Joint::hinge(Vec3::X * 3.0, Vec3::Y)).unwrap();
+    let [hero, camera] = [(); 2].map(|()| scene.add_node().id());
+    physics.add_character(&scene, hero, &Character::new(0.3, 1.8).with_air_jumps(1)).unwrap();
+    let (mut rig, mut events) = (motion::ThirdPerson::new(), 0);
+    for step in 0..STEPS / 5 {
+        let (dt, gait) = (dice.pick(&[1.0 / 30.0, 1.0 / 144.0]), physics.gait_mut(hero).unwrap());
+        if step % 40 == 0 {
+            gait.walk(dice.point() - scene.node(hero).position()).jump(dice.number());
+        }
+        scene.node_mut(table).yaw(dt, Space::World);
+        physics.advance(&mut scene, dt);
+        rig.turn(dt, 0.0).update(&mut scene, &physics, camera, hero, dt);
+        events += physics.events().len();
+        digest.add(&[events as f32]);
+        for node in [hero, camera, door] {
+            digest.add(&scene.node(node).matrix().to_cols_array());
+        }
+    }
+    assert!(
+        events > 100 && scene.node(hero).position().y > -3.0,
+        "{events} {}",
+        scene.node(hero).position()
+    );
+    assert_eq!(format!("{:016x}", digest.0), "05eac51917fb16d1");
+}
+
+#[test]
 fn a_long_run_of_scene_operations_gives_the_same_bits_on_every_cpu() {
     let (mut scene, mut dice, mut digest) = (Scene::new(), Dice(1), Digest(0xcbf2_9ce4_8422_2325));
     let (cube, material) = (Mesh::cube(1.0), Material::lit(Color::WHITE));

@@ -21,6 +21,8 @@ static OUTSTANDING: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) struct Budget {
     limit: u64,
+    /// Whether the game has set that, and not the machine.
+    is_chosen: bool,
     bytes: u64,
     /// `bytes` may rise to this before the machine is asked again.
     granted: u64,
@@ -37,13 +39,21 @@ pub(super) fn memory_limit(chosen: Option<usize>) -> u64 {
 
 impl Budget {
     pub fn new(limit: Option<usize>) -> Self {
-        Self { limit: memory_limit(limit), bytes: 0, granted: GRANT, outstanding: 0, steps: 0 }
+        let (chosen, limit) = (limit.map(|limit| limit as u64), memory_limit(limit));
+        Self {
+            limit,
+            is_chosen: chosen == Some(limit),
+            bytes: 0,
+            granted: GRANT,
+            outstanding: 0,
+            steps: 0,
+        }
     }
 
     /// Fails if so much more would pass the limit. It spares work that would be refused halfway.
     pub fn check(&self, bytes: u64) -> Result<()> {
         if self.bytes.saturating_add(bytes) > self.limit {
-            return Err(past_memory_limit(self.limit));
+            return Err(past_memory_limit(self.limit, self.is_chosen));
         }
         Ok(())
     }
@@ -66,7 +76,7 @@ impl Budget {
         let others = OUTSTANDING.fetch_add(self.outstanding, Ordering::SeqCst) as u64;
         let left = memory::available().saturating_sub(others + SLACK);
         if bytes > left {
-            return Err(past_memory_limit(self.bytes + left));
+            return Err(past_memory_limit(self.bytes + left, false));
         }
         self.granted = self.bytes + bytes;
         Ok(())
@@ -150,9 +160,18 @@ fn table_bytes<T>(entries: usize) -> u64 {
     buckets * (size_of::<T>() as u64 + 1)
 }
 
-pub(super) fn past_memory_limit(limit: u64) -> Error {
-    let (amount, unit) = if limit < 4 << 20 { (limit >> 10, "KiB") } else { (limit >> 20, "MiB") };
-    let cause = format!("loading it is past the memory limit of {amount} {unit}");
-    let remedy = "use smaller images or fewer triangles, or load it with more memory free";
+pub(super) fn past_memory_limit(limit: u64, is_chosen: bool) -> Error {
+    let (shift, unit) = match limit {
+        ..4096 => (0, "bytes"),
+        4096..4_194_304 => (10, "KiB"),
+        _ => (20, "MiB"),
+    };
+    let cause = format!("loading it is past the memory limit of {} {unit}", limit >> shift);
+    let other = if is_chosen || limit >= DEFAULT_LIMIT {
+        "raise the `Loader`'s limit"
+    } else {
+        "free some memory"
+    };
+    let remedy = format!("use smaller images, fewer triangles or fewer nodes, or {other}");
     Error::new(ErrorKind::TooLarge, cause, remedy)
 }

@@ -4,7 +4,7 @@ use super::budget::Budget;
 use super::{damaged, too_large};
 use crate::{Error, ErrorKind, Result};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 const MAX_FILE_MIB: u64 = 512;
@@ -33,7 +33,9 @@ impl<'a> Input<'a> {
         if length == 0 {
             return Err(damaged("the file is empty"));
         }
-        Ok(Self { reader: Box::new(reader.take(length)), length })
+        let mut reader = BufReader::with_capacity(64, reader.take(length));
+        check_download(reader.fill_buf().map_err(unreadable)?)?;
+        Ok(Self { reader: Box::new(reader), length })
     }
 
     /// `reached` hears what fraction has been read.
@@ -50,6 +52,22 @@ impl<'a> Input<'a> {
         }
         Ok(bytes)
     }
+}
+
+/// Names what a download often brings in place of the file.
+fn check_download(head: &[u8]) -> Result<()> {
+    let begins = |with: &[u8]| {
+        head.trim_ascii_start().get(..with.len()).is_some_and(|it| it.eq_ignore_ascii_case(with))
+    };
+    let (what, remedy) = match () {
+        () if begins(b"version https://git-lfs") => ("a Git LFS pointer", "run `git lfs pull`"),
+        () if begins(b"<!doctype html") || begins(b"<html") => {
+            ("a web page", "download it by the page's download button or raw link")
+        }
+        () if begins(b"PK\x03\x04") => ("a ZIP archive", "unpack it, and load what it holds"),
+        () => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::InvalidData, format!("the file is {what}"), remedy))
 }
 
 pub(super) fn read(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {

@@ -21,6 +21,8 @@ mod model;
 #[cfg(feature = "obj")]
 mod obj;
 mod progress;
+#[cfg(feature = "gltf")]
+mod retarget;
 
 use crate::{Error, ErrorKind, Result};
 use draft::Draft;

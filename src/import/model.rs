@@ -2,7 +2,7 @@
 
 use super::measure::Extent;
 use crate::graphics::Content;
-use crate::scene::{Deformation, Repertoire, Transform};
+use crate::scene::{Deformation, Property, Repertoire, Transform};
 use crate::{Animation, Bounds, Camera, Extras, Light, Material, Mesh};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
@@ -35,7 +35,7 @@ struct Fitted {
     drawn_bounds: OnceLock<Option<Bounds>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Contents {
     /// Parents come before their children. All else names a node by its place here.
     pub nodes: Vec<ModelNode>,
@@ -56,7 +56,7 @@ pub(super) struct Contents {
     pub files: Vec<PathBuf>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct ModelNode {
     pub name: Option<Box<str>>,
     pub parent: Option<usize>,
@@ -73,6 +73,7 @@ pub(super) struct ModelNode {
 pub(super) type Skin = Vec<(Option<usize>, Affine3)>;
 
 /// A node whose mesh is skinned or morphed.
+#[derive(Clone)]
 pub(super) struct Bent {
     pub node: usize,
     /// The node that has the morph weights: itself, or its parent.
@@ -98,6 +99,19 @@ pub(super) enum Pose {
         scale: Vec3,
     },
     Matrix(Mat4),
+}
+
+impl ModelNode {
+    /// Adds the numbers that the file stores for a property to a pose.
+    pub fn append_rest(&self, property: Property, pose: &mut Vec<f32>) {
+        let (position, rotation, scale) = self.pose.parts();
+        match property {
+            Property::Position => pose.extend(position.to_array()),
+            Property::Rotation => pose.extend(rotation.to_array()),
+            Property::Scale => pose.extend(scale.to_array()),
+            Property::MorphWeights => pose.extend(&self.morph_weights),
+        }
+    }
 }
 
 impl Pose {
@@ -128,7 +142,7 @@ impl Model {
         Self::fitted(Arc::new(contents), None)
     }
 
-    fn fitted(contents: Arc<Contents>, fit: Option<Mat4>) -> Self {
+    pub(super) fn fitted(contents: Arc<Contents>, fit: Option<Mat4>) -> Self {
         let (extent, drawn_bounds) = Default::default();
         Self(Arc::new(Fitted { contents, fit, extent, drawn_bounds }))
     }

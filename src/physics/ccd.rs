@@ -5,7 +5,7 @@ use super::tie::Tie;
 use super::{Physics, query, tie_of};
 use glam::Vec3;
 use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
 use smallvec::SmallVec;
 
 /// A body that closes on another by this share of its half size in a step could come out behind.
@@ -23,10 +23,33 @@ pub(super) fn flag_if_fast(tie: &Tie, world: &mut PhysicsWorld) {
     if body.is_sleeping() || tie.gait().is_some() {
         return;
     }
-    let is_fast = is_risky(tie, &tie.before, vec3(body.linvel()));
+    let is_fast = is_risky(tie, &tie.before, vec3(body.linvel())) && !is_cargo(tie, world);
     if is_fast != body.is_ccd_enabled() {
         world.bodies[tie.handle].enable_ccd(is_fast);
     }
+}
+
+/// A bullet is swept against where others end the step, so what carries it would stand in its way.
+fn is_cargo(tie: &Tie, world: &PhysicsWorld) -> bool {
+    let own = &world.bodies[tie.handle];
+    let pairs = own.colliders().iter().flat_map(|&skin| world.contact_pairs_with(skin));
+    let skins =
+        pairs.filter(|it| it.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
+    let mut others = skins.filter_map(|skin| world.colliders.get(skin)?.parent());
+    others.any(|other| {
+        let closing = own.linvel() - world.bodies[other].velocity_at_point(own.translation());
+        other != tie.handle && !is_risky(tie, &tie.before, vec3(closing))
+    })
+}
+
+/// What a kinematic body's motion means for a dynamic one that is near its path.
+#[derive(Clone, Copy)]
+struct Brush {
+    body: RigidBodyHandle,
+    /// What puts it where it will be struck.
+    shift: Option<Vec3>,
+    /// Whether rapier's sweep would stop it on the wrong side of the kinematic body.
+    is_overtaken: bool,
 }
 
 impl Physics {
@@ -34,25 +57,23 @@ impl Physics {
     /// against it now, and the solver pushes it for the whole step, which ends in the same place.
     pub(super) fn sweep_movers(&mut self) {
         for &place in &self.movers {
-            for (body, shift) in struck_by(&self.ties[place], &self.ties, &self.world) {
-                let body = &mut self.world.bodies[body];
-                body.set_translation(body.translation() + vector(shift), true);
-                body.enable_ccd(true);
+            for brush in brushed_by(&self.ties[place], &self.ties, &self.world) {
+                let body = &mut self.world.bodies[brush.body];
+                if let Some(shift) = brush.shift {
+                    body.set_translation(body.translation() + vector(shift), true);
+                }
+                body.enable_ccd(!brush.is_overtaken);
             }
         }
     }
 }
 
-fn struck_by(
-    mover: &Tie,
-    ties: &[Tie],
-    world: &PhysicsWorld,
-) -> SmallVec<[(RigidBodyHandle, Vec3); 8]> {
+fn brushed_by(mover: &Tie, ties: &[Tie], world: &PhysicsWorld) -> SmallVec<[Brush; 8]> {
     let own = &world.bodies[mover.handle];
     let (now, next) = (mover.before, Pose::from(own.next_position()));
     let (min, max) = (now.position.min(next.position), now.position.max(next.position));
     let swept = aabb(min - mover.reach(), max + mover.reach());
-    let mut struck = SmallVec::<[(RigidBodyHandle, Vec3); 8]>::new();
+    let mut brushed = SmallVec::<[Brush; 8]>::new();
     for (_, skin) in
         world.intersect_aabb_conservative(swept, query::solids_met_by(world, mover.handle))
     {
@@ -60,32 +81,48 @@ fn struck_by(
             continue;
         };
         let (body, tie) = (&world.bodies[handle], tie_of(ties, &world.bodies[handle]));
-        let centre = vec3(skin.translation());
-        let closing = vec3(body.linvel()) - now.travel(&next, centre) / Physics::STEP;
-        if tie.gait().is_some() || !is_risky(tie, &tie.before, closing) {
+        if tie.gait().is_some() || brushed.iter().any(|brush| brush.body == handle) {
             continue;
         }
-        let options = ShapeCastOptions::with_max_time_of_impact(Physics::STEP);
-        let times = own.colliders().iter().filter_map(|&part| {
-            let (part, still) = (&world.colliders[part], vector(Vec3::ZERO));
-            let (at, velocity) = (skin.position(), vector(closing));
-            let hit = cast_shapes(
-                part.position(),
-                still,
-                part.shape(),
-                at,
-                velocity,
-                skin.shape(),
-                options,
-            );
-            Some(hit.ok()??.time_of_impact)
-        });
-        let Some(shift) = times.reduce(f32::min).map(|time| closing * time) else { continue };
-        match struck.iter_mut().find(|(other, _)| *other == handle) {
-            Some((_, least)) if shift.length_squared() < least.length_squared() => *least = shift,
-            Some(_) => {}
-            None => struck.push((handle, shift)),
+        let surface = now.travel(&next, tie.before.position) / Physics::STEP;
+        let (velocity, is_swift) = (vec3(body.linvel()), is_risky(tie, &tie.before, surface));
+        let closing = velocity - surface;
+        let time = is_risky(tie, &tie.before, closing)
+            .then(|| time_of_impact(world, (own, own.position()), body, closing));
+        let shift = time.flatten().map(|time| closing * time);
+        let is_in_the_way = || {
+            body.is_ccd_enabled()
+                && time_of_impact(world, (own, own.next_position()), body, velocity).is_some()
+        };
+        let is_overtaken = is_swift && (shift.is_some() || is_in_the_way());
+        if shift.is_some() || is_overtaken {
+            brushed.push(Brush { body: handle, shift, is_overtaken });
         }
     }
-    struck
+    brushed
+}
+
+/// When in this step a body meets a target that stands still at a pose.
+fn time_of_impact(
+    world: &PhysicsWorld,
+    (target, pose): (&RigidBody, &rapier3d::prelude::Pose),
+    body: &RigidBody,
+    velocity: Vec3,
+) -> Option<f32> {
+    let options = ShapeCastOptions {
+        // Or rolling along its floor would hide its wall.
+        stop_at_penetration: false,
+        ..ShapeCastOptions::with_max_time_of_impact(Physics::STEP)
+    };
+    let (still, velocity) = (vector(Vec3::ZERO), vector(velocity));
+    let pairs =
+        target.colliders().iter().flat_map(|a| body.colliders().iter().map(move |b| (*a, *b)));
+    let times = pairs.filter_map(|(part, skin)| {
+        let (part, skin) = (&world.colliders[part], &world.colliders[skin]);
+        let at = pose * part.position_wrt_parent()?;
+        let hit =
+            cast_shapes(&at, still, part.shape(), skin.position(), velocity, skin.shape(), options);
+        Some(hit.ok()??.time_of_impact)
+    });
+    times.reduce(f32::min)
 }

@@ -249,6 +249,10 @@ impl Physics {
             return Err(Error::argument(cause, "join a dynamic body to another, or to `None`"));
         }
         let joint = joint.build(bodies.map(|body| body.position().into()))?;
+        for body in [own, other] {
+            // With one pass, a motor under load runs several percent slow.
+            self.world.bodies[body].set_additional_pgs_iterations(3);
+        }
         Ok(JointId(self.world.insert_impulse_joint(other, own, joint)))
     }
 

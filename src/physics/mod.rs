@@ -92,6 +92,8 @@ impl Physics {
     pub fn new() -> Self {
         let mut world = PhysicsWorld::new();
         world.integration_parameters.dt = Self::STEP;
+        // Otherwise a chain with a load on it stretches.
+        world.integration_parameters.warmstart_joints = true;
         Self {
             world,
             ties: Vec::new(),

@@ -247,7 +247,12 @@ impl Physics {
             })
         });
         let swept = self.gait(node).into_iter().flat_map(|gait| gait.contacts());
-        swept.filter(|contact| self.tie(contact.node).is_some()).chain(solved)
+        let by_characters = self.characters.nodes.iter().flat_map(move |&character| {
+            let theirs = self.gait(character).into_iter().flat_map(|gait| gait.contacts());
+            let with_this = theirs.filter(move |contact| contact.node == node);
+            with_this.map(move |it| Contact { node: character, normal: -it.normal, ..it })
+        });
+        swept.filter(|contact| self.tie(contact.node).is_some()).chain(by_characters).chain(solved)
     }
 }
 

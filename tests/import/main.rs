@@ -76,6 +76,19 @@ fn a_missing_empty_or_foreign_file_is_named_with_the_cause() {
 }
 
 #[test]
+fn what_a_download_brings_in_place_of_a_file_is_named() {
+    for (bytes, what) in [
+        (&b"version https://git-lfs.github.com/spec/v1\noid sha256:0"[..], "Git LFS"),
+        (b"\n<!DOCTYPE html>\n<html>", "web page"),
+        (b"PK\x03\x04\x14\0\0\0", "ZIP"),
+    ] {
+        for name in ["a.glb", "a.obj"] {
+            assert_refused(load(&[(name, bytes)]), ErrorKind::InvalidData, &[name, what]);
+        }
+    }
+}
+
+#[test]
 #[cfg(not(feature = "gltf"))]
 fn a_build_without_gltf_names_the_feature() {
     assert_refused(load(&[("a.glb", b"x")]), ErrorKind::Unsupported, &["`gltf` feature"]);

@@ -1,7 +1,8 @@
 //! The viewer's own camera: it frames a model, and circles it under the user's control.
 
 use palmlight::motion::Orbit;
-use palmlight::{Bounds, Camera, EulerRot, Frame, Node, NodeId, Quat, Scene, Vec2, Vec3};
+use palmlight::{Bounds, Camera, EulerRot, Frame, Mesh, Node, NodeId, Quat, Scene, Vec2, Vec3};
+use std::collections::HashSet;
 
 const FIELD_OF_VIEW: f32 = 0.6;
 /// Yaw and pitch, in radians: from the front, a little to the right and above.
@@ -19,7 +20,7 @@ impl Framing {
     pub fn around(model: Node, swept: Option<Bounds>) -> Self {
         let has_size = |bounds: &Bounds| bounds.size().length().is_normal();
         let unit = Bounds::new(model.world_position() - 1.0, model.world_position() + 1.0);
-        let bounds = swept.or(model.world_bounds()).filter(has_size).unwrap_or(unit);
+        let bounds = swept.or_else(|| shown_bounds(model)).filter(has_size).unwrap_or(unit);
         // A flat model can only be seen from its front.
         let home = front_of_flat(model).map_or(THREE_QUARTERS, |front| {
             Vec2::new(
@@ -44,19 +45,43 @@ impl Framing {
     fn framing_distance(&self, screen: Vec2) -> f32 {
         let slope = Vec2::new(screen.x / screen.y, 1.0) * (FIELD_OF_VIEW / 2.0).tan() / MARGIN;
         let to_view = Quat::from_euler(EulerRot::YXZ, self.home.x, self.home.y, 0.0).inverse();
-        let corners = (0..8).map(|bits| {
-            let signs = Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
-            to_view * (self.bounds.size() * signs)
-        });
+        let corners = corners(self.bounds).map(|corner| to_view * (corner - self.bounds.center()));
         let least = self.bounds.size().length() * 0.6;
         corners.map(|at| at.z + (at.truncate().abs() / slope).max_element()).fold(least, f32::max)
     }
 }
 
+fn shown_meshes(model: Node<'_>) -> impl Iterator<Item = (Node<'_>, &Mesh)> {
+    // Parents come first, so a hidden one is known before its children.
+    let mut hidden = HashSet::new();
+    model.descendants().filter_map(move |node| {
+        if !node.is_visible() || node.parent().is_some_and(|parent| hidden.contains(&parent.id())) {
+            hidden.insert(node.id());
+            return None;
+        }
+        Some((node, node.mesh()?))
+    })
+}
+
+/// Around the meshes that are not hidden.
+pub fn shown_bounds(model: Node) -> Option<Bounds> {
+    Bounds::around(shown_meshes(model).flat_map(|(node, mesh)| {
+        let (world, bounds) = (node.world_matrix(), mesh.bounds());
+        bounds.into_iter().flat_map(corners).map(move |corner| world.transform_point3(corner))
+    }))
+}
+
+fn corners(bounds: Bounds) -> impl Iterator<Item = Vec3> {
+    (0..8).map(move |bits| {
+        let signs = Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
+        bounds.center() + bounds.size() * signs
+    })
+}
+
 /// The way that nearly all of a model's surface faces, if there is one.
 fn front_of_flat(model: Node) -> Option<Vec3> {
     let (mut sum, mut area) = (Vec3::ZERO, 0.0);
-    for (node, mesh) in model.descendants().filter_map(|node| Some((node, node.mesh()?))) {
+    for (node, mesh) in shown_meshes(model) {
         let world = node.world_matrix();
         let handedness = world.determinant().signum();
         for [a, b, c] in mesh.geometry().triangles() {

@@ -100,6 +100,7 @@ struct NodeEntry<'a> {
     morph_targets: usize,
     camera: bool,
     light: bool,
+    hidden: bool,
     extras: Option<&'a RawValue>,
 }
 
@@ -180,6 +181,7 @@ impl<'a> NodeEntry<'a> {
             morph_targets: node.morph_weights().len(),
             camera: node.camera().is_some(),
             light: node.light().is_some(),
+            hidden: !node.is_visible(),
             extras: raw(node.extras()),
         }
     }
@@ -266,6 +268,7 @@ impl Display for NodeEntry<'_> {
             1 => write!(f, ", 1 {what}"),
             _ => write!(f, ", {count} {what}s"),
         })?;
+        f.write_str(if self.hidden { ", hidden" } else { "" })?;
         write_extras(f, self.extras)
     }
 }

@@ -38,7 +38,7 @@ impl<'a> Playlist<'a> {
             let duration = self.model.animations()[self.current].duration();
             scene.animator_mut(self.root)?.seek(duration * f32::from(pose) / f32::from(POSES));
             scene.update_transforms();
-            all.extend(scene.node(self.root).world_bounds());
+            all.extend(crate::framing::shown_bounds(scene.node(self.root)));
         }
         Ok(all.into_iter().reduce(Bounds::union))
     }

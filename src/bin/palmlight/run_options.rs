@@ -2,7 +2,7 @@
 
 use crate::Failure;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use palmlight::{Config, RunOption};
+use palmlight::{Config, OutputFile, RunOption};
 use std::ffi::OsString;
 use std::os::unix::fs::MetadataExt;
 use std::{env, fs, path::Path};
@@ -34,9 +34,12 @@ pub fn protect<'a>(
     arguments: &ArgMatches,
 ) -> Result<(), Failure> {
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    let outputs = RunOption::ALL.iter().filter(|option| option.output().is_some());
-    let outputs =
-        outputs.filter_map(|option| Some((option, identity(chosen(option, arguments)?.as_ref())?)));
+    let outputs = RunOption::ALL.iter().filter_map(|option| {
+        let (kind, path) = (option.output()?, chosen(option, arguments)?);
+        // A file of another kind is refused later, and for that reason.
+        let file = identity(path.as_ref()).filter(|_| OutputFile::check(&path, kind).is_ok())?;
+        Some((option, file))
+    });
     let outputs = Vec::from_iter(outputs);
     for input in inputs {
         if let Some((option, _)) = outputs.iter().find(|output| Some(output.1) == identity(input)) {

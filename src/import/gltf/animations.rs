@@ -132,16 +132,10 @@ impl Reader<'_, '_> {
             return Ok(track);
         }
         let Repertoire { tracks, rest, .. } = &mut self.repertoire;
-        let (source, start) = (self.draft.node(node), rest.len());
-        let (position, rotation, scale) = source.pose.parts();
-        match property {
-            Property::Position => rest.extend(position.to_array()),
-            Property::Rotation => rest.extend(rotation.to_array()),
-            Property::Scale => rest.extend(scale.to_array()),
-            Property::MorphWeights => rest.extend(&source.morph_weights),
-        }
-        // A player holds two more poses.
-        self.draft.budget.reserve_growth::<[f32; 2]>(rest.len() - start)?;
+        let start = rest.len();
+        self.draft.node(node).append_rest(property, rest);
+        // A player holds three more poses.
+        self.draft.budget.reserve_growth::<[f32; 3]>(rest.len() - start)?;
         tracks.push(Track { node, property, numbers: start..rest.len() });
         self.tracks.insert((node, property), tracks.len() - 1);
         Ok(tracks.len() - 1)

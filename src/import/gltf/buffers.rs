@@ -88,7 +88,13 @@ impl Document {
                 _ => is_compressed && number > 0 && buffer.uri.is_none(),
             };
             if !is_placeholder {
-                let loaded = buffer.load(&mut embedded, draft);
+                let loaded =
+                    buffer.load(&mut embedded, draft).map_err(|error| match error.kind() {
+                        ErrorKind::Io => {
+                            error.with_remedy("download or copy it along with the model")
+                        }
+                        _ => error,
+                    });
                 loaded.map_err(|error| error.about(format_args!("buffer {number}")))?;
             }
         }

@@ -27,6 +27,9 @@ impl InstancingJson {
         document: &'a Document,
         draft: &mut Draft,
     ) -> Result<Option<Instances<'a>>> {
+        if self.attributes.keys().any(|name| name.starts_with('_')) {
+            draft.warn("custom attributes of instances, such as colours, are ignored");
+        }
         let mut open = |index, widths| Accessor::open(document, draft, index, widths);
         let Some(&any) = self.attributes.values().next() else { return Ok(None) };
         let count = open(any, 1..=16)?.count();

@@ -1,7 +1,7 @@
 //! Parses glTF's JSON within the memory limit.
 
-use crate::Result;
 use crate::import::{budget::Budget, damaged, legacy, without_mark};
+use crate::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -20,6 +20,16 @@ pub(super) fn parse<T: DeserializeOwned>(text: &mut [u8], budget: &mut Budget) -
     let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     let parsed = parse_within(&text[..end], budget).map_err(|error| error.about("the JSON"))?;
     parsed.map_err(|error| {
+        // In Shift-JIS and its like, half of a character may be a backslash.
+        if !error.is_eof() && text.contains(&b'{') && str::from_utf8(text).is_err() {
+            let cause =
+                format!("the JSON is not UTF-8, and does not parse: {:.1000}", error.to_string());
+            return Error::new(
+                ErrorKind::InvalidData,
+                cause,
+                "convert it to UTF-8, with `iconv` or an editor",
+            );
+        }
         let state = if error.is_eof() { "truncated" } else { "not glTF 2.0" };
         damaged(format!("the JSON is {state}: {:.1000}", error.to_string()))
     })

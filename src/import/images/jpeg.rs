@@ -9,6 +9,9 @@ use zune_jpeg::{JpegDecoder, errors::DecodeErrors};
 const END_OF_IMAGE: &[u8] = &[0xff, 0xd9];
 
 pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
+    // A download that stops may leave zeros, which would decode as blocks. One may follow an 0xff.
+    let last = bytes.iter().rposition(|&byte| byte != 0).unwrap_or(0);
+    let bytes = &bytes[..bytes.len().min(last + 1 + usize::from(bytes[last] == 0xff))];
     // It keeps a copy of the metadata, which may be nearly all of the file.
     request.reserve(bytes.len() as u64)?;
     let decoder = past_headers(bytes)?;

@@ -49,6 +49,11 @@ fn an_image_cut_anywhere_is_refused_or_still_whole() {
         let whole = decoded(file).unwrap();
         for end in 0..file.len() {
             assert!(decoded(&file[..end]).ok().is_none_or(|it| it == whole), "{number} at {end}");
+            if file.starts_with(&[0xff, 0xd8]) {
+                let padded = [&file[..end], &vec![0; file.len() - end]].concat();
+                let is_sound = decoded(&padded).ok().is_none_or(|it| it == whole);
+                assert!(is_sound, "{number} padded from {end}");
+            }
         }
     }
 }

@@ -11,7 +11,7 @@ use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
 pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
     let failed = |error| match error {
         DecodingError::IoError(error) if error.kind() == io::ErrorKind::OutOfMemory => {
-            past_memory_limit(memory::available())
+            past_memory_limit(memory::available(), false)
         }
         DecodingError::IoError(_) => truncated(),
         error => undecodable(&error),

@@ -162,7 +162,9 @@ impl Reader {
 
     fn finish(mut self, draft: &mut Draft) -> Result<()> {
         if self.batches.is_empty() {
-            return Err(damaged("the file has no faces, lines or points: it may be truncated"));
+            return Err(damaged(
+                "the file has no faces, lines or points: it is a bare point cloud, or truncated",
+            ));
         }
         self.lists.scale_colors();
         let mut part_counts = FxHashMap::<_, usize>::default();

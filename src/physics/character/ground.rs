@@ -78,6 +78,15 @@ impl Surroundings<'_> {
         ledges.filter(stands_out).max_by(higher).or(beneath)
     }
 
+    /// A footing at the sole's rim is found from some heights only, so it lasts until it is left.
+    pub fn kept_footing(&mut self, old: Footing, from: Vec3, to: Vec3) -> Option<Footing> {
+        let aside = |at: Vec3| (old.point - at).with_y(0.0).length_squared();
+        let heights = old.point.y - self.slop..old.point.y + self.slop;
+        let highest = [heights.end; 2];
+        (aside(to) <= aside(from) && self.footing(old.point, heights, highest).is_some())
+            .then_some(old)
+    }
+
     fn top_of(&self, piece: &Piece, at: Vec3, heights: Range<f32>) -> Option<Footing> {
         let (height, normal) = piece.top(at.with_y(heights.end), heights.end - heights.start)?;
         let footing = Footing { body: piece.body, point: at.with_y(height), normal, height };

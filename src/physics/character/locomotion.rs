@@ -172,6 +172,7 @@ impl Gait {
             Landing::Nothing => around.wedged(stride.end).inspect(|_| base = stride.end),
         };
         self.motion.base = if self.is_grounded() { base } else { stride.end };
+        self.footing = self.footing.or_else(|| around.kept_footing(from, start, stride.end));
         stride.walls
     }
 
@@ -293,6 +294,11 @@ impl Gait {
         let jolt = if flown.is_some() { jolt } else { jolt - jolt.clamp(-most, most) };
         let lag = (motion.lag - jolt) * EASING;
         (motion.sole, motion.lag) = (sole, if lag.abs() < around.slop / 50.0 { 0.0 } else { lag });
+    }
+
+    #[cfg(test)]
+    pub(in crate::physics) fn base(&self) -> Vec3 {
+        self.motion.base
     }
 
     fn feet(&self) -> Vec3 {

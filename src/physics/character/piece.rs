@@ -60,6 +60,13 @@ impl Piece {
             Convex::Triangle(triangle) => {
                 (vec3(triangle.project_local_point(vector(from), true).point), false)
             }
+            // Parry projects on to a rounded shape by GJK, which stops far short on a curved one.
+            Convex::Other(shape, pose) if let Some(round) = shape.as_round_cylinder() => {
+                let core = round.inner_shape.project_point(pose, vector(from), false);
+                let outwards = (from - vec3(core.point)) * if core.is_inside { -1.0 } else { 1.0 };
+                let is_inside = core.is_inside || outwards.length() < round.border_radius;
+                (vec3(core.point) + outwards.normalize_or_zero() * round.border_radius, is_inside)
+            }
             Convex::Other(shape, pose) => {
                 let nearest = shape.project_point(pose, vector(from), false);
                 (vec3(nearest.point), nearest.is_inside)

@@ -1,12 +1,18 @@
 mod bodies;
 mod characters;
 mod events;
+mod fast;
+mod joints;
 mod properties;
+mod queries;
+mod skins;
+mod third_person;
 mod vehicles;
 
 use super::*;
-use crate::Ray;
 use crate::outdoors::{Heightmap, Terrain};
+use crate::{Color, Keep, Material, Mesh, Ray, Space};
+use glam::Quat;
 
 const FRAME: f32 = 1.0 / 60.0;
 
@@ -31,6 +37,17 @@ impl Yard {
         node
     }
 
+    /// A fixed box.
+    fn block(&mut self, middle: Vec3, size: Vec3) -> NodeId {
+        self.add(middle, &Body::fixed(Skin::cuboid(size)))
+    }
+
+    /// The height of whatever is solid at a place.
+    fn height_at(&self, x: f32, z: f32) -> Option<f32> {
+        let ray = Ray::new(Vec3::new(x, 50.0, z), Vec3::NEG_Y);
+        self.physics.cast(ray, 100.0, None).map(|hit| hit.point().y)
+    }
+
     fn advance(&mut self, dt: f32) {
         self.physics.advance(&mut self.scene, dt);
     }
@@ -48,6 +65,12 @@ impl Yard {
     fn at(&self, node: NodeId) -> Vec3 {
         self.scene.node(node).world_position()
     }
+}
+
+fn touches(events: &[Event], node: NodeId) -> usize {
+    let is_touch =
+        |it: &&Event| matches!(it, Event::Touched { bodies, .. } if bodies.contains(&node));
+    events.iter().filter(is_touch).count()
 }
 
 fn ball() -> Body {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub struct Animation {
     name: String,
     duration: f32,
-    pub(super) channels: Vec<Channel>,
+    pub(crate) channels: Vec<Channel>,
 }
 
 /// A model's animations, and all that any of them moves.
@@ -47,7 +47,7 @@ pub(crate) enum Interpolation {
     Cubic,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Channel {
     pub track: usize,
     pub interpolation: Interpolation,
@@ -60,6 +60,11 @@ impl Animation {
     pub(crate) fn new(name: String, channels: Vec<Channel>) -> Self {
         let ends = channels.iter().filter_map(|channel| channel.times.last().copied());
         Self { name, duration: ends.fold(0.0, f32::max), channels }
+    }
+
+    /// One of the same length, whichever channels are left of it.
+    pub(crate) fn with(&self, name: &str, channels: Vec<Channel>) -> Self {
+        Self { name: name.into(), duration: self.duration, channels }
     }
 
     /// Its name, which is unique in the model. One that the file leaves unnamed has its number.

@@ -6,6 +6,8 @@
 mod animator;
 mod clip;
 mod deform;
+mod layer;
+mod playback;
 mod player;
 
 use super::{NodeId, Scene};
@@ -15,8 +17,8 @@ pub use clip::Animation;
 pub(crate) use clip::{Channel, Interpolation, Property, Repertoire, Track};
 pub(super) use deform::Deformer;
 pub(crate) use deform::{Deformation, Joint, Offset};
+pub use playback::Repeat;
 pub(super) use player::Player;
-pub use player::Repeat;
 use std::sync::Arc;
 
 impl Scene {

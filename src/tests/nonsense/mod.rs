@@ -12,14 +12,14 @@ mod outdoors;
 #[cfg(feature = "physics")]
 mod physics;
 
+use super::seeds;
 use crate::app::tests::{Call, open_on};
 use crate::overlay::Overlay;
 use crate::render::{BACKENDS, mock::Driver};
 use crate::*;
 use dice::Dice;
-use std::ops::Range;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::{env, thread, time::Duration};
+use std::{thread, time::Duration};
 
 const FRAMES: usize = 12;
 const CALLS_A_FRAME: usize = 6;
@@ -89,15 +89,6 @@ fn play(seed: u64, moves: &[Move]) -> usize {
         assert_eq!(outside.gl.violations(), [""; 0]);
     }
     draws
-}
-
-fn seeds(usual: u64) -> Range<u64> {
-    let Ok(asked) = env::var("PALMLIGHT_SEEDS") else {
-        // 32-bit ARM runs these under emulation.
-        return 0..if cfg!(target_arch = "arm") { 2 } else { usual };
-    };
-    let (first, end) = asked.split_once("..").expect("FIRST..END");
-    first.parse().unwrap()..end.parse().unwrap()
 }
 
 fn assert_survives(usual_seeds: u64, moves: &'static [Move]) {

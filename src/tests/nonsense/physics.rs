@@ -68,13 +68,25 @@ pub(super) fn character(Game { dice, scene, ids, physics, .. }: &mut Game, _: &m
     let (n, node) = (|| dice.number(), scene.add_node().set_matrix(dice.matrix()).id());
     let character = Character::new(n(), n() + 3.0).with_step_height(n()).with_mass(n());
     let character = character.with_max_slope(n() / 2.0).with_acceleration(n()).with_turn_rate(n());
+    let character = character.with_gravity_scale(n()).with_coyote_time(n()).with_air_jumps(1);
     ids.extend(physics.add_character(scene, node, &character).map(|()| node));
 }
 
 pub(super) fn push(game: &mut Game, _: &mut Frame) {
-    let (id, Game { dice, physics, .. }) = (game.id(), game);
+    let (id, other, Game { dice, physics, .. }) = (game.id(), game.id(), game);
     let (n, v) = (|| dice.number(), || dice.direction());
     _ = physics.cast(dice.ray(), n(), id);
+    _ = physics.cast_shape(&dice.skin(), dice.ray(), n(), id);
+    _ = physics.overlaps(&dice.skin(), v(), None).map(Iterator::count);
+    _ = physics.contacts(id).count();
+    let joints = [Joint::hinge(v(), v()), Joint::ball(v()), Joint::slider(v()), Joint::fixed()];
+    let joint = dice.pick(&joints);
+    let joint = dice.pick(&[joint, joint.with_limits(-n(), n()), joint.with_swing_limit(v(), n())]);
+    if let Ok(joint) = physics.add_joint(id, dice.one_in(2).then_some(other), &joint) {
+        let motor = dice.pick(&[Motor::speed(n()), Motor::position(n()).with_spring(n(), n())]);
+        _ = physics.set_motor(joint, dice.one_in(2).then_some(motor.with_max_force(n())));
+        _ = physics.joint_position(joint);
+    }
     if let Some(drive) = physics.drive_mut(id) {
         let pedals = Controls::new().with_throttle(n()).with_brake(n() - 1.0);
         drive.set_controls(pedals.with_steering(n()).with_boost(n()));
@@ -82,6 +94,9 @@ pub(super) fn push(game: &mut Game, _: &mut Frame) {
     }
     if let Some(gait) = physics.gait_mut(id) {
         gait.walk(v()).jump(n());
+        if dice.one_in(4) {
+            gait.cut_jump().knock_back(v(), n());
+        }
     }
     match (dice.below(9), physics.body_mut(id)) {
         (0, Some(mut body)) => _ = body.set_velocity(v()).set_spin(v()),

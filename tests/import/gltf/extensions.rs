@@ -108,7 +108,7 @@ fn a_node_a_material_and_the_scene_keep_extras_of_any_shape() {
     }
     let mut file = scenes::textured();
     file.json["nodes"][0]["extras"] = json!("a \" b");
-    file.json["materials"][0]["extras"] = json!({"slippery": true});
+    file.json["materials"][0]["extras"] = json!({"slippery": true, "ticked": 1});
     file.json["scenes"][0]["extras"] = json!({"gravity": [0, -9.5, 0], "other": {}});
     let (model, mut scene) = (file.load().unwrap(), Scene::new());
     assert_eq!(model.extras().parse().unwrap(), Some(Level { gravity: [0.0, -9.5, 0.0] }));
@@ -116,7 +116,9 @@ fn a_node_a_material_and_the_scene_keep_extras_of_any_shape() {
     assert_eq!(scene.node(root).extras(), model.extras());
     let node = scene.node(root).children().next().unwrap();
     assert_eq!(node.extras().parse::<String>().unwrap().unwrap(), "a \" b");
-    assert_eq!(node.material().unwrap().extras().get("slippery").unwrap(), Some(true));
+    let extras = node.material().unwrap().extras();
+    assert_eq!(["slippery", "ticked"].map(|key| extras.get(key).unwrap()), [Some(true); 2]);
+    assert_eq!(extras.get("ticked").unwrap(), Some(1));
 }
 
 #[test]

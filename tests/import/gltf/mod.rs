@@ -6,6 +6,7 @@ mod damaged;
 mod deformation;
 mod extensions;
 mod geometry;
+mod layers;
 mod lights;
 mod scenes;
 mod spelling;

@@ -5,7 +5,7 @@ use super::schema::{Placement, TextureUse};
 use crate::import::gltf::buffers::{self, Resource};
 use crate::import::gltf::{document::Document, item, known};
 use crate::import::{Draft, bake, damaged, images};
-use crate::{Filter, Mipmaps, Result, Texture, Wrap};
+use crate::{ErrorKind, Filter, Mipmaps, Result, Texture, Wrap};
 use glam::Vec4;
 use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::{self, Index};
@@ -112,7 +112,13 @@ impl<'a> Textures<'a> {
             },
             (None, None) => Err(damaged("it has no URI and no buffer view")),
         };
-        decode().map_err(|error| error.about(format_args!("image {}", index.value())))
+        let decoded = decode().map_err(|error| match error.kind() {
+            ErrorKind::TooLarge => error.with_remedy(
+                "shrink its textures with `gltf-transform resize --width 1024 --height 1024`",
+            ),
+            _ => error,
+        });
+        decoded.map_err(|error| error.about(format_args!("image {}", index.value())))
     }
 
     fn decoded(&mut self, index: ImageIndex) -> &mut Decoded {

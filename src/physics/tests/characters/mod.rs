@@ -1,10 +1,13 @@
+mod bodies;
+mod moves;
+mod platforms;
+mod wandering;
+
 use super::*;
 use crate::render::mock::count_allocations;
-use crate::{Color, Keep, Material, Mesh, Space};
-use glam::Quat;
 
 impl Yard {
-    fn with_hero() -> (Self, NodeId) {
+    pub(super) fn with_hero() -> (Self, NodeId) {
         let mut yard = Self::floored().0;
         let hero = yard.hero(Vec3::ZERO);
         yard.run(0.2);
@@ -12,10 +15,21 @@ impl Yard {
     }
 
     /// It takes stairs of 0.36 m.
-    fn hero(&mut self, feet: Vec3) -> NodeId {
+    pub(super) fn hero(&mut self, feet: Vec3) -> NodeId {
+        self.character(feet, &Character::new(0.3, 1.8))
+    }
+
+    pub(super) fn character(&mut self, feet: Vec3, character: &Character) -> NodeId {
         let hero = self.scene.add_node().set_position(feet).id();
-        self.physics.add_character(&self.scene, hero, &Character::new(0.3, 1.8)).unwrap();
+        self.physics.add_character(&self.scene, hero, character).unwrap();
         hero
+    }
+
+    /// How far a jump of 1 m takes it up.
+    fn leap(&mut self, hero: NodeId) -> f32 {
+        let start = self.at(hero).y;
+        self.gait(hero).jump(1.0);
+        highest(&self.trace(hero, 60)) - start
     }
 
     /// A block that begins at this X and has no end in sight.
@@ -31,7 +45,7 @@ impl Yard {
         self.add(Vec3::X * 2.0 + turn * Vec3::NEG_Y, &slab);
     }
 
-    fn gait(&mut self, hero: NodeId) -> &mut Gait {
+    pub(super) fn gait(&mut self, hero: NodeId) -> &mut Gait {
         self.physics.gait_mut(hero).unwrap()
     }
 
@@ -216,33 +230,4 @@ fn a_size_that_cannot_be_is_named() {
     assert_eq!(add(Character::new(0.0, 1.8)).reason(), "the radius cannot be 0");
     assert!(add(Character::new(0.3, 1.8).with_step_height(2.0)).reason().contains("step"));
     assert!(yard.physics.gait(hero).is_some() && yard.physics.drive(hero).is_none());
-}
-
-#[test]
-fn skins_of_a_tree_of_nodes_lie_where_its_meshes_are_drawn() {
-    // The skin, and how high it is between the two cubes.
-    let kinds = [
-        (Skin::cuboid_of as fn(crate::Node) -> Skin, Some(8.0)),
-        (Skin::hull_of, Some(6.0)),
-        (Skin::mesh_of, None),
-    ];
-    for (skin_of, between) in kinds {
-        let Yard { mut scene, mut physics } = Yard::default();
-        let (cube, paint) = (Mesh::cube(1.0), Material::unlit(Color::RED));
-        let mut top = scene.add_mesh(&cube, &paint);
-        let top = top.set_position(Vec3::new(10.0, 1.0, 0.0)).set_scale(Vec3::splat(2.0)).id();
-        let arm =
-            scene.add_node().set_position(Vec3::X * 3.0).set_parent(top, Keep::Local).unwrap().id();
-        scene
-            .add_mesh(&cube, &paint)
-            .set_position(Vec3::Y * 3.0)
-            .set_parent(arm, Keep::Local)
-            .unwrap();
-        physics.add(&scene, top, &Body::fixed(skin_of(scene.node(top)))).unwrap();
-        let height = |x| {
-            let hit = physics.cast(Ray::new(Vec3::new(x, 20.0, 0.1), Vec3::NEG_Y), 50.0, None);
-            hit.map(|hit| (hit.point().y * 100.0).round() / 100.0)
-        };
-        assert_eq!([height(13.0), height(16.5), height(17.5)], [between, Some(8.0), None]);
-    }
 }

@@ -1,0 +1,101 @@
+//! Nothing fast passes through.
+
+use super::*;
+
+/// Twenty starts, spread over a step's travel.
+fn starts(speed: f32) -> impl Iterator<Item = f32> {
+    (0..20).map(move |n| -1.0 - speed * FRAME * (1.0 + n as f32 / 20.0))
+}
+
+fn shoot(yard: &mut Yard, from: Vec3, speed: f32) -> NodeId {
+    yard.physics.set_gravity(Vec3::ZERO);
+    let ball = yard.add(from, &Body::dynamic(Skin::sphere(0.05)));
+    yard.physics.body_mut(ball).unwrap().set_velocity(Vec3::X * speed);
+    ball
+}
+
+#[test]
+fn a_ball_never_passes_a_thin_door_whichever_of_them_moves() {
+    for (speed, door_speed) in
+        [(10.0, 0.0), (100.0, 0.0), (0.0, 10.0), (0.0, 60.0), (10.0, 10.0), (50.0, -10.0)]
+    {
+        for start in starts(speed + door_speed) {
+            let mut yard = Yard::default();
+            let door =
+                yard.add(Vec3::ZERO, &Body::kinematic(Skin::cuboid(Vec3::new(0.1, 2.0, 2.0))));
+            let (ball, mut events) = (shoot(&mut yard, Vec3::X * start, speed), Vec::new());
+            for _ in 0..20 {
+                yard.scene.node_mut(door).translate(Vec3::NEG_X * door_speed * FRAME, Space::World);
+                events.extend(yard.run(FRAME));
+            }
+            yard.run(FRAME);
+            assert!(
+                yard.at(ball).x < yard.at(door).x,
+                "{speed} and {door_speed} m/s, from {start}"
+            );
+            assert!(touches(&events, door) > 0, "{speed} and {door_speed} m/s, from {start}");
+        }
+    }
+}
+
+#[test]
+fn a_small_ball_rides_in_a_fast_cart_with_thin_walls() {
+    for is_kinematic in [true, false] {
+        let (mut yard, floor) = (Yard::default(), Skin::cuboid(Vec3::new(6.0, 0.1, 6.0)));
+        let cart = if is_kinematic { Body::kinematic(floor) } else { Body::dynamic(floor) };
+        let wall = Skin::cuboid(Vec3::new(0.05, 1.0, 6.0)).with_position(Vec3::Y * 0.5);
+        let cart = yard.add(Vec3::ZERO, &cart.with_skin(wall));
+        let ball = yard.add(Vec3::new(0.1, 0.1, 0.0), &Body::dynamic(Skin::sphere(0.05)));
+        for frame in 0..180 {
+            let velocity = Vec3::X * frame as f32 / 6.0;
+            match yard.physics.body_mut(cart) {
+                Some(mut body) => _ = body.set_velocity(velocity).set_spin(Vec3::ZERO),
+                None => _ = yard.scene.node_mut(cart).translate(velocity * FRAME, Space::World),
+            }
+            yard.advance(FRAME);
+        }
+        let lag = if is_kinematic { 30.0 * FRAME } else { 0.0 };
+        assert_near(yard.at(ball).x + lag - yard.at(cart).x, 0.075, 0.02);
+    }
+}
+
+#[test]
+fn a_swinging_bat_hits_a_ball() {
+    for start in 0..20 {
+        let mut yard = Yard::default();
+        let bat = Skin::cuboid(Vec3::new(2.0, 0.3, 0.06)).with_position(Vec3::X);
+        let (bat, ball) =
+            (yard.add(Vec3::ZERO, &Body::kinematic(bat)), shoot(&mut yard, Vec3::NEG_Z * 1.5, 0.0));
+        for turn in [start as f32 * 0.015].into_iter().chain([0.3; 8]) {
+            yard.scene.node_mut(bat).yaw(turn, Space::World);
+            yard.advance(FRAME);
+        }
+        assert!(yard.physics.velocity(ball).unwrap().x < -15.0, "from {start}");
+    }
+}
+
+#[test]
+fn a_ball_never_passes_a_character() {
+    for (speed, height) in [(10.0, 1.0), (100.0, 1.0), (100.0, 0.32), (350.0, 1.4)] {
+        for start in starts(speed) {
+            let (mut yard, hero) = Yard::with_hero();
+            let ball = shoot(&mut yard, Vec3::new(start, height, 0.0), speed);
+            assert!(touches(&yard.run(0.4), hero) > 0, "{speed} m/s, from {start}");
+            assert!(yard.at(ball).x < yard.at(hero).x, "{speed} m/s, from {start}");
+        }
+    }
+}
+
+#[test]
+fn a_thrown_character_never_passes_a_thin_wall() {
+    for body in [Body::fixed, Body::kinematic] {
+        for start in starts(100.0) {
+            let mut yard = Yard::floored().0;
+            yard.add(Vec3::ZERO, &body(Skin::cuboid(Vec3::new(0.1, 9.0, 9.0))));
+            let hero = yard.hero(Vec3::X * start);
+            yard.gait(hero).knock_back(Vec3::X * 100.0, 1.0);
+            yard.run(0.5);
+            assert_near(yard.at(hero).x, -0.35, 0.02);
+        }
+    }
+}
