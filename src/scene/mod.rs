@@ -27,8 +27,8 @@ mod wind;
 use crate::{Color, Extras, Material, Mesh};
 pub use animation::{Animation, Animator, Repeat};
 #[cfg(feature = "gltf")]
-pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Property, Track};
-pub(crate) use animation::{Deformation, Joint, Repertoire};
+pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Track};
+pub(crate) use animation::{Deformation, Joint, Property, Repertoire};
 use animation::{Deformer, Player};
 use attached::Attached;
 pub use camera::{Camera, Target};
