@@ -1,7 +1,7 @@
 //! Gathers the events of the window and of the devices, in the upright picture's pixels.
 
 use super::Input;
-use super::recording::Turn;
+use super::recording::FrameInput;
 use crate::platform::display::Display;
 use crate::platform::input::{Devices, Event};
 use crate::render::Panel;
@@ -26,7 +26,7 @@ impl Controls {
         &mut self,
         display: &mut dyn Display,
         rotation: Rotation,
-        Turn { events, pad_names, .. }: &mut Turn,
+        FrameInput { events, pad_names, .. }: &mut FrameInput,
     ) -> Result<ControlFlow<()>> {
         events.clear();
         pad_names.clear();
@@ -71,10 +71,10 @@ impl Controls {
         Ok(if quits { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
-    pub fn apply(&mut self, turn: &Turn) {
+    pub fn apply(&mut self, frame_input: &FrameInput) {
         self.input.begin_frame();
-        let mut names = turn.pad_names.iter();
-        for &event in &turn.events {
+        let mut names = frame_input.pad_names.iter();
+        for &event in &frame_input.events {
             self.input.apply(event);
             if let Event::PadConnected(slot) = event {
                 self.input.name_pad(slot, names.next().cloned().unwrap_or_default());

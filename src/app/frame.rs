@@ -27,12 +27,12 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// Seconds since the last frame, at most a quarter.
     pub fn dt(&self) -> f32 {
-        self.app.turn.dt
+        self.app.frame_input.dt
     }
 
     /// Seconds of game time. After a day an `f32` could no longer tell two frames apart well.
     pub fn time(&self) -> f64 {
-        self.app.turn.time
+        self.app.frame_input.time
     }
 
     /// How many frames came before this one.
@@ -42,7 +42,7 @@ impl Frame<'_> {
 
     /// Frames a second, smoothed.
     pub fn fps(&self) -> f32 {
-        self.app.turn.fps
+        self.app.frame_input.fps
     }
 
     /// What the frame before this one cost.
@@ -62,7 +62,7 @@ impl Frame<'_> {
 
     /// The whole screen.
     pub fn viewport(&self) -> Viewport {
-        Viewport::whole(self.app.turn.size)
+        Viewport::whole(self.app.frame_input.size)
     }
 
     /// Draws what a camera sees to the whole screen.
@@ -73,8 +73,8 @@ impl Frame<'_> {
     /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
     pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
         self.app.renderer()?.draw(scene, camera, view)?;
-        let App { renderer, notices, tape, .. } = self.app;
-        tape.add_scene(scene);
+        let App { renderer, notices, record_replay, .. } = self.app;
+        record_replay.add_scene(scene);
         if cfg!(debug_assertions) {
             notices.look_at(scene, camera, renderer.camera_viewport(view)?);
         }

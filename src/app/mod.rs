@@ -28,7 +28,7 @@ use notices::Notices;
 use options::Options;
 pub use options::RunOption;
 pub use profile::Profile;
-use recording::{Recorder, Replay, Tape, Turn};
+use recording::{FrameInput, RecordReplay, Recorder, Replay};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -61,8 +61,8 @@ pub struct App {
     last_stats: Stats,
     peak_stats: Stats,
     ending: Ending,
-    turn: Turn,
-    tape: Tape,
+    frame_input: FrameInput,
+    record_replay: RecordReplay,
     notices: Notices,
 }
 
@@ -93,10 +93,10 @@ impl App {
         }
         outputs::check_paths(&options)?;
         let replay = options.replay.as_deref().map(Replay::open).transpose()?;
-        let recorded_size = replay.as_ref().and_then(Replay::next).map(|turn| {
+        let recorded_size = replay.as_ref().and_then(Replay::next).map(|frame_input| {
             // A quarter turn swaps the sides, whichever way it is undone.
             let rotation = options.rotation.unwrap_or(Rotation::None);
-            Panel { size: turn.size, rotation }.upright_size()
+            Panel { size: frame_input.size, rotation }.upright_size()
         });
         let profile_size = options.profile.map(|profile| profile.screen().0);
         let Options { size, color_bits, window_mode, .. } = options;
@@ -150,8 +150,8 @@ impl App {
             last_stats: Stats::default(),
             peak_stats: Stats::default(),
             ending: Ending::NotYet,
-            turn: Turn { events: Vec::with_capacity(64), ..Turn::default() },
-            tape: Tape::new(recorder.transpose()?, replay),
+            frame_input: FrameInput { events: Vec::with_capacity(64), ..FrameInput::default() },
+            record_replay: RecordReplay::new(recorder.transpose()?, replay),
             notices: Notices::new(),
         })
     }
@@ -162,9 +162,11 @@ impl App {
         if self.ending != Ending::Ended && self.clock.frames > 0 {
             self.finish_frame()?;
         }
-        if let Some(replay) = self.tape.replay.as_ref().filter(|_| self.ending != Ending::Ended) {
+        if let Some(replay) =
+            self.record_replay.replay.as_ref().filter(|_| self.ending != Ending::Ended)
+        {
             match replay.next() {
-                Some(turn) => self.clock.hold_for(turn.dt),
+                Some(frame_input) => self.clock.hold_for(frame_input.dt),
                 None => {
                     self.ending = Ending::Ended;
                     let cause = "the recording ends before its first frame";
@@ -181,7 +183,7 @@ impl App {
         }
         thread::sleep(self.clock.time_to_sleep(Instant::now()));
         self.clock.begin_frame(Instant::now());
-        if self.take_turn()?.is_break() {
+        if self.gather_input()?.is_break() {
             self.ending = Ending::AfterThisFrame;
         }
         let panel = self.panel();
@@ -191,18 +193,20 @@ impl App {
 
     /// Gathers all that the frame tells the game, or reads it from a recording. Breaks if the frame
     /// is the last: a closed window gets one more, since one that has been shown cannot be saved.
-    fn take_turn(&mut self) -> Result<ControlFlow<()>> {
-        let asked = self.controls.poll(self.display.as_mut(), self.rotation, &mut self.turn)?;
-        let (size, Self { turn, clock, .. }) = (self.panel().upright_size(), &mut *self);
-        (turn.time, turn.dt, turn.size) = (clock.time, clock.step as f32, size);
-        turn.fps = clock.period.recip() as f32;
-        self.tape.begin_frame(&mut self.turn)?;
-        if self.turn.size != size {
-            self.notices.replay_has_another_size(self.turn.size, size);
+    fn gather_input(&mut self) -> Result<ControlFlow<()>> {
+        let asked =
+            self.controls.poll(self.display.as_mut(), self.rotation, &mut self.frame_input)?;
+        let (size, Self { frame_input, clock, .. }) = (self.panel().upright_size(), &mut *self);
+        (frame_input.time, frame_input.dt, frame_input.size) =
+            (clock.time, clock.step as f32, size);
+        frame_input.fps = clock.period.recip() as f32;
+        self.record_replay.begin_frame(&mut self.frame_input)?;
+        if self.frame_input.size != size {
+            self.notices.replay_has_another_size(self.frame_input.size, size);
         }
-        let has_run_out = self.tape.goes_on() == Some(false)
+        let has_run_out = self.record_replay.goes_on() == Some(false)
             || self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
-        self.controls.apply(&self.turn);
+        self.controls.apply(&self.frame_input);
         Ok(if has_run_out { ControlFlow::Break(()) } else { asked })
     }
 
@@ -215,14 +219,14 @@ impl App {
         if cfg!(debug_assertions) {
             self.notices.check_blank(&self.last_stats, self.clock.frames - 1);
         }
-        let mut checked = self.tape.end_frame();
-        if let (Some(replay), Ending::Quitting) = (&self.tape.replay, self.ending) {
+        let mut checked = self.record_replay.end_frame();
+        if let (Some(replay), Ending::Quitting) = (&self.record_replay.replay, self.ending) {
             checked = checked.and_then(|()| replay.check_ended());
         }
         if self.ending != Ending::NotYet || checked.is_err() {
             self.ending = Ending::Ended;
             checked.and(self.save_outputs())?;
-            if let Some(replay) = &self.tape.replay {
+            if let Some(replay) = &self.record_replay.replay {
                 self.notices.say(&replay.summary());
             }
         }

@@ -18,7 +18,7 @@ pub enum Topology {
 }
 
 impl Topology {
-    pub(crate) fn corners(self) -> usize {
+    pub(crate) fn indices_each(self) -> usize {
         match self {
             Self::Triangles => 3,
             Self::Lines => 2,
@@ -164,7 +164,7 @@ impl Geometry {
 
     /// How many triangles there are.
     pub fn triangle_count(&self) -> usize {
-        if self.topology == Topology::Triangles { self.corner_count() / 3 } else { 0 }
+        if self.topology == Topology::Triangles { self.index_count() / 3 } else { 0 }
     }
 
     pub(super) fn shape_mut(&mut self) -> (&mut [Vec3], &mut [Vec3]) {
@@ -193,7 +193,7 @@ impl Geometry {
             + size_of_val(self.indices().unwrap_or_default())
     }
 
-    pub(crate) fn corner_count(&self) -> usize {
+    pub(crate) fn index_count(&self) -> usize {
         self.indices.as_ref().map_or(self.positions.len(), Vec::len)
     }
 
@@ -247,7 +247,7 @@ impl Geometry {
             let cause = format!("index {index} is out of range in a mesh of {vertices} vertices");
             return Err(Error::argument(cause, "number the vertices from 0"));
         }
-        let (corners, each) = (self.corner_count(), self.topology.corners());
+        let (corners, each) = (self.index_count(), self.topology.indices_each());
         if corners % each != 0 {
             let cause = format!("{corners} corners do not make whole {:?}", self.topology);
             return Err(Error::argument(

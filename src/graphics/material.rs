@@ -38,9 +38,9 @@ pub enum Sides {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LayerSlot {
-    /// Applied to the lit colour.
+    /// BoundMaterial to the lit colour.
     First,
-    /// Applied to the result of the first.
+    /// BoundMaterial to the result of the first.
     Second,
 }
 

@@ -89,7 +89,7 @@ impl Mesh {
     }
 
     /// An edit that rewrites the sprites of a swarm's mesh. Those drawn lie within `bounds`.
-    pub(crate) fn redress(&mut self, bounds: Bounds, change: impl FnOnce(SpritesMut)) {
+    pub(crate) fn rewrite_sprites(&mut self, bounds: Bounds, change: impl FnOnce(SpritesMut)) {
         let shared = Arc::make_mut(&mut self.0);
         change(shared.geometry.sprites_mut());
         shared.bounds = Some(bounds);
@@ -106,7 +106,7 @@ impl Mesh {
 }
 
 fn bounds_of(geometry: &Geometry) -> Option<Bounds> {
-    Bounds::around(geometry.positions().iter().copied()).filter(|_| geometry.corner_count() > 0)
+    Bounds::around(geometry.positions().iter().copied()).filter(|_| geometry.index_count() > 0)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ mod identity;
 mod material;
 mod mesh;
 mod shapes;
-mod swarm;
+mod sprite_batch;
 mod texture;
 
 pub(crate) use crate::kernels::{Sway, Thinning, Tiling};
@@ -18,6 +18,6 @@ pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSour
 pub(crate) use material::{Shading, Surface};
 pub use mesh::Mesh;
 pub(crate) use mesh::Revision;
-pub(crate) use swarm::{MAX_SPRITES, Placer, Sprite, Stance, Swarm};
+pub(crate) use sprite_batch::{BillboardExpander, BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
 pub(crate) use texture::{Content, Sampler, check_size};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};

@@ -1,7 +1,7 @@
 //! A model while it is being read: its nodes so far, its warnings, and the limits it is held to.
 
 use super::budget::Budget;
-use super::model::{Bent, Contents, Model, ModelNode, Skin};
+use super::model::{Contents, DeformedNode, Model, ModelNode, Skin};
 use super::progress::Progress;
 use super::{legacy, locate, too_large};
 use crate::scene::Repertoire;
@@ -160,8 +160,8 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    pub fn bend(&mut self, bent: Bent) {
-        self.contents.bent.push(bent);
+    pub fn deform(&mut self, deformed: DeformedNode) {
+        self.contents.deformed.push(deformed);
     }
 
     pub fn set_skins(&mut self, skins: Vec<Skin>) {

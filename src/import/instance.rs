@@ -1,6 +1,6 @@
 //! Copies a model into a scene.
 
-use super::model::{Model, Pose};
+use super::model::{LocalTransform, Model};
 use crate::scene::Joint;
 use crate::{Keep, NodeId, NodeMut, Scene};
 use std::sync::Arc;
@@ -23,11 +23,11 @@ impl Scene {
             let parent = source.parent.map_or(top, |parent| ids[parent]);
             node.set_parent(parent, Keep::Local).expect(NO_CYCLE);
             match source.pose {
-                Pose::Identity => &mut node,
-                Pose::Parts { position, rotation, scale } => {
+                LocalTransform::Identity => &mut node,
+                LocalTransform::Parts { position, rotation, scale } => {
                     node.set_position(position).set_rotation(rotation).set_scale(scale)
                 }
-                Pose::Matrix(matrix) => node.set_matrix(matrix),
+                LocalTransform::Matrix(matrix) => node.set_matrix(matrix),
             };
             if let Some(name) = &source.name {
                 node.set_name(name);
@@ -57,12 +57,17 @@ impl Scene {
         };
         let skins: Vec<Arc<[Joint]>> =
             contents.skins.iter().map(|skin| skin.iter().map(joint).collect()).collect();
-        for bent in &contents.bent {
-            let joints = bent.skin.map_or_else(Arc::default, |skin| skins[skin].clone());
-            self.deform(ids[bent.node], bent.deformation.clone(), joints, ids[bent.weighted]);
+        for deformed in &contents.deformed {
+            let joints = deformed.skin.map_or_else(Arc::default, |skin| skins[skin].clone());
+            self.deform(
+                ids[deformed.node],
+                deformed.deformation.clone(),
+                joints,
+                ids[deformed.weighted],
+            );
         }
         self.add_player(root, &contents.repertoire, &ids);
-        if !contents.bent.is_empty() {
+        if !contents.deformed.is_empty() {
             // So that its bounds are right from the start.
             self.update_transforms();
         }

@@ -50,7 +50,7 @@ impl Contents {
                 _ => part.material.color().a <= 0.0,
             };
             // A skin, a morph target or an animation may yet give it a size.
-            let is_still = self.bent.is_empty() && self.repertoire.animations.is_empty();
+            let is_still = self.deformed.is_empty() && self.repertoire.animations.is_empty();
             why = why.or(Some(match () {
                 () if is_hidden => "its meshes are hidden",
                 () if is_clear => "its materials are wholly transparent",

@@ -41,7 +41,7 @@ pub(super) struct Contents {
     pub nodes: Vec<ModelNode>,
     /// For each of the file's cameras, the first node that carries it.
     pub cameras: Vec<Option<usize>>,
-    pub bent: Vec<Bent>,
+    pub deformed: Vec<DeformedNode>,
     pub skins: Vec<Skin>,
     pub repertoire: Arc<Repertoire>,
     /// Those that its nodes use, with their names.
@@ -60,7 +60,7 @@ pub(super) struct Contents {
 pub(super) struct ModelNode {
     pub name: Option<Box<str>>,
     pub parent: Option<usize>,
-    pub pose: Pose,
+    pub pose: LocalTransform,
     pub part: Option<Part>,
     pub camera: Option<Camera>,
     pub light: Option<Light>,
@@ -74,7 +74,7 @@ pub(super) type Skin = Vec<(Option<usize>, Affine3)>;
 
 /// A node whose mesh is skinned or morphed.
 #[derive(Clone)]
-pub(super) struct Bent {
+pub(super) struct DeformedNode {
     pub node: usize,
     /// The node that has the morph weights: itself, or its parent.
     pub weighted: usize,
@@ -90,7 +90,7 @@ pub(super) struct Part {
 
 /// A transform within the parent.
 #[derive(Clone, Default)]
-pub(super) enum Pose {
+pub(super) enum LocalTransform {
     #[default]
     Identity,
     Parts {
@@ -114,7 +114,7 @@ impl ModelNode {
     }
 }
 
-impl Pose {
+impl LocalTransform {
     pub fn matrix(&self) -> Mat4 {
         match *self {
             Self::Identity => Mat4::IDENTITY,
@@ -223,8 +223,8 @@ impl Model {
     /// its skins and morph targets shape them before any animation, or `None` if there are none.
     /// [`Node::world_bounds`](crate::Node::world_bounds) is around lines and points too.
     pub fn bounds(&self) -> Option<Bounds> {
-        let Contents { bent, nodes, .. } = self.contents();
-        if bent.is_empty() && !nodes.iter().any(|node| node.is_hidden) {
+        let Contents { deformed, nodes, .. } = self.contents();
+        if deformed.is_empty() && !nodes.iter().any(|node| node.is_hidden) {
             return self.undeformed_bounds();
         }
         *self.0.drawn_bounds.get_or_init(|| self.bounds_in_a_scene())

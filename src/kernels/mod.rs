@@ -4,18 +4,18 @@
 #[cfg(target_arch = "arm")]
 mod neon;
 mod particles;
-mod pose;
 mod skin;
 mod sprites;
 #[cfg(test)]
 mod tests;
+mod transform;
 #[cfg(target_pointer_width = "64")]
 mod wide;
 
-pub(crate) use particles::{Flight, Particle, Ramp, SpritesMut};
-pub(crate) use pose::pose_vertices;
+pub(crate) use particles::{Integration, Particle, Ramp, SpritesMut};
 pub(crate) use skin::Influence;
-pub(crate) use sprites::{Placing, Shape, Sprites, Sway, Thinning, Tiling};
+pub(crate) use sprites::{Expansion, Shape, Sprites, Sway, Thinning, Tiling};
+pub(crate) use transform::transform_vertices;
 
 /// Adding this to a float below 2^22 rounds it, and leaves the integer in the sum's low bits.
 /// `round` and `floor` are library calls on these CPUs.

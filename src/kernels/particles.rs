@@ -26,7 +26,7 @@ impl Particle {
 
 /// How a particle moves in some time.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Flight {
+pub(crate) struct Integration {
     pub seconds: f32,
     /// The share of its own velocity that it keeps, and the seconds' worth that it travels by it.
     pub kept: f32,
@@ -36,7 +36,7 @@ pub(crate) struct Flight {
     pub displacement: Vec3,
 }
 
-impl Flight {
+impl Integration {
     #[inline]
     pub fn apply(&self, particle: &mut Particle) {
         particle.position += particle.velocity * self.carried + self.displacement;
@@ -87,18 +87,23 @@ pub(super) struct Aging {
 impl Unit {
     /// Moves the particles on, and removes those that reach `life`: the same ones on every CPU.
     /// Returns the least and the greatest position, which mean nothing if one is NaN.
-    pub fn fly(self, particles: &mut Vec<Particle>, flight: Flight, life: f32) -> [Vec3; 2] {
+    pub fn integrate_particles(
+        self,
+        particles: &mut Vec<Particle>,
+        integration: Integration,
+        life: f32,
+    ) -> [Vec3; 2] {
         // Ages sort as their bits do, which are cheaper to compare.
-        let too_old = (life - flight.seconds).max(0.0).to_bits().cast_signed();
+        let too_old = (life - integration.seconds).max(0.0).to_bits().cast_signed();
         #[cfg(target_arch = "arm")]
         if let Self::Neon(neon) = self {
-            return neon.fly(particles, flight, too_old);
+            return neon.integrate_particles(particles, integration, too_old);
         }
         let (mut least, mut greatest) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         particles.retain_mut(|particle| {
             let is_alive = particle.age.to_bits().cast_signed() < too_old;
             if is_alive {
-                flight.apply(particle);
+                integration.apply(particle);
                 (least, greatest) = (least.min(particle.position), greatest.max(particle.position));
             }
             is_alive
@@ -107,7 +112,7 @@ impl Unit {
     }
 
     /// Writes a sprite for each particle that `out` has room for. `sizes` are at birth and death.
-    pub fn dress(
+    pub fn write_sprites(
         self,
         particles: &[Particle],
         (ramp, sizes, life): (&Ramp, [f32; 2], f32),
@@ -120,17 +125,17 @@ impl Unit {
         };
         #[cfg(target_arch = "arm")]
         if let Self::Neon(neon) = self {
-            return neon.dress(particles, (ramp, &aging), out);
+            return neon.write_sprites(particles, (ramp, &aging), out);
         }
         match out.shape {
-            Shape::Point => dress(particles, (ramp, aging), [Vec2::ONE], out),
-            Shape::Quad => dress(particles, (ramp, aging), CORNERS, out),
+            Shape::Point => write_sprites(particles, (ramp, aging), [Vec2::ONE], out),
+            Shape::Quad => write_sprites(particles, (ramp, aging), CORNERS, out),
         }
     }
 }
 
 #[inline(always)]
-fn dress<const VERTICES: usize>(
+fn write_sprites<const VERTICES: usize>(
     particles: &[Particle],
     (ramp, aging): (&Ramp, Aging),
     shape: [Vec2; VERTICES],

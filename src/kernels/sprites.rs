@@ -99,7 +99,7 @@ impl Sprites<'_> {
 
 /// The rule, as one camera sees it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Placing {
+pub(crate) struct Expansion {
     pub sway: Option<Sway>,
     pub thinning: Option<Thinning>,
     pub tiling: Option<Tiling>,
@@ -111,10 +111,10 @@ pub(crate) struct Placing {
     pub pixels: f32,
 }
 
-impl Placing {
+impl Expansion {
     /// A sprite's root, its scale if it is thinned, and the direction of its height.
     #[inline(always)]
-    fn place(&self, mut root: Vec3, rank: f32) -> (Vec3, Option<f32>, Vec3) {
+    fn expand(&self, mut root: Vec3, rank: f32) -> (Vec3, Option<f32>, Vec3) {
         let lean = self.sway.map(|sway| {
             let wave = sway.phase - sway.waves.dot(root);
             let wave = if self.thinning.is_some() { wave + rank * LAG } else { wave };
@@ -138,7 +138,7 @@ impl Placing {
     fn points(self, sprites: Sprites, out: &mut [MaybeUninit<f32>]) {
         let points = sprites.roots.iter().zip(sprites.corners).zip(sprites.colors);
         for (((&root, size), color), out) in points.zip(out.as_chunks_mut::<4>().0) {
-            let (root, scale, _) = self.place(root, color[3]);
+            let (root, scale, _) = self.expand(root, color[3]);
             let divisor = self.depth.dot(root.extend(1.0)).max(LEAST);
             let width = size.x * scale.unwrap_or(1.0) * self.pixels / divisor;
             out.write_copy_of_slice(&root.extend(width.max(LEAST)).to_array());
@@ -149,7 +149,7 @@ impl Placing {
         let quads = sprites.roots.as_chunks::<4>().0.iter().zip(sprites.corners.as_chunks().0);
         let quads = quads.zip(sprites.colors.as_chunks::<4>().0);
         for (((roots, corners), colors), out) in quads.zip(out.as_chunks_mut::<12>().0) {
-            let (root, scale, up) = self.place(roots[0], colors[0][3]);
+            let (root, scale, up) = self.expand(roots[0], colors[0][3]);
             let sides = sides(corners);
             let [bottom, right, top, left] = scale.map_or(sides, |by| sides.map(|side| side * by));
             let (left, right) = (self.right * left, self.right * right);
@@ -174,7 +174,7 @@ fn from_whole(value: f32) -> f32 {
 
 impl Unit {
     /// Appends each vertex's position, and after a point's its width in pixels.
-    pub fn place_sprites(self, placing: &Placing, sprites: Sprites, out: &mut Vec<f32>) {
+    pub fn expand_billboards(self, expansion: &Expansion, sprites: Sprites, out: &mut Vec<f32>) {
         let each = sprites.shape.floats();
         let floats = sprites.count() * each;
         // Zeroing the room first would cost as much as filling it.
@@ -183,13 +183,13 @@ impl Unit {
         let done = match self {
             Self::Scalar => 0,
             #[cfg(target_arch = "arm")]
-            Self::Neon(neon) => neon.place(placing, sprites, room),
+            Self::Neon(neon) => neon.expand(expansion, sprites, room),
             #[cfg(target_pointer_width = "64")]
-            Self::Wide => super::wide::place(placing, sprites, room),
+            Self::Wide => super::wide::expand(expansion, sprites, room),
         };
         match sprites.shape {
-            Shape::Point => placing.points(sprites.skip(done), &mut room[done * each..]),
-            Shape::Quad => placing.quads(sprites.skip(done), &mut room[done * each..]),
+            Shape::Point => expansion.points(sprites.skip(done), &mut room[done * each..]),
+            Shape::Quad => expansion.quads(sprites.skip(done), &mut room[done * each..]),
         }
         // SAFETY: the first `done` sprites and then all the rest were written, which is `floats`.
         unsafe { out.set_len(out.len() + floats) };

@@ -52,7 +52,7 @@ fn a_posed_normal_has_its_longest_axis_at_127_and_a_zero_one_stays_zero() {
     let normals = [Vec3::new(0.1, -0.4, 0.0), Vec3::ZERO, Vec3::NAN, Vec3::splat(-9.0)];
     let matrix = Affine3::from_translation(Vec3::X);
     let mut out = [7; 64];
-    pose_vertices((&[Vec3::Y; 4], &normals), (&matrix, &Mat3::IDENTITY), &mut out, 16);
+    transform_vertices((&[Vec3::Y; 4], &normals), (&matrix, &Mat3::IDENTITY), &mut out, 16);
     let wanted = [[32, -127, 0, 0], [0; 4], [0; 4], [-127, -127, -127, 0]];
     for (vertex, normal) in out.chunks(16).zip(wanted) {
         assert_eq!(&vertex[..12], [1f32, 1.0, 0.0].map(f32::to_ne_bytes).as_flattened());
@@ -71,7 +71,7 @@ fn posing_matches_the_scalar_loop_and_writes_nothing_else() {
         let [wanted, found] = units().map(|unit| {
             let mut memory = vec![0xa5; count * stride + 64];
             let out = &mut memory[start..][..count * stride];
-            unit.pose_vertices((&positions, &normals), (&matrix, &turn), out, stride);
+            unit.transform_vertices((&positions, &normals), (&matrix, &turn), out, stride);
             let (mut moved, mut turned) = (Vec::new(), Vec::new());
             for vertex in out.chunks_mut(stride) {
                 moved.extend(vertex[..12].as_chunks().0.iter().copied().map(f32::from_ne_bytes));
@@ -93,7 +93,12 @@ fn posing_matches_the_scalar_loop_and_writes_nothing_else() {
 #[should_panic]
 fn a_stride_too_short_for_a_normal_is_refused() {
     let vertices = [Vec3::X; 4];
-    pose_vertices((&vertices, &vertices), (&Affine3::IDENTITY, &Mat3::IDENTITY), &mut [0; 48], 12);
+    transform_vertices(
+        (&vertices, &vertices),
+        (&Affine3::IDENTITY, &Mat3::IDENTITY),
+        &mut [0; 48],
+        12,
+    );
 }
 
 #[test]
@@ -148,7 +153,7 @@ fn skinning_matches_the_scalar_loop_exactly_and_writes_nothing_else() {
     });
 }
 
-const PLAIN: Placing = Placing {
+const PLAIN: Expansion = Expansion {
     sway: None,
     thinning: None,
     tiling: None,
@@ -161,7 +166,7 @@ const PLAIN: Placing = Placing {
 /// Each sprite is a root, its bottom left, its top right, and a rank.
 fn placed(
     unit: Unit,
-    placing: &Placing,
+    expansion: &Expansion,
     shape: Shape,
     all: &[(Vec3, Vec2, Vec2, f32)],
 ) -> Vec<f32> {
@@ -177,7 +182,7 @@ fn placed(
     let mut out = vec![GUARD; all.len() * 12 + 60];
     out.truncate(1);
     let sprites = Sprites { shape, roots: &roots, corners: &corners, colors: &colors };
-    unit.place_sprites(placing, sprites, &mut out);
+    unit.expand_billboards(expansion, sprites, &mut out);
     // SAFETY: `vec!` filled these floats, and the list had room enough not to move.
     let after = unsafe { out.spare_capacity_mut()[..48].assume_init_ref() };
     assert_eq!(after, [GUARD; 48]);
@@ -188,18 +193,18 @@ fn placed(
 #[test]
 fn a_gust_is_a_smoothstep_from_crest_to_trough_and_leaves_the_foot_alone() {
     let sway = Sway { lean: Vec3::Z, gustiness: 0.5, waves: Vec3::X, phase: 0.0 };
-    let placing = Placing { sway: Some(sway), ..PLAIN };
+    let expansion = Expansion { sway: Some(sway), ..PLAIN };
     let cases = [(0.0, 1.5), (0.125, 1.343_75), (-2.25, 1.0), (7.5, 0.5)];
     let sprites = cases.map(|(x, _)| (Vec3::X * x, Vec2::ZERO, Vec2::ONE, 0.9));
     let wanted = cases.map(|(x, z)| [x, 0.0, 0.0, x + 1.0, 0.0, 0.0, x + 1.0, 1.0, z, x, 1.0, z]);
     for unit in units() {
-        assert_close(&placed(unit, &placing, Shape::Quad, &sprites), wanted.as_flattened(), 1e-6);
+        assert_close(&placed(unit, &expansion, Shape::Quad, &sprites), wanted.as_flattened(), 1e-6);
     }
 }
 
 #[test]
 fn tiled_points_wrap_and_shrink_by_rank_and_distance() {
-    let placing = Placing {
+    let expansion = Expansion {
         tiling: Some(Tiling { shift: Vec3::new(1.25, 0.0, 0.0), side: 8.0 }),
         thinning: Some(Thinning { center: Vec3::ZERO, start: 1.0, end: 3.0 }),
         ..PLAIN
@@ -208,7 +213,11 @@ fn tiled_points_wrap_and_shrink_by_rank_and_distance() {
     let sprites = cases.map(|(x, rank)| (Vec3::new(x, 0.5, 0.5), Vec2::ZERO, Vec2::ONE, rank));
     let wanted = [(0.0, 5.0), (2.0, 1.25), (2.0, 1e-3), (-2.0, 5.0)].map(|(x, w)| [x, 0.0, 0.0, w]);
     for unit in units() {
-        assert_close(&placed(unit, &placing, Shape::Point, &sprites), wanted.as_flattened(), 1e-3);
+        assert_close(
+            &placed(unit, &expansion, Shape::Point, &sprites),
+            wanted.as_flattened(),
+            1e-3,
+        );
     }
 }
 
@@ -217,7 +226,7 @@ fn placing_matches_the_scalar_loop_and_writes_nothing_else() {
     for_random_cases(|random, count| {
         let [lean, waves, center, shift, right, up, depth] = [(); 7].map(|()| vector(random));
         let (gustiness, phase) = (random.f32(), random.f32());
-        let placing = Placing {
+        let expansion = Expansion {
             sway: random.bool().then_some(Sway { lean, gustiness, waves, phase }),
             thinning: random.bool().then_some(Thinning { center, start: 1.0, end: 5.0 }),
             tiling: random.bool().then_some(Tiling { shift, side: 3.0 }),
@@ -231,15 +240,15 @@ fn placing_matches_the_scalar_loop_and_writes_nothing_else() {
         let sprites: Vec<_> = (vectors(random, count).into_iter())
             .map(|root| (root, vector(random).truncate(), vector(random).truncate(), random.f32()))
             .collect();
-        let [wanted, found] = units().map(|unit| placed(unit, &placing, shape, &sprites));
+        let [wanted, found] = units().map(|unit| placed(unit, &expansion, shape, &sprites));
         // NEON's root is good to 15 bits, and thinning is steep.
-        let tolerance = if placing.thinning.is_some() { 5e-3 } else { 1e-4 };
+        let tolerance = if expansion.thinning.is_some() { 5e-3 } else { 1e-4 };
         let each = shape.floats();
         assert_eq!(found.len(), count * each);
         for ((found, wanted), sprite) in found.chunks(each).zip(wanted.chunks(each)).zip(sprites) {
             if sprite.0.is_nan() {
                 assert!(found[1].is_nan() && wanted[1].is_nan());
-            } else if shape == Shape::Point && placing.depth.w < 0.0 {
+            } else if shape == Shape::Point && expansion.depth.w < 0.0 {
                 // The least divisor magnifies a width a thousand times.
                 assert_close(&found[..3], &wanted[..3], tolerance);
                 assert_close(&[found[3] / 1e3], &[wanted[3] / 1e3], tolerance);
@@ -265,10 +274,10 @@ fn flying_keeps_the_young_in_order_and_bounds_them() {
     for_random_cases(|random, count| {
         let [seconds, kept, carried] = [(); 3].map(|()| random.f32());
         let [velocity, displacement] = [(); 2].map(|()| vector(random));
-        let flight = Flight { seconds, kept, carried, velocity, displacement };
+        let integration = Integration { seconds, kept, carried, velocity, displacement };
         let (before, life) = (particles(random, count + 1), random.f32() * 3.0);
         let mut wanted = before[..count].to_vec();
-        wanted.iter_mut().for_each(|particle| flight.apply(particle));
+        wanted.iter_mut().for_each(|particle| integration.apply(particle));
         wanted.retain(|particle| particle.age < life);
         let state = |all: &[Particle]| -> Vec<_> {
             all.iter()
@@ -278,7 +287,7 @@ fn flying_keeps_the_young_in_order_and_bounds_them() {
         for unit in units() {
             let mut found = before.clone();
             found.truncate(count);
-            let bounds = unit.fly(&mut found, flight, life);
+            let bounds = unit.integrate_particles(&mut found, integration, life);
             assert_close(&state(&found), &state(&wanted), 0.0);
             let positions = wanted.iter().map(|particle| particle.position);
             if positions.clone().all(Vec3::is_finite) {
@@ -309,7 +318,7 @@ fn dressed(
         corners: &mut corners[..end],
         colors: &mut colors[..end],
     };
-    unit.dress(particles, looks, out);
+    unit.write_sprites(particles, looks, out);
     [floats(&roots), corners.iter().flat_map(Vec2::to_array).collect(), colors.concat()]
 }
 

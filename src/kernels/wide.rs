@@ -2,7 +2,7 @@
 //! returns how many items it did.
 
 use super::sprites::{LAG, sides};
-use super::{Placing, ROUNDER, Shape, Sprites, Thinning};
+use super::{Expansion, ROUNDER, Shape, Sprites, Thinning};
 use glam::{Affine3, Mat3, Vec3};
 use std::mem::MaybeUninit;
 use wide::bytemuck::cast;
@@ -33,7 +33,7 @@ fn dot(a: [f32x4; 3], b: [f32x4; 3]) -> f32x4 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-pub(super) fn pose(
+pub(super) fn transform(
     (positions, normals): (&[Vec3], &[Vec3]),
     (matrix, normal_matrix): (&Affine3, &Mat3),
     out: &mut [u8],
@@ -71,17 +71,21 @@ pub(super) fn pose(
 }
 
 /// Leaves points and tiled sprites, of which there are few, to the scalar loop.
-pub(super) fn place(placing: &Placing, sprites: Sprites, out: &mut [MaybeUninit<f32>]) -> usize {
-    match (sprites.shape, placing.tiling, placing.thinning) {
-        (Shape::Quad, None, None) => quads(placing, None, sprites, out),
-        (Shape::Quad, None, Some(thinning)) => quads(placing, Some(thinning), sprites, out),
+pub(super) fn expand(
+    expansion: &Expansion,
+    sprites: Sprites,
+    out: &mut [MaybeUninit<f32>],
+) -> usize {
+    match (sprites.shape, expansion.tiling, expansion.thinning) {
+        (Shape::Quad, None, None) => quads(expansion, None, sprites, out),
+        (Shape::Quad, None, Some(thinning)) => quads(expansion, Some(thinning), sprites, out),
         _ => 0,
     }
 }
 
 #[inline(always)]
 fn quads(
-    placing: &Placing,
+    expansion: &Expansion,
     thinning: Option<Thinning>,
     sprites: Sprites,
     out: &mut [MaybeUninit<f32>],
@@ -89,9 +93,9 @@ fn quads(
     fn fours<T, const EACH: usize>(values: &[T]) -> &[[[T; EACH]; 4]] {
         values.as_chunks().0.as_chunks().0
     }
-    let sway = placing.sway.unwrap_or_default();
+    let sway = expansion.sway.unwrap_or_default();
     let (waves, [a, b, c]) = (splats(sway.waves), sway.curve().map(f32x4::splat));
-    let [across, upright, lean] = [placing.right, placing.up, sway.lean].map(lanes);
+    let [across, upright, lean] = [expansion.right, expansion.up, sway.lean].map(lanes);
     let unit = |value: f32x4| f32x4::ONE.fast_min(f32x4::ZERO.fast_max(value));
 
     let quads = fours(sprites.roots).iter().zip(fours(sprites.corners));

@@ -1,8 +1,8 @@
 //! Pictures that turn to the camera.
 
 use super::gusts::Gusts;
-use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm, Sway};
-use crate::scene::{Effect, Kind, Piece, Viewer};
+use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch, Sway};
+use crate::scene::{DrawItem, Effect, Kind, Viewer};
 use crate::{Color, Error, Geometry, Material, Mesh, NodeMut, Result, Scene, Topology};
 use glam::{Vec2, Vec3};
 
@@ -63,7 +63,7 @@ impl Billboards {
 struct Drawn {
     meshes: Vec<Mesh>,
     material: Material,
-    stance: Stance,
+    mode: BillboardMode,
     flexibility: f32,
     largest: f32,
     gusts: Gusts,
@@ -87,10 +87,10 @@ impl Scene {
         Ok(self.add_effect(Drawn {
             meshes: meshes.collect(),
             material: material.clone(),
-            stance: if facing == Facing::Upright {
-                Stance::Along(Vec3::Y)
+            mode: if facing == Facing::Upright {
+                BillboardMode::Along(Vec3::Y)
             } else {
-                Stance::FacingCamera
+                BillboardMode::FacingCamera
             },
             flexibility,
             largest: sprites.iter().map(|sprite| sprite.size.length()).fold(0.0, f32::max),
@@ -100,25 +100,29 @@ impl Scene {
 }
 
 impl Effect for Drawn {
-    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
         let (sway, reach) = (
             self.gusts.sway(viewer, self.flexibility),
             self.largest * (1.0 + 2.0 * self.flexibility),
         );
         for mesh in self.meshes.iter().filter(|mesh| is_seen(viewer, mesh, reach)) {
-            let swarm =
-                Swarm { sway, ..Swarm::new(mesh.geometry().positions().len() / 4, self.stance) };
-            pieces.push(piece(viewer, mesh, &self.material, swarm));
+            let sprite_batch = SpriteBatch {
+                sway,
+                ..SpriteBatch::new(mesh.geometry().positions().len() / 4, self.mode)
+            };
+            items.push(item(viewer, mesh, &self.material, sprite_batch));
         }
     }
 
-    fn sample(&self, pieces: &mut Vec<Piece>) {
-        let swarm = Swarm {
+    fn sample(&self, items: &mut Vec<DrawItem>) {
+        let sprite_batch = SpriteBatch {
             sway: (self.flexibility > 0.0).then(Sway::default),
-            ..Swarm::new(1, self.stance)
+            ..SpriteBatch::new(1, self.mode)
         };
-        pieces.extend(
-            self.meshes.first().map(|mesh| Piece::sample(mesh, &self.material, Kind::Swarm(swarm))),
+        items.extend(
+            self.meshes.first().map(|mesh| {
+                DrawItem::sample(mesh, &self.material, Kind::SpriteBatch(sprite_batch))
+            }),
         );
     }
 
@@ -154,12 +158,17 @@ pub(super) fn is_seen(viewer: &Viewer, roots: &Mesh, reach: f32) -> bool {
     roots.bounds().is_some_and(|bounds| viewer.frustum.sees(&bounds.grown(reach)))
 }
 
-pub(super) fn piece(viewer: &Viewer, mesh: &Mesh, material: &Material, swarm: Swarm) -> Piece {
-    Piece {
+pub(super) fn item(
+    viewer: &Viewer,
+    mesh: &Mesh,
+    material: &Material,
+    sprite_batch: SpriteBatch,
+) -> DrawItem {
+    DrawItem {
         mesh: mesh.clone(),
         material: material.clone(),
         model: viewer.to_world,
-        kind: Kind::Swarm(swarm),
+        kind: Kind::SpriteBatch(sprite_batch),
     }
 }
 
@@ -168,8 +177,12 @@ pub(super) fn sample(
     topology: Topology,
     normal: Option<Vec3>,
     material: &Material,
-    swarm: Swarm,
-) -> Piece {
+    sprite_batch: SpriteBatch,
+) -> DrawItem {
     let sprite = Sprite { normal, ..Sprite::new(Vec3::ZERO, Vec2::ONE, Color::WHITE) };
-    Piece::sample(&mesh_of(topology, [sprite].into_iter()), material, Kind::Swarm(swarm))
+    DrawItem::sample(
+        &mesh_of(topology, [sprite].into_iter()),
+        material,
+        Kind::SpriteBatch(sprite_batch),
+    )
 }

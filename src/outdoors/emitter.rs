@@ -1,9 +1,9 @@
 //! Emitters of particles: smoke, sparks and dust.
 
 use super::{billboards, pictures};
-use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm};
-use crate::kernels::{Flight, Particle, Ramp, Unit};
-use crate::scene::{Effect, Piece, Step, Viewer};
+use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
+use crate::kernels::{Integration, Particle, Ramp, Unit};
+use crate::scene::{DrawItem, Effect, Step, Viewer};
 use crate::{
     AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture,
     Topology,
@@ -165,15 +165,15 @@ impl Scene {
 }
 
 /// It is exact, so the frame rate does not matter.
-fn flight(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Flight {
+fn integration(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Integration {
     if drag < 0.01 {
         let velocity = gravity * seconds;
         let displacement = velocity * seconds / 2.0;
-        return Flight { seconds, kept: 1.0, carried: seconds, velocity, displacement };
+        return Integration { seconds, kept: 1.0, carried: seconds, velocity, displacement };
     }
     let (lost, terminal) = (-libm::expm1f(-drag * seconds), wind + gravity / drag);
     let carried = lost / drag;
-    Flight {
+    Integration {
         seconds,
         kept: 1.0 - lost,
         carried,
@@ -203,13 +203,14 @@ impl Effect for Emitter {
             ),
         };
         let (drag, life, rate) = (self.drag, self.life, 1e6f32.min(self.rate.max(0.0)));
-        let flight = |seconds| flight(seconds, drag, gravity, wind);
-        let since = flight(step.seconds as f32);
+        let integration = |seconds| integration(seconds, drag, gravity, wind);
+        let since = integration(step.seconds as f32);
         // A NaN would go unseen in the bounds, so no particle is left to hold one.
         if !(since.velocity + since.displacement * since.carried).is_finite() {
             self.particles.clear();
         }
-        let [mut least, mut greatest] = Unit::best().fly(&mut self.particles, since, life);
+        let [mut least, mut greatest] =
+            Unit::best().integrate_particles(&mut self.particles, since, life);
 
         // Each is born at its own moment and place, and those that would be dead already are skipped.
         self.owed += step.seconds * f64::from(rate);
@@ -225,7 +226,7 @@ impl Effect for Emitter {
                 .clamp_length_max(1.0);
             let velocity = birth.transform_vector3(self.velocity + stray * self.spread);
             let mut particle = Particle::new(origin + back * age, velocity);
-            flight(age).apply(&mut particle);
+            integration(age).apply(&mut particle);
             if particle.position.is_finite() && particle.velocity.is_finite() {
                 (least, greatest) = (least.min(particle.position), greatest.max(particle.position));
                 self.particles.push(particle);
@@ -236,7 +237,7 @@ impl Effect for Emitter {
         self.meshes.iter_mut().for_each(|(_, is_filled)| *is_filled = false);
     }
 
-    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
         let Some(bounds) = self.bounds else { return };
         let model = if self.space == Space::World { Affine3::IDENTITY } else { viewer.to_world };
         let width = self.sizes[0].max(self.sizes[1]) * model.matrix3.y_axis.length();
@@ -258,17 +259,22 @@ impl Effect for Emitter {
         let (mesh, is_filled) = &mut meshes[usize::from(!as_points)];
         if !std::mem::replace(is_filled, true) {
             make_room(mesh, particles.len());
-            mesh.redress(bounds, |out| Unit::best().dress(particles, (colors, *sizes, *life), out));
+            mesh.rewrite_sprites(bounds, |out| {
+                Unit::best().write_sprites(particles, (colors, *sizes, *life), out)
+            });
         }
-        let swarm = Swarm::new(particles.len(), Stance::FacingCamera);
-        pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });
+        let sprite_batch = SpriteBatch::new(particles.len(), BillboardMode::FacingCamera);
+        items.push(DrawItem {
+            model,
+            ..billboards::item(viewer, mesh, &self.material, sprite_batch)
+        });
     }
 
-    fn sample(&self, pieces: &mut Vec<Piece>) {
-        let swarm = Swarm::new(1, Stance::FacingCamera);
-        pieces.extend(
+    fn sample(&self, items: &mut Vec<DrawItem>) {
+        let sprite_batch = SpriteBatch::new(1, BillboardMode::FacingCamera);
+        items.extend(
             [Topology::Points, Topology::Triangles]
-                .map(|form| billboards::sample(form, None, &self.material, swarm)),
+                .map(|form| billboards::sample(form, None, &self.material, sprite_batch)),
         );
     }
 

@@ -35,7 +35,7 @@ fn look_from_above(rig: &mut Rig) {
 
 fn plant_draws(rig: &mut Rig) -> Vec<Draw> {
     let is_cut_out = |draw: &Draw| {
-        draw.uniforms.contains_key("u_swarm")
+        draw.uniforms.contains_key("u_billboards")
             || draw.fixed_function.as_ref().is_some_and(|f| f.alpha_test.is_some())
     };
     rig.draws().into_iter().filter(is_cut_out).collect()
@@ -392,7 +392,7 @@ fn the_light_never_jumps_through_a_whole_day() {
             scene.animate(1.0);
             scene.update_transforms();
             let light = scene.node(sky).light().unwrap();
-            let crate::scene::Source::Sun { direction } = light.source else { panic!() };
+            let crate::scene::LightKind::Sun { direction } = light.kind else { panic!() };
             direction.normalize() * light.color().r + scene.background().b
         });
         assert!(

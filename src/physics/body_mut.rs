@@ -1,7 +1,7 @@
 //! Pushing a body.
 
 use super::convert::{is_sound, vec3, vector};
-use super::tie::Load;
+use super::sync::Wrench;
 use glam::Vec3;
 use rapier3d::prelude::RigidBody;
 
@@ -10,7 +10,7 @@ use rapier3d::prelude::RigidBody;
 #[derive(Debug)]
 pub struct BodyMut<'a> {
     pub(super) body: &'a mut RigidBody,
-    pub(super) forces: &'a mut Load,
+    pub(super) forces: &'a mut Wrench,
 }
 
 impl BodyMut<'_> {

@@ -1,8 +1,8 @@
 //! Continuous collision detection. By itself, rapier sweeps fast bodies against fixed ones alone.
 
 use super::convert::{Pose, aabb, vec3, vector};
-use super::tie::Tie;
-use super::{Physics, query, tie_of};
+use super::sync::BodySync;
+use super::{Physics, query, sync_of};
 use glam::Vec3;
 use rapier3d::parry::query::{ShapeCastOptions, cast_shapes};
 use rapier3d::prelude::{PhysicsWorld, RigidBody, RigidBodyHandle};
@@ -11,34 +11,34 @@ use smallvec::SmallVec;
 /// A body that closes on another by this share of its half size in a step could come out behind.
 const RISKY: f32 = 0.8;
 
-fn is_risky(tie: &Tie, pose: &Pose, velocity: Vec3) -> bool {
-    let (travel, limit) = (velocity * Physics::STEP, tie.bounds.size() * (RISKY / 2.0));
+fn is_risky(sync: &BodySync, pose: &Pose, velocity: Vec3) -> bool {
+    let (travel, limit) = (velocity * Physics::STEP, sync.bounds.size() * (RISKY / 2.0));
     travel.length_squared() > limit.min_element() * limit.min_element()
         && (pose.rotation.conjugate() * travel).abs().cmpgt(limit).any()
 }
 
 /// Rapier sweeps a bullet against all but other bullets, so a body is one only while it is fast.
-pub(super) fn flag_if_fast(tie: &Tie, world: &mut PhysicsWorld) {
-    let body = &world.bodies[tie.handle];
-    if body.is_sleeping() || tie.gait().is_some() {
+pub(super) fn flag_if_fast(sync: &BodySync, world: &mut PhysicsWorld) {
+    let body = &world.bodies[sync.handle];
+    if body.is_sleeping() || sync.gait().is_some() {
         return;
     }
-    let is_fast = is_risky(tie, &tie.before, vec3(body.linvel())) && !is_cargo(tie, world);
+    let is_fast = is_risky(sync, &sync.before, vec3(body.linvel())) && !is_cargo(sync, world);
     if is_fast != body.is_ccd_enabled() {
-        world.bodies[tie.handle].enable_ccd(is_fast);
+        world.bodies[sync.handle].enable_ccd(is_fast);
     }
 }
 
 /// A bullet is swept against where others end the step, so what carries it would stand in its way.
-fn is_cargo(tie: &Tie, world: &PhysicsWorld) -> bool {
-    let own = &world.bodies[tie.handle];
+fn is_cargo(sync: &BodySync, world: &PhysicsWorld) -> bool {
+    let own = &world.bodies[sync.handle];
     let pairs = own.colliders().iter().flat_map(|&skin| world.contact_pairs_with(skin));
     let skins =
         pairs.filter(|it| it.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
     let mut others = skins.filter_map(|skin| world.colliders.get(skin)?.parent());
     others.any(|other| {
         let closing = own.linvel() - world.bodies[other].velocity_at_point(own.translation());
-        other != tie.handle && !is_risky(tie, &tie.before, vec3(closing))
+        other != sync.handle && !is_risky(sync, &sync.before, vec3(closing))
     })
 }
 
@@ -57,7 +57,7 @@ impl Physics {
     /// against it now, and the solver pushes it for the whole step, which ends in the same place.
     pub(super) fn sweep_movers(&mut self) {
         for &place in &self.movers {
-            for brush in brushed_by(&self.ties[place], &self.ties, &self.world) {
+            for brush in brushed_by(&self.syncs[place], &self.syncs, &self.world) {
                 let body = &mut self.world.bodies[brush.body];
                 if let Some(shift) = brush.shift {
                     body.set_translation(body.translation() + vector(shift), true);
@@ -68,7 +68,7 @@ impl Physics {
     }
 }
 
-fn brushed_by(mover: &Tie, ties: &[Tie], world: &PhysicsWorld) -> SmallVec<[Brush; 8]> {
+fn brushed_by(mover: &BodySync, syncs: &[BodySync], world: &PhysicsWorld) -> SmallVec<[Brush; 8]> {
     let own = &world.bodies[mover.handle];
     let (now, next) = (mover.before, Pose::from(own.next_position()));
     let (min, max) = (now.position.min(next.position), now.position.max(next.position));
@@ -80,14 +80,14 @@ fn brushed_by(mover: &Tie, ties: &[Tie], world: &PhysicsWorld) -> SmallVec<[Brus
         let Some(handle) = skin.parent().filter(|&body| world.bodies[body].is_dynamic()) else {
             continue;
         };
-        let (body, tie) = (&world.bodies[handle], tie_of(ties, &world.bodies[handle]));
-        if tie.gait().is_some() || brushed.iter().any(|brush| brush.body == handle) {
+        let (body, sync) = (&world.bodies[handle], sync_of(syncs, &world.bodies[handle]));
+        if sync.gait().is_some() || brushed.iter().any(|brush| brush.body == handle) {
             continue;
         }
-        let surface = now.travel(&next, tie.before.position) / Physics::STEP;
-        let (velocity, is_swift) = (vec3(body.linvel()), is_risky(tie, &tie.before, surface));
+        let surface = now.travel(&next, sync.before.position) / Physics::STEP;
+        let (velocity, is_swift) = (vec3(body.linvel()), is_risky(sync, &sync.before, surface));
         let closing = velocity - surface;
-        let time = is_risky(tie, &tie.before, closing)
+        let time = is_risky(sync, &sync.before, closing)
             .then(|| time_of_impact(world, (own, own.position()), body, closing));
         let shift = time.flatten().map(|time| closing * time);
         let is_in_the_way = || {

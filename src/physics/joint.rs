@@ -237,7 +237,7 @@ impl Physics {
     ) -> Result<JointId> {
         let handle = |node| {
             let missing = || Error::argument("a joint's node has no body", "add the body first");
-            self.tie(node).map(|tie| tie.handle).ok_or_else(missing)
+            self.sync(node).map(|sync| sync.handle).ok_or_else(missing)
         };
         let (own, other) = (handle(node)?, to.into().map(handle).transpose()?);
         let other = other.unwrap_or_else(|| {

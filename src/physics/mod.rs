@@ -14,9 +14,9 @@ mod outline;
 mod query;
 mod shapes;
 mod skin;
+mod sync;
 #[cfg(test)]
 mod tests;
-mod tie;
 mod vehicle;
 
 use crate::{Error, Layers, NodeId, Result, Scene};
@@ -34,7 +34,7 @@ use rapier3d::prelude::{Collider, PhysicsWorld, RigidBody, RigidBodyBuilder, Rig
 use rustc_hash::FxHashMap;
 pub use skin::Skin;
 use std::fmt;
-use tie::Tie;
+use sync::BodySync;
 pub use vehicle::{Controls, Drive, Vehicle};
 
 /// A simulation of the bodies of one [`Scene`]. A body is named by its node, and goes with it.
@@ -58,8 +58,8 @@ pub use vehicle::{Controls, Drive, Vehicle};
 pub struct Physics {
     world: PhysicsWorld,
     /// In the order of their adding, but for the last taking the place of one that is removed.
-    ties: Vec<Tie>,
-    /// Places in `ties`. A rigid body's user data is its place too.
+    syncs: Vec<BodySync>,
+    /// Places in `syncs`. A rigid body's user data is its place too.
     places: FxHashMap<NodeId, usize>,
     events: Events,
     characters: character::Characters,
@@ -96,7 +96,7 @@ impl Physics {
         world.integration_parameters.warmstart_joints = true;
         Self {
             world,
-            ties: Vec::new(),
+            syncs: Vec::new(),
             places: FxHashMap::default(),
             events: Events::default(),
             characters: Default::default(),
@@ -135,11 +135,11 @@ impl Physics {
         description: &Body,
         scale: Option<Vec3>,
         adjust: impl FnOnce(RigidBodyBuilder, &mut [Collider]) -> RigidBodyBuilder,
-    ) -> Result<&mut Tie> {
+    ) -> Result<&mut BodySync> {
         let node = scene.get(id).ok_or_else(|| {
             Error::argument("a body's node was removed", "choose a node that is in the scene")
         })?;
-        let pose = tie::pose_of(node);
+        let pose = sync::pose_of(node);
         if !pose.is_sound() {
             let cause =
                 format!("a body cannot be at {}, turned by {}", pose.position, pose.rotation);
@@ -148,29 +148,29 @@ impl Physics {
         let (body, mut colliders) = description.build(scale.unwrap_or(node.world_scale()))?;
         let body = adjust(body, &mut colliders);
         self.remove(id);
-        let place = self.ties.len();
+        let place = self.syncs.len();
         let handle = self.world.insert_body(body.pose(pose.into()).user_data(place as u128));
         for collider in colliders {
             self.world.insert_collider(collider, Some(handle));
         }
         self.world.bodies[handle].recompute_mass_properties_from_colliders(&self.world.colliders);
-        tie::publish(&mut self.world, handle);
+        sync::publish(&mut self.world, handle);
         self.places.insert(id, place);
         let followed = scale.is_none().then(|| node.world_scale());
-        Ok(self.ties.push_mut(Tie::new(node, &self.world, handle, description, followed)))
+        Ok(self.syncs.push_mut(BodySync::new(node, &self.world, handle, description, followed)))
     }
 
     /// Takes away a node's body, if it has one. The node stays.
     pub fn remove(&mut self, node: NodeId) {
         let Some(place) = self.places.remove(&node) else { return };
-        let tie = self.ties.swap_remove(place);
-        self.world.remove_body(tie.handle);
+        let sync = self.syncs.swap_remove(place);
+        self.world.remove_body(sync.handle);
         self.events.forget(node);
-        if tie.gait().is_some() {
+        if sync.gait().is_some() {
             self.characters.nodes.retain(|&character| character != node);
         }
-        self.litter.extend(tie.outline);
-        if let Some(moved) = self.ties.get(place) {
+        self.litter.extend(sync.outline);
+        if let Some(moved) = self.syncs.get(place) {
             self.places.insert(moved.node, place);
             self.world.bodies[moved.handle].user_data = place as u128;
         }
@@ -180,14 +180,14 @@ impl Physics {
     /// They trail by up to one step, between two poses, so they move smoothly at any frame rate.
     pub fn advance(&mut self, scene: &mut Scene, dt: f32) {
         let dt = (Self::STEP * Self::MAX_STEPS as f32).min(dt.max(0.0));
-        for place in (0..self.ties.len()).rev() {
-            let tie = &mut self.ties[place];
-            let Some(node) = scene.get(tie.node) else {
-                self.remove(self.ties[place].node);
+        for place in (0..self.syncs.len()).rev() {
+            let sync = &mut self.syncs[place];
+            let Some(node) = scene.get(sync.node) else {
+                self.remove(self.syncs[place].node);
                 continue;
             };
-            if tie.follow(node, &mut self.world, dt) && tie.rescale(node, &mut self.world) {
-                self.litter.extend(tie.outline.take());
+            if sync.follow(node, &mut self.world, dt) && sync.rescale(node, &mut self.world) {
+                self.litter.extend(sync.outline.take());
             }
         }
         self.events.end_forgotten();
@@ -201,12 +201,12 @@ impl Physics {
         self.events.publish();
 
         let share = (self.behind / Self::STEP).min(1.0);
-        for tie in &mut self.ties {
-            tie.show(scene, &self.world.bodies[tie.handle], share);
+        for sync in &mut self.syncs {
+            sync.show(scene, &self.world.bodies[sync.handle], share);
             if self.skins_are_shown {
-                outline::show(tie, &self.world, scene);
+                outline::show(sync, &self.world, scene);
             } else {
-                self.litter.extend(tie.outline.take());
+                self.litter.extend(sync.outline.take());
             }
         }
         self.litter.drain(..).for_each(|outline| scene.remove(outline));
@@ -214,20 +214,20 @@ impl Physics {
 
     fn step(&mut self, share: f32) {
         self.movers.clear();
-        for (place, tie) in self.ties.iter_mut().enumerate() {
-            tie.begin_step(&mut self.world, share);
-            tie.drive(&mut self.world);
-            match tie.role {
-                Role::Kinematic if tie.before != tie.shown => self.movers.push(place),
-                Role::Dynamic => ccd::flag_if_fast(tie, &mut self.world),
+        for (place, sync) in self.syncs.iter_mut().enumerate() {
+            sync.begin_step(&mut self.world, share);
+            sync.drive(&mut self.world);
+            match sync.role {
+                Role::Kinematic if sync.before != sync.shown => self.movers.push(place),
+                Role::Dynamic => ccd::flag_if_fast(sync, &mut self.world),
                 _ => {}
             }
         }
         self.sweep_movers();
         self.move_characters();
-        self.world.step_with_events(&character::Hooks(&self.ties), &self.events.inbox);
+        self.world.step_with_events(&character::Hooks(&self.syncs), &self.events.inbox);
         self.carry_characters();
-        self.events.sort_inbox(|handle| node_of(&self.ties, &self.world, handle));
+        self.events.sort_inbox(|handle| node_of(&self.syncs, &self.world, handle));
         self.steps += 1;
     }
 
@@ -244,22 +244,22 @@ impl Physics {
     /// Changes the layers that a node's body is on and the mask of those that it meets.
     pub fn set_layers(&mut self, node: NodeId, layers: Layers, mask: Layers) {
         if let Some(&place) = self.places.get(&node) {
-            let tie = &mut self.ties[place];
-            (tie.body.layers, tie.body.mask) = (layers, mask);
-            tie.apply_layers(&mut self.world);
+            let sync = &mut self.syncs[place];
+            (sync.body.layers, sync.body.mask) = (layers, mask);
+            sync.apply_layers(&mut self.world);
         }
     }
 
-    fn tie(&self, node: NodeId) -> Option<&Tie> {
-        self.places.get(&node).map(|&place| &self.ties[place])
+    fn sync(&self, node: NodeId) -> Option<&BodySync> {
+        self.places.get(&node).map(|&place| &self.syncs[place])
     }
 
-    fn tie_mut(&mut self, node: NodeId) -> Option<&mut Tie> {
-        self.places.get(&node).map(|&place| &mut self.ties[place])
+    fn sync_mut(&mut self, node: NodeId) -> Option<&mut BodySync> {
+        self.places.get(&node).map(|&place| &mut self.syncs[place])
     }
 
     fn body(&self, node: NodeId) -> Option<&RigidBody> {
-        self.tie(node).map(|tie| &self.world.bodies[tie.handle])
+        self.sync(node).map(|sync| &self.world.bodies[sync.handle])
     }
 
     /// The velocity of a node's body, if it has one.
@@ -274,10 +274,12 @@ impl Physics {
 
     /// A node's body, to push, if it has a dynamic one.
     pub fn body_mut(&mut self, node: NodeId) -> Option<BodyMut<'_>> {
-        let tie = &mut self.ties[*self.places.get(&node)?];
-        let is_dynamic = tie.role == Role::Dynamic;
-        is_dynamic
-            .then(|| BodyMut { body: &mut self.world.bodies[tie.handle], forces: &mut tie.forces })
+        let sync = &mut self.syncs[*self.places.get(&node)?];
+        let is_dynamic = sync.role == Role::Dynamic;
+        is_dynamic.then(|| BodyMut {
+            body: &mut self.world.bodies[sync.handle],
+            forces: &mut sync.forces,
+        })
     }
 
     /// Shows or hides the outlines of all skins, from the next `advance`. Fixed bodies are red,
@@ -287,17 +289,20 @@ impl Physics {
     }
 }
 
-fn tie_of<'a>(ties: &'a [Tie], body: &RigidBody) -> &'a Tie {
-    &ties[body.user_data as usize]
+fn sync_of<'a>(syncs: &'a [BodySync], body: &RigidBody) -> &'a BodySync {
+    &syncs[body.user_data as usize]
 }
 
-fn node_of(ties: &[Tie], world: &PhysicsWorld, body: RigidBodyHandle) -> NodeId {
-    tie_of(ties, &world.bodies[body]).node
+fn node_of(syncs: &[BodySync], world: &PhysicsWorld, body: RigidBodyHandle) -> NodeId {
+    sync_of(syncs, &world.bodies[body]).node
 }
 
 impl fmt::Debug for Physics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Physics");
-        fields.field("bodies", &self.ties.len()).field("time", &self.time()).finish_non_exhaustive()
+        fields
+            .field("bodies", &self.syncs.len())
+            .field("time", &self.time())
+            .finish_non_exhaustive()
     }
 }

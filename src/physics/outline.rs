@@ -2,7 +2,7 @@
 
 use super::body::Role;
 use super::convert::{Pose, vec3};
-use super::tie::Tie;
+use super::sync::BodySync;
 use crate::{Color, Geometry, Material, Mesh, Scene, Topology};
 use glam::Vec3;
 use rapier3d::math::Vector;
@@ -16,25 +16,25 @@ const NET_LINES: usize = 64;
 const LIFT: f32 = 0.03;
 
 /// Gives the body an outline if it has none, and keeps that where the body is shown.
-pub(super) fn show(tie: &mut Tie, world: &PhysicsWorld, scene: &mut Scene) {
-    let kept = tie.outline.filter(|&node| scene.get(node).is_some());
+pub(super) fn show(sync: &mut BodySync, world: &PhysicsWorld, scene: &mut Scene) {
+    let kept = sync.outline.filter(|&node| scene.get(node).is_some());
     let node = kept.unwrap_or_else(|| {
         let mut ends = Vec::new();
-        for &skin in world.bodies[tie.handle].colliders() {
+        for &skin in world.bodies[sync.handle].colliders() {
             let collider = &world.colliders[skin];
             let offset = collider.position_wrt_parent().map(Pose::from).unwrap_or_default();
             ends.extend(lines(collider.shape()).into_iter().map(|end| offset.point(end)));
         }
         let mut node = scene.add_node();
         if let Ok(mesh) = Mesh::new(Geometry::new(Topology::Lines, ends)) {
-            node.set_mesh(&mesh, &Material::unlit(color(tie.role)));
+            node.set_mesh(&mesh, &Material::unlit(color(sync.role)));
         }
         node.id()
     });
-    tie.outline = Some(node);
+    sync.outline = Some(node);
     let now = scene.node(node);
-    if (Pose { position: now.position(), rotation: now.rotation() }) != tie.shown {
-        scene.node_mut(node).set_position(tie.shown.position).set_rotation(tie.shown.rotation);
+    if (Pose { position: now.position(), rotation: now.rotation() }) != sync.shown {
+        scene.node_mut(node).set_position(sync.shown.position).set_rotation(sync.shown.rotation);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::convert::{Pose, is_sound, vec3, vector};
 use super::skin::Primitive;
-use super::{Physics, Skin, events, node_of, tie_of};
+use super::{Physics, Skin, events, node_of, sync_of};
 use crate::{Error, Hit, Layers, NodeId, Ray, Result};
 use glam::Vec3;
 use rapier3d::parry::query::{ShapeCastOptions, intersection_test};
@@ -124,7 +124,7 @@ impl Physics {
     fn admits(&self, filter: QueryFilter, skin: &Collider) -> bool {
         (filter.has_triggers || !skin.is_sensor())
             && filter.mask.intersects(Layers(skin.collision_groups().memberships.bits()))
-            && skin.parent().map(|body| node_of(&self.ties, &self.world, body)) != filter.except
+            && skin.parent().map(|body| node_of(&self.syncs, &self.world, body)) != filter.except
     }
 
     /// The first body along a ray, within `reach` metres. `filter` is a [`QueryFilter`], or the node
@@ -134,7 +134,7 @@ impl Physics {
         let admits = |_, skin: &Collider| self.admits(filter, skin);
         let found = cast(&self.world, ray, reach, rapier::QueryFilter::new().predicate(&admits))?;
         Some(Hit::new(
-            node_of(&self.ties, &self.world, found.body),
+            node_of(&self.syncs, &self.world, found.body),
             ray,
             found.distance,
             found.normal,
@@ -163,8 +163,8 @@ impl Physics {
             let Some(body) = skin.parent().map(|body| &self.world.bodies[body]) else {
                 return false;
             };
-            let tie = tie_of(&self.ties, body);
-            let is_prop = body.is_dynamic() && tie.reach() < LARGEST_PROP || tie.gait().is_some();
+            let sync = sync_of(&self.syncs, body);
+            let is_prop = body.is_dynamic() && sync.reach() < LARGEST_PROP || sync.gait().is_some();
             !is_prop && self.admits(filter, skin)
         };
         let hit = self.cast_shape_among(&Skin::sphere(radius), ray, reach, is_scenery);
@@ -173,7 +173,7 @@ impl Physics {
 
     /// The middle of a node's body, in the node's axes, and its least width.
     pub(crate) fn core(&self, node: NodeId) -> Option<(Vec3, f32)> {
-        self.tie(node).map(|tie| (tie.bounds.center(), tie.bounds.size().min_element()))
+        self.sync(node).map(|sync| (sync.bounds.center(), sync.bounds.size().min_element()))
     }
 
     fn cast_shape_among(
@@ -196,7 +196,7 @@ impl Physics {
         let direction = vector(ray.direction());
         let hit = self.world.cast_shape(&pose.into(), direction, probe.shape(), options, filter);
         Ok(hit.and_then(|(skin, hit)| {
-            let node = node_of(&self.ties, &self.world, self.world.colliders[skin].parent()?);
+            let node = node_of(&self.syncs, &self.world, self.world.colliders[skin].parent()?);
             Some(
                 Hit::new(node, ray, hit.time_of_impact, vec3(hit.normal1))
                     .with_point(vec3(hit.witness1)),
@@ -226,7 +226,7 @@ impl Physics {
                 let body = &self.world.bodies[skin.parent().filter(|_| overlaps(skin))?];
                 let mut earlier = body.colliders().iter().take_while(|&&other| other != handle);
                 let is_first = !earlier.any(|&other| overlaps(&self.world.colliders[other]));
-                is_first.then(|| tie_of(&self.ties, body).node)
+                is_first.then(|| sync_of(&self.syncs, body).node)
             },
         ))
     }
@@ -243,7 +243,7 @@ impl Physics {
                 let (other, normal) =
                     if is_first { (pair.collider2, -normal) } else { (pair.collider1, normal) };
                 let other = self.world.colliders.get(other)?.parent()?;
-                Some(Contact { node: node_of(&self.ties, &self.world, other), point, normal })
+                Some(Contact { node: node_of(&self.syncs, &self.world, other), point, normal })
             })
         });
         let swept = self.gait(node).into_iter().flat_map(|gait| gait.contacts());
@@ -252,7 +252,7 @@ impl Physics {
             let with_this = theirs.filter(move |contact| contact.node == node);
             with_this.map(move |it| Contact { node: character, normal: -it.normal, ..it })
         });
-        swept.filter(|contact| self.tie(contact.node).is_some()).chain(by_characters).chain(solved)
+        swept.filter(|contact| self.sync(contact.node).is_some()).chain(by_characters).chain(solved)
     }
 }
 

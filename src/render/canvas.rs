@@ -2,7 +2,7 @@
 
 use super::destination::Destination;
 use super::pass::{Atmosphere, Pass};
-use super::submit::{self, Applied, Coat, Draw};
+use super::submit::{self, AlphaPass, BoundMaterial, Draw};
 use super::{Renderer, View};
 use crate::{Color, Fog, Light, Material, MatrixStacks, Mesh, Result, Scene};
 use glam::{Mat4, Vec3};
@@ -86,9 +86,9 @@ impl<'a> Canvas<'a> {
             return Ok(());
         };
         let (model, texture_matrix) = (stacks.model.top(), Some(stacks.texture.top()));
-        Coat::all(surface.alpha_mode).iter().try_for_each(|&coat| {
-            let draw = Draw { texture_matrix, coat, ..Draw::new(mesh, surface, model) };
-            self.renderer.gpu.submit(pass, &draw, &mut Applied::default())
+        AlphaPass::all(surface.alpha_mode).iter().try_for_each(|&alpha_pass| {
+            let draw = Draw { texture_matrix, alpha_pass, ..Draw::new(mesh, surface, model) };
+            self.renderer.gpu.submit(pass, &draw, &mut BoundMaterial::default())
         })
     }
 }

@@ -4,7 +4,7 @@
 //! there. What that corner showed is set aside and put back.
 
 use super::pass::{Atmosphere, Fit, Pass};
-use super::submit::{Applied, Draw, Gpu};
+use super::submit::{BoundMaterial, Draw, Gpu};
 use super::{Clear, Panel, View};
 use crate::graphics::{Content, Surface};
 use crate::{Color, Error, Layer, Mesh, Result, Rotation, Texture, Viewport};
@@ -181,7 +181,7 @@ impl Screen {
             iter::empty(),
             atmosphere,
         )
-        .map_or(Ok(()), |pass| gpu.submit(&pass, &draw, &mut Applied::default()))
+        .map_or(Ok(()), |pass| gpu.submit(&pass, &draw, &mut BoundMaterial::default()))
     }
 }
 

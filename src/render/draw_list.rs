@@ -2,9 +2,9 @@
 
 use super::company::Company;
 use super::pass::Pass;
-use super::submit::{Coat, Draw};
+use super::submit::{AlphaPass, Draw};
 use crate::math::Frustum;
-use crate::scene::{Drawable, Kin, Kind, Optics, Piece, Pose, Slot};
+use crate::scene::{DrawItem, Drawable, Kin, Kind, Optics, Pose, Slot};
 use crate::{AlphaMode, LayerSlot, Material, Mesh, Scene};
 use glam::{Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
@@ -23,7 +23,7 @@ struct Item {
     order: [usize; 3],
     sequence: u32,
     source: Source,
-    coat: Coat,
+    alpha_pass: AlphaPass,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,7 +58,7 @@ pub(super) enum Sharing {
 #[derive(Default)]
 pub(super) struct DrawList {
     items: Vec<Item>,
-    pieces: Vec<Piece>,
+    pieces: Vec<DrawItem>,
     /// The node that each piece came from.
     owners: Vec<Slot>,
     members: Vec<Slot>,
@@ -163,7 +163,7 @@ impl DrawList {
         self.add(source, first.sequence, (&first.mesh, &first.material, class), center);
     }
 
-    fn add_piece(&mut self, number: usize, Piece { mesh, material, model, kind }: &Piece) {
+    fn add_piece(&mut self, number: usize, DrawItem { mesh, material, model, kind }: &DrawItem) {
         // Terrain and the like come after the nodes, which stand in front of them.
         let (source, sequence) = (Source::Piece(number), (1 << 31) + number as u32);
         let mut push = |queue, depth| {
@@ -172,13 +172,13 @@ impl DrawList {
                 order: [depth, 0, 0],
                 sequence,
                 source,
-                coat: Coat::Whole,
+                alpha_pass: AlphaPass::Whole,
             });
         };
         match kind {
             Kind::Backdrop => push(Queue::Backdrop, 0),
             // It surrounds the camera, so it comes after all else.
-            Kind::Swarm(swarm) if swarm.tiling.is_some() => push(Queue::Blended, usize::MAX),
+            Kind::SpriteBatch(swarm) if swarm.tiling.is_some() => push(Queue::Blended, usize::MAX),
             _ => {
                 let center = mesh.bounds().map(|bounds| bounds.center()).unwrap_or_default();
                 let class = ptr::from_ref(material.surface()).addr();
@@ -194,10 +194,10 @@ impl DrawList {
         (mesh, material, class): (&Mesh, &Material, usize),
         center: Vec3,
     ) {
-        for &coat in Coat::all(material.alpha_mode()) {
-            let queue = match (material.alpha_mode(), coat) {
+        for &alpha_pass in AlphaPass::all(material.alpha_mode()) {
+            let queue = match (material.alpha_mode(), alpha_pass) {
                 (AlphaMode::Opaque, _) => Queue::Opaque,
-                (AlphaMode::Cutout(_), _) | (_, Coat::Core) => Queue::Cutout,
+                (AlphaMode::Cutout(_), _) | (_, AlphaPass::Core) => Queue::Cutout,
                 _ => Queue::Blended,
             };
             let order = if queue == Queue::Blended {
@@ -212,7 +212,7 @@ impl DrawList {
                 }
                 assets
             };
-            self.items.push(Item { queue, order, sequence, source, coat });
+            self.items.push(Item { queue, order, sequence, source, alpha_pass });
         }
     }
 
@@ -226,12 +226,12 @@ impl DrawList {
     /// In drawing order.
     pub fn draws<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = Draw<'a>> {
         let members = |start, end| &self.members[start as usize..end as usize];
-        self.items.iter().filter_map(move |&Item { source, coat, .. }| {
+        self.items.iter().filter_map(move |&Item { source, alpha_pass, .. }| {
             let (first, company) = match source {
                 Source::Piece(number) => {
-                    let Piece { mesh, material, model, kind } = &self.pieces[number];
+                    let DrawItem { mesh, material, model, kind } = &self.pieces[number];
                     return Some(Draw {
-                        coat,
+                        alpha_pass,
                         kind,
                         owner: self.owners[number],
                         ..Draw::new(mesh, material.surface(), (*model).into())
@@ -253,7 +253,7 @@ impl DrawList {
             let model =
                 if matches!(company, Company::Alone) { (*world).into() } else { Mat4::IDENTITY };
             Some(Draw {
-                coat,
+                alpha_pass,
                 company,
                 owner: first,
                 ..Draw::new(&drawable.mesh, drawable.material.surface(), model)

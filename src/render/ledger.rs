@@ -1,7 +1,7 @@
 //! Notes whose each draw of a frame is, so that a broken budget can name what costs most.
 
 use super::company::Company;
-use super::submit::{Coat, Draw, Gpu};
+use super::submit::{AlphaPass, Draw, Gpu};
 use super::{Cost, Stats};
 use crate::Scene;
 use rustc_hash::FxHashMap;
@@ -39,7 +39,7 @@ impl Ledger {
         let start = self.names.len();
         scene.describe(draw.owner, &mut self.names);
         let nodes = match draw.company {
-            _ if draw.coat == Coat::Fringe => 0,
+            _ if draw.alpha_pass == AlphaPass::Fringe => 0,
             Company::Alone => 1,
             Company::Palette(_, nodes) => nodes.len(),
             Company::Batch(..) | Company::Stream(..) => {

@@ -1,6 +1,6 @@
 //! Chooses the lights of a pass, and puts them in the camera's space.
 
-use crate::scene::Source;
+use crate::scene::LightKind;
 use crate::{Light, math};
 use glam::{Mat4, Vec3};
 use smallvec::SmallVec;
@@ -51,13 +51,13 @@ impl Lights {
                 fade: reach.max(0.001).powi(-2),
                 cone,
             };
-            match light.source {
-                Source::Sun { direction } if chosen.suns.len() < MAX_LIGHTS => {
+            match light.kind {
+                LightKind::Sun { direction } if chosen.suns.len() < MAX_LIGHTS => {
                     chosen.suns.extend(turned(-direction).map(|towards| Sun { color, towards }));
                 }
-                Source::Sun { .. } => {}
-                Source::Point { reach } => chosen.offer(lamp(reach, None)),
-                Source::Spot { direction, angle, reach } => {
+                LightKind::Sun { .. } => {}
+                LightKind::Point { reach } => chosen.offer(lamp(reach, None)),
+                LightKind::Spot { direction, angle, reach } => {
                     if let Some(axis) = turned(direction) {
                         let exponent = softening(angle);
                         chosen.offer(lamp(reach, Some(Cone { axis, angle, exponent })));

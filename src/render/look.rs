@@ -2,8 +2,8 @@
 
 use super::gl::{Attribute, Blend, Raster};
 use super::pass::Pass;
-use super::pipeline::{Look, Reflectance, Stage};
-use super::submit::{Coat, Draw};
+use super::pipeline::{MaterialState, Reflectance, Stage};
+use super::submit::{AlphaPass, Draw};
 use super::vertices::{Layout, UV_STEPS, UvForm};
 use crate::graphics::Shading;
 use crate::scene::Kind;
@@ -18,7 +18,7 @@ const FRINGE_ALPHA: f32 = 0.004;
 
 pub(super) fn raster(draw: &Draw) -> Raster {
     let blend = match draw.surface.alpha_mode {
-        AlphaMode::TwoPass if draw.coat == Coat::Fringe => Blend::Fringe,
+        AlphaMode::TwoPass if draw.alpha_pass == AlphaPass::Fringe => Blend::Fringe,
         AlphaMode::TwoPass => Blend::Off,
         AlphaMode::Opaque | AlphaMode::Cutout(_) => Blend::Off,
         AlphaMode::Blend => Blend::Mix,
@@ -27,11 +27,15 @@ pub(super) fn raster(draw: &Draw) -> Raster {
     // A sprite has no back.
     Raster {
         blend,
-        sides: if matches!(draw.kind, Kind::Swarm(_)) { Sides::Both } else { draw.surface.sides },
+        sides: if matches!(draw.kind, Kind::SpriteBatch(_)) {
+            Sides::Both
+        } else {
+            draw.surface.sides
+        },
     }
 }
 
-pub(super) fn look(pass: &Pass, draw: &Draw, layout: Layout) -> Look {
+pub(super) fn look(pass: &Pass, draw: &Draw, layout: Layout) -> MaterialState {
     let (surface, topology) = (draw.surface, draw.mesh.geometry().topology());
     let is_lit = surface.shading == Shading::Lit && layout.normal.is_some();
     let reflectance = is_lit.then(|| Reflectance {
@@ -45,19 +49,23 @@ pub(super) fn look(pass: &Pass, draw: &Draw, layout: Layout) -> Look {
     // Added light fades to nothing in fog. Fading to the fog's colour would add that twice.
     let is_additive = surface.alpha_mode == AlphaMode::Additive;
     let fog = pass.atmosphere.fog;
-    Look {
+    MaterialState {
         color: surface.color.clamped(),
         has_vertex_colors: layout.color.is_some(),
         reflectance,
         stages: SmallVec::new(),
         cutoff: match surface.alpha_mode {
             AlphaMode::Cutout(cutoff) => Some(1f32.min(cutoff.max(0.0))),
-            AlphaMode::TwoPass if draw.coat == Coat::Fringe => Some(FRINGE_ALPHA),
+            AlphaMode::TwoPass if draw.alpha_pass == AlphaPass::Fringe => Some(FRINGE_ALPHA),
             AlphaMode::TwoPass => Some(CORE_ALPHA),
             _ => None,
         },
         fog: fog.map(|fog| (fog, if is_additive { Vec4::ZERO } else { fog.color().clamped() })),
-        swarm: if let Kind::Swarm(swarm) = draw.kind { Some(*swarm) } else { None },
+        sprite_batch: if let Kind::SpriteBatch(sprite_batch) = draw.kind {
+            Some(*sprite_batch)
+        } else {
+            None
+        },
         has_palette: layout.copy.is_some(),
         point_size: (topology == Topology::Points).then_some(surface.point_size),
     }

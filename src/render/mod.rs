@@ -49,7 +49,7 @@ pub(crate) use panel::Panel;
 use pass::{Atmosphere, Pass};
 pub(crate) use pipeline::{BACKENDS, absent};
 pub use stats::Stats;
-use submit::{Applied, Gpu};
+use submit::{BoundMaterial, Gpu};
 pub use view::{Clear, View};
 
 /// Draws into the thread's current GL context. Dropping it calls no GL: the context's objects go
@@ -129,7 +129,7 @@ impl Renderer {
             self.gpu.upload_batch(scene, batch)?;
         }
         self.list.build(scene, pass, lens, sharing);
-        let (mut applied, mut backdrop) = (Applied::default(), None);
+        let (mut bound, mut backdrop) = (BoundMaterial::default(), None);
         let drawn = self.list.draws(scene).try_for_each(|draw| {
             let pass = match draw.kind {
                 _ if submit::reads(draw.surface, view.target.as_ref()) => return Ok(()),
@@ -137,7 +137,7 @@ impl Renderer {
                 _ => pass,
             };
             let before = self.gpu.context.stats;
-            self.gpu.submit(pass, &draw, &mut applied)?;
+            self.gpu.submit(pass, &draw, &mut bound)?;
             if let Some(ledger) = &mut self.ledger {
                 ledger.note(scene, &draw, [before, self.gpu.context.stats]);
             }

@@ -3,7 +3,7 @@
 use super::gl::{Attribute, Context, GpuChunk, Loader};
 use super::pass::Pass;
 use super::vertices::Layout;
-use crate::graphics::{Placer, Swarm};
+use crate::graphics::{BillboardExpander, SpriteBatch};
 use crate::scene::Slot;
 use crate::{Backend, Combine, Error, ErrorKind, Fog, Result, Scene};
 use glam::{Mat4, Vec3, Vec4};
@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 /// A vertex's colour is `emissive + v * (ambient + diffuse) + specular`, where `v` is the mesh's
 /// own colour, or `v * color` if it is unlit. Textures apply after that, and fog last.
 #[derive(Clone, Debug)]
-pub(super) struct Look {
+pub(super) struct MaterialState {
     pub color: Vec4,
     pub has_vertex_colors: bool,
     pub reflectance: Option<Reflectance>,
@@ -25,13 +25,13 @@ pub(super) struct Look {
     /// The fog, with the colour that it has for this material.
     pub fog: Option<(Fog, Vec4)>,
     pub point_size: Option<f32>,
-    pub swarm: Option<Swarm>,
+    pub sprite_batch: Option<SpriteBatch>,
     pub has_palette: bool,
 }
 
-impl Look {
+impl MaterialState {
     pub fn is_point_sprites(&self) -> bool {
-        self.swarm.is_some() && self.point_size.is_some()
+        self.sprite_batch.is_some() && self.point_size.is_some()
     }
 }
 
@@ -54,22 +54,32 @@ pub(super) struct Stage {
 }
 
 /// A back end. Each call sets only the state that differs.
-pub(super) trait Pipeline {
+pub(super) trait BackEnd {
     /// Whether the CPU has to place a swarm, and put a material's alpha into a mesh's colours.
     fn is_fixed_function(&self) -> bool;
 
     /// Compiles what a look needs, if anything.
-    fn preload(&mut self, _pass: &Pass, _look: &Look) -> Result<()> {
+    fn preload(&mut self, _pass: &Pass, _look: &MaterialState) -> Result<()> {
         Ok(())
     }
 
-    fn set_look(&mut self, context: &mut Context, pass: &Pass, look: &Look) -> Result<()>;
-    /// Follows `set_look`.
+    fn set_material(
+        &mut self,
+        context: &mut Context,
+        pass: &Pass,
+        material: &MaterialState,
+    ) -> Result<()>;
+    /// Follows `set_material`.
     /// The matrices take the mesh to the camera's space, and to clip space.
-    fn set_transform(&mut self, pass: &Pass, matrices: &[Mat4; 2], placer: Option<&Placer>);
+    fn set_transform(
+        &mut self,
+        pass: &Pass,
+        matrices: &[Mat4; 2],
+        expander: Option<&BillboardExpander>,
+    );
     /// Gives each copy of a mesh the matrix of one node. A fixed-function back end is never asked.
     fn set_palette(&mut self, _scene: &Scene, _nodes: &[Slot]) {}
-    /// Follows `set_look`.
+    /// Follows `set_material`.
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout);
 }
 
@@ -93,7 +103,7 @@ pub(super) fn open(
     backend: Backend,
     loader: Loader,
     context: &Context,
-) -> Result<Box<dyn Pipeline>> {
+) -> Result<Box<dyn BackEnd>> {
     let _ = (loader, context);
     match backend {
         #[cfg(feature = "gles1")]

@@ -3,8 +3,8 @@
 use super::Renderer;
 use super::company::Company;
 use super::pass::{Atmosphere, Fit, Pass};
-use super::submit::{Coat, Draw};
-use crate::scene::{Kind, Piece, Source};
+use super::submit::{AlphaPass, Draw};
+use crate::scene::{DrawItem, Kind, LightKind};
 use crate::{Light, Result, Scene};
 use glam::{Mat4, Vec3};
 use std::iter;
@@ -17,7 +17,7 @@ impl Renderer {
         for (_, batch) in scene.drawables().batches() {
             self.gpu.upload_batch(scene, batch)?;
         }
-        let is_sun = |light: &Light| matches!(light.source, Source::Sun { .. });
+        let is_sun = |light: &Light| matches!(light.kind, LightKind::Sun { .. });
         let shining = scene.shown_lights().filter(|(light, _)| is_sun(light)).count();
         let suns = scene.all_lights().filter(is_sun).count();
         let lamps = scene.all_lights().count() - suns;
@@ -46,7 +46,7 @@ impl Renderer {
                     self.preload_coats(&pass, draw)?;
                 }
             }
-            for Piece { mesh, material, kind, .. } in &samples {
+            for DrawItem { mesh, material, kind, .. } in &samples {
                 let draw = Draw { kind, ..Draw::new(mesh, material.surface(), Mat4::IDENTITY) };
                 match kind {
                     Kind::Backdrop => self.preload_coats(&pass.for_backdrop(), draw)?,
@@ -58,7 +58,7 @@ impl Renderer {
     }
 
     fn preload_coats(&mut self, pass: &Pass, draw: Draw) -> Result<()> {
-        let mut coats = Coat::all(draw.surface.alpha_mode).iter();
-        coats.try_for_each(|&coat| self.gpu.preload(pass, &Draw { coat, ..draw }))
+        let mut coats = AlphaPass::all(draw.surface.alpha_mode).iter();
+        coats.try_for_each(|&alpha_pass| self.gpu.preload(pass, &Draw { alpha_pass, ..draw }))
     }
 }

@@ -5,9 +5,9 @@ use super::company::{self, Company};
 use super::gl::{Attribute, Context, Loader, Meshes, Textures};
 use super::look::{look, raster, stage};
 use super::pass::Pass;
-use super::pipeline::{self, Look, Pipeline};
+use super::pipeline::{self, BackEnd, MaterialState};
 use super::vertices::{Alpha, Layout, Needs, UvForm};
-use crate::graphics::{Identity, Placer, Shading, Surface};
+use crate::graphics::{BillboardExpander, Identity, Shading, Surface};
 use crate::scene::{Batch, Kind, Slot};
 use crate::{AlphaMode, Backend, ColorBits, Mesh, Result, Scene, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
@@ -18,7 +18,7 @@ pub(super) struct Gpu {
     pub context: Context,
     pub textures: Textures,
     pub meshes: Meshes,
-    pipeline: Box<dyn Pipeline>,
+    pipeline: Box<dyn BackEnd>,
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub(super) struct Draw<'a> {
     /// The top of the texture stack, for a draw that has one.
     pub texture_matrix: Option<Mat4>,
     pub kind: &'a Kind,
-    pub coat: Coat,
+    pub alpha_pass: AlphaPass,
     /// With company, `mesh` is the first one's.
     pub company: Company<'a>,
     /// The node that it is for, or the first of them.
@@ -38,13 +38,13 @@ pub(super) struct Draw<'a> {
 
 /// Which of a material's pixels a draw is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Coat {
+pub(super) enum AlphaPass {
     Whole,
     Core,
     Fringe,
 }
 
-impl Coat {
+impl AlphaPass {
     pub fn all(mode: AlphaMode) -> &'static [Self] {
         if mode == AlphaMode::TwoPass { &[Self::Core, Self::Fringe] } else { &[Self::Whole] }
     }
@@ -58,7 +58,7 @@ impl<'a> Draw<'a> {
             model,
             texture_matrix: None,
             kind: &Kind::Mesh,
-            coat: Coat::Whole,
+            alpha_pass: AlphaPass::Whole,
             company: Company::Alone,
             owner: Slot::ROOT,
         }
@@ -87,7 +87,9 @@ impl<'a> Draw<'a> {
             _ if !is_fixed_function || self.mesh.geometry().colors().is_empty() => {
                 Alpha::Scaled(u8::MAX)
             }
-            Kind::Swarm(swarm) if swarm.thinning.is_some() => Alpha::Replaced(alpha),
+            Kind::SpriteBatch(sprite_batch) if sprite_batch.thinning.is_some() => {
+                Alpha::Replaced(alpha)
+            }
             _ if self.surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
             _ => Alpha::Scaled(alpha),
         };
@@ -95,13 +97,14 @@ impl<'a> Draw<'a> {
     }
 
     pub fn is_point_sprites(&self) -> bool {
-        matches!(self.kind, Kind::Swarm(_)) && self.mesh.geometry().topology() == Topology::Points
+        matches!(self.kind, Kind::SpriteBatch(_))
+            && self.mesh.geometry().topology() == Topology::Points
     }
 }
 
 /// The material that is set, for as long as a run of draws can share it.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Applied(Option<(*const Surface, Layout, Topology, Coat)>);
+pub(super) struct BoundMaterial(Option<(*const Surface, Layout, Topology, AlphaPass)>);
 
 impl Gpu {
     pub fn new(
@@ -147,11 +150,12 @@ impl Gpu {
         if matches!(draw.company, Company::Palette(..)) {
             layout = layout.with_copy_number();
         }
-        let (look, _) = textured_look(&mut self.context, &mut self.textures, pass, draw, layout)?;
+        let (look, _) =
+            textured_material(&mut self.context, &mut self.textures, pass, draw, layout)?;
         self.pipeline.preload(pass, &look)
     }
 
-    pub fn submit(&mut self, pass: &Pass, draw: &Draw, applied: &mut Applied) -> Result<()> {
+    pub fn submit(&mut self, pass: &Pass, draw: &Draw, bound: &mut BoundMaterial) -> Result<()> {
         let Self { context, textures, meshes, pipeline } = self;
         let (surface, geometry) = (draw.surface, draw.mesh.geometry());
         let model_view = pass.view * with_thickness(draw.model);
@@ -162,57 +166,64 @@ impl Gpu {
         if is_cut_away || draw.mesh.bounds().is_none() || !matrices.iter().all(is_in_range) {
             return Ok(());
         }
-        let placer = match *draw.kind {
-            Kind::Swarm(swarm) => {
+        let expander = match *draw.kind {
+            Kind::SpriteBatch(sprite_batch) => {
                 let (camera, depth) =
                     (Affine3::from_mat4(model_view).inverse(), matrices[1].row(3));
-                Some(Placer::new(swarm, &camera, depth, pass.optics.pixels_a_metre))
+                Some(BillboardExpander::new(
+                    sprite_batch,
+                    &camera,
+                    depth,
+                    pass.optics.pixels_a_metre,
+                ))
             }
             _ => None,
         };
         let is_fixed = pipeline.is_fixed_function();
         let needs = draw.needs(is_fixed);
-        let mesh = meshes.get(context, draw, needs, placer.as_ref().filter(|_| is_fixed))?;
+        let mesh = meshes.get(context, draw, needs, expander.as_ref().filter(|_| is_fixed))?;
 
-        let wanted = Applied(Some((surface, mesh.layout, geometry.topology(), draw.coat)));
-        if *applied != wanted || placer.is_some() {
+        let wanted =
+            BoundMaterial(Some((surface, mesh.layout, geometry.topology(), draw.alpha_pass)));
+        if *bound != wanted || expander.is_some() {
             // An upload disturbs the bindings, so all of them come first.
-            let (look, names) = textured_look(context, textures, pass, draw, mesh.layout)?;
+            let (look, names) = textured_material(context, textures, pass, draw, mesh.layout)?;
             names.into_iter().enumerate().for_each(|(unit, name)| context.bind_texture(unit, name));
             context.set_raster(raster(draw));
-            pipeline.set_look(context, pass, &look)?;
+            pipeline.set_material(context, pass, &look)?;
             let follows_model = look.stages.iter().any(|stage| stage.input == Attribute::Position);
             let is_shared = !follows_model && matches!(draw.kind, Kind::Mesh);
-            *applied = if is_shared { wanted } else { Applied::default() };
+            *bound = if is_shared { wanted } else { BoundMaterial::default() };
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
-        pipeline.set_transform(pass, &matrices, placer.as_ref());
+        pipeline.set_transform(pass, &matrices, expander.as_ref());
         if let (Company::Palette(scene, nodes), [copies]) = (draw.company, &mesh.chunks[..]) {
             pipeline.set_vertices(context, copies, mesh.layout);
             for nodes in nodes.chunks(company::copies(draw.mesh)) {
                 pipeline.set_palette(scene, nodes);
-                copies.draw(context, Topology::Triangles, nodes.len() * geometry.corner_count());
+                copies.draw(context, Topology::Triangles, nodes.len() * geometry.index_count());
             }
             return Ok(());
         }
         let each = if draw.is_point_sprites() { 1 } else { 6 };
-        let most_corners = placer.map_or(usize::MAX, |placer| placer.swarm.count * each);
+        let most_indices =
+            expander.map_or(usize::MAX, |expander| expander.sprite_batch.count * each);
         for chunk in &mesh.chunks {
             pipeline.set_vertices(context, chunk, mesh.layout);
-            chunk.draw(context, geometry.topology(), most_corners);
+            chunk.draw(context, geometry.topology(), most_indices);
         }
         Ok(())
     }
 }
 
 /// With the name of each stage's texture, which is uploaded if need be.
-fn textured_look(
+fn textured_material(
     context: &mut Context,
     textures: &mut Textures,
     pass: &Pass,
     draw: &Draw,
     layout: Layout,
-) -> Result<(Look, SmallVec<[u32; 2]>)> {
+) -> Result<(MaterialState, SmallVec<[u32; 2]>)> {
     let (mut look, mut names) = (look(pass, draw, layout), SmallVec::new());
     for layer in draw.surface.layers.iter().flatten() {
         let gpu = textures.get(context, &layer.texture)?;

@@ -2,7 +2,7 @@
 
 use crate::Geometry;
 use crate::graphics::Normals;
-use crate::kernels::pose_vertices;
+use crate::kernels::transform_vertices;
 use glam::{Affine3, Mat3, Vec2, Vec3};
 
 const MAX_CHUNK_VERTICES: usize = 1 << 16;
@@ -112,8 +112,11 @@ impl Packer {
         alpha: Alpha,
         mut emit: impl FnMut(Chunk),
     ) {
-        let (count, each, stride) =
-            (geometry.positions().len(), geometry.topology().corners(), usize::from(layout.stride));
+        let (count, each, stride) = (
+            geometry.positions().len(),
+            geometry.topology().indices_each(),
+            usize::from(layout.stride),
+        );
         self.vertices.resize(count * stride, 0);
         self.write(Part { geometry, world: &Affine3::IDENTITY, first_vertex: 0 }, layout, alpha);
         let Self { vertices, indices, .. } = self;
@@ -164,7 +167,7 @@ impl Packer {
                 }
                 None => self
                     .indices
-                    .extend((0..geometry.corner_count() as u16).map(|index| first + index)),
+                    .extend((0..geometry.index_count() as u16).map(|index| first + index)),
             }
             if world.matrix3.determinant() < 0.0 {
                 self.indices[start..].chunks_exact_mut(3).for_each(|triangle| triangle.swap(0, 1));
@@ -189,7 +192,7 @@ impl Packer {
             }
             _ => geometry.normals(),
         };
-        pose_vertices((positions, normals), (world, &cofactors(&world.matrix3)), out, stride);
+        transform_vertices((positions, normals), (world, &cofactors(&world.matrix3)), out, stride);
         fill(out, layout, layout.color, geometry.colors(), |color| {
             let [r, g, b, a] = color.bytes();
             match alpha {

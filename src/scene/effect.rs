@@ -2,7 +2,7 @@
 //! it, and the renderer sees only the pieces that it hands over for each picture.
 
 use super::{Light, NodeId, NodeMut, Scene, Slot, Wind, transform};
-use crate::graphics::Swarm;
+use crate::graphics::SpriteBatch;
 use crate::math::Frustum;
 use crate::{Bounds, Color, Fog, Material, Mesh, Ray};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
@@ -11,14 +11,14 @@ use std::fmt::Debug;
 
 pub(crate) trait Effect: Any + Debug + Send + Sync {
     /// Adds what this viewer should see. It is called for each camera, each frame.
-    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>);
+    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>);
 
     /// Adds a piece of each sort that it may ever emit, for their shaders and textures.
-    fn sample(&self, pieces: &mut Vec<Piece>);
+    fn sample(&self, items: &mut Vec<DrawItem>);
 
     fn advance(&mut self, _step: &Step) {}
 
-    fn climate(&self) -> Option<Climate> {
+    fn environment(&self) -> Option<Environment> {
         None
     }
 
@@ -116,7 +116,7 @@ pub(crate) struct Step {
 
 /// What a sky makes of the whole scene.
 #[derive(Clone, Debug)]
-pub(crate) struct Climate {
+pub(crate) struct Environment {
     pub background: Color,
     pub ambient: Color,
     pub fog: Option<Fog>,
@@ -125,7 +125,7 @@ pub(crate) struct Climate {
 
 /// One draw, culled already.
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
+pub(crate) struct DrawItem {
     pub mesh: Mesh,
     pub material: Material,
     /// From the mesh to the world.
@@ -133,7 +133,7 @@ pub(crate) struct Piece {
     pub kind: Kind,
 }
 
-impl Piece {
+impl DrawItem {
     pub fn sample(mesh: &Mesh, material: &Material, kind: Kind) -> Self {
         Self { mesh: mesh.clone(), material: material.clone(), model: Affine3::IDENTITY, kind }
     }
@@ -143,7 +143,7 @@ impl Piece {
 pub(crate) enum Kind {
     Mesh,
     /// Billboards or point sprites.
-    Swarm(Swarm),
+    SpriteBatch(SpriteBatch),
     /// Behind everything and past the fog, in the order of emission.
     Backdrop,
 }
@@ -174,18 +174,20 @@ impl Scene {
     }
 
     /// Follows an update of the transforms.
-    pub(super) fn follow_climate(&mut self) {
-        self.climate = None;
+    pub(super) fn update_environment(&mut self) {
+        self.environment = None;
         let shown =
             self.effects.all().iter().filter(|(slot, _)| self.graph.shown_world(*slot).is_some());
-        for (slot, climate) in shown.filter_map(|(slot, effect)| Some((*slot, effect.climate()?))) {
-            self.lights.insert(slot, climate.light);
-            self.climate = Some(climate);
+        for (slot, environment) in
+            shown.filter_map(|(slot, effect)| Some((*slot, effect.environment()?)))
+        {
+            self.lights.insert(slot, environment.light);
+            self.environment = Some(environment);
         }
     }
 
-    pub(crate) fn sample_effects(&self, pieces: &mut Vec<Piece>) {
-        self.effects.all().iter().for_each(|(_, effect)| effect.sample(pieces));
+    pub(crate) fn sample_effects(&self, items: &mut Vec<DrawItem>) {
+        self.effects.all().iter().for_each(|(_, effect)| effect.sample(items));
     }
 
     pub(crate) fn emit_effects(
@@ -193,14 +195,14 @@ impl Scene {
         view: &Mat4,
         projection: &Mat4,
         lens: Optics,
-        pieces: &mut Vec<Piece>,
+        items: &mut Vec<DrawItem>,
         mut has_emitted: impl FnMut(Slot, usize),
     ) {
         for (slot, effect) in self.effects.all_mut() {
             let Some(&to_world) = self.graph.shown_world(slot) else { continue };
             if let Some(viewer) = Viewer::new(to_world, [view, projection], lens, self.wind) {
-                effect.emit(&viewer, pieces);
-                has_emitted(slot, pieces.len());
+                effect.emit(&viewer, items);
+                has_emitted(slot, items.len());
             }
         }
     }

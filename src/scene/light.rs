@@ -14,12 +14,12 @@ use std::f32::consts::FRAC_PI_2;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
-    pub(crate) source: Source,
+    pub(crate) kind: LightKind,
     color: Color,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Source {
+pub(crate) enum LightKind {
     Sun { direction: Vec3 },
     Point { reach: f32 },
     Spot { direction: Vec3, angle: f32, reach: f32 },
@@ -28,19 +28,19 @@ pub(crate) enum Source {
 impl Light {
     /// White light that travels in one direction, from far away.
     pub fn sun(direction: Vec3) -> Self {
-        Self { source: Source::Sun { direction }, color: Color::WHITE }
+        Self { kind: LightKind::Sun { direction }, color: Color::WHITE }
     }
 
     /// A white lamp. It is half as bright at `reach`, and fades as 1 / (1 + (distance / reach)²).
     pub fn point(reach: f32) -> Self {
-        Self { source: Source::Point { reach }, color: Color::WHITE }
+        Self { kind: LightKind::Point { reach }, color: Color::WHITE }
     }
 
     /// A lamp that shines in a cone, brightest in the middle. `angle` runs from the middle to the
     /// edge, in radians, up to a right angle.
     pub fn spot(direction: Vec3, angle: f32, reach: f32) -> Self {
         let angle = FRAC_PI_2.min(angle.max(0.001));
-        Self { source: Source::Spot { direction, angle, reach }, color: Color::WHITE }
+        Self { kind: LightKind::Spot { direction, angle, reach }, color: Color::WHITE }
     }
 
     /// Sets the colour, which may be brighter than white: `Color::WHITE * 2.0`.
@@ -63,7 +63,7 @@ impl Light {
     }
 
     pub(super) fn turned(mut self, world: &Affine3) -> Self {
-        if let Source::Sun { direction } | Source::Spot { direction, .. } = &mut self.source {
+        if let LightKind::Sun { direction } | LightKind::Spot { direction, .. } = &mut self.kind {
             *direction = world.transform_vector3(*direction);
         }
         self

@@ -34,7 +34,7 @@ use attached::Attached;
 pub use camera::{Camera, Target};
 pub(crate) use digest::Digest;
 pub(crate) use drawables::{Batch, Drawable, Drawables, Kin, Pose};
-pub(crate) use effect::{Climate, Effect, Kind, Optics, Piece, Step, Viewer};
+pub(crate) use effect::{DrawItem, Effect, Environment, Kind, Optics, Step, Viewer};
 pub(crate) use fog::Falloff;
 pub use fog::Fog;
 use glam::{Affine3, Vec3};
@@ -43,7 +43,7 @@ pub use graph::NodeId;
 pub(crate) use graph::Slot;
 pub use layers::Layers;
 pub use light::Light;
-pub(crate) use light::Source;
+pub(crate) use light::LightKind;
 pub use node::Node;
 pub use node_mut::{Aim, Keep, NodeMut, Space};
 pub use picking::Hit;
@@ -90,7 +90,7 @@ pub struct Scene {
     ambient: Color,
     fog: Option<Fog>,
     /// A visible sky's, which stands in for those three.
-    climate: Option<Climate>,
+    environment: Option<Environment>,
 }
 
 impl Default for Scene {
@@ -123,7 +123,7 @@ impl Scene {
             background: Self::DEFAULT_BACKGROUND,
             ambient: Self::DEFAULT_AMBIENT,
             fog: None,
-            climate: None,
+            environment: None,
         }
     }
 
@@ -236,13 +236,13 @@ impl Scene {
     pub fn update_transforms(&mut self) {
         self.graph.update();
         self.shape_meshes();
-        self.follow_climate();
+        self.update_environment();
     }
 
     /// The colour where nothing is drawn. Like the ambient light and the fog, it is a sky's while
     /// one is visible.
     pub fn background(&self) -> Color {
-        self.climate.as_ref().map_or(self.background, |climate| climate.background)
+        self.environment.as_ref().map_or(self.background, |environment| environment.background)
     }
 
     /// Sets the colour where nothing is drawn.
@@ -252,7 +252,7 @@ impl Scene {
 
     /// The light that comes from everywhere.
     pub fn ambient(&self) -> Color {
-        self.climate.as_ref().map_or(self.ambient, |climate| climate.ambient)
+        self.environment.as_ref().map_or(self.ambient, |environment| environment.ambient)
     }
 
     /// Sets the light that comes from everywhere.
@@ -262,7 +262,7 @@ impl Scene {
 
     /// The fog, if there is any.
     pub fn fog(&self) -> Option<Fog> {
-        self.climate.as_ref().map_or(self.fog, |climate| climate.fog)
+        self.environment.as_ref().map_or(self.fog, |environment| environment.fog)
     }
 
     /// Sets the fog, or lifts it with `None`. It looks best with a background of its colour.

@@ -10,7 +10,7 @@ mod old_glibc;
 use fastrand::Rng;
 use glam::{Affine3, Vec2, Vec3, Vec4};
 use kernels::{
-    Flight, Influence, Particle, Placing, Ramp, Shape, Sprites, SpritesMut, Sway, Thinning, Tiling,
+    Integration, Influence, Particle, Expansion, Ramp, Shape, Sprites, SpritesMut, Sway, Thinning, Tiling,
     Unit,
 };
 use std::hint::black_box;
@@ -50,8 +50,8 @@ fn batch() -> Round {
             let (vertices, matrices, out, stride) =
                 black_box(((&cube[..], &cube[..]), (&matrix, &matrix.matrix3), out, 24));
             match unit {
-                Unit::Scalar => unit.pose_vertices(vertices, matrices, out, stride),
-                _ => kernels::pose_vertices(vertices, matrices, out, stride),
+                Unit::Scalar => unit.transform_vertices(vertices, matrices, out, stride),
+                _ => kernels::transform_vertices(vertices, matrices, out, stride),
             }
         }
     })
@@ -61,32 +61,32 @@ fn batch() -> Round {
 fn sprites(shape: Shape, thinning: Option<Thinning>, tiling: Option<Tiling>) -> Round {
     let sway = Some(Sway { lean: Vec3::X, gustiness: 0.5, waves: Vec3::ONE, phase: 0.2 });
     let (right, up, depth) = (Vec3::X, Vec3::Y, Vec4::ONE);
-    let placing = Placing { sway, thinning, tiling, right, up, depth, pixels: 400.0 };
+    let expansion = Expansion { sway, thinning, tiling, right, up, depth, pixels: 400.0 };
     let count = ITEMS * shape.vertices();
     let (roots, corners, colors) = (vectors(count), vec![Vec2::ONE; count], vec![[0.5; 4]; count]);
     let mut out = Vec::new();
     Box::new(move |unit| {
         out.clear();
         let sprites = Sprites { shape, roots: &roots, corners: &corners, colors: &colors };
-        unit.place_sprites(black_box(&placing), black_box(sprites), black_box(&mut out));
+        unit.expand_billboards(black_box(&expansion), black_box(sprites), black_box(&mut out));
     })
 }
 
 /// A frame of a steady emitter: the oldest dies, one is born, and all become sprites.
 fn particles(shape: Shape) -> Round {
     let (velocity, displacement) = (Vec3::Y, Vec3::X);
-    let flight = Flight { seconds: 1.0, kept: 0.9, carried: 0.9, velocity, displacement };
+    let integration = Integration { seconds: 1.0, kept: 0.9, carried: 0.9, velocity, displacement };
     let mut particles: Vec<_> = vectors(ITEMS).into_iter().map(|v| Particle::new(v, v)).collect();
     particles.iter_mut().rev().enumerate().for_each(|(at, particle)| particle.age = at as f32);
     let ramp = Ramp::new(&[[0.0; 4], [1.0; 4], [0.5; 4]]).expect("there are colours");
     let count = ITEMS * shape.vertices();
     let mut out = (vectors(count), vec![Vec2::ONE; count], vec![[0.5; 4]; count]);
     Box::new(move |unit| {
-        let (flight, life, shape) = black_box((flight, ITEMS as f32, shape));
-        black_box(unit.fly(&mut particles, flight, life));
+        let (integration, life, shape) = black_box((integration, ITEMS as f32, shape));
+        black_box(unit.integrate_particles(&mut particles, integration, life));
         particles.push(Particle::new(Vec3::ZERO, Vec3::Y));
         let out = SpritesMut { shape, roots: &mut out.0, corners: &mut out.1, colors: &mut out.2 };
-        unit.dress(&particles, black_box((&ramp, [0.1, 1.0], life)), black_box(out));
+        unit.write_sprites(&particles, black_box((&ramp, [0.1, 1.0], life)), black_box(out));
     })
 }
 

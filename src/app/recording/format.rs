@@ -34,7 +34,7 @@ const PAD_AXES: [PadAxis; 6] = {
 
 /// All that a frame tells the game.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(in crate::app) struct Turn {
+pub(in crate::app) struct FrameInput {
     pub time: f64,
     pub dt: f32,
     pub fps: f32,
@@ -66,14 +66,21 @@ pub(super) fn write_hash(Digest(hash): Digest, out: &mut Vec<u8>) {
     out.extend(hash.to_le_bytes());
 }
 
-pub(super) fn write_frame(turn: &Turn, out: &mut Vec<u8>) {
-    let events = turn.events.iter().filter_map(|&event| fields(event)).take(MOST_EVENTS as usize);
+pub(super) fn write_frame(frame_input: &FrameInput, out: &mut Vec<u8>) {
+    let events =
+        frame_input.events.iter().filter_map(|&event| fields(event)).take(MOST_EVENTS as usize);
     out.push(FRAME);
-    out.extend(turn.time.to_le_bytes());
+    out.extend(frame_input.time.to_le_bytes());
     let count = events.clone().count() as u32;
-    let words = [turn.dt.to_bits(), turn.fps.to_bits(), turn.size.x, turn.size.y, count];
+    let words = [
+        frame_input.dt.to_bits(),
+        frame_input.fps.to_bits(),
+        frame_input.size.x,
+        frame_input.size.y,
+        count,
+    ];
     out.extend(words.map(u32::to_le_bytes).as_flattened());
-    let mut names = turn.pad_names.iter();
+    let mut names = frame_input.pad_names.iter();
     for (kind, device, code, value) in events {
         out.extend([kind, device]);
         out.extend(code.to_le_bytes());
@@ -147,41 +154,44 @@ pub(super) fn take<const N: usize>(source: &mut dyn Read) -> Result<[u8; N], Fau
     fill(source, &mut bytes).map(|()| bytes)
 }
 
-pub(super) fn read_record(source: &mut dyn Read, turn: &mut Turn) -> Result<Record, Fault> {
+pub(super) fn read_record(
+    source: &mut dyn Read,
+    frame_input: &mut FrameInput,
+) -> Result<Record, Fault> {
     match take(source)? {
-        [FRAME] => read_frame(source, turn).map(|()| Record::Frame),
+        [FRAME] => read_frame(source, frame_input).map(|()| Record::Frame),
         [HASH] => Ok(Record::Hash(Digest(u64::from_le_bytes(take(source)?)))),
         [NOTHING] => Err(Fault::Cut),
         _ => Err(Fault::Damaged),
     }
 }
 
-fn read_frame(source: &mut dyn Read, turn: &mut Turn) -> Result<(), Fault> {
+fn read_frame(source: &mut dyn Read, frame_input: &mut FrameInput) -> Result<(), Fault> {
     let word = |source: &mut dyn Read| take(source).map(u32::from_le_bytes);
     let float = |source: &mut dyn Read| word(source).map(f32::from_bits);
-    turn.time = f64::from_le_bytes(take(source)?);
-    (turn.dt, turn.fps) = (float(source)?, float(source)?);
-    turn.size = UVec2::new(word(source)?, word(source)?);
+    frame_input.time = f64::from_le_bytes(take(source)?);
+    (frame_input.dt, frame_input.fps) = (float(source)?, float(source)?);
+    frame_input.size = UVec2::new(word(source)?, word(source)?);
     let count = word(source)?;
-    let is_sound = (0.0..1e10).contains(&turn.time)
-        && (0.0..=0.25).contains(&turn.dt)
-        && turn.fps >= 0.0
-        && turn.size.to_array().iter().all(|side| (1..=LARGEST_SIDE).contains(side))
+    let is_sound = (0.0..1e10).contains(&frame_input.time)
+        && (0.0..=0.25).contains(&frame_input.dt)
+        && frame_input.fps >= 0.0
+        && frame_input.size.to_array().iter().all(|side| (1..=LARGEST_SIDE).contains(side))
         && count <= MOST_EVENTS;
     if !is_sound {
         return Err(Fault::Damaged);
     }
-    turn.events.clear();
-    turn.pad_names.clear();
+    frame_input.events.clear();
+    frame_input.pad_names.clear();
     for _ in 0..count {
         let [kind, device, low, high] = take(source)?;
         let value = Vec2::new(float(source)?, float(source)?);
         let code = u16::from_le_bytes([low, high]);
-        turn.events.push(event(kind, device, code, value).ok_or(Fault::Damaged)?);
+        frame_input.events.push(event(kind, device, code, value).ok_or(Fault::Damaged)?);
         if kind == PAD_CONNECTED {
             let mut name = vec![0; take::<1>(source)?[0].into()];
             fill(source, &mut name)?;
-            turn.pad_names.push(String::from_utf8(name).map_err(|_| Fault::Damaged)?);
+            frame_input.pad_names.push(String::from_utf8(name).map_err(|_| Fault::Damaged)?);
         }
     }
     Ok(())

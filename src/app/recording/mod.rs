@@ -8,19 +8,19 @@ mod tests;
 
 use crate::scene::Digest;
 use crate::{Result, Scene};
-pub(super) use format::Turn;
+pub(super) use format::FrameInput;
 pub(super) use recorder::{RECORDING, Recorder};
 pub(super) use replay::Replay;
 
 /// A run's recording and its replay, either of which it may lack.
-pub(super) struct Tape {
+pub(super) struct RecordReplay {
     pub recorder: Option<Recorder>,
     pub replay: Option<Replay>,
     /// Of the scenes that the frame has drawn. `None` between frames.
     state: Option<Digest>,
 }
 
-impl Tape {
+impl RecordReplay {
     pub fn new(recorder: Option<Recorder>, replay: Option<Replay>) -> Self {
         Self { recorder, replay, state: None }
     }
@@ -35,10 +35,10 @@ impl Tape {
     }
 
     /// A replay puts its own turn in place of the one given.
-    pub fn begin_frame(&mut self, turn: &mut Turn) -> Result<()> {
+    pub fn begin_frame(&mut self, frame_input: &mut FrameInput) -> Result<()> {
         self.state = self.is_running().then_some(Digest::EMPTY);
-        self.replay.iter_mut().for_each(|replay| replay.begin_frame(turn));
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.begin_frame(turn))
+        self.replay.iter_mut().for_each(|replay| replay.begin_frame(frame_input));
+        self.recorder.iter_mut().try_for_each(|recorder| recorder.begin_frame(frame_input))
     }
 
     pub fn add_scene(&mut self, scene: &Scene) {

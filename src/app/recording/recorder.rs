@@ -1,6 +1,6 @@
 //! Writes a recording as the game runs. Nothing is held back, so a crash loses nothing.
 
-use super::{Turn, format};
+use super::{FrameInput, format};
 use crate::platform::storage::unwritable;
 use crate::scene::Digest;
 use crate::{FileKind, OutputFile, Result};
@@ -27,8 +27,8 @@ impl Recorder {
     }
 
     /// Before the game has the frame, so that the input that crashes it is kept too.
-    pub fn begin_frame(&mut self, turn: &Turn) -> Result<()> {
-        format::write_frame(turn, &mut self.bytes);
+    pub fn begin_frame(&mut self, frame_input: &FrameInput) -> Result<()> {
+        format::write_frame(frame_input, &mut self.bytes);
         self.flush()?;
         self.output.commit()
     }

@@ -1,6 +1,6 @@
 //! Reads a recording, a frame ahead, so that the last frame is known to be the last.
 
-use super::format::{self, Fault, MAGIC, Record, Turn, VERSION};
+use super::format::{self, Fault, FrameInput, MAGIC, Record, VERSION};
 use crate::scene::Digest;
 use crate::{Error, ErrorKind, Result};
 use std::fs::File;
@@ -12,7 +12,7 @@ pub(in crate::app) struct Replay {
     path: PathBuf,
     source: BufReader<File>,
     pub seed: u64,
-    next: Turn,
+    next: FrameInput,
     /// Whether `next` was read whole.
     ahead: Result<(), Fault>,
     /// The present frame's, unless the recording was cut in it.
@@ -35,7 +35,7 @@ impl Replay {
             has_compared: false,
             source: BufReader::new(file),
             seed: 0,
-            next: Turn::default(),
+            next: FrameInput::default(),
             ahead: Err(Fault::Cut),
             expected: None,
             frames: 0,
@@ -98,12 +98,12 @@ impl Replay {
     }
 
     /// `None` once the frames have run out.
-    pub fn next(&self) -> Option<&Turn> {
+    pub fn next(&self) -> Option<&FrameInput> {
         self.ahead.is_ok().then_some(&self.next)
     }
 
-    pub fn begin_frame(&mut self, turn: &mut Turn) {
-        std::mem::swap(turn, &mut self.next);
+    pub fn begin_frame(&mut self, frame_input: &mut FrameInput) {
+        std::mem::swap(frame_input, &mut self.next);
         self.frames += 1;
         self.read_ahead();
     }

@@ -1,4 +1,4 @@
-use super::format::{self, Record, Turn};
+use super::format::{self, FrameInput, Record};
 use crate::app::options::Options;
 use crate::app::tests::{open, textured_cube};
 use crate::platform::input::{Edge, Event, Finger, PadSlot};
@@ -216,12 +216,16 @@ fn no_run_option_writes_over_a_recording_and_a_recording_over_nothing_else() {
 fn every_key_and_a_pads_name_survive_the_format() {
     let keys = (0..256).filter_map(Key::from_code).map(|key| Event::Key(key, Edge::Down));
     let events = keys.chain([Event::PadConnected(PadSlot(7))]).collect();
-    let turn =
-        Turn { size: UVec2::ONE, events, pad_names: vec!["手柄 é".into()], ..Turn::default() };
-    let (mut bytes, mut read) = (Vec::new(), Turn::default());
-    format::write_frame(&turn, &mut bytes);
+    let frame_input = FrameInput {
+        size: UVec2::ONE,
+        events,
+        pad_names: vec!["手柄 é".into()],
+        ..FrameInput::default()
+    };
+    let (mut bytes, mut read) = (Vec::new(), FrameInput::default());
+    format::write_frame(&frame_input, &mut bytes);
     assert!(matches!(format::read_record(&mut &bytes[..], &mut read), Ok(Record::Frame)));
-    assert_eq!(read, turn);
+    assert_eq!(read, frame_input);
 }
 
 #[test]
@@ -230,7 +234,7 @@ fn recording_a_steady_frame_allocates_nothing() {
     let options = Options { record: Some(file.path().into()), ..Options::default() };
     let ((mut app, _outside), (mut scene, camera)) =
         (open(BACKENDS[0], &options).unwrap(), textured_cube());
-    let mut turn = |_| app.next_frame().unwrap().unwrap().draw(&mut scene, camera).unwrap();
-    turn(0);
-    assert_eq!(count_allocations(|| (0..10).for_each(&mut turn)), 0);
+    let mut frame_input = |_| app.next_frame().unwrap().unwrap().draw(&mut scene, camera).unwrap();
+    frame_input(0);
+    assert_eq!(count_allocations(|| (0..10).for_each(&mut frame_input)), 0);
 }

@@ -4,7 +4,7 @@ use super::accessor::Accessor;
 use super::document::{Document, SceneJson};
 use super::{item, nodes::NodeJson};
 use crate::Result;
-use crate::import::model::{Pose, Skin};
+use crate::import::model::{LocalTransform, Skin};
 use crate::import::{Draft, damaged};
 use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
@@ -21,14 +21,16 @@ pub(super) enum Role {
 /// The file's nodes, shown or not, known to form trees.
 pub(super) struct Hierarchy {
     pub parents: Vec<Option<usize>>,
-    pub poses: Vec<Pose>,
+    pub poses: Vec<LocalTransform>,
     worlds: Vec<Mat4>,
 }
 
 impl Hierarchy {
     pub fn new(document: &Document, draft: &mut Draft) -> Result<Self> {
         let nodes = &document.nodes;
-        draft.budget.reserve_for::<(Pose, [Option<Mat4>; 2], [Option<usize>; 4])>(nodes.len())?;
+        draft
+            .budget
+            .reserve_for::<(LocalTransform, [Option<Mat4>; 2], [Option<usize>; 4])>(nodes.len())?;
         let mut parents = vec![None; nodes.len()];
         for (number, node) in nodes.iter().enumerate() {
             for &child in node.children() {
@@ -39,7 +41,7 @@ impl Hierarchy {
                 }
             }
         }
-        let poses: Vec<Pose> = nodes.iter().map(|node| pose(node, draft)).collect();
+        let poses: Vec<LocalTransform> = nodes.iter().map(|node| pose(node, draft)).collect();
         let mut worlds: Vec<Option<Mat4>> = vec![None; nodes.len()];
         for number in subtrees(document, tops(&parents)) {
             let above = parents[number].and_then(|parent| worlds[parent]);
@@ -136,15 +138,15 @@ fn subtrees(document: &Document, mut pending: Vec<usize>) -> impl Iterator<Item 
     })
 }
 
-fn pose(node: &NodeJson, draft: &mut Draft) -> Pose {
+fn pose(node: &NodeJson, draft: &mut Draft) -> LocalTransform {
     if let Some(matrix) = &node.matrix {
-        return Pose::Matrix(Mat4::from_cols_array(matrix));
+        return LocalTransform::Matrix(Mat4::from_cols_array(matrix));
     }
     let position = node.translation.map_or(Vec3::ZERO, Vec3::from);
     let rotation = node.rotation.map_or(Vec4::W, Vec4::from);
     let scale = node.scale.map_or(Vec3::ONE, Vec3::from);
     let is_unit = (rotation.length_squared() - 1.0).abs() < 1e-4;
-    let pose = Pose::Parts { position, rotation: Quat::from_vec4(rotation), scale };
+    let pose = LocalTransform::Parts { position, rotation: Quat::from_vec4(rotation), scale };
     if is_unit {
         return pose;
     }
@@ -152,5 +154,5 @@ fn pose(node: &NodeJson, draft: &mut Draft) -> Pose {
     if (rotation.length_squared() - 1.0).abs() > 1e-2 {
         draft.warn("a rotation that is not of unit length distorts its node");
     }
-    Pose::Matrix(pose.matrix())
+    LocalTransform::Matrix(pose.matrix())
 }

@@ -4,7 +4,7 @@ use super::accessor::Accessor;
 use super::document::Document;
 use super::primitive::AccessorIndex;
 use crate::Result;
-use crate::import::{Draft, damaged, model::Pose};
+use crate::import::{Draft, damaged, model::LocalTransform};
 use glam::{Quat, Vec3, Vec4};
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -46,12 +46,12 @@ impl InstancingJson {
 }
 
 impl Instances<'_> {
-    pub fn pose(&self, instance: usize) -> Result<Pose> {
+    pub fn pose(&self, instance: usize) -> Result<LocalTransform> {
         let part = |n: usize| self.parts[n].as_ref().map(|part| Vec4::from(part.floats(instance)));
         if (0..3).filter_map(part).any(|part| !part.is_finite()) {
             return Err(damaged("the transform of an instance is NaN or infinite"));
         }
-        Ok(Pose::Parts {
+        Ok(LocalTransform::Parts {
             position: part(0).map_or(Vec3::ZERO, Vec4::truncate),
             rotation: part(1).and_then(Vec4::try_normalize).map_or(Quat::IDENTITY, Quat::from_vec4),
             scale: part(2).map_or(Vec3::ONE, Vec4::truncate),

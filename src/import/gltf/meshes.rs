@@ -205,7 +205,7 @@ fn as_list(mode: Mode, mut order: Vec<u32>, draft: &mut Draft) -> Result<(Topolo
         Mode::Triangles => (Topology::Triangles, count / 3),
         Mode::TriangleStrip | Mode::TriangleFan => (Topology::Triangles, count.saturating_sub(2)),
     };
-    let length = primitives * topology.corners();
+    let length = primitives * topology.indices_each();
     if is_list(mode) {
         if length < count {
             draft.warn("corners that make no whole triangle or line are left out");

@@ -6,7 +6,7 @@ use super::instancing::InstancingJson;
 use super::lights::Lights;
 use super::meshes::{Meshes, Piece};
 use super::{item, known};
-use crate::import::model::{Bent, ModelNode};
+use crate::import::model::{DeformedNode, ModelNode};
 use crate::import::{Draft, damaged, draft::check_node_count};
 use crate::{Camera, Result};
 use glam::Affine3;
@@ -170,7 +170,7 @@ fn add_with_pieces(
             1 => place,
             _ => draft.add(ModelNode { parent: Some(place), part, ..ModelNode::default() })?,
         };
-        bend(document, piece, source.skin, [node, weighted.unwrap_or(place)], draft)?;
+        deform(document, piece, source.skin, [node, weighted.unwrap_or(place)], draft)?;
     }
     Ok(place)
 }
@@ -190,7 +190,7 @@ fn morph_weights(
     Ok((0..count).map(|target| given.get(target).copied().unwrap_or_default()).collect())
 }
 
-fn bend(
+fn deform(
     document: &Document,
     piece: &Piece,
     skin: Option<Index<json::Skin>>,
@@ -216,7 +216,7 @@ fn bend(
         let moves =
             deformation.morphs.iter().map(Vec::len).sum::<usize>() + deformation.influences.len();
         draft.budget.spend(moves as u64 * 8, "skins and morph targets")?;
-        draft.bend(Bent { node, weighted, skin, deformation });
+        draft.deform(DeformedNode { node, weighted, skin, deformation });
     }
     Ok(())
 }

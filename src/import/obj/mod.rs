@@ -116,7 +116,7 @@ impl Reader {
         for word in statement.words() {
             draft.budget.push(&mut self.face.corners, self.lists.corner(word)?)?;
         }
-        let (count, least) = (self.face.corners.len(), topology.corners());
+        let (count, least) = (self.face.corners.len(), topology.indices_each());
         if count < least {
             let keyword = statement.keyword;
             return Err(damaged(format!("`{keyword}` is truncated: {count} of {least} corners")));

@@ -3,7 +3,7 @@
 
 use super::particles::{Aging, CORNERS};
 use super::sprites::{LAG, LEAST};
-use super::{Flight, Influence, Particle, Placing, Ramp, Shape, Sprites, SpritesMut};
+use super::{Expansion, Influence, Integration, Particle, Ramp, Shape, Sprites, SpritesMut};
 use glam::{Affine3, Mat3, Vec2, Vec3};
 use std::mem::MaybeUninit;
 use std::ptr;
@@ -19,16 +19,16 @@ macro_rules! assembly {
     };
 }
 
-assembly!("pose.s", fn pose(job: &PoseJob, matrix: &Affine3, normal_matrix: &Mat3));
+assembly!("transform.s", fn transform(job: &TransformJob, matrix: &Affine3, normal_matrix: &Mat3));
 assembly!("skin.s", fn skin(job: &SkinJob) -> bool);
-assembly!("place.s", fn place(job: &PlaceJob, stages: &[[f32; 12]; 4]));
-assembly!("fly.s", fn fly(
+assembly!("expand.s", fn expand(job: &ExpandJob, stages: &[[f32; 12]; 4]));
+assembly!("integrate_particles.s", fn integrate_particles(
     first: *mut Particle, count: usize, too_old: i32, vectors: &mut [[f32; 4]; 3]
 ) -> usize);
-assembly!("dress.s", fn dress(job: &DressJob, aging: &Aging, corners: &[Vec2; 4]));
+assembly!("write_sprites.s", fn write_sprites(job: &WriteSpritesJob, aging: &Aging, corners: &[Vec2; 4]));
 
 #[repr(C)]
-struct PoseJob {
+struct TransformJob {
     positions: *const Vec3,
     normals: *const Vec3,
     out: *mut u8,
@@ -48,7 +48,7 @@ struct SkinJob {
 }
 
 #[repr(C)]
-struct PlaceJob {
+struct ExpandJob {
     roots: *const Vec3,
     corners: *const Vec2,
     colors: *const [f32; 4],
@@ -60,7 +60,7 @@ struct PlaceJob {
 }
 
 #[repr(C)]
-struct DressJob {
+struct WriteSpritesJob {
     particles: *const Particle,
     count: usize,
     roots: *mut Vec3,
@@ -87,7 +87,7 @@ impl Neon {
 
     /// Does the whole fours, and returns how many vertices that was.
     #[inline]
-    pub(super) fn pose(
+    pub(super) fn transform(
         self,
         (positions, normals): (&[Vec3], &[Vec3]),
         (matrix, normal_matrix): (&Affine3, &Mat3),
@@ -98,7 +98,7 @@ impl Neon {
         assert!(if normals.is_empty() { stride >= 12 } else { stride >= 16 });
         assert!(normals.is_empty() || normals.len() == count);
         assert!(count.checked_mul(stride).is_some_and(|bytes| bytes <= out.len()));
-        let job = PoseJob {
+        let job = TransformJob {
             positions: positions.as_ptr(),
             normals: if normals.is_empty() { ptr::null() } else { normals.as_ptr() },
             out: out.as_mut_ptr(),
@@ -107,7 +107,7 @@ impl Neon {
         };
         if job.fours > 0 {
             // SAFETY: the CPU has NEON, and the lengths and the stride were checked above.
-            unsafe { pose(&job, matrix, normal_matrix) };
+            unsafe { transform(&job, matrix, normal_matrix) };
         }
         job.fours * 4
     }
@@ -136,15 +136,15 @@ impl Neon {
     }
 
     /// Does the whole fours, and returns how many sprites that was.
-    pub(super) fn place(
+    pub(super) fn expand(
         self,
-        placing: &Placing,
+        expansion: &Expansion,
         sprites: Sprites,
         out: &mut [MaybeUninit<f32>],
     ) -> usize {
-        let Placing { sway, thinning, tiling, .. } = *placing;
+        let Expansion { sway, thinning, tiling, .. } = *expansion;
         assert!(sprites.count() <= out.len() / sprites.shape.floats());
-        let job = PlaceJob {
+        let job = ExpandJob {
             roots: sprites.roots.as_ptr(),
             corners: sprites.corners.as_ptr(),
             colors: sprites.colors.as_ptr(),
@@ -157,35 +157,37 @@ impl Neon {
         };
         if job.fours > 0 {
             // SAFETY: the CPU has NEON, and every list and `out` hold `count` sprites.
-            unsafe { place(&job, &stages(placing, sprites.shape)) };
+            unsafe { expand(&job, &stages(expansion, sprites.shape)) };
         }
         job.fours * 4
     }
 
-    pub(super) fn fly(
+    pub(super) fn integrate_particles(
         self,
         particles: &mut Vec<Particle>,
-        flight: Flight,
+        integration: Integration,
         too_old: i32,
     ) -> [Vec3; 2] {
         let mut vectors = [
-            [flight.carried, flight.kept, 0.0, 0.0],
-            flight.displacement.extend(flight.seconds).into(),
-            flight.velocity.extend(0.0).into(),
+            [integration.carried, integration.kept, 0.0, 0.0],
+            integration.displacement.extend(integration.seconds).into(),
+            integration.velocity.extend(0.0).into(),
         ];
         // SAFETY: the CPU has NEON, and the pointer and the count are of one list.
-        let alive = unsafe { fly(particles.as_mut_ptr(), particles.len(), too_old, &mut vectors) };
+        let alive = unsafe {
+            integrate_particles(particles.as_mut_ptr(), particles.len(), too_old, &mut vectors)
+        };
         particles.truncate(alive);
         [Vec3::from_slice(&vectors[0]), Vec3::from_slice(&vectors[1])]
     }
 
-    pub(super) fn dress(
+    pub(super) fn write_sprites(
         self,
         particles: &[Particle],
         (ramp, aging): (&Ramp, &Aging),
         SpritesMut { shape, roots, corners, colors }: SpritesMut,
     ) {
-        let job = DressJob {
+        let job = WriteSpritesJob {
             particles: particles.as_ptr(),
             count: particles.len().min(Sprites { shape, roots, corners, colors }.count()),
             roots: roots.as_mut_ptr(),
@@ -198,13 +200,13 @@ impl Neon {
         if job.count > 0 {
             // SAFETY: the CPU has NEON, every list holds `count` sprites, a ramp is never empty,
             // and the loop reads no line past the last.
-            unsafe { dress(&job, aging, &CORNERS) };
+            unsafe { write_sprites(&job, aging, &CORNERS) };
         }
     }
 }
 
 /// The constants of each stage of `place.s`, as three vectors: swaying, tiling, thinning, and shape.
-fn stages(placing: &Placing, shape: Shape) -> [[f32; 12]; 4] {
+fn stages(expansion: &Expansion, shape: Shape) -> [[f32; 12]; 4] {
     let stage = |vectors: &[(Vec3, f32)]| {
         let mut stage = [0.0; 12];
         for (lanes, (vector, last)) in stage.as_chunks_mut().0.iter_mut().zip(vectors) {
@@ -212,8 +214,8 @@ fn stages(placing: &Placing, shape: Shape) -> [[f32; 12]; 4] {
         }
         stage
     };
-    let Placing { thinning, tiling, right, up, depth, pixels, .. } = *placing;
-    let sway = placing.sway.unwrap_or_default();
+    let Expansion { thinning, tiling, right, up, depth, pixels, .. } = *expansion;
+    let sway = expansion.sway.unwrap_or_default();
     let bend = if tiling.is_some() { Vec3::ZERO } else { sway.lean };
     [
         stage(&[(sway.waves, sway.phase), (sway.curve().into(), LAG)]),

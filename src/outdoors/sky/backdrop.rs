@@ -2,7 +2,7 @@
 
 use super::palette::{Palette, Tones};
 use crate::outdoors::pictures;
-use crate::scene::{Kind, Piece, Viewer};
+use crate::scene::{DrawItem, Kind, Viewer};
 use crate::{
     Affine2, AlphaMode, Color, Geometry, LayerSlot, Material, Mesh, Sides, Texture, Topology, math,
 };
@@ -87,7 +87,7 @@ impl Backdrop {
         }
     }
 
-    pub fn sample(&self, pieces: &mut Vec<Piece>) {
+    pub fn sample(&self, items: &mut Vec<DrawItem>) {
         let parts = [
             (&self.dome, &self.zenith),
             (&self.stars, &self.starlight),
@@ -96,7 +96,8 @@ impl Backdrop {
             (&self.quad, &self.moon),
             (&self.ceiling, &self.clouds),
         ];
-        pieces.extend(parts.map(|(mesh, material)| Piece::sample(mesh, material, Kind::Backdrop)));
+        items
+            .extend(parts.map(|(mesh, material)| DrawItem::sample(mesh, material, Kind::Backdrop)));
     }
 
     pub fn emit(
@@ -104,7 +105,7 @@ impl Backdrop {
         viewer: &Viewer,
         palette: &Palette,
         heavens: &Heavens,
-        pieces: &mut Vec<Piece>,
+        items: &mut Vec<DrawItem>,
     ) {
         let Heavens { tones, turn, overcast, cloud_drift } = *heavens;
         let around_eye = viewer.to_world * Affine3::from_translation(viewer.eye);
@@ -114,7 +115,7 @@ impl Backdrop {
             if !is_dark && color.a > 0.0 {
                 material.set_color(color);
                 let (mesh, material) = (mesh.clone(), material.clone());
-                pieces.push(Piece {
+                items.push(DrawItem {
                     mesh,
                     material,
                     model: around_eye * model,

@@ -5,7 +5,7 @@ mod palette;
 mod precipitation;
 
 use crate::graphics::MAX_SPRITES;
-use crate::scene::{Climate, Effect, Piece, Step, Viewer};
+use crate::scene::{DrawItem, Effect, Environment, Step, Viewer};
 use crate::{Color, Fog, Light, NodeId, NodeMut, Scene};
 use backdrop::{Backdrop, Heavens};
 use glam::{DVec2, Quat, Vec2, Vec3, Vec3Swizzles};
@@ -180,14 +180,14 @@ impl Effect for Sky {
         self.snow.advance(step);
     }
 
-    fn climate(&self) -> Option<Climate> {
+    fn environment(&self) -> Option<Environment> {
         let (tones, sun) = (self.tones(), self.sun_direction());
         let source = if sun.y > palette::TWILIGHT { sun } else { -sun };
         // Light from the very horizon would leave level ground dark all through the sunset.
         let towards = source.with_y(source.y.max(0.3));
         let clear = self.palette.visibility.max(1.0).recip();
         let murk = clear + (VISIBILITY.recip() - clear).max(Vec2::ZERO).dot(self.falling);
-        Some(Climate {
+        Some(Environment {
             background: tones.horizon,
             ambient: tones.ambient,
             fog: Some(Fog::exponential(tones.horizon, 3.0 * murk)),
@@ -195,24 +195,24 @@ impl Effect for Sky {
         })
     }
 
-    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
         let tones = self.tones();
         // Without perspective there is only one direction to look in, and the background is that.
         if viewer.lens.has_perspective {
             let cloud_drift = self.cloud_drift.as_vec2();
             let heavens =
                 Heavens { tones, turn: self.turn(), overcast: self.overcast(), cloud_drift };
-            self.backdrop.emit(viewer, &self.palette, &heavens, pieces);
+            self.backdrop.emit(viewer, &self.palette, &heavens, items);
         }
         let light = tones.horizon.lerp(Color::WHITE, 0.15) * 1.25;
-        self.rain.emit(viewer, self.falling.x, light, pieces);
-        self.snow.emit(viewer, self.falling.y, light, pieces);
+        self.rain.emit(viewer, self.falling.x, light, items);
+        self.snow.emit(viewer, self.falling.y, light, items);
     }
 
-    fn sample(&self, pieces: &mut Vec<Piece>) {
-        self.backdrop.sample(pieces);
-        self.rain.sample(pieces);
-        self.snow.sample(pieces);
+    fn sample(&self, items: &mut Vec<DrawItem>) {
+        self.backdrop.sample(items);
+        self.rain.sample(items);
+        self.snow.sample(items);
     }
 
     fn noun(&self) -> &'static str {

@@ -1,8 +1,8 @@
 //! Snow and rain: one still cloud of specks, tiled through all of space and slid along.
 
-use crate::graphics::{Sprite, Stance, Swarm, Sway, Thinning, Tiling};
+use crate::graphics::{BillboardMode, Sprite, SpriteBatch, Sway, Thinning, Tiling};
 use crate::outdoors::{billboards, pictures};
-use crate::scene::{Piece, Step, Viewer};
+use crate::scene::{DrawItem, Step, Viewer};
 use crate::{AlphaMode, Color, Material, Mesh, Topology};
 use fastrand::Rng;
 use glam::{Affine3, DVec3, Vec2, Vec3};
@@ -53,21 +53,28 @@ impl Precipitation {
         self.flutter = (self.flutter + step.seconds * 0.3).fract();
     }
 
-    pub fn sample(&self, pieces: &mut Vec<Piece>) {
+    pub fn sample(&self, items: &mut Vec<DrawItem>) {
         let (is_snow, thinning, tiling) =
             (self.form == Form::Snow, Some(Thinning::default()), Some(Tiling::default()));
-        let swarm = Swarm {
+        let sprite_batch = SpriteBatch {
             sway: is_snow.then(Sway::default),
             thinning,
             tiling,
-            ..Swarm::new(1, Stance::FacingCamera)
+            ..SpriteBatch::new(1, BillboardMode::FacingCamera)
         };
         let forms = [Topology::Triangles].into_iter().chain(is_snow.then_some(Topology::Points));
-        pieces.extend(forms.map(|form| billboards::sample(form, None, &self.material, swarm)));
+        items
+            .extend(forms.map(|form| billboards::sample(form, None, &self.material, sprite_batch)));
     }
 
     /// `strength` runs from 0 to 1.
-    pub fn emit(&mut self, viewer: &Viewer, strength: f32, light: Color, pieces: &mut Vec<Piece>) {
+    pub fn emit(
+        &mut self,
+        viewer: &Viewer,
+        strength: f32,
+        light: Color,
+        items: &mut Vec<DrawItem>,
+    ) {
         let (count, is_snow) = ((self.count as f32 * strength) as usize, self.form == Form::Snow);
         if count == 0 {
             return;
@@ -90,12 +97,12 @@ impl Precipitation {
         let center = viewer.eye + viewer.forward * SIDE * 0.35;
         let shift = (self.drift - (center / SIDE).as_dvec3()).fract_gl().as_vec3();
         let (lean, waves) = (Vec3::new(0.12, 0.0, 0.09), Vec3::new(37.0, 53.0, 71.0));
-        let swarm = Swarm {
+        let sprite_batch = SpriteBatch {
             count,
-            stance: if is_snow {
-                Stance::FacingCamera
+            mode: if is_snow {
+                BillboardMode::FacingCamera
             } else {
-                Stance::Along(-self.velocity.normalize_or(Vec3::NEG_Y))
+                BillboardMode::Along(-self.velocity.normalize_or(Vec3::NEG_Y))
             },
             sway: is_snow.then_some(Sway {
                 lean,
@@ -108,6 +115,9 @@ impl Precipitation {
         };
         self.material.set_color(light.with_alpha(if is_snow { 0.95 } else { 0.45 }));
         let model = viewer.to_world * Affine3::from_translation(center);
-        pieces.push(Piece { model, ..billboards::piece(viewer, mesh, &self.material, swarm) });
+        items.push(DrawItem {
+            model,
+            ..billboards::item(viewer, mesh, &self.material, sprite_batch)
+        });
     }
 }

@@ -6,7 +6,7 @@ use super::mesher::{Mesher, RELAXED};
 use super::pool::{Order, Pool};
 use super::skyline::Tiles;
 use super::{Terrain, skyline};
-use crate::scene::{Effect, Kind, Piece, Viewer};
+use crate::scene::{DrawItem, Effect, Kind, Viewer};
 use crate::{Bounds, Color, Hit, Mesh, NodeId, NodeMut, Ray, Scene};
 use glam::{Affine3, Vec3};
 use std::cmp::Reverse;
@@ -119,21 +119,21 @@ impl TerrainNode {
 }
 
 impl Effect for TerrainNode {
-    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
         self.pool.begin_picture();
         let focus = Focus::of(viewer);
         self.visit(self.terrain.field.root(), viewer, focus);
         self.meet_budget(viewer, focus);
-        pieces.extend(self.seen.drain(..).map(|Seen { mesh, .. }| {
+        items.extend(self.seen.drain(..).map(|Seen { mesh, .. }| {
             let material = self.terrain.material.clone();
-            Piece { mesh, material, model: viewer.to_world, kind: Kind::Mesh }
+            DrawItem { mesh, material, model: viewer.to_world, kind: Kind::Mesh }
         }));
     }
 
-    fn sample(&self, pieces: &mut Vec<Piece>) {
+    fn sample(&self, items: &mut Vec<DrawItem>) {
         let cube = Mesh::cube(1.0).geometry().clone().with_colors([Color::WHITE; 24]);
-        pieces.extend(
-            Mesh::new(cube).map(|like| Piece::sample(&like, &self.terrain.material, Kind::Mesh)),
+        items.extend(
+            Mesh::new(cube).map(|like| DrawItem::sample(&like, &self.terrain.material, Kind::Mesh)),
         );
     }
 

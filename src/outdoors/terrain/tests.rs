@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::render::mock::count_allocations;
-use crate::scene::{Optics, Piece};
+use crate::scene::{DrawItem, Optics};
 use crate::{Camera, Keep, Mat4, NodeId, Quat, Scene, Unseen, Viewport};
 use glam::Vec3Swizzles;
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ fn scene_of(terrain: &Terrain) -> (Scene, NodeId) {
 }
 
 /// Looks straight down through a lens so wide that nothing is culled.
-fn emit(scene: &mut Scene, eye: Vec3, pieces: &mut Vec<Piece>) {
+fn emit(scene: &mut Scene, eye: Vec3, items: &mut Vec<DrawItem>) {
     let view = Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2) * Mat4::from_translation(-eye);
     let camera = Camera::orthographic(1e4, -1e3, 1e4);
     let lens = Optics {
@@ -31,14 +31,14 @@ fn emit(scene: &mut Scene, eye: Vec3, pieces: &mut Vec<Piece>) {
         largest_point: 0.0,
         points_are_upright: true,
     };
-    pieces.clear();
-    scene.emit_effects(&view, &camera.projection(Vec2::ONE).unwrap(), lens, pieces, |_, _| {});
+    items.clear();
+    scene.emit_effects(&view, &camera.projection(Vec2::ONE).unwrap(), lens, items, |_, _| {});
 }
 
-fn pieces_of(terrain: &Terrain, eye: Vec3) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    emit(&mut scene_of(terrain).0, eye, &mut pieces);
-    pieces
+fn pieces_of(terrain: &Terrain, eye: Vec3) -> Vec<DrawItem> {
+    let mut items = Vec::new();
+    emit(&mut scene_of(terrain).0, eye, &mut items);
+    items
 }
 
 fn footprint([a, b, c]: [Vec3; 3]) -> f32 {
@@ -46,8 +46,8 @@ fn footprint([a, b, c]: [Vec3; 3]) -> f32 {
 }
 
 /// Leaves out the skirts.
-fn surface(pieces: &[Piece]) -> Vec<[Vec3; 3]> {
-    let all = pieces.iter().flat_map(|piece| piece.mesh.geometry().triangles());
+fn surface(items: &[DrawItem]) -> Vec<[Vec3; 3]> {
+    let all = items.iter().flat_map(|item| item.mesh.geometry().triangles());
     all.filter(|&triangle| footprint(triangle) != 0.0).collect()
 }
 
@@ -107,12 +107,12 @@ fn chunks_of_any_shape_cover_the_ground_once_with_no_crack_inside() {
             [(1.0, Vec3::new(-90.0, 30.0, -70.0)), (7.0, Vec3::new(9.0, 20.0, 5.0))]
         {
             let size = Vec3::new(width as f32 * metres, 40.0, height as f32 * metres);
-            let pieces = pieces_of(&Terrain::new(&map, size).unwrap(), eye);
-            let area: f32 = surface(&pieces).into_iter().map(|t| footprint(t).abs()).sum();
+            let items = pieces_of(&Terrain::new(&map, size).unwrap(), eye);
+            let area: f32 = surface(&items).into_iter().map(|t| footprint(t).abs()).sum();
             assert!((area / (size.x * size.z) - 1.0).abs() < 1e-3, "{width}x{height}: {area}");
-            for piece in pieces.chunks(1) {
+            for item in items.chunks(1) {
                 let mut open = FxHashMap::default();
-                for triangle @ [a, b, c] in surface(piece) {
+                for triangle @ [a, b, c] in surface(item) {
                     assert!(footprint(triangle) > 0.0);
                     for (from, to) in [(a, b), (b, c), (c, a)] {
                         let key = [from, to].map(|point| point.to_array().map(f32::to_bits));
@@ -121,7 +121,7 @@ fn chunks_of_any_shape_cover_the_ground_once_with_no_crack_inside() {
                         }
                     }
                 }
-                let bounds = piece[0].mesh.bounds().unwrap();
+                let bounds = item[0].mesh.bounds().unwrap();
                 let on_rim = |at: &Vec2| at.cmpeq(bounds.min().xz()) | at.cmpeq(bounds.max().xz());
                 assert!(open.values().all(|at| on_rim(at).any()), "{width}x{height}");
             }
@@ -140,15 +140,15 @@ fn triangles_near_the_camera_are_small_even_on_a_level_plain_of_one_cell() {
 fn still_cameras_that_take_turns_build_and_allocate_nothing_even_in_a_full_pool() {
     let terrain =
         Terrain::new(&Heightmap::noise(129, 129, 2).unwrap(), Vec3::new(128.0, 30.0, 128.0));
-    let ((mut scene, _), mut pieces) = (scene_of(&terrain.unwrap()), Vec::new());
+    let ((mut scene, _), mut items) = (scene_of(&terrain.unwrap()), Vec::new());
     for x in -10..10 {
-        emit(&mut scene, Vec3::new(x as f32 * 6.0, 20.0, 0.0), &mut pieces);
+        emit(&mut scene, Vec3::new(x as f32 * 6.0, 20.0, 0.0), &mut items);
     }
     let mut frame = || {
         [Vec3::new(-30.0, 20.0, 9.0), Vec3::new(40.0, 25.0, -30.0)].map(|eye| {
-            emit(&mut scene, eye, &mut pieces);
-            let stamp = |p: &Piece| p.mesh.identity().key() as u64 + p.mesh.revision().vertices;
-            pieces.iter().map(stamp).fold(0, u64::wrapping_add)
+            emit(&mut scene, eye, &mut items);
+            let stamp = |p: &DrawItem| p.mesh.identity().key() as u64 + p.mesh.revision().vertices;
+            items.iter().map(stamp).fold(0, u64::wrapping_add)
         })
     };
     let settled = [frame(), frame(), frame()][2];

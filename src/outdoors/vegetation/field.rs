@@ -3,9 +3,9 @@
 use super::atlas::{self, Picture};
 use super::ground::Ground;
 use super::{Mask, Vegetation};
-use crate::graphics::{MAX_SPRITES, Sprite, Stance, Swarm, Thinning};
+use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch, Thinning};
 use crate::outdoors::{billboards, gusts::Gusts};
-use crate::scene::{Effect, Piece, Viewer};
+use crate::scene::{DrawItem, Effect, Viewer};
 use crate::{Bounds, Color, Material, Mesh, Result, Topology};
 use fastrand::Rng;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
@@ -154,7 +154,7 @@ impl Field {
 }
 
 impl Effect for Field {
-    fn emit(&mut self, viewer: &Viewer, pieces: &mut Vec<Piece>) {
+    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
         self.pictures_drawn += 1;
         let (eye, distance, reach) = (viewer.eye, self.plants.distance, self.reach);
         let thinning = Thinning { center: eye, start: distance / 4.0, end: distance };
@@ -176,21 +176,27 @@ impl Effect for Field {
             let share = mesh.bounds().map_or(0.0, |roots| thinning.share_at(roots.distance(eye)));
             let count = mesh.geometry().colors().partition_point(|corner| corner.a < share) / 4;
             if count > 0 && billboards::is_seen(viewer, mesh, reach) {
-                let swarm = Swarm {
+                let sprite_batch = SpriteBatch {
                     sway,
                     thinning: Some(thinning),
-                    ..Swarm::new(count, Stance::Along(Vec3::Y))
+                    ..SpriteBatch::new(count, BillboardMode::Along(Vec3::Y))
                 };
-                pieces.push(billboards::piece(viewer, mesh, &self.material, swarm));
+                items.push(billboards::item(viewer, mesh, &self.material, sprite_batch));
             }
         }
     }
 
-    fn sample(&self, pieces: &mut Vec<Piece>) {
+    fn sample(&self, items: &mut Vec<DrawItem>) {
         let (sway, thinning) =
             ((self.plants.flexibility > 0.0).then(Default::default), Some(Thinning::default()));
-        let swarm = Swarm { sway, thinning, ..Swarm::new(1, Stance::Along(Vec3::Y)) };
-        pieces.push(billboards::sample(Topology::Triangles, Some(Vec3::Y), &self.material, swarm));
+        let sprite_batch =
+            SpriteBatch { sway, thinning, ..SpriteBatch::new(1, BillboardMode::Along(Vec3::Y)) };
+        items.push(billboards::sample(
+            Topology::Triangles,
+            Some(Vec3::Y),
+            &self.material,
+            sprite_batch,
+        ));
     }
 
     fn noun(&self) -> &'static str {

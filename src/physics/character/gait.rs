@@ -3,7 +3,7 @@
 use super::Character;
 use super::ground::Footing;
 use super::locomotion::Motion;
-use super::piece::Touch;
+use super::part::Touch;
 use super::surroundings::Touches;
 use crate::NodeId;
 use crate::physics::convert::{is_sound, vec3, vector};

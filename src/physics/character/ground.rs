@@ -3,7 +3,7 @@
 //! A capsule would roll off a ledge, so it stands as if its sole were flat: level with the highest
 //! walkable surface beneath any part of it.
 
-use super::piece::{Bulk, Piece, Touch};
+use super::part::{Bulk, ConvexPart, Touch};
 use super::slide::{constrain, keep_distinct, rise};
 use super::surroundings::{Surroundings, Touches};
 use glam::Vec3;
@@ -31,8 +31,8 @@ pub(super) enum Landing {
     Nothing,
 }
 
-fn is_firm(piece: &Piece, _: Vec3) -> bool {
-    piece.bulk != Bulk::Light
+fn is_firm(part: &ConvexPart, _: Vec3) -> bool {
+    part.bulk != Bulk::Light
 }
 
 impl Surroundings<'_> {
@@ -57,19 +57,19 @@ impl Surroundings<'_> {
         let (sole, wide) = (self.capsule.radius * SOLE, self.capsule.radius + self.slop * 4.0);
         let span = ((at - wide).with_y(heights.start), (at + wide).with_y(heights.end.max(heavy)));
         self.cover(span);
-        let limits = |piece: &Piece| match piece.bulk {
+        let limits = |part: &ConvexPart| match part.bulk {
             Bulk::Solid => (heights.start..heights.end, sole),
             Bulk::Heavy if heavy > heights.end => (heights.start..heavy, wide),
             Bulk::Heavy => (heights.start..heights.end, sole),
             Bulk::Light => (heights.start..light, sole),
         };
         let higher = |a: &Footing, b: &Footing| a.height.total_cmp(&b.height);
-        let beneath = self.within(span).filter_map(|piece| self.top_of(piece, at, limits(piece).0));
+        let beneath = self.within(span).filter_map(|part| self.top_of(part, at, limits(part).0));
         let beneath = beneath.max_by(higher);
         let least = beneath.map_or(heights.start, |beneath| beneath.height + self.slop / 4.0);
-        let ledges = self.within((span.0.with_y(least), span.1)).filter_map(|piece| {
-            let (heights, reach) = limits(piece);
-            self.ledge_of(piece, at, heights, reach).filter(|ledge| ledge.height >= least)
+        let ledges = self.within((span.0.with_y(least), span.1)).filter_map(|part| {
+            let (heights, reach) = limits(part);
+            self.ledge_of(part, at, heights, reach).filter(|ledge| ledge.height >= least)
         });
         // A crest is no ledge: the slope beneath leads up to it.
         let stands_out = |ledge: &Footing| {
@@ -87,25 +87,25 @@ impl Surroundings<'_> {
             .then_some(old)
     }
 
-    fn top_of(&self, piece: &Piece, at: Vec3, heights: Range<f32>) -> Option<Footing> {
-        let (height, normal) = piece.top(at.with_y(heights.end), heights.end - heights.start)?;
-        let footing = Footing { body: piece.body, point: at.with_y(height), normal, height };
+    fn top_of(&self, part: &ConvexPart, at: Vec3, heights: Range<f32>) -> Option<Footing> {
+        let (height, normal) = part.top(at.with_y(heights.end), heights.end - heights.start)?;
+        let footing = Footing { body: part.body, point: at.with_y(height), normal, height };
         self.is_walkable(normal).then_some(footing)
     }
 
     /// A part of a piece that is beside the axis, and within `reach` of it.
     fn ledge_of(
         &self,
-        piece: &Piece,
+        part: &ConvexPart,
         at: Vec3,
         heights: Range<f32>,
         reach: f32,
     ) -> Option<Footing> {
-        let face = piece.face_normal();
+        let face = part.face_normal();
         if face.is_some_and(|normal| !self.is_walkable(normal)) {
             return None;
         }
-        let (point, _) = piece.project(at.with_y(heights.end.min(piece.max.y)));
+        let (point, _) = part.project(at.with_y(heights.end.min(part.max.y)));
         let aside = (point - at).with_y(0.0);
         if aside.length_squared() > reach * reach {
             return None;
@@ -115,12 +115,12 @@ impl Surroundings<'_> {
             // An edge has no normal, so the top is felt for a little further in.
             None => [2.0, 8.0, 0.25].into_iter().find_map(|slops| {
                 let inside = point + aside.normalize_or_zero() * self.slop * slops;
-                self.top_of(piece, inside, heights.clone()).map(|top| (top.point, top.normal))
+                self.top_of(part, inside, heights.clone()).map(|top| (top.point, top.normal))
             })?,
         };
         // One that is uphill counts as its slope would be beneath the axis.
         let height = point.y + rise(normal, at - point).min(0.0);
-        heights.contains(&height).then_some(Footing { body: piece.body, point, normal, height })
+        heights.contains(&height).then_some(Footing { body: part.body, point, normal, height })
     }
 
     /// Moves the capsule straight up or down to a footing, or else down to `lowest`.

@@ -2,12 +2,12 @@
 
 use super::Gait;
 use super::ground::{Footing, Landing};
-use super::piece::{Bulk, Touch};
+use super::part::{Bulk, Touch};
 use super::slide::{MOST_PLANES, Stride, constrain, is_solid, keep_distinct, rise};
 use super::surroundings::Surroundings;
 use crate::physics::Physics;
 use crate::physics::convert::{Pose, vec3, vector};
-use crate::physics::tie::publish;
+use crate::physics::sync::publish;
 use glam::{Quat, Vec3};
 use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 use smallvec::SmallVec;
@@ -219,8 +219,8 @@ impl Gait {
         self.motion.approach = velocity;
         loop {
             let before = self.motion.base;
-            let (free, touch) = around.sweep(before, motion, |piece, normal| {
-                piece.bulk == Bulk::Solid || normal.y >= least_level
+            let (free, touch) = around.sweep(before, motion, |part, normal| {
+                part.bulk == Bulk::Solid || normal.y >= least_level
             });
             self.motion.base += motion * free;
             let flown = self.motion.base - start;
@@ -376,7 +376,7 @@ impl Gait {
         let travel = before.travel(&after, centre);
         let carried = if self.is_grounded() { self.motion.carried * STEP } else { Vec3::ZERO };
         let travel = travel - carried;
-        let (goal, met) = around.slide(base + travel, -travel, |piece, _| piece.body == mover);
+        let (goal, met) = around.slide(base + travel, -travel, |part, _| part.body == mover);
         if met.is_empty() {
             return;
         }

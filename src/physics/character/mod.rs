@@ -9,20 +9,20 @@ mod gait;
 mod ground;
 mod load;
 mod locomotion;
-mod piece;
+mod part;
 mod slide;
 mod surroundings;
 
 use super::convert::Pose;
 use super::events::Change;
-use super::tie::{Pilot, Tie};
-use super::{Body, Physics, Skin, node_of, tie_of};
+use super::sync::{BodySync, Pilot};
+use super::{Body, Physics, Skin, node_of, sync_of};
 use crate::{NodeId, Result, Scene};
 pub use description::Character;
 pub use gait::Gait;
 use glam::Vec3;
 use load::Load;
-use piece::Piece;
+use part::ConvexPart;
 use rapier3d::prelude::{
     ActiveHooks, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
 };
@@ -32,19 +32,19 @@ use surroundings::Surroundings;
 pub(super) struct Characters {
     pub nodes: Vec<NodeId>,
     /// Room for one character's surroundings at a time.
-    pieces: Vec<Piece>,
+    parts: Vec<ConvexPart>,
     /// Those that dynamic bodies bear for the length of a step.
     loads: Vec<Load>,
 }
 
 /// Keeps the solver from what a character is swept against.
-pub(super) struct Hooks<'a>(pub &'a [Tie]);
+pub(super) struct Hooks<'a>(pub &'a [BodySync]);
 
 impl PhysicsHooks for Hooks<'_> {
     fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
         let (first, second) = (pair.rigid_body1?, pair.rigid_body2?);
         let is_swept = |own: RigidBodyHandle, other: RigidBodyHandle| {
-            let gait = tie_of(self.0, &pair.bodies[own]).gait();
+            let gait = sync_of(self.0, &pair.bodies[own]).gait();
             gait.is_some_and(|gait| {
                 !pair.bodies[other].is_dynamic() || gait.ground_body() == Some(other)
             })
@@ -71,23 +71,23 @@ impl Physics {
         let body = Body::dynamic(skin).with_mass(character.mass).with_friction(0.0);
         let body =
             body.with_layers(character.layers).with_mask(character.mask).with_locked_rotation();
-        let tie = self.insert(scene, node, &body, Some(Vec3::ONE), |body, skins| {
+        let sync = self.insert(scene, node, &body, Some(Vec3::ONE), |body, skins| {
             skins[0].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
             body.gravity_scale(0.0).can_sleep(false)
         })?;
-        tie.pilot = Some(Pilot::Gait(Box::new(Gait::new(character, tie.handle))));
+        sync.pilot = Some(Pilot::Gait(Box::new(Gait::new(character, sync.handle))));
         self.characters.nodes.push(node);
         Ok(())
     }
 
     /// The state of a node's character, if it is one.
     pub fn gait(&self, node: NodeId) -> Option<&Gait> {
-        self.tie(node)?.gait()
+        self.sync(node)?.gait()
     }
 
     /// The same, to control.
     pub fn gait_mut(&mut self, node: NodeId) -> Option<&mut Gait> {
-        let Some(Pilot::Gait(gait)) = &mut self.tie_mut(node)?.pilot else { return None };
+        let Some(Pilot::Gait(gait)) = &mut self.sync_mut(node)?.pilot else { return None };
         Some(gait)
     }
 
@@ -95,20 +95,21 @@ impl Physics {
     fn each_gait(&mut self, mut visit: impl FnMut(&mut Self, &mut Gait)) {
         for number in 0..self.characters.nodes.len() {
             let place = self.places[&self.characters.nodes[number]];
-            let mut pilot = self.ties[place].pilot.take();
+            let mut pilot = self.syncs[place].pilot.take();
             if let Some(Pilot::Gait(gait)) = &mut pilot {
                 visit(self, gait);
             }
-            self.ties[place].pilot = pilot;
+            self.syncs[place].pilot = pilot;
         }
     }
 
     pub(super) fn move_characters(&mut self) {
-        self.each_gait(|Self { world, characters, ties, .. }, gait| {
-            gait.advance(&mut Surroundings::new(world, &mut characters.pieces, gait));
+        self.each_gait(|Self { world, characters, syncs, .. }, gait| {
+            gait.advance(&mut Surroundings::new(world, &mut characters.parts, gait));
             // A character is a body that no load can tip, and its own ground bears it alone.
             let bearer = gait.ground_body().map(|body| &world.bodies[body]);
-            if bearer.is_some_and(|body| body.is_dynamic() && tie_of(ties, body).gait().is_none()) {
+            if bearer.is_some_and(|body| body.is_dynamic() && sync_of(syncs, body).gait().is_none())
+            {
                 characters.loads.extend(Load::put(world, gait));
             }
         });
@@ -120,23 +121,24 @@ impl Physics {
         while let Some(load) = self.characters.loads.pop() {
             load.lift(&mut self.world);
         }
-        self.each_gait(|Self { world, characters, ties, movers, events, .. }, gait| {
-            let moves = |tie: &Tie| (tie.before, Pose::from(world.bodies[tie.handle].position()));
-            let ground = gait.ground_body().map(|body| moves(tie_of(ties, &world.bodies[body])));
+        self.each_gait(|Self { world, characters, syncs, movers, events, .. }, gait| {
+            let moves =
+                |sync: &BodySync| (sync.before, Pose::from(world.bodies[sync.handle].position()));
+            let ground = gait.ground_body().map(|body| moves(sync_of(syncs, &world.bodies[body])));
             let ground = ground
                 .filter(|_| gait.ground_body().is_some_and(|it| !world.bodies[it].is_fixed()));
-            let mut around = Surroundings::new(world, &mut characters.pieces, gait);
+            let mut around = Surroundings::new(world, &mut characters.parts, gait);
             gait.follow_solver(&mut around, ground);
-            for mover in movers.iter().map(|&place| &ties[place]) {
+            for mover in movers.iter().map(|&place| &syncs[place]) {
                 gait.yield_to(&mut around, mover.handle, moves(mover), mover.reach());
             }
             gait.report(
                 world,
-                |body| node_of(ties, world, body),
+                |body| node_of(syncs, world, body),
                 |pair, change: Change| events.report(pair, change),
             );
             gait.place_body(world);
         });
-        self.characters.pieces.clear();
+        self.characters.parts.clear();
     }
 }

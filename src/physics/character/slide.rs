@@ -1,14 +1,14 @@
 //! Collide and slide, and getting out of what has been entered.
 
-use super::piece::{Bulk, Piece, Touch};
+use super::part::{Bulk, ConvexPart, Touch};
 use super::surroundings::{Surroundings, Touches};
 use glam::Vec3;
 use smallvec::SmallVec;
 
 pub(super) const MOST_PLANES: usize = 4;
 
-pub(super) fn is_solid(piece: &Piece, _: Vec3) -> bool {
-    piece.bulk == Bulk::Solid
+pub(super) fn is_solid(part: &ConvexPart, _: Vec3) -> bool {
+    part.bulk == Bulk::Solid
 }
 
 /// The vector nearest to `wanted` that leads into none of the planes.
@@ -48,7 +48,7 @@ impl Surroundings<'_> {
         &mut self,
         mut base: Vec3,
         mut motion: Vec3,
-        stops: impl Fn(&Piece, Vec3) -> bool,
+        stops: impl Fn(&ConvexPart, Vec3) -> bool,
     ) -> (Vec3, Touches) {
         let (mut met, mut normals) = (Touches::new(), SmallVec::<[Vec3; MOST_PLANES]>::new());
         while met.len() < MOST_PLANES && motion != Vec3::ZERO {
@@ -94,12 +94,12 @@ impl Surroundings<'_> {
         for round in 0..=MOST_PLANES {
             touches.clear();
             let mut deepest: Option<(Touch, f32)> = None;
-            for (piece, touch) in
+            for (part, touch) in
                 self.touches(*base, slop * 4.0).filter(|it| it.0.bulk == Bulk::Solid)
             {
                 keep_distinct(&mut touches, touch);
                 if touch.gap < deepest.map_or(-slop / 2.0, |(deepest, _)| deepest.gap) {
-                    deepest = Some((touch, piece.max.y));
+                    deepest = Some((touch, part.max.y));
                 }
             }
             let Some((Touch { gap, normal, .. }, top)) = deepest else { break };

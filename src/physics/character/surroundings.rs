@@ -4,7 +4,7 @@
 //! triangles are found once a step, and each is approached by its nearest points.
 
 use super::Gait;
-use super::piece::{Bulk, Capsule, Convex, Piece, Touch};
+use super::part::{Bulk, Capsule, Convex, ConvexPart, Touch};
 use crate::physics::convert::{aabb, vec3, vector};
 use crate::physics::query::solids_met_by;
 use glam::Vec3;
@@ -20,7 +20,7 @@ pub(super) type Touches = SmallVec<[Touch; 8]>;
 
 pub(super) struct Surroundings<'a> {
     pub world: &'a PhysicsWorld,
-    pieces: &'a mut Vec<Piece>,
+    parts: &'a mut Vec<ConvexPart>,
     /// The box that they were gathered from.
     covered: Option<(Vec3, Vec3)>,
     own: RigidBodyHandle,
@@ -34,11 +34,11 @@ pub(super) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    pub fn new(world: &'a PhysicsWorld, pieces: &'a mut Vec<Piece>, gait: &Gait) -> Self {
+    pub fn new(world: &'a PhysicsWorld, parts: &'a mut Vec<ConvexPart>, gait: &Gait) -> Self {
         let radius = gait.character.radius;
         Self {
             world,
-            pieces,
+            parts,
             covered: None,
             own: gait.body,
             underfoot: gait.ground_body(),
@@ -74,12 +74,13 @@ impl<'a> Surroundings<'a> {
         let (min, max) =
             self.covered.map_or((min, max), |(low, high)| (low.min(min), high.max(max)));
         self.covered = Some((min, max));
-        self.pieces.clear();
+        self.parts.clear();
         let (world, region) = (self.world, aabb(min, max));
         for (_, skin) in world.intersect_aabb_conservative(region, solids_met_by(world, self.own)) {
             let Some(body) = skin.parent() else { continue };
             let (bulk, pose) = (self.bulk_of(body), skin.position());
-            let mut add = |shape, min, max| self.pieces.push(Piece { body, bulk, shape, min, max });
+            let mut add =
+                |shape, min, max| self.parts.push(ConvexPart { body, bulk, shape, min, max });
             let mut add_triangle = |local: &Triangle| {
                 let triangle =
                     if *pose == Default::default() { *local } else { local.transformed(pose) };
@@ -121,8 +122,8 @@ impl<'a> Surroundings<'a> {
         }
     }
 
-    pub fn within(&self, (min, max): (Vec3, Vec3)) -> impl Iterator<Item = &Piece> {
-        self.pieces.iter().filter(move |piece| piece.is_within(min, max))
+    pub fn within(&self, (min, max): (Vec3, Vec3)) -> impl Iterator<Item = &ConvexPart> {
+        self.parts.iter().filter(move |part| part.is_within(min, max))
     }
 
     /// The share of a motion that is free, and what ends it. `stops` sees a piece and its normal.
@@ -130,14 +131,14 @@ impl<'a> Surroundings<'a> {
         &mut self,
         base: Vec3,
         motion: Vec3,
-        stops: impl Fn(&Piece, Vec3) -> bool,
+        stops: impl Fn(&ConvexPart, Vec3) -> bool,
     ) -> (f32, Option<Touch>) {
         let span = self.span(base, base + motion, -self.slop / 2.0);
         self.cover(span);
         let (mut free, mut first) = (1.0, None);
-        for piece in self.within(span) {
-            if let Some((share, touch)) = self.approach(piece, base, motion, free)
-                && stops(piece, touch.normal)
+        for part in self.within(span) {
+            if let Some((share, touch)) = self.approach(part, base, motion, free)
+                && stops(part, touch.normal)
             {
                 (free, first) = (share, Some(touch));
             }
@@ -148,14 +149,14 @@ impl<'a> Surroundings<'a> {
     /// Conservative advancement: a convex piece lies wholly behind the plane at its nearest point.
     fn approach(
         &self,
-        piece: &Piece,
+        part: &ConvexPart,
         base: Vec3,
         motion: Vec3,
         limit: f32,
     ) -> Option<(f32, Touch)> {
         let mut share = 0.0;
         for round in 1..=MOST_APPROACHES {
-            let touch = piece.touch(self.capsule, base + motion * share);
+            let touch = part.touch(self.capsule, base + motion * share);
             let closing = -motion.dot(touch.normal);
             if closing <= self.slop * 0.02 {
                 return None;
@@ -173,11 +174,11 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The pieces that are within a gap of the capsule.
-    pub fn touches(&mut self, base: Vec3, gap: f32) -> impl Iterator<Item = (&Piece, Touch)> {
+    pub fn touches(&mut self, base: Vec3, gap: f32) -> impl Iterator<Item = (&ConvexPart, Touch)> {
         let span = self.span(base, base, gap);
         self.cover(span);
         let capsule = self.capsule;
-        let all = self.within(span).map(move |piece| (piece, piece.touch(capsule, base)));
+        let all = self.within(span).map(move |part| (part, part.touch(capsule, base)));
         all.filter(move |(_, touch)| touch.gap <= gap)
     }
 }

@@ -5,7 +5,7 @@ mod wheel;
 
 use super::body::within;
 use super::convert::{is_sound, vector};
-use super::tie::Pilot;
+use super::sync::Pilot;
 use super::{Body, Physics, Skin};
 use crate::{Error, Layers, NodeId, Result, Scene};
 pub use drive::{Controls, Drive};
@@ -172,23 +172,23 @@ impl Physics {
         // carries its own quarter, and no bump or bend sets the others swinging.
         let inertia = Vec3::new(spread.z, spread.z, spread.x) * tuning.mass;
         let mass = MassProperties::new(vector(center), tuning.mass, vector(inertia));
-        let tie = self.insert(scene, chassis, &vehicle.chassis, None, |body, skins| {
+        let sync = self.insert(scene, chassis, &vehicle.chassis, None, |body, skins| {
             skins.iter_mut().for_each(|skin| skin.set_density(0.0));
             body.additional_mass_properties(mass).gyroscopic_forces_enabled(false).can_sleep(false)
         })?;
-        tie.pilot = Some(Pilot::Drive(Box::new(Drive::new(tuning, wheels))));
+        sync.pilot = Some(Pilot::Drive(Box::new(Drive::new(tuning, wheels))));
         Ok(())
     }
 
     /// The state of a node's vehicle, if it is one.
     pub fn drive(&self, chassis: NodeId) -> Option<&Drive> {
-        let Some(Pilot::Drive(drive)) = &self.tie(chassis)?.pilot else { return None };
+        let Some(Pilot::Drive(drive)) = &self.sync(chassis)?.pilot else { return None };
         Some(drive)
     }
 
     /// The same, to control.
     pub fn drive_mut(&mut self, chassis: NodeId) -> Option<&mut Drive> {
-        let Some(Pilot::Drive(drive)) = &mut self.tie_mut(chassis)?.pilot else { return None };
+        let Some(Pilot::Drive(drive)) = &mut self.sync_mut(chassis)?.pilot else { return None };
         Some(drive)
     }
 }

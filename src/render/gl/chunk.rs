@@ -90,13 +90,13 @@ impl GpuChunk {
         })
     }
 
-    pub fn draw(&self, context: &mut Context, topology: Topology, most_corners: usize) {
+    pub fn draw(&self, context: &mut Context, topology: Topology, most_indices: usize) {
         let mode = match topology {
             Topology::Triangles => gl::TRIANGLES,
             Topology::Lines => gl::LINES,
             Topology::Points => gl::POINTS,
         };
-        let count = self.corners.min(most_corners) as i32;
+        let count = self.corners.min(most_indices) as i32;
         if self.indices.bytes == 0 {
             call!(context.gl.DrawArrays(mode, 0, count));
         } else {

@@ -1,7 +1,7 @@
 //! Meshes and batches on the GPU: uploaded on first use, and freed once they are dropped.
 
 use super::{Context, GpuChunk, gl};
-use crate::graphics::{Placer, Revision, Watcher};
+use crate::graphics::{BillboardExpander, Revision, Watcher};
 use crate::render::company::{self, Company};
 use crate::render::submit::Draw;
 use crate::render::vertices::{Chunk, Layout, Needs, Packer, Part, UvForm};
@@ -21,7 +21,7 @@ pub(in crate::render) struct GpuMesh {
     /// The mesh's revision and the needs that the buffers meet.
     holds: Option<(Revision, Needs)>,
     /// How its swarm was last placed.
-    placer: Option<Placer>,
+    expander: Option<BillboardExpander>,
     /// The frames since it was used, if it is of a kind that is freed when idle.
     idle: Option<u32>,
     pub layout: Layout,
@@ -34,15 +34,15 @@ impl GpuMesh {
         &mut self,
         context: &mut Context,
         mesh: &Mesh,
-        placer: Option<&Placer>,
+        expander: Option<&BillboardExpander>,
         scratch: &mut Vec<f32>,
     ) -> &Self {
-        if let (Some(placer), [chunk]) = (placer, &mut self.chunks[..])
-            && self.placer.replace(*placer) != Some(*placer)
+        if let (Some(expander), [chunk]) = (expander, &mut self.chunks[..])
+            && self.expander.replace(*expander) != Some(*expander)
         {
             scratch.clear();
             scratch.reserve(mesh.geometry().positions().len() * 4);
-            placer.place_all(mesh.geometry(), scratch);
+            expander.expand(mesh.geometry(), scratch);
             chunk.placed.1 = if mesh.geometry().topology() == Topology::Points { 4 } else { 3 };
             chunk.placed.0.fill(context, gl::ARRAY_BUFFER, scratch, gl::DYNAMIC_DRAW);
         }
@@ -75,7 +75,7 @@ impl Meshes {
         context: &mut Context,
         draw: &Draw,
         mut needs: Needs,
-        placer: Option<&Placer>,
+        expander: Option<&BillboardExpander>,
     ) -> Result<&GpuMesh> {
         let mesh = draw.mesh;
         let revision = match draw.company {
@@ -101,9 +101,9 @@ impl Meshes {
             if held.is_none() {
                 context.check_memory("a mesh")?;
             }
-            (gpu.holds, gpu.placer) = (wanted, None);
+            (gpu.holds, gpu.expander) = (wanted, None);
         }
-        Ok(gpu.placed(context, mesh, placer, &mut self.placed))
+        Ok(gpu.placed(context, mesh, expander, &mut self.placed))
     }
 
     fn stream(

@@ -4,7 +4,7 @@ use super::gl;
 use crate::Result;
 use crate::render::cached::Cached;
 use crate::render::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
-use crate::render::pipeline::Look;
+use crate::render::pipeline::MaterialState;
 use crate::render::vertices::Layout;
 use std::ffi::c_void;
 
@@ -40,15 +40,19 @@ impl Arrays {
             |address| unsafe { std::mem::transmute::<*const c_void, PointSizePointer>(address) };
         Ok(Self { point_size_pointer: address.transpose()?.map(function), ..Self::default() })
     }
-    pub fn choose(&mut self, look: &Look) {
-        let stage = |unit: usize| look.stages.get(unit).map(|stage| stage.input);
+    pub fn choose(&mut self, material: &MaterialState) {
+        let stage = |unit: usize| material.stages.get(unit).map(|stage| stage.input);
         self.inputs = [
-            Some(if look.swarm.is_some() { Attribute::Placed } else { Attribute::Position }),
-            look.reflectance.map(|_| Attribute::Normal),
-            look.has_vertex_colors.then_some(Attribute::Color),
+            Some(if material.sprite_batch.is_some() {
+                Attribute::Placed
+            } else {
+                Attribute::Position
+            }),
+            material.reflectance.map(|_| Attribute::Normal),
+            material.has_vertex_colors.then_some(Attribute::Color),
             stage(0),
             stage(1),
-            look.is_point_sprites().then_some(Attribute::Width),
+            material.is_point_sprites().then_some(Attribute::Width),
         ];
     }
 

@@ -9,7 +9,7 @@ use super::matrices::{Matrices, Mode};
 use crate::render::cached::Cached;
 use crate::render::gl::{Context, Switch, call};
 use crate::render::lights::{Lights, MAX_LIGHTS};
-use crate::render::pipeline::{Look, Reflectance};
+use crate::render::pipeline::{MaterialState, Reflectance};
 use glam::{Mat4, Vec3, Vec4};
 
 #[derive(Default)]
@@ -44,37 +44,42 @@ impl Lighting {
         context: &Context,
         matrices: &mut Matrices,
         lights: &Lights,
-        look: &Look,
+        material: &MaterialState,
     ) {
-        let color = look.color.truncate();
+        let color = material.color.truncate();
         // Unlit vertex colours are tinted by ambient light of the material's colour.
-        let tint = (look.has_vertex_colors && color != Vec3::ONE).then_some(Reflectance {
+        let tint = (material.has_vertex_colors && color != Vec3::ONE).then_some(Reflectance {
             ambient: color,
             specular: Vec3::ZERO,
             shininess: 1.0,
             emissive: Vec3::ZERO,
             lights_back_faces: false,
         });
-        let reflectance = look.reflectance.or(tint);
+        let reflectance = material.reflectance.or(tint);
         self.enabled.set(&context.gl, gl::LIGHTING, reflectance.is_some());
-        self.color_material.set(&context.gl, gl::COLOR_MATERIAL, look.has_vertex_colors);
-        if look.has_vertex_colors {
+        self.color_material.set(&context.gl, gl::COLOR_MATERIAL, material.has_vertex_colors);
+        if material.has_vertex_colors {
             // The array leaves these undefined.
             [&mut self.color, &mut self.ambient, &mut self.diffuse]
                 .into_iter()
                 .for_each(Cached::forget);
-        } else if reflectance.is_none() && self.color.change(look.color) {
-            call!(gl.Color4f(color.x, color.y, color.z, look.color.w));
+        } else if reflectance.is_none() && self.color.change(material.color) {
+            call!(gl.Color4f(color.x, color.y, color.z, material.color.w));
         }
         let Some(reflectance) = reflectance else { return };
-        self.set_material(gl, look, &reflectance);
-        let diffuse = if look.has_vertex_colors { color } else { Vec3::ONE };
+        self.set_material(gl, material, &reflectance);
+        let diffuse = if material.has_vertex_colors { color } else { Vec3::ONE };
         let none = Lights::default();
-        let lights = if look.reflectance.is_some() { lights } else { &none };
+        let lights = if material.reflectance.is_some() { lights } else { &none };
         self.set_lights(gl, context, matrices, lights, diffuse);
     }
 
-    fn set_material(&mut self, gl: &gl::Gles1, look: &Look, reflectance: &Reflectance) {
+    fn set_material(
+        &mut self,
+        gl: &gl::Gles1,
+        material: &MaterialState,
+        reflectance: &Reflectance,
+    ) {
         let ambient = reflectance.ambient.extend(1.0);
         if self.model_ambient.change(ambient) {
             call!(gl.LightModelfv(gl::LIGHT_MODEL_AMBIENT, ambient.as_ref().as_ptr()));
@@ -87,9 +92,9 @@ impl Lighting {
                 call!(gl.Materialfv(gl::FRONT_AND_BACK, parameter, value.as_ref().as_ptr()));
             }
         };
-        if !look.has_vertex_colors {
+        if !material.has_vertex_colors {
             set(&mut self.ambient, gl::AMBIENT, Vec4::ONE);
-            set(&mut self.diffuse, gl::DIFFUSE, look.color);
+            set(&mut self.diffuse, gl::DIFFUSE, material.color);
         }
         set(&mut self.specular, gl::SPECULAR, reflectance.specular.extend(1.0));
         set(&mut self.emission, gl::EMISSION, reflectance.emissive.extend(1.0));

@@ -8,9 +8,9 @@ use super::cached::Cached;
 use super::gl::bindings::gles1 as gl;
 use super::gl::{Context, GpuChunk, Loader, Switch, call, load};
 use super::pass::Pass;
-use super::pipeline::{Look, Pipeline};
+use super::pipeline::{BackEnd, MaterialState};
 use super::vertices::Layout;
-use crate::graphics::Placer;
+use crate::graphics::BillboardExpander;
 use crate::scene::Falloff;
 use crate::{Combine, Fog, Result};
 use arrays::Arrays;
@@ -74,9 +74,9 @@ impl FixedFunction {
         })
     }
 
-    fn set_stages(&mut self, context: &mut Context, look: &Look) {
+    fn set_stages(&mut self, context: &mut Context, material: &MaterialState) {
         for (index, unit) in self.units.iter_mut().enumerate() {
-            let stage = look.stages.get(index);
+            let stage = material.stages.get(index);
             if unit.enabled.is_on() != stage.is_some() {
                 context.select_unit(index);
                 unit.enabled.set(&context.gl, gl::TEXTURE_2D, stage.is_some());
@@ -128,29 +128,39 @@ impl FixedFunction {
     }
 }
 
-impl Pipeline for FixedFunction {
+impl BackEnd for FixedFunction {
     fn is_fixed_function(&self) -> bool {
         true
     }
 
-    fn set_look(&mut self, context: &mut Context, pass: &Pass, look: &Look) -> Result<()> {
+    fn set_material(
+        &mut self,
+        context: &mut Context,
+        pass: &Pass,
+        material: &MaterialState,
+    ) -> Result<()> {
         self.matrices.load(&self.gl, Mode::Projection, &pass.projection);
-        self.lighting.set(&self.gl, context, &mut self.matrices, &pass.lights, look);
-        self.set_stages(context, look);
-        self.set_fog(context, look.fog);
-        self.alpha_test.set(&context.gl, gl::ALPHA_TEST, look.cutoff.is_some());
-        if let Some(cutoff) = look.cutoff.filter(|&cutoff| self.cutoff.change(cutoff)) {
+        self.lighting.set(&self.gl, context, &mut self.matrices, &pass.lights, material);
+        self.set_stages(context, material);
+        self.set_fog(context, material.fog);
+        self.alpha_test.set(&context.gl, gl::ALPHA_TEST, material.cutoff.is_some());
+        if let Some(cutoff) = material.cutoff.filter(|&cutoff| self.cutoff.change(cutoff)) {
             call!(self.gl.AlphaFunc(gl::GEQUAL, cutoff));
         }
-        if let Some(size) = look.point_size.filter(|&size| self.point_size.change(size)) {
+        if let Some(size) = material.point_size.filter(|&size| self.point_size.change(size)) {
             call!(self.gl.PointSize(size));
         }
-        self.sprites.set(&context.gl, POINT_SPRITE, look.is_point_sprites());
-        self.arrays.choose(look);
+        self.sprites.set(&context.gl, POINT_SPRITE, material.is_point_sprites());
+        self.arrays.choose(material);
         Ok(())
     }
 
-    fn set_transform(&mut self, _: &Pass, [model_view, _]: &[Mat4; 2], _: Option<&Placer>) {
+    fn set_transform(
+        &mut self,
+        _: &Pass,
+        [model_view, _]: &[Mat4; 2],
+        _: Option<&BillboardExpander>,
+    ) {
         self.matrices.load(&self.gl, Mode::ModelView, model_view);
     }
 

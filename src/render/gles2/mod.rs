@@ -2,7 +2,7 @@
 
 mod program;
 mod shader;
-mod swarm;
+mod sprite_batch;
 
 use super::cached::Cached;
 use super::company::PALETTE;
@@ -10,9 +10,9 @@ use super::gl::bindings::gles2 as gl;
 use super::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
 use super::lights::Lights;
 use super::pass::Pass;
-use super::pipeline::{Look, Pipeline};
+use super::pipeline::{BackEnd, MaterialState};
 use super::vertices::{Layout, cofactors};
-use crate::graphics::Placer;
+use crate::graphics::BillboardExpander;
 use crate::scene::{Falloff, Slot};
 use crate::{Error, Result, Scene};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
@@ -68,31 +68,36 @@ impl Programmable {
     }
 }
 
-impl Pipeline for Programmable {
+impl BackEnd for Programmable {
     fn is_fixed_function(&self) -> bool {
         false
     }
 
-    fn preload(&mut self, pass: &Pass, look: &Look) -> Result<()> {
-        self.use_program(Variant::of(pass, look))
+    fn preload(&mut self, pass: &Pass, material: &MaterialState) -> Result<()> {
+        self.use_program(Variant::of(pass, material))
     }
 
-    fn set_look(&mut self, _: &mut Context, pass: &Pass, look: &Look) -> Result<()> {
-        self.use_program(Variant::of(pass, look))?;
+    fn set_material(
+        &mut self,
+        _: &mut Context,
+        pass: &Pass,
+        material: &MaterialState,
+    ) -> Result<()> {
+        self.use_program(Variant::of(pass, material))?;
         let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
-        program.color.set(gl, &[look.color]);
-        if let Some(reflectance) = look.reflectance {
+        program.color.set(gl, &[material.color]);
+        if let Some(reflectance) = material.reflectance {
             let specular = reflectance.specular.extend(reflectance.shininess);
             let (ambient, emissive) = (reflectance.ambient, reflectance.emissive);
             let material = [ambient.extend(0.0), emissive.extend(0.0), specular];
             program.material.set(gl, &material);
             program.lights.set(gl, &light_vectors(&pass.lights));
         }
-        for (stage, uniform) in look.stages.iter().zip(&mut program.uvs) {
+        for (stage, uniform) in material.stages.iter().zip(&mut program.uvs) {
             let rows = [0, 1, 3].map(|row| stage.matrix.row(row));
             uniform.set(gl, if rows[2] == Vec4::W { &rows[..2] } else { &rows });
         }
-        if let Some((fog, color)) = look.fog {
+        if let Some((fog, color)) = material.fog {
             program.fog_color.set(gl, &[color]);
             self.fog_by_depth = match fog.falloff {
                 Falloff::Linear { start, end } => Vec2::new(1.0, end) / (end - start),
@@ -100,15 +105,20 @@ impl Pipeline for Programmable {
                 Falloff::ExponentialSquared { density } => Vec2::NEG_X * density * LOG2_E.sqrt(),
             };
         }
-        program.cutoff.set(gl, &[Vec4::splat(look.cutoff.unwrap_or_default())]);
-        program.point_size.set(gl, &[Vec4::splat(look.point_size.unwrap_or_default())]);
+        program.cutoff.set(gl, &[Vec4::splat(material.cutoff.unwrap_or_default())]);
+        program.point_size.set(gl, &[Vec4::splat(material.point_size.unwrap_or_default())]);
         Ok(())
     }
 
-    fn set_transform(&mut self, _: &Pass, [model_view, mvp]: &[Mat4; 2], placer: Option<&Placer>) {
+    fn set_transform(
+        &mut self,
+        _: &Pass,
+        [model_view, mvp]: &[Mat4; 2],
+        expander: Option<&BillboardExpander>,
+    ) {
         let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
-        if let Some(placer) = placer {
-            program.swarm.set(gl, &swarm::vectors(placer));
+        if let Some(expander) = expander {
+            program.sprite_batch.set(gl, &sprite_batch::vectors(expander));
         }
         program.mvp.set(gl, &[mvp.x_axis, mvp.y_axis, mvp.z_axis, mvp.w_axis]);
         if program.normal.is_used() {

@@ -1,7 +1,7 @@
 //! A linked shader program, with the values that its uniforms hold.
 
 use super::gl;
-use super::shader::{ATTRIBUTES, Source, VECTORS_PER_LIGHT, Variant};
+use super::shader::{ATTRIBUTES, ShaderText, VECTORS_PER_LIGHT, Variant};
 use crate::render::company::PALETTE;
 use crate::render::gl::call;
 use crate::render::lights::MAX_LIGHTS;
@@ -58,7 +58,7 @@ pub(super) struct Program {
     pub cutoff: Uniform<1>,
     pub point_size: Uniform<1>,
     pub palette: Uniform<{ PALETTE * 3 }>,
-    pub swarm: Uniform<{ super::swarm::VECTORS }>,
+    pub sprite_batch: Uniform<{ super::sprite_batch::VECTORS }>,
 }
 
 impl Program {
@@ -90,7 +90,7 @@ impl Program {
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),
             palette,
-            swarm: Uniform::find(gl, name, c"u_swarm"),
+            sprite_batch: Uniform::find(gl, name, c"u_billboards"),
             cutoff: Uniform::find(gl, name, c"u_cutoff"),
             point_size: Uniform::find(gl, name, c"u_point_size"),
         })
@@ -110,7 +110,7 @@ fn link(gl: &gl::Gles2, program: u32, variant: &Variant) -> Result<()> {
     outcome(linked, |size, length, log| call!(gl.GetProgramInfoLog(program, size, length, log)))
 }
 
-fn attach(gl: &gl::Gles2, program: u32, kind: u32, source: &Source) -> Result<()> {
+fn attach(gl: &gl::Gles2, program: u32, kind: u32, source: &ShaderText) -> Result<()> {
     let (text, shader, mut compiled) = (source.text(), call!(gl.CreateShader(kind)), 0);
     call!(gl.ShaderSource(shader, 1, &text.as_ptr().cast(), &(text.len() as i32)));
     call!(gl.CompileShader(shader));

@@ -1,12 +1,12 @@
 //! Writes the smallest GLSL ES 1.00 that draws one kind of look. It follows ES 1.1's formulas,
 //! so that the two back ends agree. Nothing branches or loops, which old compilers handle badly.
 
-use super::swarm;
+use super::sprite_batch;
 use crate::Combine;
 use crate::render::company::PALETTE;
 use crate::render::gl::Attribute;
 use crate::render::pass::Pass;
-use crate::render::pipeline::Look;
+use crate::render::pipeline::MaterialState;
 use crate::scene::Falloff;
 use glam::{Vec3, Vec4};
 use std::ffi::CStr;
@@ -33,7 +33,7 @@ pub(super) struct Variant {
     fog: Option<Curve>,
     cutout: bool,
     points: bool,
-    swarm: Option<swarm::Rule>,
+    sprite_batch: Option<sprite_batch::Rule>,
     palette: bool,
 }
 
@@ -61,13 +61,13 @@ enum Curve {
 
 /// One shader's source as it is put together.
 #[derive(Default)]
-pub(super) struct Source {
+pub(super) struct ShaderText {
     declarations: String,
     body: String,
 }
 
 // These have dozens of callers, and run only when a shader is compiled.
-impl Source {
+impl ShaderText {
     #[inline(never)]
     pub fn declare(&mut self, declaration: &str) {
         self.declarations.extend([declaration, ";\n"]);
@@ -84,9 +84,9 @@ impl Source {
 }
 
 #[derive(Default)]
-pub(super) struct Sources {
-    pub vertex: Source,
-    pub fragment: Source,
+pub(super) struct ProgramText {
+    pub vertex: ShaderText,
+    pub fragment: ShaderText,
 }
 
 /// Tiled texture coordinates need high precision where there is any. Colours are marked low.
@@ -94,31 +94,31 @@ const FRAGMENT_PRECISION: &str = "#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision h
     #else\nprecision mediump float;\n#endif\n";
 
 impl Variant {
-    pub fn of(pass: &Pass, look: &Look) -> Self {
+    pub fn of(pass: &Pass, material: &MaterialState) -> Self {
         Self {
-            lighting: look.reflectance.map(|reflectance| Lighting {
+            lighting: material.reflectance.map(|reflectance| Lighting {
                 suns: pass.lights.suns.len(),
                 lamps: pass.lights.lamps.len(),
                 specular: reflectance.specular != Vec3::ZERO,
                 back_faces: reflectance.lights_back_faces,
             }),
-            vertex_colors: look.has_vertex_colors,
+            vertex_colors: material.has_vertex_colors,
             stages: [0, 1].map(|unit| {
-                look.stages.get(unit).map(|stage| Sampling {
+                material.stages.get(unit).map(|stage| Sampling {
                     input: stage.input,
                     projective: stage.matrix.row(3) != Vec4::W,
                     combine: stage.combine,
                 })
             }),
-            fog: look.fog.map(|(fog, _)| match fog.falloff {
+            fog: material.fog.map(|(fog, _)| match fog.falloff {
                 Falloff::Linear { .. } => Curve::Linear,
                 Falloff::Exponential { .. } => Curve::Exponential,
                 Falloff::ExponentialSquared { .. } => Curve::ExponentialSquared,
             }),
-            cutout: look.cutoff.is_some(),
-            points: look.point_size.is_some(),
-            swarm: look.swarm.as_ref().map(swarm::Rule::of),
-            palette: look.has_palette,
+            cutout: material.cutoff.is_some(),
+            points: material.point_size.is_some(),
+            sprite_batch: material.sprite_batch.as_ref().map(sprite_batch::Rule::of),
+            palette: material.has_palette,
         }
     }
 
@@ -128,13 +128,13 @@ impl Variant {
             Attribute::Normal => self.lighting.is_some_and(|l| l.suns + l.lamps > 0),
             Attribute::Color => self.vertex_colors,
             Attribute::Copy => self.palette,
-            Attribute::SecondUv if self.swarm.is_some() => true,
+            Attribute::SecondUv if self.sprite_batch.is_some() => true,
             uv => self.stages.iter().flatten().any(|stage| stage.input == uv),
         }
     }
 
-    pub fn sources(&self) -> Sources {
-        let mut out = Sources::default();
+    pub fn sources(&self) -> ProgramText {
+        let mut out = ProgramText::default();
         out.fragment.declarations.push_str(FRAGMENT_PRECISION);
         for (attribute, name) in ATTRIBUTES.into_iter().filter(|(a, _)| self.reads(*a)) {
             let kind = if attribute == Attribute::Normal { "vec3" } else { "vec4" };
@@ -150,20 +150,20 @@ impl Variant {
         if self.palette {
             out.place_copy(self.reads(Attribute::Normal));
         }
-        if let Some(rule) = self.swarm {
+        if let Some(rule) = self.sprite_batch {
             rule.place(&mut out.vertex, self.points);
         }
         out.vertex.declare("uniform vec4 u_mvp[4]");
         out.vertex.run("gl_Position = mat4(u_mvp[0], u_mvp[1], u_mvp[2], u_mvp[3]) * position");
-        if self.points && self.swarm.is_some() {
-            out.vertex.run(swarm::POINT_SIZE);
+        if self.points && self.sprite_batch.is_some() {
+            out.vertex.run(sprite_batch::POINT_SIZE);
         } else if self.points {
             out.vertex.declare("uniform vec4 u_point_size");
             out.vertex.run("gl_PointSize = u_point_size.x");
         }
         out.color(self);
         for (unit, stage) in self.stages.iter().flatten().enumerate() {
-            out.texture(unit, stage, self.points && self.swarm.is_some());
+            out.texture(unit, stage, self.points && self.sprite_batch.is_some());
         }
         if self.cutout {
             out.fragment.declare("uniform mediump vec4 u_cutoff");
@@ -177,7 +177,7 @@ impl Variant {
     }
 }
 
-impl Sources {
+impl ProgramText {
     fn pass_on(&mut self, kind: &str, name: &str, value: &str) {
         let declaration = format!("varying {kind} {name}");
         self.vertex.declare(&declaration);

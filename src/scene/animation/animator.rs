@@ -137,7 +137,7 @@ impl Animator<'_> {
             return self;
         }
         self.current().weight = weight.clamp(0.0, 1.0);
-        self.applied()
+        self.bound()
     }
 
     /// How much of the layer shows.
@@ -153,7 +153,7 @@ impl Animator<'_> {
             let mut lineage = graph.slot(node).into_iter().flat_map(|slot| graph.lineage(slot));
             *is_in = lineage.any(|slot| bones.iter().any(|&bone| graph.slot(bone) == Some(slot)));
         }
-        self.applied()
+        self.bound()
     }
 
     /// The animation that was started last, unless it was stopped.
@@ -187,10 +187,10 @@ impl Animator<'_> {
 
     fn resampled(&mut self) -> &mut Self {
         self.player.layers[self.layer].sample(&self.player.repertoire);
-        self.applied()
+        self.bound()
     }
 
-    fn applied(&mut self) -> &mut Self {
+    fn bound(&mut self) -> &mut Self {
         self.player.apply(self.graph, self.morph_weights);
         self
     }

@@ -120,7 +120,7 @@ impl Drawables {
         let bytes = nodes.clone().map(|(_, drawable)| {
             let geometry = drawable.mesh.geometry();
             geometry.positions().len() * class.vertex_bytes()
-                + geometry.corner_count() * size_of::<u16>()
+                + geometry.index_count() * size_of::<u16>()
         });
         let bytes = bytes.sum::<usize>();
         let bounds = nodes

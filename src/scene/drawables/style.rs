@@ -47,7 +47,7 @@ impl Class {
         let (geometry, surface) = (mesh.geometry(), material.surface());
         let is_small = geometry.topology() == Topology::Triangles
             && geometry.positions().len() <= MOST_VERTICES
-            && geometry.corner_count() <= MOST_CORNERS;
+            && geometry.index_count() <= MOST_CORNERS;
         // What is blended has to keep its own place in the order.
         let is_solid = matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::Cutout(_));
         let is_projected = surface.layers.iter().flatten().any(|l| l.uv_source == UvSource::Screen);

@@ -67,8 +67,8 @@ pub(super) fn check(
 
     let (mut closest, mut nearest, mut is_large) = (0, f64::INFINITY, false);
     let (mut low, mut high) = (DVec2::MAX, DVec2::MIN);
-    let each = geometry.topology().corners();
-    for first in (0..geometry.corner_count()).step_by(each) {
+    let each = geometry.topology().indices_each();
+    for first in (0..geometry.index_count()).step_by(each) {
         let corners = (first..first + each).map(|at| geometry.positions()[geometry.vertex_at(at)]);
         match shown_part(corners.map(|at| model_view * at.extend(1.0).as_dvec4()).collect()) {
             Err(reason) => {

@@ -4,7 +4,7 @@ use super::Unseen;
 use super::shape;
 use crate::graphics::{Content, Surface};
 use crate::scene::{
-    Drawable, Falloff, Kind, NodeId, Optics, Projector, Scene, Slot, Source, Viewer, Viewport,
+    Drawable, Falloff, Kind, LightKind, NodeId, Optics, Projector, Scene, Slot, Viewer, Viewport,
 };
 use crate::{AlphaMode, Bounds, Combine, Geometry, Material, Mesh, Result, Topology, math};
 use glam::{Affine3, Vec2, Vec3};
@@ -43,7 +43,7 @@ impl<'a> Sight<'a> {
         let is_bent = self.scene.deformers.get(slot).is_some();
         let flattened = flattened.or(is_bent.then(|| graph.id(slot)));
         let (world, has_corners) =
-            (graph.updated_world(slot), |mesh: &Mesh| mesh.geometry().corner_count() > 0);
+            (graph.updated_world(slot), |mesh: &Mesh| mesh.geometry().index_count() > 0);
         let own = match self.scene.drawables.get(slot) {
             // Its joints or its morph weights have made it so.
             Some(Drawable { mesh, .. }) if mesh.bounds().is_none() && has_corners(mesh) => {
@@ -67,12 +67,12 @@ impl<'a> Sight<'a> {
         let (Some(viewer), Some(effect)) = (viewer, self.scene.effects.get(slot)) else {
             return vec![Unseen::NothingToDraw];
         };
-        let mut pieces = Vec::new();
+        let mut items = Vec::new();
         // A copy, since asking must not change its levels of detail.
-        effect.boxed_clone().emit(&viewer, &mut pieces);
-        let reasons = pieces.iter().map(|piece| match piece.kind {
-            Kind::Mesh => self.of_mesh(&piece.mesh, &piece.material, &piece.model),
-            Kind::Swarm(_) | Kind::Backdrop => Vec::new(),
+        effect.boxed_clone().emit(&viewer, &mut items);
+        let reasons = items.iter().map(|item| match item.kind {
+            Kind::Mesh => self.of_mesh(&item.mesh, &item.material, &item.model),
+            Kind::SpriteBatch(_) | Kind::Backdrop => Vec::new(),
         });
         reasons.min_by_key(Vec::len).unwrap_or(vec![Unseen::OutsideView])
     }
@@ -96,14 +96,14 @@ impl<'a> Sight<'a> {
     /// The ambient light that a scene starts with only keeps shadows from being black.
     fn is_dark(&self, surface: &Surface, bounds: Bounds) -> bool {
         let reaches = |(light, place): (crate::Light, _)| {
-            let fading = match light.source {
-                Source::Sun { .. } => 0.0,
-                Source::Spot { direction, angle, .. }
+            let fading = match light.kind {
+                LightKind::Sun { .. } => 0.0,
+                LightKind::Spot { direction, angle, .. }
                     if misses(bounds, place, direction, angle) =>
                 {
                     return false;
                 }
-                Source::Point { reach } | Source::Spot { reach, .. } => {
+                LightKind::Point { reach } | LightKind::Spot { reach, .. } => {
                     bounds.distance(place) / reach.max(0.001)
                 }
             };

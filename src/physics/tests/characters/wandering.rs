@@ -99,8 +99,8 @@ fn wander(seed: u64) -> Result<usize, String> {
     let size = (radius, radius * between(random, 2.0, 7.0));
     let character = Character::new(size.0, size.1).with_air_jumps(random.u32(..2));
     let hero = course.yard.character(spot(random, 0.0) + Vec3::Y * 6.0, &character);
-    let solids = course.yard.physics.ties.iter().filter(|tie| tie.role == Role::Fixed);
-    let solids = Vec::from_iter(solids.map(|tie| tie.node));
+    let solids = course.yard.physics.syncs.iter().filter(|sync| sync.role == Role::Fixed);
+    let solids = Vec::from_iter(solids.map(|sync| sync.node));
     let (mut stuck, mut entries) = (0, 0);
     for frame in 0..FRAMES {
         let gait = course.yard.gait(hero);

@@ -8,19 +8,19 @@ use glam::{Affine3, Mat3, Vec3};
 ///
 /// `out` holds exactly one stride for each position, and `normals` is empty or as long as they are.
 #[inline]
-pub(crate) fn pose_vertices(
+pub(crate) fn transform_vertices(
     vertices: (&[Vec3], &[Vec3]),
     matrices: (&Affine3, &Mat3),
     out: &mut [u8],
     stride: usize,
 ) {
-    Unit::best().pose_vertices(vertices, matrices, out, stride);
+    Unit::best().transform_vertices(vertices, matrices, out, stride);
 }
 
 impl Unit {
-    /// As [`pose_vertices`].
+    /// As [`transform_vertices`].
     #[inline]
-    pub fn pose_vertices(
+    pub fn transform_vertices(
         self,
         (positions, normals): (&[Vec3], &[Vec3]),
         matrices: (&Affine3, &Mat3),
@@ -30,9 +30,9 @@ impl Unit {
         let done = match self {
             Self::Scalar => 0,
             #[cfg(target_arch = "arm")]
-            Self::Neon(neon) => neon.pose((positions, normals), matrices, out, stride),
+            Self::Neon(neon) => neon.transform((positions, normals), matrices, out, stride),
             #[cfg(target_pointer_width = "64")]
-            Self::Wide => super::wide::pose((positions, normals), matrices, out, stride),
+            Self::Wide => super::wide::transform((positions, normals), matrices, out, stride),
         };
         if done < positions.len() {
             let rest = (&positions[done..], normals.get(done..).unwrap_or_default());

@@ -1,4 +1,4 @@
-//! What ties a body to its node, in both directions.
+//! Keeps a body and its node in step, in both directions.
 
 use super::body::Role;
 use super::convert::{Pose, vec3, vector};
@@ -9,13 +9,13 @@ use rapier3d::prelude::{InteractionGroups, PhysicsWorld, RigidBody, RigidBodyHan
 
 /// A force with its torque, or an impulse with its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Load {
+pub(super) struct Wrench {
     pub linear: Vec3,
     pub angular: Vec3,
 }
 
 #[derive(Debug)]
-pub(super) struct Tie {
+pub(super) struct BodySync {
     pub node: NodeId,
     pub handle: RigidBodyHandle,
     pub role: Role,
@@ -33,9 +33,9 @@ pub(super) struct Tie {
     pub shown: Pose,
     /// The node as it was then, to see whether the game has moved it.
     seen: Seen,
-    pub forces: Load,
+    pub forces: Wrench,
     /// What forces have added up to since the last step.
-    owed: Load,
+    owed: Wrench,
     pub pilot: Option<Pilot>,
     pub outline: Option<NodeId>,
 }
@@ -69,7 +69,7 @@ pub(super) fn pose_of(node: Node) -> Pose {
     Pose { position: node.world_position(), rotation: node.world_rotation() }
 }
 
-impl Tie {
+impl BodySync {
     pub fn new(
         node: Node,
         world: &PhysicsWorld,
@@ -89,8 +89,8 @@ impl Tie {
             before: pose,
             shown: pose,
             seen: Seen::of(node, role),
-            forces: Load::default(),
-            owed: Load::default(),
+            forces: Wrench::default(),
+            owed: Wrench::default(),
             pilot: None,
             outline: None,
         }
@@ -189,18 +189,18 @@ impl Tie {
                 && self.before.rotation.abs_diff_eq(self.shown.rotation, 1e-6);
             let next = if is_there { self.shown } else { self.before.lerp(self.shown, share) };
             world.bodies[self.handle].set_next_kinematic_position(next.into());
-        } else if self.owed != Load::default() {
+        } else if self.owed != Wrench::default() {
             let body = &mut world.bodies[self.handle];
             body.apply_impulse(vector(self.owed.linear * share), true);
             body.apply_torque_impulse(vector(self.owed.angular * share), true);
-            let Load { linear, angular } = self.owed;
+            let Wrench { linear, angular } = self.owed;
             // The dregs would keep it awake.
             let rest = if (linear.abs() + angular.abs()).max_element() < 1e-6 * body.mass() {
                 0.0
             } else {
                 1.0 - share
             };
-            self.owed = Load { linear: linear * rest, angular: angular * rest };
+            self.owed = Wrench { linear: linear * rest, angular: angular * rest };
         }
     }
 

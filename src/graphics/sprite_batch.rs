@@ -2,42 +2,42 @@
 //!
 //! A sprite is one point, or four vertices that share a position: its root. The second UV is a
 //! corner's offset across and up, or a point's width. ES 2.0 applies the rule in its vertex shader;
-//! [`Placer`] is the same rule for the CPU.
+//! [`BillboardExpander`] is the same rule for the CPU.
 
 use super::{Color, Geometry, Topology};
-use crate::kernels::{Placing, Sprites, Sway, Thinning, Tiling, Unit};
+use crate::kernels::{Expansion, Sprites, Sway, Thinning, Tiling, Unit};
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
 /// So that 16-bit indices reach every corner.
 pub(crate) const MAX_SPRITES: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Swarm {
+pub(crate) struct SpriteBatch {
     /// How many of the first sprites are drawn.
     pub count: usize,
-    pub stance: Stance,
+    pub mode: BillboardMode,
     pub sway: Option<Sway>,
     pub thinning: Option<Thinning>,
     pub tiling: Option<Tiling>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Stance {
+pub(crate) enum BillboardMode {
     FacingCamera,
     /// Its up is this vector, and it turns about that.
     Along(Vec3),
 }
 
-impl Swarm {
-    pub fn new(count: usize, stance: Stance) -> Self {
-        Self { count, stance, sway: None, thinning: None, tiling: None }
+impl SpriteBatch {
+    pub fn new(count: usize, mode: BillboardMode) -> Self {
+        Self { count, mode, sway: None, thinning: None, tiling: None }
     }
 }
 
 /// A swarm as one camera sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Placer {
-    pub swarm: Swarm,
+pub(crate) struct BillboardExpander {
+    pub sprite_batch: SpriteBatch,
     pub right: Vec3,
     pub up: Vec3,
     /// Gives the divisor of a point's width from its position.
@@ -46,27 +46,37 @@ pub(crate) struct Placer {
     pub pixels: f32,
 }
 
-impl Placer {
+impl BillboardExpander {
     /// `camera` is the camera's pose in the mesh's space.
-    pub fn new(swarm: Swarm, camera: &Affine3, depth: Vec4, pixels_a_metre: f32) -> Self {
+    pub fn new(
+        sprite_batch: SpriteBatch,
+        camera: &Affine3,
+        depth: Vec4,
+        pixels_a_metre: f32,
+    ) -> Self {
         let axes = camera.matrix3;
         let [across, above, back] =
             [axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::normalize_or_zero);
-        let (right, up) = match swarm.stance {
-            Stance::FacingCamera => (across, above),
-            Stance::Along(up) => {
+        let (right, up) = match sprite_batch.mode {
+            BillboardMode::FacingCamera => (across, above),
+            BillboardMode::Along(up) => {
                 // Seen from straight above, the top of the picture still says which way is ahead.
                 let towards = back - above * back.dot(up.normalize_or_zero());
                 (up.cross(towards).normalize_or(across), up)
             }
         };
-        Self { swarm, right, up, depth, pixels: pixels_a_metre / axes.y_axis.length() }
+        Self { sprite_batch, right, up, depth, pixels: pixels_a_metre / axes.y_axis.length() }
     }
 
     /// Appends each vertex's position, and after a point's its width in pixels.
-    pub fn place_all(&self, geometry: &Geometry, out: &mut Vec<f32>) {
-        let Self { swarm: Swarm { count, sway, thinning, tiling, .. }, right, up, depth, pixels } =
-            *self;
+    pub fn expand(&self, geometry: &Geometry, out: &mut Vec<f32>) {
+        let Self {
+            sprite_batch: SpriteBatch { count, sway, thinning, tiling, .. },
+            right,
+            up,
+            depth,
+            pixels,
+        } = *self;
         let (shape, roots) = (geometry.sprite_shape(), geometry.positions());
         let sprites = Sprites {
             shape,
@@ -74,8 +84,8 @@ impl Placer {
             corners: geometry.second_uvs(),
             colors: bytemuck::cast_slice(geometry.colors()),
         };
-        let placing = Placing { sway, thinning, tiling, right, up, depth, pixels };
-        Unit::best().place_sprites(&placing, sprites, out);
+        let expansion = Expansion { sway, thinning, tiling, right, up, depth, pixels };
+        Unit::best().expand_billboards(&expansion, sprites, out);
     }
 }
 

@@ -6,7 +6,7 @@ use rapier3d::parry::query::{PointQuery, Ray, RayCast};
 use rapier3d::parry::shape::{SharedShape, Triangle};
 use rapier3d::prelude::{Pose, RigidBodyHandle};
 
-pub(super) struct Piece {
+pub(super) struct ConvexPart {
     pub body: RigidBodyHandle,
     pub bulk: Bulk,
     pub shape: Convex,
@@ -48,7 +48,7 @@ pub(super) struct Touch {
     pub normal: Vec3,
 }
 
-impl Piece {
+impl ConvexPart {
     #[inline]
     pub fn is_within(&self, min: Vec3, max: Vec3) -> bool {
         self.min.cmple(max).all() && self.max.cmpge(min).all()
