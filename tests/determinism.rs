@@ -194,7 +194,7 @@ fn a_characters_run_gives_the_same_bits_on_every_cpu() {
         "{events} {}",
         scene.node(hero).position()
     );
-    assert_eq!(format!("{:016x}", digest.0), "05eac51917fb16d1");
+    assert_eq!(format!("{:016x}", digest.0), "6fd9699bb4b3ad87");
 }
 
 #[test]

@@ -4,8 +4,8 @@ use super::convert::vec3;
 use crate::NodeId;
 use glam::Vec3;
 use rapier3d::prelude::{
-    ColliderSet, CollisionEvent, ContactPair, EventHandler, RigidBodyHandle, RigidBodySet,
-    SoftBodySet, SoftBodyTearEvent,
+    ColliderHandle, ColliderSet, CollisionEvent, ContactPair, EventHandler, RigidBodyHandle,
+    RigidBodySet, SoftBodySet, SoftBodyTearEvent,
 };
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
@@ -96,7 +96,17 @@ pub(super) enum Change {
 
 /// Collects a step's events. Rapier asks for something that threads could share.
 #[derive(Debug, Default)]
-pub(super) struct Inbox(Mutex<Vec<(Pair<RigidBodyHandle>, Change)>>);
+pub(super) struct Inbox {
+    changes: Mutex<Vec<(Pair<RigidBodyHandle>, Change)>>,
+    /// Skins that have been replaced since the last step: their bodies, and whether they were triggers.
+    retired: FxHashMap<ColliderHandle, (RigidBodyHandle, bool)>,
+}
+
+impl Inbox {
+    pub fn retire(&mut self, skin: ColliderHandle, body: RigidBodyHandle, is_trigger: bool) {
+        self.retired.insert(skin, (body, is_trigger));
+    }
+}
 
 impl EventHandler for Inbox {
     fn handle_collision_event(
@@ -106,10 +116,16 @@ impl EventHandler for Inbox {
         event: CollisionEvent,
         contact: Option<&ContactPair>,
     ) {
-        let skins = [event.collider1(), event.collider2()].map(|skin| colliders.get(skin));
-        let [Some(first), Some(second)] = skins else { return };
-        let (Some(a), Some(b)) = (first.parent(), second.parent()) else { return };
-        let pair = match (first.is_sensor(), second.is_sensor()) {
+        let owner = |skin| match colliders.get(skin) {
+            Some(skin) => Some((skin.parent()?, skin.is_sensor())),
+            None => self.retired.get(&skin).copied().filter(|&(body, _)| bodies.contains(body)),
+        };
+        let [Some((a, first)), Some((b, second))] =
+            [event.collider1(), event.collider2()].map(owner)
+        else {
+            return;
+        };
+        let pair = match (first, second) {
             (true, _) => Pair::InTrigger { trigger: a, body: b },
             (_, true) => Pair::InTrigger { trigger: b, body: a },
             _ => Pair::Solids([a, b]),
@@ -122,7 +138,7 @@ impl EventHandler for Inbox {
         });
         let change =
             if event.started() { Change::Began(impact.unwrap_or_default()) } else { Change::Ended };
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((pair, change));
+        self.changes.lock().unwrap_or_else(PoisonError::into_inner).push((pair, change));
     }
 
     fn handle_contact_force_event(
@@ -153,12 +169,12 @@ pub(super) struct Events {
 impl Events {
     /// For a character's contacts, which rapier does not see.
     pub fn report(&mut self, bodies: [RigidBodyHandle; 2], change: Change) {
-        let inbox = self.inbox.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let inbox = self.inbox.changes.get_mut().unwrap_or_else(PoisonError::into_inner);
         inbox.push((Pair::Solids(bodies), change));
     }
 
     pub fn sort_inbox(&mut self, node: impl Fn(RigidBodyHandle) -> NodeId) {
-        let inbox = self.inbox.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let inbox = self.inbox.changes.get_mut().unwrap_or_else(PoisonError::into_inner);
         // Beginnings go first, so that sliding from one skin to the next is one contact.
         let began = inbox.iter().filter(|(_, change)| matches!(change, Change::Began(_)));
         let ended = inbox.iter().filter(|(_, change)| matches!(change, Change::Ended));
@@ -189,6 +205,7 @@ impl Events {
             }
         }
         inbox.clear();
+        self.inbox.retired.clear();
     }
 
     pub fn forget(&mut self, node: NodeId) {

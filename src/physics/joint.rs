@@ -1,14 +1,15 @@
-//! Joints, with their limits and motors.
+//! Joints, and their limits.
 
-use super::Physics;
 use super::body::within;
 use super::convert::{Pose, is_sound};
+use super::motor::apply;
+use super::{Motor, Physics};
 use crate::{Error, NodeId, Result};
 use glam::{Quat, Vec3};
 use rapier3d::prelude::{
     GenericJoint, ImpulseJointHandle, JointAxesMask, JointAxis, RigidBodyBuilder,
 };
-use std::f32::consts::{PI, TAU};
+use std::f32::consts::PI;
 
 /// A description for [`Physics::add_joint`], which checks it. Points and axes are in the world, as
 /// the bodies stand then. That is also where its angle or distance is zero.
@@ -42,19 +43,9 @@ enum Kind {
     Fixed,
 }
 
-/// What drives a [`Joint`]. Its units are radians and newton metres, or for a slider metres and newtons.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Motor {
-    position: Option<f32>,
-    speed: f32,
-    hertz: f32,
-    damping_ratio: f32,
-    max_force: f32,
-}
-
 /// Names a joint of one [`Physics`]. A joint goes when either of its bodies does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct JointId(ImpulseJointHandle);
+pub struct JointId(pub(super) ImpulseJointHandle);
 
 impl Joint {
     fn new(kind: Kind, anchor: Option<Vec3>, axis: Vec3) -> Self {
@@ -150,7 +141,7 @@ impl Joint {
     }
 }
 
-fn main_axis(joint: &GenericJoint) -> Result<JointAxis> {
+pub(super) fn main_axis(joint: &GenericJoint) -> Result<JointAxis> {
     let is_free = |&axis: &JointAxis| !joint.locked_axes.contains(axis.into());
     [JointAxis::LinX, JointAxis::AngX].into_iter().find(is_free).ok_or_else(|| {
         Error::argument(
@@ -158,73 +149,6 @@ fn main_axis(joint: &GenericJoint) -> Result<JointAxis> {
             "use another kind of joint",
         )
     })
-}
-
-impl Motor {
-    /// Keeps the joint moving at this many radians or metres a second. With a speed of 0 and a
-    /// [limit](Self::with_max_force), it is friction.
-    pub fn speed(speed: f32) -> Self {
-        Self { position: None, speed, hertz: 8.0, damping_ratio: 1.0, max_force: f32::MAX }
-    }
-
-    /// Brings the joint to an angle or a distance, and holds it there.
-    pub fn position(position: f32) -> Self {
-        Self { position: Some(position), ..Self::speed(0.0) }
-    }
-
-    /// Makes a position's motor a spring that swings so many times a second, whatever the mass.
-    /// A damping ratio of 1 just stops it overshooting. They start at 8 and 1.
-    #[must_use]
-    pub fn with_spring(self, hertz: f32, damping_ratio: f32) -> Self {
-        Self { hertz, damping_ratio, ..self }
-    }
-
-    /// Sets the most force or torque that it has, which starts without limit.
-    #[must_use]
-    pub fn with_max_force(self, max_force: f32) -> Self {
-        Self { max_force, ..self }
-    }
-}
-
-/// A ball joint's motor drives its twist, and holds its swing at zero.
-fn apply(motor: Option<Motor>, joint: &mut GenericJoint) -> Result<()> {
-    /// Enough to reach a speed within one step.
-    const SPEED_GAIN: f32 = 1e4;
-    const SWING: JointAxesMask = JointAxesMask::ANG_Y.union(JointAxesMask::ANG_Z);
-    let is_ball = joint.locked_axes == JointAxesMask::LOCKED_SPHERICAL_AXES;
-    joint.motor_axes = JointAxesMask::empty();
-    if let Some(Motor { position, speed, hertz, damping_ratio, max_force }) = motor {
-        let main = main_axis(joint)?;
-        let farthest = if main == JointAxis::LinX { 1e6 } else { PI };
-        within("motor's position", position.unwrap_or(0.0), -farthest, farthest)?;
-        within("motor's speed", speed, -400.0, 400.0)?;
-        within("spring's frequency", hertz, 0.01, 60.0)?;
-        within("spring's damping ratio", damping_ratio, 0.0, 100.0)?;
-        within("motor's force", max_force.min(1e12), 0.0, 1e12)?;
-        let rate = hertz * TAU;
-        let [stiffness, damping] =
-            position.map_or([0.0, SPEED_GAIN], |_| [rate * rate, 2.0 * damping_ratio * rate]);
-        let swing = [JointAxis::AngY, JointAxis::AngZ].into_iter().filter(|_| is_ball);
-        for (axis, share) in swing.map(|axis| (axis, 0.0)).chain([(main, 1.0)]) {
-            let goal = position.unwrap_or(0.0) * share;
-            joint.set_motor(axis, goal, speed * share, stiffness, damping);
-            joint.set_motor_max_force(axis, max_force);
-        }
-    }
-    // Rapier's round cone has no motors, so one that is driven is square.
-    if let Some(swing) = joint.limits(JointAxis::AngY).map(|limits| limits.max) {
-        joint.limit_axes -= SWING;
-        if motor.is_some() {
-            joint.coupled_axes = JointAxesMask::empty();
-            joint
-                .set_limits(JointAxis::AngY, [-swing, swing])
-                .set_limits(JointAxis::AngZ, [-swing, swing]);
-        } else {
-            joint.coupled_axes = SWING;
-            joint.set_limits(JointAxis::AngY, [0.0, swing]);
-        }
-    }
-    Ok(())
 }
 
 impl Physics {
@@ -248,33 +172,19 @@ impl Physics {
             let cause = "a joint needs two bodies, of which one is dynamic";
             return Err(Error::argument(cause, "join a dynamic body to another, or to `None`"));
         }
-        let joint = joint.build(bodies.map(|body| body.position().into()))?;
+        let data = joint.build(bodies.map(|body| body.position().into()))?;
         for body in [own, other] {
             // With one pass, a motor under load runs several percent slow.
             self.world.bodies[body].set_additional_pgs_iterations(3);
         }
-        Ok(JointId(self.world.insert_impulse_joint(other, own, joint)))
+        let id = JointId(self.world.insert_impulse_joint(other, own, data));
+        self.motors.extend(joint.motor.map(|motor| (id, motor)));
+        Ok(id)
     }
 
     /// Takes a joint away. One that is gone already is left at that.
     pub fn remove_joint(&mut self, joint: JointId) {
         self.world.remove_impulse_joint(joint.0);
-    }
-
-    /// Changes a joint's motor, or with `None` lets it move freely. A joint that is gone is left alone.
-    pub fn set_motor(&mut self, joint: JointId, motor: impl Into<Option<Motor>>) -> Result<()> {
-        let Some(old) = self.world.impulse_joints.get(joint.0).map(|it| it.data) else {
-            return Ok(());
-        };
-        let mut new = old;
-        apply(motor.into(), &mut new)?;
-        // Setting the same one in every frame lets the bodies sleep.
-        if new != old
-            && let Some(joint) = self.world.impulse_joints.get_mut(joint.0, true)
-        {
-            joint.data = new;
-        }
-        Ok(())
     }
 
     /// A joint's angle, within ±π, or a slider's distance. `None` if it is fixed or gone.

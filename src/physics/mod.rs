@@ -10,6 +10,7 @@ mod character;
 mod convert;
 mod events;
 mod joint;
+mod motor;
 mod outline;
 mod query;
 mod shapes;
@@ -28,7 +29,8 @@ use convert::{is_sound, vec3, vector};
 pub use events::Event;
 use events::Events;
 use glam::Vec3;
-pub use joint::{Joint, JointId, Motor};
+pub use joint::{Joint, JointId};
+pub use motor::Motor;
 pub use query::{Contact, QueryFilter};
 use rapier3d::prelude::{Collider, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle};
 use rustc_hash::FxHashMap;
@@ -67,6 +69,7 @@ pub struct Physics {
     movers: Vec<usize>,
     /// What a joint to the world is joined to. It has no skin and no node.
     anchor: Option<RigidBodyHandle>,
+    motors: Vec<(JointId, Motor)>,
     /// Seconds that have passed and are not yet simulated.
     behind: f32,
     steps: u64,
@@ -102,6 +105,7 @@ impl Physics {
             characters: Default::default(),
             movers: Vec::new(),
             anchor: None,
+            motors: Vec::new(),
             behind: 0.0,
             steps: 0,
             skins_are_shown: false,
@@ -186,7 +190,9 @@ impl Physics {
                 self.remove(self.syncs[place].node);
                 continue;
             };
-            if sync.follow(node, &mut self.world, dt) && sync.rescale(node, &mut self.world) {
+            if sync.follow(node, &mut self.world, dt)
+                && sync.rescale(node, &mut self.world, &mut self.events.inbox)
+            {
                 self.litter.extend(sync.outline.take());
             }
         }
@@ -223,6 +229,7 @@ impl Physics {
                 _ => {}
             }
         }
+        self.drive_motors();
         self.sweep_movers();
         self.move_characters();
         self.world.step_with_events(&character::Hooks(&self.syncs), &self.events.inbox);

@@ -105,9 +105,11 @@ impl Probe {
             let cause = "a query cannot have a mesh or a terrain for its shape";
             return Err(Error::argument(cause, "use a sphere, capsule, cuboid, cylinder or hull"));
         }
-        let (probe, pose) = match skin.primitive(Vec3::ONE)? {
+        // GJK gives any normal for shapes that just touch, as one does that stands on a floor.
+        let scale = Vec3::splat(0.999);
+        let (probe, pose) = match skin.primitive(scale)? {
             Some((primitive, pose)) => (Self::Primitive(primitive), pose),
-            None => (Self::Hull(skin.build(Vec3::ONE)?.remove(0).0), Pose::default()),
+            None => (Self::Hull(skin.build(scale)?.remove(0).0), Pose::default()),
         };
         Ok((probe, Pose { position: pose.position + position, ..pose }))
     }

@@ -2,6 +2,7 @@
 
 use super::body::Role;
 use super::convert::{Pose, vec3, vector};
+use super::events::Inbox;
 use super::{Body, Drive, Gait};
 use crate::{Bounds, Node, NodeId, Scene};
 use glam::{Mat4, Vec3};
@@ -106,7 +107,7 @@ impl BodySync {
     }
 
     /// Makes its skins again if its node's scale has changed, and says whether it has.
-    pub fn rescale(&mut self, node: Node, world: &mut PhysicsWorld) -> bool {
+    pub fn rescale(&mut self, node: Node, world: &mut PhysicsWorld, inbox: &mut Inbox) -> bool {
         let Some(scale) = self.scale.as_mut() else { return false };
         let now = if node.parent().is_some() { node.world_scale() } else { node.scale() };
         // Setting a matrix rounds the scale.
@@ -118,15 +119,22 @@ impl BodySync {
         let built = self.body.build(now).ok();
         // A dynamic body would fall through the floor, so it keeps the skins that it had.
         self.has_vanished = built.is_none() && self.role != Role::Dynamic;
-        let body = &mut world.bodies[self.handle];
-        for (&skin, new) in body.colliders().iter().zip(built.iter().flat_map(|built| &built.1)) {
-            let old = &mut world.colliders[skin];
-            old.set_shape(new.shared_shape().clone());
-            old.set_position_wrt_parent(*new.position());
-            // A vehicle's skins have no mass of their own.
-            old.set_density(if old.density() > 0.0 { new.density() } else { 0.0 });
+        let skins = world.bodies[self.handle].colliders().to_vec();
+        // Parry keeps a pair's contact points for as long as its skins last, whatever their shapes.
+        let old = skins.iter().filter(|_| built.is_some()).filter_map(|&skin| {
+            world
+                .remove_collider(skin)
+                .inspect(|old| inbox.retire(skin, self.handle, old.is_sensor()))
+        });
+        // A vehicle's skins have no mass of their own.
+        let is_massless = old.fold(true, |is_massless, old| is_massless && old.density() == 0.0);
+        for mut new in built.into_iter().flat_map(|built| built.1) {
+            if is_massless {
+                new.set_density(0.0);
+            }
+            world.insert_collider(new, Some(self.handle));
         }
-        body.recompute_mass_properties_from_colliders(&world.colliders);
+        world.bodies[self.handle].recompute_mass_properties_from_colliders(&world.colliders);
         self.bounds = local_bounds(world, self.handle);
         self.apply_layers(world);
         publish(world, self.handle);

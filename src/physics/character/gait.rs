@@ -38,6 +38,7 @@ pub struct Gait {
     /// The speed at which it has landed in this step.
     pub(super) impact: f32,
     pub(super) touches: Touches,
+    pub(super) is_crushed: bool,
     /// As they were last reported, with the ground first if there is any.
     contacts: SmallVec<[(RigidBodyHandle, Contact); 9]>,
     has_jumped: bool,
@@ -73,6 +74,7 @@ impl Gait {
             footing: None,
             impact: 0.0,
             touches: Touches::new(),
+            is_crushed: false,
             contacts: SmallVec::new(),
             has_jumped: false,
             landing_speed: None,
@@ -109,6 +111,7 @@ impl Gait {
     pub fn knock_back(&mut self, velocity: Vec3, seconds: f32) -> &mut Self {
         if is_sound(velocity) {
             (self.knock_back, self.stunned_steps) = (Some(velocity), steps(seconds));
+            self.is_jumping = false;
         }
         self
     }
@@ -121,6 +124,11 @@ impl Gait {
     /// What it stands on, with the normal there.
     pub fn ground(&self) -> Option<Contact> {
         self.contacts().next().filter(|_| self.is_grounded())
+    }
+
+    /// Whether it is squeezed between bodies, with no way out. The one that moves goes on through it.
+    pub fn is_crushed(&self) -> bool {
+        self.is_crushed
     }
 
     /// Whether it jumped in the last [`advance`](Physics::advance): a cue for a sound.

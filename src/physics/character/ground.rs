@@ -138,7 +138,8 @@ impl Surroundings<'_> {
         match (footing.filter(|footing| base.y - footing.height <= hover), touch) {
             (Some(footing), _) => Landing::Stands(footing),
             (None, Some(Touch { body, point, normal, .. })) if is_walkable => {
-                Landing::Stands(Footing { body, point, normal, height: base.y })
+                let height = base.y - self.capsule.radius * (1.0 / normal.y - 1.0);
+                Landing::Stands(Footing { body, point, normal, height })
             }
             (None, Some(touch)) => Landing::Steep(touch),
             (None, None) => Landing::Nothing,

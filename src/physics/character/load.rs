@@ -23,11 +23,9 @@ impl Load {
             _ => MassProperties::default(),
         };
         let local = body.position().inverse_transform_point(point);
-        set_mass(
-            world,
-            footing.body,
-            before + MassProperties::new(local, mass, vector(Vec3::ZERO)),
-        );
+        // A light body would spin freely about a heavy point, and no contact could hold it up.
+        let inertia = Vec3::splat(mass * gait.character.radius * gait.character.radius);
+        set_mass(world, footing.body, before + MassProperties::new(local, mass, vector(inertia)));
         let blow = vector(Vec3::NEG_Y * gait.impact * mass);
         world.bodies[footing.body].apply_impulse_at_point(blow, point, true);
         Some(Self { body: footing.body, before })

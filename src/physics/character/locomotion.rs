@@ -51,9 +51,12 @@ impl Gait {
             self.knock_back.take().unwrap_or(vec3(body.linvel())).clamp_length_max(MAX_SPEED);
         if self.motion.feet != Some(pose.position) {
             self.warp(around, pose.position, velocity);
-        } else if self.is_grounded()
-            && velocity.y - self.motion.velocity.y.max(self.motion.carried.y) > -gravity.y * STEP
-        {
+        } else if self.is_grounded() {
+            if velocity.y - self.motion.velocity.y.max(self.motion.carried.y) > -gravity.y * STEP {
+                self.take_off();
+            }
+        } else if (velocity.y - self.motion.velocity.y).abs() > -gravity.y * STEP {
+            // It has been thrown, so there is no jump left to cut.
             self.take_off();
         }
         self.impact = 0.0;
@@ -78,7 +81,7 @@ impl Gait {
         } else {
             Some(self.fly(around, velocity, gravity))
         };
-        self.touches = around.depenetrate(&mut self.motion.base);
+        (self.touches, self.is_crushed) = around.depenetrate(&mut self.motion.base, false);
         self.ease_feet(around, start, smooth_rise);
     }
 
@@ -86,7 +89,7 @@ impl Gait {
     fn warp(&mut self, around: &mut Surroundings, feet: Vec3, velocity: Vec3) {
         self.take_off();
         self.motion = Motion { base: feet, sole: feet.y, ..Motion::default() };
-        self.touches = around.depenetrate(&mut self.motion.base);
+        self.touches = around.depenetrate(&mut self.motion.base, true).0;
         let (base, slop) = (self.motion.base, around.slop);
         let heights = feet.y.min(base.y) - slop..base.y + slop;
         self.footing =
@@ -168,7 +171,10 @@ impl Gait {
         let footing = around.footing(base, lowest..lip, [highest, level_with]);
         self.footing = match around.land(&mut base, footing, lowest) {
             Landing::Stands(footing) => Some(footing),
-            Landing::Steep(_) => around.settle(&mut base, lowest),
+            // A long slide, as off a log, is left to gravity.
+            Landing::Steep(_) => around.settle(&mut base, lowest).filter(|_| {
+                (base - stride.end).with_y(0.0).length() <= level.length() + around.slop * 8.0
+            }),
             Landing::Nothing => around.wedged(stride.end).inspect(|_| base = stride.end),
         };
         self.motion.base = if self.is_grounded() { base } else { stride.end };
@@ -292,7 +298,11 @@ impl Gait {
         let most = (motion.base - start).with_y(0.0).length() * steepness(around) + around.slop;
         let jolt = sole - motion.sole - flown.unwrap_or(0.0);
         let jolt = if flown.is_some() { jolt } else { jolt - jolt.clamp(-most, most) };
-        let lag = (motion.lag - jolt) * EASING;
+        let mut lag = (motion.lag - jolt) * EASING;
+        if motion.base.y < start.y - around.slop / 4.0 {
+            // They never rise while the capsule sinks.
+            lag = lag.min(motion.sole + motion.lag - sole);
+        }
         (motion.sole, motion.lag) = (sole, if lag.abs() < around.slop / 50.0 { 0.0 } else { lag });
     }
 

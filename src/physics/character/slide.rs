@@ -87,8 +87,9 @@ impl Surroundings<'_> {
         stride
     }
 
-    /// Moves the capsule out of solids, without passing through others. Returns what it then touches.
-    pub fn depenetrate(&mut self, base: &mut Vec3) -> Touches {
+    /// Moves the capsule out of solids, without passing through others. Returns what it then
+    /// touches, and whether it is crushed.
+    pub fn depenetrate(&mut self, base: &mut Vec3, has_warped: bool) -> (Touches, bool) {
         let (slop, radius) = (self.slop, self.capsule.radius);
         let mut touches = Touches::new();
         for round in 0..=MOST_PLANES {
@@ -102,19 +103,21 @@ impl Surroundings<'_> {
                     deepest = Some((touch, part.max.y));
                 }
             }
-            let Some((Touch { gap, normal, .. }, top)) = deepest else { break };
+            let Some((Touch { gap, normal, body, .. }, top)) = deepest else { break };
             let depth = -gap - slop * 0.4;
             if round < MOST_PLANES {
                 // Straight up from ground, or it would creep down a slope.
                 let push = if self.is_walkable(normal) { Vec3::Y / normal.y } else { normal };
                 *base = self.slide(*base, push * depth, is_solid).0;
-            } else if depth > radius {
-                // It is engulfed, and its nearest way out is blocked.
+            } else if depth > radius && (has_warped || self.world.bodies[body].is_fixed()) {
+                // It has been put inside something, and its nearest way out is blocked.
                 base.y = top;
                 touches.clear();
+            } else {
+                return (touches, depth > radius / 4.0);
             }
         }
-        touches
+        (touches, false)
     }
 }
 

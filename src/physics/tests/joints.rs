@@ -45,6 +45,19 @@ fn a_motor_holds_a_speed_or_a_position_unless_it_is_too_weak() {
 }
 
 #[test]
+fn a_slow_motor_goes_on_and_a_weak_one_stops_where_it_is_sent() {
+    for joint in [Joint::hinge(Vec3::ZERO, Vec3::Y), Joint::slider(Vec3::X)] {
+        let (mut yard, _, id) = Yard::jointed(&joint.with_motor(Motor::speed(0.02)));
+        yard.run(5.0);
+        assert_near(yard.position(id), 0.1, 0.005);
+        yard.physics.set_motor(id, Motor::position(2.0).with_max_force(50.0)).unwrap();
+        let path = [(); 180].map(|()| (yard.advance(FRAME), yard.position(id)).1);
+        assert_near(path.into_iter().fold(0.0, f32::max), 2.0, 0.02);
+        assert_near(path[179], 2.0, 0.01);
+    }
+}
+
+#[test]
 fn a_slider_moves_along_its_axis_alone() {
     let axis = Vec3::new(3.0, 4.0, 0.0);
     let (mut yard, bar, slider) = Yard::jointed(&Joint::slider(axis).with_limits(-1.0, 5.0));

@@ -84,6 +84,18 @@ fn a_shape_cast_meets_what_a_ray_misses_and_says_where() {
 }
 
 #[test]
+fn a_shape_that_stands_on_the_floor_is_cast_along_it() {
+    let mut yard = Yard::floored().0;
+    yard.block(Vec3::X * 5.0, Vec3::new(2.0, 9.0, 9.0));
+    for shape in
+        [Skin::cylinder(0.5, 2.0), Skin::capsule(0.5, 2.0), Skin::cuboid(Vec3::new(1.0, 2.0, 1.0))]
+    {
+        let hit = yard.physics.cast_shape(&shape, Ray::new(Vec3::Y, Vec3::X), 9.0, None).unwrap();
+        assert_near(hit.unwrap().distance(), 3.5, 0.005);
+    }
+}
+
+#[test]
 fn contacts_have_their_points_and_the_other_bodys_normal() {
     let (mut yard, floor) = Yard::floored();
     let wall = yard.block(Vec3::X * 2.0, Vec3::new(2.0, 9.0, 2.0));

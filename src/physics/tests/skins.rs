@@ -83,11 +83,18 @@ fn a_skin_follows_the_scale_of_its_node_and_of_that_nodes_parent() {
 
 #[test]
 fn a_dynamic_body_that_grows_rests_higher_and_keeps_the_mass_that_it_was_given() {
-    let mut yard = Yard::floored().0;
-    let ball = yard.add(Vec3::Y, &ball().with_mass(3.0));
-    yard.run(3.0);
-    yard.scene.node_mut(ball).set_scale(Vec3::splat(2.0));
-    yard.run(3.0);
-    assert_near(yard.at(ball).y, 1.0, 0.02);
-    assert_near(yard.physics.body_mut(ball).unwrap().mass(), 3.0, 1e-3);
+    for skin in [Skin::sphere(0.5), Skin::cuboid(Vec3::ONE), Skin::cylinder(0.5, 1.0)] {
+        let (mut yard, floor) = Yard::floored();
+        let body = yard.add(Vec3::Y * 0.5, &Body::dynamic(skin).with_mass(3.0));
+        yard.run(3.0);
+        yard.scene.node_mut(body).set_scale(Vec3::splat(2.0));
+        assert_eq!(yard.run(3.0), [], "its contact goes on");
+        assert_near(yard.at(body).y, 1.0, 0.02);
+        assert_near(yard.physics.body_mut(body).unwrap().mass(), 3.0, 1e-3);
+        yard.scene.node_mut(floor).set_scale(Vec3::new(1.0, 1.25, 1.0));
+        assert_eq!(yard.run(3.0), []);
+        assert_near(yard.at(body).y, 1.25, 0.02);
+        yard.physics.body_mut(body).unwrap().set_velocity(Vec3::Y * 9.0);
+        assert_eq!(yard.run(0.5), [Event::Parted { bodies: [floor, body] }]);
+    }
 }

@@ -146,3 +146,40 @@ fn two_characters_block_each_other_and_one_can_stand_on_the_other() {
     assert_eq!(yard.gait(rider).ground().unwrap().node(), hero);
     assert_near(yard.at(hero).y, 0.0, 0.01);
 }
+
+#[test]
+fn a_light_crate_does_not_throw_back_one_who_lands_on_it() {
+    for (mass, aside) in [(0.2, 0.15), (0.5, 0.15), (2.0, 0.15), (5.0, 0.0), (5.0, 0.25)] {
+        let mut yard = Yard::floored().0;
+        let carton =
+            yard.add(Vec3::Y * 0.3, &Body::dynamic(Skin::cuboid(Vec3::splat(0.6))).with_mass(mass));
+        let hero = yard.hero(Vec3::new(aside, 1.5, aside / 1.5));
+        yard.run(0.5);
+        assert_near(highest(&yard.trace(hero, 120)), 0.6, 0.03);
+        assert!(yard.at(carton).distance(Vec3::Y * 0.3) < 0.1, "{mass} kg: {}", yard.at(carton));
+    }
+}
+
+#[test]
+fn it_goes_over_a_log_or_a_steep_ridge_without_a_jolt() {
+    let log = Skin::cylinder(0.3, 5.0).with_rotation(Quat::from_rotation_x(1.5708));
+    let ridge = |degrees: f32| {
+        let (top, across) = (Vec3::Y * degrees.to_radians().tan() * 2.0, Vec3::Z * 20.0);
+        let sides = [[Vec3::NEG_X * 2.0, top], [top, Vec3::X * 2.0]];
+        let faces = sides
+            .map(|[a, b]| [a - across, a + across, b + across, a - across, b + across, b - across]);
+        Skin::mesh(
+            &Mesh::new(crate::Geometry::new(crate::Topology::Triangles, faces.concat())).unwrap(),
+        )
+    };
+    for skin in [log, ridge(40.0), ridge(44.0)] {
+        let (mut yard, hero) = Yard::with_hero();
+        yard.add(Vec3::X * 3.0, &Body::fixed(skin));
+        yard.gait(hero).walk(Vec3::X);
+        for pair in yard.trace(hero, 400).windows(2) {
+            let (at, step) = (pair[0].0, pair[1].0 - pair[0].0);
+            assert!(step.x < 0.07 && (at.x < 3.05 || step.y < 0.005), "{step} from {at}");
+        }
+        assert!(yard.at(hero).x > 6.0);
+    }
+}

@@ -89,9 +89,19 @@ fn the_sooner_a_jump_is_cut_the_lower_it_is_and_a_throw_is_never_cut() {
     assert_near(heights[0], 0.25, 0.02);
     assert_near(heights[3], 1.0, 0.02);
 
-    let (mut yard, hero) = Yard::with_hero();
-    yard.gait(hero).cut_jump().knock_back(Vec3::Y * (2.0 * 9.81f32).sqrt(), 0.0);
-    assert_near(highest(&yard.trace(hero, 60)), 1.0, 0.02);
+    let throws: [fn(&mut Yard, NodeId); 2] = [
+        |yard, hero| _ = yard.gait(hero).knock_back(Vec3::Y * 9.81, 0.0),
+        |yard, hero| _ = yard.physics.body_mut(hero).unwrap().set_velocity(Vec3::Y * 9.81),
+    ];
+    for throw in throws {
+        let (mut yard, hero) = Yard::with_hero();
+        yard.gait(hero).jump(1.0);
+        yard.run(0.2);
+        throw(&mut yard, hero);
+        let start = yard.trace(hero, 1)[0].0.y;
+        yard.gait(hero).cut_jump();
+        assert_near(highest(&yard.trace(hero, 90)) - start, 9.81 / 2.0, 0.02);
+    }
 }
 
 #[test]

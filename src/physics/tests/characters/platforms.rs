@@ -98,3 +98,18 @@ fn it_falls_when_its_ground_is_removed_or_shrinks_away() {
         assert!(yard.at(hero).y < -4.0);
     }
 }
+
+#[test]
+fn a_lift_crushes_it_against_a_ceiling_and_never_pushes_it_through() {
+    let mut yard = Yard::default();
+    let (lift, hero) = (yard.platform(), yard.hero(Vec3::ZERO));
+    yard.block(Vec3::Y * 2.5, Vec3::new(20.0, 0.2, 20.0));
+    for frame in 0..140 {
+        yard.scene.node_mut(lift).translate(Vec3::Y * FRAME, Space::World);
+        yard.advance(FRAME);
+        assert!(yard.at(hero).y < 0.75, "{} in frame {frame}", yard.at(hero));
+        if frame == 30 || frame == 50 {
+            assert_eq!(yard.gait(hero).is_crushed(), frame == 50);
+        }
+    }
+}
