@@ -49,7 +49,7 @@ const FATAL: [c_int; 18] = [
 pub(crate) struct Rescue {
     undo: *mut Undo,
     /// `None` if the table was full. The action then runs on drop alone.
-    place: Option<&'static AtomicPtr<Undo>>,
+    slot: Option<&'static AtomicPtr<Undo>>,
 }
 
 // SAFETY: the pointer is an owned box of something that is `Send + Sync`.
@@ -57,7 +57,8 @@ unsafe impl Send for Rescue {}
 
 impl Rescue {
     /// # Safety
-    /// `undo` may run in a signal handler: it may make system calls, but not allocate or lock.
+    /// `undo` may run in a signal handler, so it must be async-signal-safe: it may make system
+    /// calls, but not allocate, lock or panic.
     pub unsafe fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
         static INSTALL: Once = Once::new();
         INSTALL.call_once(install_handlers);
@@ -69,22 +70,20 @@ impl Rescue {
             }
         };
         let undo = Box::into_raw(Box::new(Box::new(undo) as Undo));
-        let claim = |place: &&AtomicPtr<Undo>| {
-            place
-                .compare_exchange(ptr::null_mut(), undo, Ordering::SeqCst, Ordering::SeqCst)
-                .is_ok()
+        let claim = |slot: &&AtomicPtr<Undo>| {
+            slot.compare_exchange(ptr::null_mut(), undo, Ordering::SeqCst, Ordering::SeqCst).is_ok()
         };
-        Self { undo, place: PENDING.iter().find(claim) }
+        Self { undo, slot: PENDING.iter().find(claim) }
     }
 }
 
 impl Drop for Rescue {
     fn drop(&mut self) {
-        let release = |place: &AtomicPtr<Undo>| {
-            place.compare_exchange(self.undo, ptr::null_mut(), Ordering::SeqCst, Ordering::SeqCst)
+        let release = |slot: &AtomicPtr<Undo>| {
+            slot.compare_exchange(self.undo, ptr::null_mut(), Ordering::SeqCst, Ordering::SeqCst)
         };
-        uninterrupted(|| {
-            if self.place.is_none_or(|place| release(place).is_ok()) {
+        with_signals_blocked(|| {
+            if self.slot.is_none_or(|slot| release(slot).is_ok()) {
                 // SAFETY: it came from `Box::into_raw`, and no handler can reach it any more.
                 unsafe { Box::from_raw(self.undo)() };
             }
@@ -92,8 +91,8 @@ impl Drop for Rescue {
     }
 }
 
-/// Keeps the process from dying halfway through `undo`, of a signal to this thread or another.
-fn uninterrupted(undo: impl FnOnce()) {
+/// Runs `undo` so that a fatal signal, to this thread or another, cannot cut it short.
+fn with_signals_blocked(undo: impl FnOnce()) {
     // SAFETY: zeros are a valid set, and the pointers are to locals.
     let earlier = unsafe {
         let (mut all, mut earlier) = mem::zeroed();
@@ -111,15 +110,15 @@ fn uninterrupted(undo: impl FnOnce()) {
 /// Ends the process now, as Ctrl+C does, even if the game handles or ignores that signal.
 pub(crate) fn interrupt() -> ! {
     undo_all();
-    die_of(libc::SIGINT);
+    raise_default(libc::SIGINT);
     // SAFETY: it takes no pointer. It is reached only if the signal is blocked in this thread.
     unsafe { libc::_exit(128 + libc::SIGINT) }
 }
 
 extern "C" fn undo_all() {
-    uninterrupted(|| {
-        for place in PENDING.iter().rev() {
-            let undo = place.swap(ptr::null_mut(), Ordering::SeqCst);
+    with_signals_blocked(|| {
+        for slot in PENDING.iter().rev() {
+            let undo = slot.swap(ptr::null_mut(), Ordering::SeqCst);
             // SAFETY: whoever takes the pointer out owns it. It is leaked: freeing is not safe here.
             if let Some(undo) = unsafe { undo.as_ref() } {
                 undo();
@@ -132,7 +131,7 @@ extern "C" fn undo_all() {
     }
 }
 
-fn die_of(signal: c_int) {
+fn raise_default(signal: c_int) {
     // SAFETY: both are async-signal-safe and take no pointer.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);
@@ -151,7 +150,7 @@ fn is_ours(signal: c_int) -> bool {
 }
 
 extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
-    // A handler that was added later may call this one, as signal-hook's does. The signal is its.
+    // A handler installed later may chain to this one, as signal-hook's does, and then decides.
     if !FAULTS.contains(&signal) && !is_ours(signal) {
         return;
     }
@@ -167,7 +166,7 @@ extern "C" fn on_signal(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
             // Rust's handler aborts, on a stack that has no room for a second handler.
             libc::signal(libc::SIGABRT, libc::SIG_DFL);
         },
-        None => die_of(signal),
+        None => raise_default(signal),
     }
 }
 

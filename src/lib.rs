@@ -62,6 +62,7 @@
 mod platform;
 
 mod app;
+mod diagnostics;
 mod error;
 mod extras;
 mod graphics;
@@ -74,31 +75,29 @@ pub mod outdoors;
 pub mod overlay;
 #[cfg(feature = "physics")]
 pub mod physics;
-#[allow(unsafe_code)]
 mod render;
 mod scene;
 #[cfg(test)]
 mod tests;
 
-pub use app::{
-    Action, App, Binding, Button, Config, Diagnosis, Frame, Input, Pad, Profile, RunOption, Touch,
-};
+pub use app::{Action, App, Binding, Button, Config, Frame, Input, Pad, RunOption, Touch};
+pub use diagnostics::{Diagnosis, Profile, Unseen};
 pub use error::{Error, ErrorKind, Result};
 pub use extras::Extras;
 pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 pub use graphics::{
-    AlphaMode, Color, Combine, Filter, Geometry, Layer, LayerSlot, Material, Mesh, Mipmaps, Sides,
-    Texture, Topology, UvSource, Wrap,
+    AlphaMode, Color, Combine, Filter, Fog, Geometry, Layer, LayerSlot, Light, Material, Mesh,
+    Mipmaps, Sides, Texture, Topology, UvSource, Wrap,
 };
 pub use import::{Loader, Model};
-pub use math::{Bounds, Plane, Ray};
+pub use math::{Bounds, Plane, Ray, Viewport};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
 pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
 pub use platform::storage::{FileKind, OutputFile};
 pub use render::{Canvas, Clear, Stats, View};
 pub use scene::{
-    Aim, Animation, Animator, Camera, Fog, Hit, Keep, Layers, Light, MatrixStack, MatrixStacks,
-    Node, NodeId, NodeMut, Projector, Repeat, Scene, Space, Target, Unseen, Viewport,
+    Aim, Animation, Animator, Camera, Hit, Keep, Layers, MatrixStack, MatrixStacks, Node, NodeId,
+    NodeMut, Projector, Repeat, Scene, Space, Target,
 };
 
 /// Compiles the Rust in the manual.

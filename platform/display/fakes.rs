@@ -1,9 +1,10 @@
 //! A machine of fake cards, framebuffers and a console, which refuse what the kernel would.
 
-use super::console::{Answer, Mode as ConsoleMode, Switching, Terminal};
-use super::fbdev::{Bitfield, Fixed, Framebuffer, Variable};
-use super::kms::{Card, Connector, Picture};
-use super::machine::{Machine, Node, cannot_open};
+use super::device::card::{Card, Connector, CrtcState};
+use super::device::file::{DeviceNode, cannot_open};
+use super::device::framebuffer::{Bitfield, FixScreenInfo, Framebuffer, VarScreenInfo};
+use super::device::vt::{Mode as ConsoleMode, SwitchMode, SwitchReply, Terminal};
+use super::machine::Machine;
 use super::{Backend, Display, DisplayKind, Request, open_on, testing};
 use crate::Result;
 use drm::buffer::{Buffer, DrmFourcc};
@@ -25,7 +26,7 @@ pub(super) struct FakeMachine {
     pub framebuffer: Option<Arc<FakeFramebuffer>>,
     /// The file that holds the console's state. Without one the console cannot be opened.
     pub console: Option<PathBuf>,
-    pub console_turns: Option<u8>,
+    pub fbcon_rotation: Option<u8>,
     pub denies_access: bool,
     pub _folder: Option<tempfile::TempDir>,
 }
@@ -42,19 +43,23 @@ impl FakeMachine {
         open_on(self, kind, request, &mut |_| Ok(()))
     }
 
-    pub fn console_state(&self) -> (ConsoleMode, Switching) {
+    pub fn console_state(&self) -> (ConsoleMode, SwitchMode) {
         self.terminal().unwrap().state().unwrap()
     }
 
     /// Does what the kernel does on a switch away, and gives the answer if there is one yet.
-    pub fn switch_away(&self) -> Option<Answer> {
-        let Switching::Process { release, .. } = self.console_state().1 else { panic!("no owner") };
+    pub fn switch_away(&self) -> Option<SwitchReply> {
+        let SwitchMode::Process { release, .. } = self.console_state().1 else {
+            panic!("no owner")
+        };
         self.signal(release);
         self.take_answer()
     }
 
     pub fn switch_back(&self) {
-        let Switching::Process { acquire, .. } = self.console_state().1 else { panic!("no owner") };
+        let SwitchMode::Process { acquire, .. } = self.console_state().1 else {
+            panic!("no owner")
+        };
         self.signal(acquire);
     }
 
@@ -63,20 +68,20 @@ impl FakeMachine {
         unsafe { libc::raise(signal.into()) };
     }
 
-    pub fn take_answer(&self) -> Option<Answer> {
+    pub fn take_answer(&self) -> Option<SwitchReply> {
         let terminal = FakeTerminal::open(self.console.as_ref().unwrap());
         let answer = terminal.bytes()[ANSWER];
         terminal.set(ANSWER, &[0]).unwrap();
-        [None, Some(Answer::Refuse), Some(Answer::Allow)][usize::from(answer)]
+        [None, Some(SwitchReply::Refuse), Some(SwitchReply::Allow)][usize::from(answer)]
     }
 
     pub fn console_asked_for(&self) -> u8 {
         FakeTerminal::open(self.console.as_ref().unwrap()).bytes()[ASKED_FOR]
     }
 
-    fn node<T: ?Sized>(&self, path: String, device: Arc<T>) -> Node<T> {
+    fn node<T: ?Sized>(&self, path: String, device: Arc<T>) -> DeviceNode<T> {
         let denied = cannot_open(path.as_ref(), &PermissionDenied.into());
-        Node {
+        DeviceNode {
             path: path.into(),
             device: if self.denies_access { Err(denied) } else { Ok(device) },
         }
@@ -84,12 +89,12 @@ impl FakeMachine {
 }
 
 impl Machine for FakeMachine {
-    fn cards(&self) -> Vec<Node<dyn Card>> {
+    fn cards(&self) -> Vec<DeviceNode<dyn Card>> {
         let cards = self.cards.iter().enumerate();
         cards.map(|(at, card)| self.node(format!("/fake/card{at}"), card.clone() as _)).collect()
     }
 
-    fn framebuffers(&self) -> Vec<Node<dyn Framebuffer>> {
+    fn framebuffers(&self) -> Vec<DeviceNode<dyn Framebuffer>> {
         self.framebuffer.iter().map(|it| self.node("/fake/fb0".into(), it.clone() as _)).collect()
     }
 
@@ -97,8 +102,8 @@ impl Machine for FakeMachine {
         Ok(Box::new(FakeTerminal::open(self.console.as_ref().ok_or(PermissionDenied)?)))
     }
 
-    fn console_turns(&self) -> Option<u8> {
-        self.console_turns
+    fn fbcon_rotation(&self) -> Option<u8> {
+        self.fbcon_rotation
     }
 }
 
@@ -126,7 +131,8 @@ impl FakeTerminal {
     }
 }
 
-impl Terminal for FakeTerminal {
+// SAFETY: each is a field access or a `pwrite` from the stack.
+unsafe impl Terminal for FakeTerminal {
     fn path(&self) -> &Path {
         &self.0
     }
@@ -135,27 +141,30 @@ impl Terminal for FakeTerminal {
         &self.1
     }
 
-    fn state(&self) -> io::Result<(ConsoleMode, Switching)> {
+    fn state(&self) -> io::Result<(ConsoleMode, SwitchMode)> {
         let [mode, release, acquire, ..] = self.bytes().map(i16::from);
-        let switching =
-            if release == 0 { Switching::Kernel } else { Switching::Process { release, acquire } };
-        Ok(([ConsoleMode::Text, ConsoleMode::Graphics][mode as usize], switching))
+        let switch_mode = if release == 0 {
+            SwitchMode::Kernel
+        } else {
+            SwitchMode::Process { release, acquire }
+        };
+        Ok(([ConsoleMode::Text, ConsoleMode::Graphics][mode as usize], switch_mode))
     }
 
     fn set_mode(&self, mode: ConsoleMode) -> io::Result<()> {
         self.set(MODE, &[mode as u8])
     }
 
-    fn set_switching(&self, switching: Switching) -> io::Result<()> {
-        match switching {
-            Switching::Kernel => self.set(SIGNALS, &[0, 0]),
-            Switching::Process { release, acquire } => {
+    fn set_switch_mode(&self, switch_mode: SwitchMode) -> io::Result<()> {
+        match switch_mode {
+            SwitchMode::Kernel => self.set(SIGNALS, &[0, 0]),
+            SwitchMode::Process { release, acquire } => {
                 self.set(SIGNALS, &[release as u8, acquire as u8])
             }
         }
     }
 
-    fn answer(&self, answer: Answer) -> io::Result<()> {
+    fn answer(&self, answer: SwitchReply) -> io::Result<()> {
         self.set(ANSWER, &[answer as u8 + 1])
     }
 
@@ -204,7 +213,7 @@ pub(super) enum Master {
 #[derive(Default)]
 pub(super) struct CardState {
     pub master: Master,
-    pub picture: Option<Picture>,
+    pub crtc_state: Option<CrtcState>,
     pub flipping_to: Option<framebuffer::Handle>,
     pub added: Vec<DrmFourcc>,
     pub removed: usize,
@@ -246,7 +255,9 @@ impl AsFd for FakeCard {
     }
 }
 
-impl Card for FakeCard {
+// SAFETY: neither allocates. Both lock, which the contract forbids, but tests send the signal with
+// `raise` while they hold no guard, so the handler runs as a plain call would.
+unsafe impl Card for FakeCard {
     fn driver(&self) -> String {
         "unheard-of".into()
     }
@@ -255,7 +266,7 @@ impl Card for FakeCard {
         self.connectors.clone()
     }
 
-    fn take_master(&self) -> io::Result<()> {
+    fn set_master(&self) -> io::Result<()> {
         if self.state().master == Master::Nobody {
             self.state().master = Master::Game;
         }
@@ -272,19 +283,19 @@ impl Card for FakeCard {
         Ok(())
     }
 
-    fn picture(&self, _: crtc::Handle) -> Option<Picture> {
-        self.state().picture
+    fn crtc_state(&self, _: crtc::Handle) -> Option<CrtcState> {
+        self.state().crtc_state
     }
 
     fn set_crtc(
         &self,
         _: crtc::Handle,
-        picture: Option<Picture>,
+        crtc_state: Option<CrtcState>,
         connectors: &[connector::Handle],
     ) -> io::Result<()> {
-        assert!(picture.is_none() || !connectors.is_empty());
+        assert!(crtc_state.is_none() || !connectors.is_empty());
         let mut state = self.as_master()?;
-        (state.picture, state.mode_sets) = (picture, state.mode_sets + 1);
+        (state.crtc_state, state.mode_sets) = (crtc_state, state.mode_sets + 1);
         Ok(())
     }
 
@@ -306,7 +317,7 @@ impl Card for FakeCard {
         if mem::take(&mut state.refuses_next_flip) {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        assert_ne!(state.picture.unwrap().framebuffer, framebuffer, "drawn on while shown");
+        assert_ne!(state.crtc_state.unwrap().framebuffer, framebuffer, "drawn on while shown");
         assert_eq!(state.flipping_to.replace(framebuffer), None, "two flips at once");
         state.flips += 1;
         Ok(())
@@ -314,7 +325,7 @@ impl Card for FakeCard {
 
     fn wait_for_flip(&self) -> io::Result<()> {
         let mut state = self.state();
-        state.picture.as_mut().unwrap().framebuffer = state.flipping_to.take().unwrap();
+        state.crtc_state.as_mut().unwrap().framebuffer = state.flipping_to.take().unwrap();
         Ok(())
     }
 }
@@ -324,7 +335,7 @@ pub(super) const UNTOUCHED: u8 = 0x55;
 
 /// A screen of 8x6 that lies one pixel right and two down in its memory.
 pub(super) struct FakeFramebuffer {
-    pub mode: Mutex<Variable>,
+    pub mode: Mutex<VarScreenInfo>,
     pub vsyncs: Mutex<usize>,
     file: File,
 }
@@ -335,7 +346,8 @@ impl FakeFramebuffer {
         let [rgb @ .., alpha] =
             fields.map(|(offset, length)| Bitfield { offset, length, msb_right: 0 });
         let (size, offset) = ([8, 6], [1, 2]);
-        let mode = Variable { size, offset, bits_per_pixel, rgb, alpha, ..Variable::default() };
+        let mode =
+            VarScreenInfo { size, offset, bits_per_pixel, rgb, alpha, ..VarScreenInfo::default() };
         let this =
             Self { mode: mode.into(), vsyncs: 0.into(), file: tempfile::tempfile().unwrap() };
         this.wipe();
@@ -361,18 +373,20 @@ impl FakeFramebuffer {
     }
 }
 
-impl Framebuffer for FakeFramebuffer {
+// SAFETY: neither allocates. Both lock, which the contract forbids, but only a fatal signal calls
+// them from a handler, and no test sends one to a display on this fake.
+unsafe impl Framebuffer for FakeFramebuffer {
     fn file(&self) -> &File {
         &self.file
     }
 
-    fn info(&self) -> io::Result<(Variable, Fixed)> {
+    fn info(&self) -> io::Result<(VarScreenInfo, FixScreenInfo)> {
         let stride = FAKE_STRIDE as u32;
-        let fixed = Fixed { stride, memory_bytes: stride * 9, ..Fixed::default() };
+        let fixed = FixScreenInfo { stride, memory_bytes: stride * 9, ..FixScreenInfo::default() };
         Ok((*self.mode.lock().unwrap(), fixed))
     }
 
-    fn activate(&self, mode: Variable) {
+    fn activate(&self, mode: VarScreenInfo) {
         *self.mode.lock().unwrap() = mode;
     }
 

@@ -1,6 +1,10 @@
 //! Displays: somewhere to draw, with a current GL context.
+//!
+//! Imports go one way. Each of these uses only those before it: `device`, `machine`, `console`,
+//! `kms`, `fbdev`, `survey`. `egl` and `pixel_format` use none of them.
 
 mod console;
+mod device;
 mod egl;
 #[cfg(test)]
 mod fakes;
@@ -8,7 +12,7 @@ mod fbdev;
 mod headless;
 mod kms;
 mod machine;
-mod packing;
+mod pixel_format;
 mod survey;
 #[cfg(test)]
 mod testing;
@@ -219,11 +223,11 @@ fn open_on(
             DisplayKind::X11 => x11::X11::open(request).map(boxed),
             #[cfg(not(feature = "x11"))]
             DisplayKind::X11 => Err(no_x11()),
-            DisplayKind::Kms => match kms::Found::on(machine, request) {
+            DisplayKind::Kms => match kms::KmsCandidate::on(machine, request) {
                 Ok(found) => before_taking_screen(kind).map(|()| found.open(request).map(boxed))?,
                 Err(error) => Err(error),
             },
-            DisplayKind::Fbdev => match fbdev::Found::on(machine, request) {
+            DisplayKind::Fbdev => match fbdev::FbdevCandidate::on(machine, request) {
                 Ok(found) => before_taking_screen(kind).map(|()| found.open(request).map(boxed))?,
                 Err(error) => Err(error),
             },

@@ -1,7 +1,8 @@
 //! What displays there are and what is wrong with them, found without changing the screen.
 
+use super::device::file::DeviceNode;
 use super::egl::{self, EglReport};
-use super::machine::{Machine, Node};
+use super::machine::Machine;
 use super::{DisplayKind, fbdev, kms};
 use crate::platform::Problem;
 use crate::{Error, Result};
@@ -39,16 +40,16 @@ impl Finding {
     }
 }
 
-type Examine<T> = fn(&dyn Machine, &Node<T>, &mut Vec<String>) -> Result<bool>;
+type Examine<T> = fn(&dyn Machine, &DeviceNode<T>, &mut Vec<String>) -> Result<bool>;
 
 fn examine_all<T: ?Sized>(
     machine: &dyn Machine,
     kind: DisplayKind,
-    nodes: Vec<Node<T>>,
+    nodes: Vec<DeviceNode<T>>,
     examine: Examine<T>,
     none: fn() -> Error,
 ) -> Vec<Finding> {
-    let finding = |node: Node<T>| {
+    let finding = |node: DeviceNode<T>| {
         let mut details = Vec::new();
         let verdict = examine(machine, &node, &mut details);
         Finding { kind, device: node.path.display().to_string(), details, verdict }

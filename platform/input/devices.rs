@@ -30,7 +30,7 @@ pub(crate) struct Devices {
     /// The thread holds this lock except while it sleeps.
     hub: Arc<Mutex<Hub>>,
     /// A byte wakes the thread, and the end of the stream stops it.
-    bell: UnixStream,
+    waker: UnixStream,
     thread: Option<JoinHandle<()>>,
     _nub_modes: Vec<Rescue>,
 }
@@ -45,12 +45,12 @@ impl Devices {
         let _nub_modes = nubs::make_sticks(&machine.root);
         let mailbox = Arc::new(Mutex::new(Mailbox::new()));
         let hub = Arc::new(Mutex::new(Hub::open(machine, claim, mailbox.clone())?));
-        let (bell, thread) = spawn(hub.clone()).map_err(|error| {
+        let (waker, thread) = spawn(hub.clone()).map_err(|error| {
             let cause = format!("cannot start the input thread: {error}");
             Error::new(ErrorKind::Io, cause, "raise the limits on threads and open files (ulimit)")
         })?;
         let collected = Vec::with_capacity(CAPACITY);
-        Ok(Self { mailbox, collected, hub, bell, thread: Some(thread), _nub_modes })
+        Ok(Self { mailbox, collected, hub, waker, thread: Some(thread), _nub_modes })
     }
 
     /// Hands over what has happened since the last call, in order.
@@ -61,8 +61,8 @@ impl Devices {
 
     /// Replaces the pad's last rumble. Strengths run from 0 to 1, and the time up to 32 seconds.
     pub fn rumble(&self, slot: PadSlot, strong: f32, weak: f32, length: Duration) {
-        if let Some(wish) = lock(&self.mailbox).rumbles.get_mut(usize::from(slot.0)) {
-            *wish = Some(Rumble::new(strong, weak, length));
+        if let Some(request) = lock(&self.mailbox).rumbles.get_mut(usize::from(slot.0)) {
+            *request = Some(Rumble::new(strong, weak, length));
         }
         self.wake();
     }
@@ -85,31 +85,31 @@ impl Devices {
 
     fn wake(&self) {
         // If the stream is full, the thread is about to wake anyway.
-        _ = (&self.bell).write(&[0]);
+        _ = (&self.waker).write(&[0]);
     }
 }
 
 impl Drop for Devices {
     fn drop(&mut self) {
-        _ = self.bell.shutdown(Shutdown::Write);
+        _ = self.waker.shutdown(Shutdown::Write);
         _ = self.thread.take().map(JoinHandle::join);
     }
 }
 
 fn spawn(hub: Arc<Mutex<Hub>>) -> io::Result<(UnixStream, JoinHandle<()>)> {
-    let (bell, ear) = UnixStream::pair()?;
-    bell.set_nonblocking(true)?;
-    Ok((bell, thread::Builder::new().spawn(move || read_until_dropped(&hub, ear))?))
+    let (waker, wakeups) = UnixStream::pair()?;
+    waker.set_nonblocking(true)?;
+    Ok((waker, thread::Builder::new().spawn(move || read_until_dropped(&hub, wakeups))?))
 }
 
-fn read_until_dropped(hub: &Mutex<Hub>, mut ear: UnixStream) {
+fn read_until_dropped(hub: &Mutex<Hub>, mut wakeups: UnixStream) {
     let mut fds = Vec::<libc::pollfd>::new();
     loop {
         let due = {
             let mut hub = lock(hub);
-            hub.turn(Instant::now(), |fd| fds.iter().any(|at| at.fd == fd && at.revents != 0));
+            hub.pump(Instant::now(), |fd| fds.iter().any(|at| at.fd == fd && at.revents != 0));
             fds.clear();
-            let all = [ear.as_raw_fd()].into_iter().chain(hub.fds());
+            let all = [wakeups.as_raw_fd()].into_iter().chain(hub.fds());
             fds.extend(all.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 }));
             hub.due()
         };
@@ -118,7 +118,7 @@ fn read_until_dropped(hub: &Mutex<Hub>, mut ear: UnixStream) {
         // SAFETY: the pointer and the length are those of `fds`. If a signal cuts the call short,
         // nothing is marked ready.
         unsafe { libc::poll(fds.as_mut_ptr(), fds.len() as libc::nfds_t, milliseconds) };
-        if fds[0].revents != 0 && matches!(ear.read(&mut [0; 64]), Ok(0)) {
+        if fds[0].revents != 0 && matches!(wakeups.read(&mut [0; 64]), Ok(0)) {
             return;
         }
     }

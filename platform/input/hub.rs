@@ -1,12 +1,12 @@
-//! The set of devices in use, and one turn of the reader thread over it.
+//! The set of devices in use, and one pass of the reader thread's loop over it.
 
-use super::attached::{Attached, Grab, Seat};
 use super::decode::{Capabilities, Database, InputKind, Outbox, PandoraPart, Translator};
+use super::hotplug::Hotplug;
 use super::machine::{Machine, cannot_open, is_unplugged};
 use super::mailbox::{Mailbox, lock};
-use super::node::Node;
+use super::node::EventNode;
+use super::open_device::{Grab, OpenDevice, SlotAssignment};
 use super::quit::QuitTimers;
-use super::watch::Watch;
 use super::{Claim, Event, MAX_PADS, PadSlot};
 use crate::{Error, Result};
 use std::os::fd::RawFd;
@@ -15,10 +15,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-/// Tells a node from a later one with the same path.
-type Stamp = (PathBuf, Option<(u64, i64, i64)>);
+/// A path with its inode and ctime, which tells a node from a later one at the same path.
+type NodeIdentity = (PathBuf, Option<(u64, i64, i64)>);
 
-fn stamp(path: &Path) -> Stamp {
+fn identity_of(path: &Path) -> NodeIdentity {
     (path.into(), path.metadata().ok().map(|node| (node.ino(), node.ctime(), node.ctime_nsec())))
 }
 
@@ -26,10 +26,10 @@ pub(super) struct Hub {
     machine: Machine,
     claim: Claim,
     database: Database,
-    watch: Watch,
-    attached: Vec<Attached>,
+    hotplug: Hotplug,
+    attached: Vec<OpenDevice>,
     /// Nodes of no use. Opening one again would wake its hardware for nothing.
-    passed_over: Vec<Stamp>,
+    ignored: Vec<NodeIdentity>,
     is_active: bool,
     out: Outbox,
     timers: QuitTimers,
@@ -41,36 +41,36 @@ impl Hub {
         let (database, faults) = machine.database();
         faults.iter().for_each(|fault| log::warn!("{fault}"));
         let mut hub = Self {
-            watch: Watch::new(machine.folder()),
+            hotplug: Hotplug::new(machine.folder()),
             machine,
             claim,
             database,
             attached: Vec::new(),
-            passed_over: Vec::new(),
+            ignored: Vec::new(),
             is_active: true,
             out: Outbox::default(),
             timers: QuitTimers::default(),
             mailbox,
         };
         if let (Some(refusal), Claim::Everything) = (hub.scan(), claim) {
-            if hub.attached.is_empty() && hub.passed_over.is_empty() {
+            if hub.attached.is_empty() && hub.ignored.is_empty() {
                 return Err(refusal.about("no input device can be read"));
             }
             log::warn!("{refusal}");
         }
-        hub.turn(Instant::now(), |_| false);
+        hub.pump(Instant::now(), |_| false);
         Ok(hub)
     }
 
-    /// What to sleep on.
+    /// The descriptors to `poll`.
     pub fn fds(&self) -> impl Iterator<Item = RawFd> {
         let devices = self.attached.iter().map(|device| device.node.as_raw_fd());
-        devices.chain(self.watch.fd()).filter(|_| self.is_active)
+        devices.chain(self.hotplug.fd()).filter(|_| self.is_active)
     }
 
-    /// When to wake even if they are silent.
+    /// When `poll` must time out.
     pub fn due(&self) -> Option<Instant> {
-        self.watch.due.filter(|_| self.is_active).into_iter().chain(self.timers.due()).min()
+        self.hotplug.due.filter(|_| self.is_active).into_iter().chain(self.timers.due()).min()
     }
 
     pub fn set_active(&mut self, is_active: bool) {
@@ -81,7 +81,7 @@ impl Hub {
         self.is_active = is_active;
     }
 
-    pub fn turn(&mut self, now: Instant, is_ready: impl Fn(RawFd) -> bool) {
+    pub fn pump(&mut self, now: Instant, is_ready: impl Fn(RawFd) -> bool) {
         let rumbles = std::mem::take(&mut lock(&self.mailbox).rumbles);
         if self.is_active {
             for device in &mut self.attached {
@@ -90,11 +90,11 @@ impl Hub {
                 }
             }
             self.read(now, &is_ready);
-            if self.watch.fd().is_some_and(&is_ready) {
-                self.watch.read(now);
+            if self.hotplug.fd().is_some_and(&is_ready) {
+                self.hotplug.read(now);
             }
-            if self.watch.due.is_some_and(|due| due <= now) {
-                self.watch.rearm(now);
+            if self.hotplug.due.is_some_and(|due| due <= now) {
+                self.hotplug.rearm(now);
                 self.scan();
                 self.read(now, |_| false);
             }
@@ -108,7 +108,7 @@ impl Hub {
     fn read(&mut self, now: Instant, is_ready: impl Fn(RawFd) -> bool) {
         let mut at = 0;
         while let Some(device) = self.attached.get_mut(at) {
-            let is_due = !device.has_begun || is_ready(device.node.as_raw_fd());
+            let is_due = !device.is_synced || is_ready(device.node.as_raw_fd());
             let Some(error) = is_due.then(|| device.read(&mut self.out)).and_then(Result::err)
             else {
                 at += 1;
@@ -122,31 +122,32 @@ impl Hub {
             }
             if is_unplugged(&error) {
                 // Another device may have its path by now, or be waiting for its slot.
-                self.watch.due = Some(now);
+                self.hotplug.due = Some(now);
             } else {
                 log::warn!("cannot read {}: {error}", device.path.display());
-                self.passed_over.push(stamp(&device.path));
+                self.ignored.push(identity_of(&device.path));
             }
         }
     }
 
     /// Opens the nodes that are new. Returns why the first that could not be opened could not.
     fn scan(&mut self) -> Option<Error> {
-        let stamps: Vec<_> = self.machine.nodes().iter().map(|path| stamp(path)).collect();
-        self.passed_over.retain(|known| stamps.contains(known));
+        let identities: Vec<_> =
+            self.machine.nodes().iter().map(|path| identity_of(path)).collect();
+        self.ignored.retain(|known| identities.contains(known));
         let mut refusal = None;
-        for stamp in stamps {
-            let path = &stamp.0;
-            if self.passed_over.contains(&stamp) || self.attached.iter().any(|d| d.path == *path) {
+        for identity in identities {
+            let path = &identity.0;
+            if self.ignored.contains(&identity) || self.attached.iter().any(|d| d.path == *path) {
                 continue;
             }
             match self.machine.open(path) {
                 Ok((node, device)) => match (device.kind(), self.claim) {
-                    (InputKind::Ignored, _) => self.passed_over.push(stamp),
+                    (InputKind::Ignored, _) => self.ignored.push(identity),
                     (InputKind::Gamepad, _) | (_, Claim::Everything) => {
-                        self.attach(stamp.0, node, &device)
+                        self.attach(identity.0, node, &device)
                     }
-                    (_, Claim::Pads) => self.passed_over.push(stamp),
+                    (_, Claim::Pads) => self.ignored.push(identity),
                 },
                 Err(error) if is_unplugged(&error) => {}
                 Err(error) => _ = refusal.get_or_insert_with(|| cannot_open(path, &error)),
@@ -155,18 +156,25 @@ impl Hub {
         refusal
     }
 
-    fn attach(&mut self, path: PathBuf, node: Box<dyn Node>, device: &Capabilities) {
-        let (seat, translator) = if device.kind() == InputKind::Gamepad {
-            let Some(seat) = self.seat(device) else {
+    fn attach(&mut self, path: PathBuf, node: Box<dyn EventNode>, device: &Capabilities) {
+        let (assignment, translator) = if device.kind() == InputKind::Gamepad {
+            let Some(assignment) = self.assign_slot(device) else {
                 return log::warn!("{} must wait: {MAX_PADS} pads are in use", path.display());
             };
-            (Some(seat), Translator::for_pad(device, seat.slot(), &self.database))
+            (Some(assignment), Translator::for_pad(device, assignment.slot(), &self.database))
         } else {
             (None, Translator::new(device))
         };
         let must_grab = self.claim == Claim::Everything && device.can_type();
         let grab = if must_grab { Grab::OnceKeysAreUp } else { Grab::Never };
-        self.attached.push(Attached { path, node, translator, seat, grab, has_begun: false });
+        self.attached.push(OpenDevice {
+            path,
+            node,
+            translator,
+            assignment,
+            grab,
+            is_synced: false,
+        });
     }
 
     fn is_free(&self, slot: PadSlot) -> bool {
@@ -174,21 +182,23 @@ impl Hub {
     }
 
     /// Finds a pad its slot, and announces it if it is the first there.
-    fn seat(&mut self, pad: &Capabilities) -> Option<Seat> {
+    fn assign_slot(&mut self, pad: &Capabilities) -> Option<SlotAssignment> {
         let is_pandora = PandoraPart::of(pad).is_some();
-        let mut seats = self.attached.iter().filter_map(|device| device.seat);
-        if let Some(shared) = seats.find(|seat| is_pandora && matches!(seat, Seat::Pandora(_))) {
+        let mut assignments = self.attached.iter().filter_map(|device| device.assignment);
+        if let Some(shared) = assignments
+            .find(|assignment| is_pandora && matches!(assignment, SlotAssignment::Pandora(_)))
+        {
             return Some(shared);
         }
         let slot = (0..MAX_PADS as u8).map(PadSlot).find(|&slot| self.is_free(slot))?;
-        let (seat, name) = if is_pandora {
-            (Seat::Pandora(slot), "Pandora")
+        let (assignment, name) = if is_pandora {
+            (SlotAssignment::Pandora(slot), "Pandora")
         } else {
-            (Seat::Own(slot), pad.name.trim())
+            (SlotAssignment::Own(slot), pad.name.trim())
         };
         lock(&self.mailbox).pad_names[usize::from(slot.0)] = Some(name.into());
         self.out.events.push(Event::PadConnected(slot));
-        Some(seat)
+        Some(assignment)
     }
 
     fn post(&mut self, now: Instant) {
@@ -205,7 +215,7 @@ impl Hub {
         }
         let mut mailbox = lock(&self.mailbox);
         for event in self.out.events.drain(..) {
-            // Asking again does not put off the end.
+            // A repeated quit does not restart the grace period.
             if event == Event::Quit && !mailbox.has_unread_quit() {
                 self.timers.begin_grace(now);
             }

@@ -1,7 +1,7 @@
 //! Where the event nodes and the mapping lines are found. Tests put fakes here.
 
 use super::decode::{Capabilities, Database};
-use super::node::{self, Node};
+use super::node::{self, EventNode};
 use crate::platform::{folder, rescue};
 use crate::{Error, ErrorKind};
 use std::ffi::{CStr, OsString};
@@ -15,7 +15,7 @@ const FILE_VARIABLE: &str = "SDL_GAMECONTROLLERCONFIG_FILE";
 const MAX_FILE_MIB: u64 = 8;
 const MAX_FAULTS: usize = 20;
 
-type Opener = dyn Fn(&Path) -> io::Result<Box<dyn Node>> + Send;
+type Opener = dyn Fn(&Path) -> io::Result<Box<dyn EventNode>> + Send;
 
 pub(super) struct Machine {
     /// Holds `dev`, `sys` and `proc`.
@@ -48,7 +48,7 @@ impl Machine {
         folder::entries(&self.folder(), "event")
     }
 
-    pub fn open(&self, path: &Path) -> io::Result<(Box<dyn Node>, Capabilities)> {
+    pub fn open(&self, path: &Path) -> io::Result<(Box<dyn EventNode>, Capabilities)> {
         let node = (self.opener)(path)?;
         node.capabilities().map(|capabilities| (node, capabilities))
     }

@@ -5,7 +5,7 @@ use super::{Event, MAX_PADS};
 use glam::Vec2;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Well over the number of subjects, which is under 600, so that `condense` always makes room.
+/// Well over the number of coalescing keys, which is under 600, so `coalesce` always makes room.
 pub(super) const CAPACITY: usize = 1024;
 
 pub(super) struct Mailbox {
@@ -14,13 +14,13 @@ pub(super) struct Mailbox {
     pub rumbles: [Option<Rumble>; MAX_PADS],
 }
 
-/// A panic elsewhere must not keep the keyboard from being let go.
+/// Ignores poisoning, so that a panic elsewhere cannot leave the keyboard grabbed.
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The event without its amount. A press and a release are different subjects.
-fn subject(event: Event) -> Event {
+/// The event without its value. A press and a release have different keys.
+fn coalescing_key(event: Event) -> Event {
     match event {
         Event::MouseMoved(_) => Event::MouseMoved(Vec2::ZERO),
         Event::Wheel(_) => Event::Wheel(0.0),
@@ -38,7 +38,7 @@ impl Mailbox {
 
     pub fn post(&mut self, event: Event) {
         if self.events.len() == CAPACITY {
-            self.condense();
+            self.coalesce();
         }
         self.events.push(event);
     }
@@ -52,14 +52,14 @@ impl Mailbox {
         self.events.contains(&Event::Quit)
     }
 
-    /// Keeps the last event on each subject, in order, and adds up motions. The game ends in the
+    /// Keeps the last event with each key, in order, and adds up motions. The game ends in the
     /// same state, and still sees that a button was tapped.
-    fn condense(&mut self) {
+    fn coalesce(&mut self) {
         let mut first_kept = self.events.len();
         for at in (0..self.events.len()).rev() {
             let event = self.events[at];
             let mut kept = self.events[first_kept..].iter_mut();
-            match (kept.find(|later| subject(**later) == subject(event)), event) {
+            match (kept.find(|later| coalescing_key(**later) == coalescing_key(event)), event) {
                 (Some(Event::MouseMoved(sum)), Event::MouseMoved(motion)) => *sum += motion,
                 (Some(Event::Wheel(sum)), Event::Wheel(notches)) => *sum += notches,
                 (Some(_), _) => {}

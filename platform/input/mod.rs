@@ -1,16 +1,17 @@
 //! Keyboards, mice, touchscreens and pads. A thread reads the kernel's event nodes (`hub`),
 //! `decode` turns what they say into events, and the game takes those from `Devices`.
 
-mod attached;
 mod decode;
 mod devices;
 mod event;
+mod hotplug;
 mod hub;
 mod key;
 mod machine;
 mod mailbox;
 mod node;
 mod nubs;
+mod open_device;
 mod pad;
 mod quit;
 mod survey;
@@ -18,7 +19,6 @@ mod survey;
 mod tests;
 #[cfg(test)]
 mod uinput_tests;
-mod watch;
 
 pub(crate) use devices::{Claim, Devices};
 pub use event::MouseButton;

@@ -1,4 +1,4 @@
-//! An open event node: the few things asked of one, and the kernel's answers.
+//! An open evdev node, behind a trait so that tests can fake it.
 
 use super::decode::{AxisRange, Capabilities, Identity, Snapshot};
 use evdev::raw_stream::RawDevice;
@@ -27,7 +27,7 @@ impl Rumble {
     }
 }
 
-pub(super) trait Node: AsRawFd + Send {
+pub(super) trait EventNode: AsRawFd + Send {
     fn capabilities(&self) -> io::Result<Capabilities>;
     /// Reads once, without waiting.
     fn read(&mut self, each: &mut dyn FnMut(InputEvent)) -> io::Result<()>;
@@ -39,20 +39,20 @@ pub(super) trait Node: AsRawFd + Send {
 }
 
 /// It uses the raw device, since the crate's own recovery from SYN_DROPPED knows no touch slots.
-struct KernelNode {
+struct EvdevNode {
     effect: Option<FFEffect>,
     device: RawDevice,
 }
 
-pub(super) fn open(path: &Path) -> io::Result<Box<dyn Node>> {
+pub(super) fn open(path: &Path) -> io::Result<Box<dyn EventNode>> {
     let mut options = OpenOptions::new();
     options.read(true).custom_flags(libc::O_NONBLOCK);
     // Reading is enough for all but rumble.
     let file = options.clone().write(true).open(path).or_else(|_| options.open(path))?;
-    Ok(Box::new(KernelNode { effect: None, device: file.try_into()? }))
+    Ok(Box::new(EvdevNode { effect: None, device: file.try_into()? }))
 }
 
-impl KernelNode {
+impl EvdevNode {
     /// One axis in each of the first touch slots, or -1, which is no contact, before Linux 3.4.
     fn slots(&self, axis: Abs) -> [i32; 32] {
         #[repr(C)]
@@ -65,13 +65,13 @@ impl KernelNode {
     }
 }
 
-impl AsRawFd for KernelNode {
+impl AsRawFd for EvdevNode {
     fn as_raw_fd(&self) -> RawFd {
         self.device.as_raw_fd()
     }
 }
 
-impl Node for KernelNode {
+impl EventNode for EvdevNode {
     fn capabilities(&self) -> io::Result<Capabilities> {
         let (device, id) = (&self.device, self.device.input_id());
         let axes = device.get_absinfo()?.map(|(axis, info)| {

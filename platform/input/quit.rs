@@ -1,4 +1,4 @@
-//! The timing of the ways out: Start and Select held, and a game that does not answer.
+//! Timers for quitting: the Start and Select chord, and the grace period of a hung game.
 
 use super::{Edge, Event, MAX_PADS, PadButton};
 use std::time::{Duration, Instant};

@@ -32,7 +32,7 @@ pub(super) fn survey_of(machine: &Machine) -> (Vec<InputReport>, Vec<Problem>) {
                 (device.name, kind, mapping)
             }
             Err(error) => {
-                // A missing group is one problem, however many nodes it closes.
+                // A missing group is one problem, however many nodes it makes unreadable.
                 let problem = Problem::from(cannot_open(&path, &error));
                 match problems.iter_mut().find(|known| known.remedy == problem.remedy) {
                     _ if is_unplugged(&error) => {}

@@ -73,10 +73,16 @@ impl Frame<'_> {
     /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
     pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
         self.app.renderer()?.draw(scene, camera, view)?;
-        let App { renderer, notices, record_replay, .. } = self.app;
+        let App { renderer, warnings, record_replay, .. } = self.app;
         record_replay.add_scene(scene);
+        warnings.attribute_costs(scene, renderer);
         if cfg!(debug_assertions) {
-            notices.look_at(scene, camera, renderer.camera_viewport(view)?);
+            warnings.look_at(
+                scene,
+                camera,
+                renderer.camera_viewport(view)?,
+                view.mask_for(scene, camera),
+            );
         }
         Ok(())
     }

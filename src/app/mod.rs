@@ -3,31 +3,28 @@
 mod clock;
 mod config;
 mod controls;
-mod diagnosis;
 mod frame;
 mod input;
-mod notices;
 mod options;
 mod outputs;
-mod profile;
 mod recording;
 #[cfg(test)]
 pub(crate) mod tests;
+#[cfg(test)]
+mod warning_tests;
 
+use crate::diagnostics::{Cost, Profile, Warnings};
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};
-use crate::render::{self, Cost, Limits, Panel, Renderer};
+use crate::render::{self, Limits, Panel, Renderer};
 use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats, WindowMode};
 use clock::{Clock, Pace};
 pub use config::Config;
 use controls::Controls;
-pub use diagnosis::Diagnosis;
 pub use frame::Frame;
 pub use input::{Action, Binding, Button, Input, Pad, Touch};
-use notices::Notices;
 use options::Options;
 pub use options::RunOption;
-pub use profile::Profile;
 use recording::{FrameInput, RecordReplay, Recorder, Replay};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow;
@@ -63,7 +60,7 @@ pub struct App {
     ending: Ending,
     frame_input: FrameInput,
     record_replay: RecordReplay,
-    notices: Notices,
+    warnings: Warnings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,11 +124,14 @@ impl App {
 
     fn on(
         display: Box<dyn Display>,
-        renderer: Renderer,
+        mut renderer: Renderer,
         controls: Controls,
         options: Options,
         replay: Option<Replay>,
     ) -> Result<Self> {
+        if options.profile.is_some() {
+            renderer.count_costs();
+        }
         let interval = options.max_fps.map(|most| Duration::from_secs(1) / most.get());
         let (pace, seed) = match display.kind() {
             DisplayKind::Headless => (Pace::Fixed, HEADLESS_SEED),
@@ -152,7 +152,7 @@ impl App {
             ending: Ending::NotYet,
             frame_input: FrameInput { events: Vec::with_capacity(64), ..FrameInput::default() },
             record_replay: RecordReplay::new(recorder.transpose()?, replay),
-            notices: Notices::new(),
+            warnings: Warnings::new(),
         })
     }
 
@@ -174,7 +174,7 @@ impl App {
                         let cause = format!("{cause}, so there is nothing to save");
                         return Err(Error::new(ErrorKind::InvalidData, cause, "record anew"));
                     }
-                    self.notices.say(cause);
+                    self.warnings.say(cause);
                 }
             }
         }
@@ -202,7 +202,7 @@ impl App {
         frame_input.fps = clock.period.recip() as f32;
         self.record_replay.begin_frame(&mut self.frame_input)?;
         if self.frame_input.size != size {
-            self.notices.replay_has_another_size(self.frame_input.size, size);
+            self.warnings.replay_has_another_size(self.frame_input.size, size);
         }
         let has_run_out = self.record_replay.goes_on() == Some(false)
             || self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
@@ -214,10 +214,10 @@ impl App {
         self.last_stats = self.renderer()?.end_frame();
         self.peak_stats = self.peak_stats.max(self.last_stats);
         if let Some(profile) = self.options.profile {
-            self.notices.check_budget(profile, &self.renderer, self.clock.frames - 1);
+            self.warnings.check_budget(profile, &self.renderer, self.clock.frames - 1);
         }
         if cfg!(debug_assertions) {
-            self.notices.check_blank(&self.last_stats, self.clock.frames - 1);
+            self.warnings.check_blank(&self.last_stats, self.clock.frames - 1);
         }
         let mut checked = self.record_replay.end_frame();
         if let (Some(replay), Ending::Quitting) = (&self.record_replay.replay, self.ending) {
@@ -227,7 +227,7 @@ impl App {
             self.ending = Ending::Ended;
             checked.and(self.save_outputs())?;
             if let Some(replay) = &self.record_replay.replay {
-                self.notices.say(&replay.summary());
+                self.warnings.say(&replay.summary());
             }
         }
         let outcome = self.display.present()?;
@@ -240,7 +240,7 @@ impl App {
             None => Ok(()),
         };
         let Some(path) = &self.options.stats else { return picture };
-        let is_broken = |cost: &Cost| self.notices.broken.contains(cost);
+        let is_broken = |cost: &Cost| self.warnings.broken.contains(cost);
         let report = outputs::Report {
             backend: self.backend().to_string(),
             display: self.display().to_string(),
@@ -348,7 +348,7 @@ impl Drop for App {
         {
             self.ending = Ending::Quitting;
             if let Err(error) = self.finish_frame() {
-                self.notices.say(&error.to_string());
+                self.warnings.say(&error.to_string());
             }
         }
     }

@@ -247,3 +247,9 @@ fn touch_turns_with_the_picture() {
         });
     }
 }
+
+impl App {
+    pub(crate) fn has_static_batches(&self) -> bool {
+        self.renderer.static_batches().next().is_some()
+    }
+}

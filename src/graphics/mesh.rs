@@ -17,10 +17,10 @@ use std::sync::Arc;
 /// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Mesh(Arc<Shared>);
+pub struct Mesh(Arc<MeshData>);
 
 #[derive(Clone, Debug)]
-struct Shared {
+struct MeshData {
     geometry: Geometry,
     /// `None` when there is nothing to draw.
     bounds: Option<Bounds>,
@@ -45,7 +45,7 @@ impl Mesh {
 
     pub(super) fn from_checked(geometry: Geometry) -> Self {
         let bounds = bounds_of(&geometry);
-        Self(Arc::new(Shared {
+        Self(Arc::new(MeshData {
             geometry,
             bounds,
             identity: Identity::default(),
@@ -94,6 +94,11 @@ impl Mesh {
         change(shared.geometry.sprites_mut());
         shared.bounds = Some(bounds);
         shared.revision.vertices += 1;
+    }
+
+    /// Whether one is a clone of the other, and neither has been edited since.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(crate) fn identity(&self) -> &Identity {

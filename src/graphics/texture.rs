@@ -1,6 +1,6 @@
-//! Textures: pictures, and how they are sampled.
+//! Textures: an image, and how it is sampled.
 
-use super::{Color, Identity};
+use super::{Color, Content, Image, Pixels, Region};
 use crate::{ColorBits, Error, ErrorKind, Result};
 use glam::UVec2;
 use image::RgbaImage;
@@ -12,8 +12,7 @@ use std::{fmt, sync::Arc};
 pub enum Wrap {
     /// The texture again.
     Repeat,
-    /// The texture again, every other copy mirrored. A [`Texture::target`] only repeats on an
-    /// ES 1.1 that lacks `GL_OES_texture_mirrored_repeat`.
+    /// The texture again, every other copy mirrored.
     Mirror,
     /// The pixel at the edge.
     Clamp,
@@ -41,22 +40,15 @@ pub enum Mipmaps {
     Linear,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Sampler {
     pub wrap: [Wrap; 2],
     pub filter: Filter,
     pub mipmaps: Mipmaps,
 }
 
-#[derive(Clone)]
-pub(crate) enum Content {
-    Pixels(Arc<RgbaImage>),
-    /// Whatever a camera drew into it.
-    Target(UVec2),
-}
-
-/// A picture of any size, for a [`Material`](crate::Material). Cloning one is cheap, and the
-/// clones share their GPU memory. Each `with_` call makes a texture with GPU memory of its own.
+/// A picture of any size, for a [`Material`](crate::Material). Cloning one is cheap. Its clones,
+/// and the textures that its `with_` calls make, all share one image.
 ///
 /// ```
 /// use palmlight::{Color, Filter, Texture};
@@ -66,15 +58,11 @@ pub(crate) enum Content {
 /// # Ok::<(), palmlight::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Texture(Arc<Shared>);
-
-#[derive(Clone)]
-struct Shared {
-    content: Content,
+pub struct Texture {
+    image: Arc<Image>,
     sampler: Sampler,
     /// `None` leaves it to the app.
     bits: Option<ColorBits>,
-    identity: Identity,
 }
 
 impl Texture {
@@ -84,19 +72,28 @@ impl Texture {
     /// A texture from four bytes a pixel, top row first. It repeats and is smoothly mipmapped.
     pub fn from_rgba(width: u32, height: u32, bytes: impl Into<Vec<u8>>) -> Result<Self> {
         check_size(width, height)?;
-        let (bytes, wanted) = (bytes.into(), width as usize * height as usize * 4);
-        let given = bytes.len();
-        let image = RgbaImage::from_raw(width, height, bytes).filter(|_| given == wanted);
-        let image = image.ok_or_else(|| {
-            let cause = format!("a {width}x{height} texture was given {given} bytes");
-            Error::argument(cause, format!("give {wanted}: red, green, blue and alpha"))
-        })?;
-        Ok(Self::from_image(image))
+        Ok(Self::from_image(level(width, height, bytes.into())?))
+    }
+
+    /// As [`Texture::from_rgba`], with mip levels of your own. The first is the whole picture, and
+    /// each is half the size of the last, rounded down. Levels past those given are made as usual.
+    pub fn from_mip_levels(width: u32, height: u32, levels: &[&[u8]]) -> Result<Self> {
+        check_size(width, height)?;
+        let most = width.max(height).ilog2() as usize + 1;
+        if !(1..=most).contains(&levels.len()) {
+            let cause = format!("a {width}x{height} texture was given {} levels", levels.len());
+            return Err(Error::argument(cause, format!("give from 1 to {most}")));
+        }
+        let levels = levels.iter().enumerate();
+        let levels =
+            levels.map(|(n, it)| level((width >> n).max(1), (height >> n).max(1), it.to_vec()));
+        let mut levels = levels.collect::<Result<Vec<_>>>()?;
+        Ok(Self::new(Image::rgba(levels.remove(0), levels).into()))
     }
 
     /// Its size has been checked.
     pub(crate) fn from_image(image: RgbaImage) -> Self {
-        Self::new(Content::Pixels(Arc::new(image)), Wrap::Repeat, Mipmaps::Linear)
+        Self::new(Image::rgba(image, Vec::new()).into())
     }
 
     /// A texture from the colour at each `(x, y)`, counted from the top left.
@@ -113,74 +110,129 @@ impl Texture {
     /// An opaque texture to draw into, with [`View::texture`](crate::View::texture). It is black
     /// until then, and again after the GL context is lost. It never has mipmaps.
     pub fn target(width: u32, height: u32) -> Result<Self> {
-        check_size(width, height)?;
-        Ok(Self::new(Content::Target(UVec2::new(width, height)), Wrap::Clamp, Mipmaps::Off))
+        Self::new_target(UVec2::new(width, height), false)
     }
 
-    fn new(content: Content, wrap: Wrap, mipmaps: Mipmaps) -> Self {
-        let sampler = Sampler { wrap: [wrap; 2], filter: Filter::Linear, mipmaps };
-        Self(Arc::new(Shared { content, sampler, bits: None, identity: Identity::default() }))
+    /// As [`Texture::target`], but clear wherever nothing is drawn. On an ES 1.1 without framebuffer
+    /// objects it is opaque, and black there.
+    pub fn transparent_target(width: u32, height: u32) -> Result<Self> {
+        Self::new_target(UVec2::new(width, height), true)
+    }
+
+    pub(crate) fn new_target(size: UVec2, has_alpha: bool) -> Result<Self> {
+        check_size(size.x, size.y)?;
+        Ok(Self::new(Image::new(size, Content::Target { has_alpha }).into()))
+    }
+
+    /// With the sampler that its kind of image starts with.
+    pub(crate) fn new(image: Arc<Image>) -> Self {
+        let (wrap, mipmaps) = if image.is_target() {
+            (Wrap::Clamp, Mipmaps::Off)
+        } else {
+            (Wrap::Repeat, Mipmaps::Linear)
+        };
+        Self {
+            image,
+            sampler: Sampler { wrap: [wrap; 2], filter: Filter::Linear, mipmaps },
+            bits: None,
+        }
     }
 
     /// Sets what is shown past the left and right edges, and past the top and bottom.
     #[must_use]
-    pub fn with_wrap(self, across: Wrap, down: Wrap) -> Self {
-        self.with(|shared| shared.sampler.wrap = [across, down])
+    pub fn with_wrap(mut self, across: Wrap, down: Wrap) -> Self {
+        self.sampler.wrap = [across, down];
+        self.image.note_wrap(self.sampler.wrap);
+        self
     }
 
     /// Sets how pixels are mixed.
     #[must_use]
-    pub fn with_filter(self, filter: Filter) -> Self {
-        self.with(|shared| shared.sampler.filter = filter)
+    pub fn with_filter(mut self, filter: Filter) -> Self {
+        self.sampler.filter = filter;
+        self
     }
 
     /// Sets how smaller copies are used.
     #[must_use]
-    pub fn with_mipmaps(self, mipmaps: Mipmaps) -> Self {
-        match self.0.content {
-            Content::Pixels(_) => self.with(|shared| shared.sampler.mipmaps = mipmaps),
-            Content::Target(_) => self,
+    pub fn with_mipmaps(mut self, mipmaps: Mipmaps) -> Self {
+        if !self.image.is_target() {
+            self.sampler.mipmaps = mipmaps;
         }
+        self
     }
 
     /// Sets how the GPU stores it, whatever [`Config::with_texture_bits`](crate::Config::with_texture_bits)
     /// says. Sixteen bits take half the memory: RGB565, or RGBA4444 if it is not opaque.
     #[must_use]
     pub fn with_bits(self, bits: ColorBits) -> Self {
-        self.with(|shared| shared.bits = Some(bits))
+        Self { bits: Some(bits), ..self }
     }
 
-    fn with(mut self, change: impl FnOnce(&mut Shared)) -> Self {
-        let shared = Arc::make_mut(&mut self.0);
-        change(shared);
-        // GL keeps the sampler with the pixels, and the right pixels depend on it.
-        shared.identity = Identity::default();
-        self
+    /// Replaces a rectangle of its image, whose top left is `(x, y)`, with four bytes a pixel.
+    /// Every texture that shares the image shows that from its next draw.
+    ///
+    /// Fails if the rectangle leaves the image, if the bytes do not fill it, or for a target.
+    pub fn update(&self, x: u32, y: u32, width: u32, height: u32, bytes: &[u8]) -> Result<()> {
+        if self.image.is_target() {
+            return Err(Error::argument(
+                "a target has no pixels to update",
+                "draw into it instead",
+            ));
+        }
+        let (min, size) = (UVec2::new(x, y), self.size());
+        let max = min.saturating_add(UVec2::new(width, height));
+        if max.cmpgt(size).any() {
+            let cause =
+                format!("{width}x{height} pixels at {min} leave a {}x{} texture", size.x, size.y);
+            return Err(Error::argument(cause, "keep the rectangle within it"));
+        }
+        check_length(width, height, bytes.len())?;
+        if !bytes.is_empty() {
+            self.image.update(Region { min, max }, bytes);
+        }
+        Ok(())
     }
 
     /// The width and height in pixels.
     pub fn size(&self) -> UVec2 {
-        match &self.0.content {
-            Content::Pixels(image) => image.dimensions().into(),
-            Content::Target(size) => *size,
-        }
+        self.image.size
     }
 
-    pub(crate) fn content(&self) -> &Content {
-        &self.0.content
+    pub(crate) fn image(&self) -> &Arc<Image> {
+        &self.image
+    }
+
+    /// As they are now. A target has none.
+    pub(crate) fn pixels(&self) -> Option<Arc<Pixels>> {
+        self.image.pixels()
+    }
+
+    pub(crate) fn image_key(&self) -> usize {
+        self.image.identity.key()
     }
 
     pub(crate) fn bits(&self) -> Option<ColorBits> {
-        self.0.bits
+        self.bits
     }
 
     pub(crate) fn sampler(&self) -> Sampler {
-        self.0.sampler
+        self.sampler
     }
+}
 
-    pub(crate) fn identity(&self) -> &Identity {
-        &self.0.identity
+fn check_length(width: u32, height: u32, given: usize) -> Result<()> {
+    let wanted = width as usize * height as usize * 4;
+    if given == wanted {
+        return Ok(());
     }
+    let cause = format!("a {width}x{height} texture was given {given} bytes");
+    Err(Error::argument(cause, format!("give {wanted}: red, green, blue and alpha")))
+}
+
+fn level(width: u32, height: u32, bytes: Vec<u8>) -> Result<RgbaImage> {
+    check_length(width, height, bytes.len())?;
+    Ok(RgbaImage::from_raw(width, height, bytes).expect("its length has been checked"))
 }
 
 pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
@@ -193,16 +245,17 @@ pub(crate) fn check_size(width: u32, height: u32) -> Result<()> {
     Err(Error::new(kind, format!("a texture cannot be {width}x{height} pixels"), remedy))
 }
 
-/// Two textures are equal when one is a clone of the other.
+/// Two textures are equal when they share an image, and sample it alike.
 impl PartialEq for Texture {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.image, &other.image)
+            && (self.sampler, self.bits) == (other.sampler, other.bits)
     }
 }
 
 impl fmt::Debug for Texture {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Texture");
-        fields.field("size", &self.size()).field("sampler", &self.0.sampler).finish()
+        fields.field("size", &self.size()).field("sampler", &self.sampler).finish()
     }
 }

@@ -1,16 +1,14 @@
 //! Works into a texture's pixels what a material cannot apply as it draws.
 
 use super::budget::Budget;
-use crate::graphics::Content;
+use crate::graphics::Pixels;
 use crate::{AlphaMode, Result, Texture};
 use glam::UVec2;
 use image::{Pixel, Rgba, RgbaImage};
+use std::sync::Arc;
 
-pub(super) fn pixels(texture: &Texture) -> &RgbaImage {
-    match texture.content() {
-        Content::Pixels(pixels) => pixels,
-        Content::Target(_) => unreachable!("a file holds no render target"),
-    }
+pub(super) fn pixels(texture: &Texture) -> Arc<Pixels> {
+    texture.pixels().expect("a file holds no render target")
 }
 
 fn paint(
@@ -34,11 +32,12 @@ pub(super) fn masked(
     budget: &mut Budget,
 ) -> Result<(Texture, AlphaMode)> {
     let size = color.map_or(mask.size(), |color| color.size().max(mask.size()));
-    let stretched = |texture, x, y| {
-        let at = UVec2::new(x, y) * Texture::size(texture) / size;
-        pixels(texture)[(at.x, at.y)]
+    let (color, mask) = (color.map(pixels), &pixels(mask));
+    let stretched = |image: &RgbaImage, x, y| {
+        let at = UVec2::new(x, y) * UVec2::from(image.dimensions()) / size;
+        image[(at.x, at.y)]
     };
-    let has_alpha = has_alpha(pixels(mask));
+    let (color, has_alpha) = (color.as_ref(), has_alpha(mask));
     let mut translucent = 0;
     let texture = paint(size, budget, |x, y| {
         let Rgba([r, g, b, _]) = color.map_or(Rgba([u8::MAX; 4]), |color| stretched(color, x, y));

@@ -62,15 +62,15 @@ impl Budget {
     pub fn reserve(&mut self, bytes: u64) -> Result<()> {
         self.check(bytes)?;
         if self.bytes + bytes > self.granted {
-            self.ask_machine(bytes + GRANT)?;
+            self.check_available(bytes + GRANT)?;
         }
         self.bytes += bytes;
         Ok(())
     }
 
-    /// Other loads, and the rest of the machine, take memory while this one runs.
+    /// Checks free memory again, since other loads and programs take some while this one runs.
     #[cold]
-    fn ask_machine(&mut self, bytes: u64) -> Result<()> {
+    fn check_available(&mut self, bytes: u64) -> Result<()> {
         OUTSTANDING.fetch_sub(self.outstanding, Ordering::SeqCst);
         self.outstanding = bytes as usize;
         let others = OUTSTANDING.fetch_add(self.outstanding, Ordering::SeqCst) as u64;

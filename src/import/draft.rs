@@ -110,7 +110,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Adds a node, whose parent was added before it, and returns its place.
+    /// Adds a node, whose parent was added before it, and returns its index.
     pub fn add(&mut self, mut node: ModelNode) -> Result<usize> {
         node.name = self.name(node.name.as_deref())?;
         let contents = &mut self.contents;
@@ -126,8 +126,8 @@ impl<'a> Draft<'a> {
         Ok(contents.nodes.len() - 1)
     }
 
-    pub fn node(&self, place: usize) -> &ModelNode {
-        &self.contents.nodes[place]
+    pub fn node(&self, model_index: usize) -> &ModelNode {
+        &self.contents.nodes[model_index]
     }
 
     pub fn add_material(&mut self, name: Option<&str>, material: &Material) -> Result<()> {
@@ -154,7 +154,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Room for keys, morphs or joints, which stay in the model.
-    pub fn keep<T>(&mut self, count: usize) -> Result<()> {
+    pub fn reserve_animation<T>(&mut self, count: usize) -> Result<()> {
         self.budget.reserve_for::<T>(count)?;
         self.contents.motion_bytes += count * size_of::<T>();
         Ok(())

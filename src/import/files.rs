@@ -38,7 +38,7 @@ impl<'a> Input<'a> {
         Ok(Self { reader: Box::new(reader), length })
     }
 
-    /// `reached` hears what fraction has been read.
+    /// `reached` is called with the fraction that has been read.
     pub fn read_all(
         mut self,
         budget: &mut Budget,
@@ -54,7 +54,7 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Names what a download often brings in place of the file.
+/// Recognises what a failed download often leaves in place of the file.
 fn check_download(head: &[u8]) -> Result<()> {
     let begins = |with: &[u8]| {
         head.trim_ascii_start().get(..with.len()).is_some_and(|it| it.eq_ignore_ascii_case(with))

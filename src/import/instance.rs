@@ -9,7 +9,7 @@ const NO_CYCLE: &str = "a new node makes no cycle";
 
 impl Scene {
     /// Adds a node that holds a copy of the model's nodes, with their names. Every copy shares
-    /// the model's meshes, materials and textures, but for a mesh that is bent: that gets its own
+    /// the model's meshes, materials and textures, but for a deformed mesh: that gets its own
     /// vertices once it leaves its stored shape.
     pub fn add_model(&mut self, model: &Model) -> NodeMut<'_> {
         let (contents, root) = (model.contents(), self.add_node().id());
@@ -51,8 +51,8 @@ impl Scene {
             ids.push(node.id());
         }
 
-        let joint = |&(place, from_mesh): &(Option<usize>, _)| Joint {
-            node: place.map_or(top, |p| ids[p]),
+        let joint = |&(model_index, from_mesh): &(Option<usize>, _)| Joint {
+            node: model_index.map_or(top, |p| ids[p]),
             from_mesh,
         };
         let skins: Vec<Arc<[Joint]>> =
@@ -73,7 +73,9 @@ impl Scene {
         }
         let mut root = self.node_mut(root);
         root.set_extras(&contents.extras);
-        root.set_model_cameras(contents.cameras.iter().map(|&place| Some(ids[place?])).collect());
+        root.set_model_cameras(
+            contents.cameras.iter().map(|&model_index| Some(ids[model_index?])).collect(),
+        );
         root
     }
 }

@@ -53,7 +53,7 @@ impl Format {
 
     /// OBJ has no signature.
     fn of_content(bytes: &[u8]) -> Self {
-        match without_mark(bytes).trim_ascii_start() {
+        match without_bom(bytes).trim_ascii_start() {
             [b'{', ..] | [b'g', b'l', b'T', b'F', ..] => Self::Gltf,
             _ => Self::Obj,
         }
@@ -76,7 +76,7 @@ impl Format {
 }
 
 /// Drops UTF-8's byte-order mark.
-fn without_mark(text: &[u8]) -> &[u8] {
+fn without_bom(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 

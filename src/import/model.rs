@@ -1,7 +1,6 @@
 //! Models: what a file holds, ready to be added to scenes.
 
 use super::measure::Extent;
-use crate::graphics::Content;
 use crate::scene::{Deformation, Property, Repertoire, Transform};
 use crate::{Animation, Bounds, Camera, Extras, Light, Material, Mesh};
 use glam::{Affine3, Mat4, Quat, Vec3};
@@ -201,9 +200,8 @@ impl Model {
         let meshes = meshes.map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
         let layers =
             self.materials().flat_map(|(_, material)| &material.surface().layers).flatten();
-        let images = layers.filter_map(|layer| match layer.texture().content() {
-            Content::Pixels(pixels) => Some((Arc::as_ptr(pixels) as usize, pixels.len())),
-            Content::Target(_) => None,
+        let images = layers.filter_map(|layer| {
+            Some((layer.texture().image_key(), layer.texture().pixels()?.len()))
         });
         let by_address = FxHashMap::from_iter(meshes.chain(images));
         by_address.values().sum::<usize>() + self.0.contents.motion_bytes

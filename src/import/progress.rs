@@ -1,6 +1,6 @@
 //! Tells the caller how far a load has come.
 
-/// The callback hears of no smaller advance.
+/// The callback is not called for a smaller advance.
 const LEAST_ADVANCE: f32 = 0.005;
 
 pub(super) struct Progress<'a> {

@@ -1,4 +1,4 @@
-//! Gives a model the animations of another, by the names of their bones.
+//! Animation retargeting: copies another model's animations, matching bones by name.
 
 use super::model::{Contents, Model};
 use crate::error::printable;
@@ -56,7 +56,7 @@ impl Model {
 struct Retarget<'a> {
     from: &'a Contents,
     to: &'a Contents,
-    namesakes: FxHashMap<&'a str, Vec<usize>>,
+    nodes_by_name: FxHashMap<&'a str, Vec<usize>>,
     tracks: FxHashMap<(usize, Property), usize>,
     repertoire: Repertoire,
     /// The bytes of each list of keys that has been taken, by its address.
@@ -70,9 +70,9 @@ fn bare_name(model: &Contents, node: usize) -> Option<&str> {
 
 impl<'a> Retarget<'a> {
     fn new(from: &'a Contents, to: &'a Contents) -> Self {
-        let mut namesakes = FxHashMap::<_, Vec<_>>::default();
+        let mut nodes_by_name = FxHashMap::<_, Vec<_>>::default();
         for (node, name) in (0..to.nodes.len()).filter_map(|at| Some((at, bare_name(to, at)?))) {
-            namesakes.entry(name).or_default().push(node);
+            nodes_by_name.entry(name).or_default().push(node);
         }
         let Repertoire { animations, tracks, rest } = &*to.repertoire;
         let animations = animations.iter().map(|it| it.with(it.name(), it.channels.clone()));
@@ -83,7 +83,7 @@ impl<'a> Retarget<'a> {
         };
         let tracks =
             tracks.iter().enumerate().map(|(at, it)| ((it.node, it.property), at)).collect();
-        Self { from, to, namesakes, tracks, repertoire, keys: FxHashMap::default() }
+        Self { from, to, nodes_by_name, tracks, repertoire, keys: FxHashMap::default() }
     }
 
     /// Returns a warning, if some of its nodes are missing.
@@ -118,16 +118,17 @@ impl<'a> Retarget<'a> {
         Ok((!missing.is_empty()).then(|| printable(&warning)))
     }
 
-    /// A mesh and a bone often share a name, so the likest is taken, and else the first.
+    /// A mesh and a bone often share a name, so the closest match is taken, and else the first.
     fn counterpart(&self, track: &Track) -> Option<usize> {
         let source = &self.from.nodes[track.node];
         let parent = source.parent.and_then(|parent| bare_name(self.from, parent));
-        let namesakes = self.namesakes.get(bare_name(self.from, track.node)?)?.iter().copied();
+        let nodes_by_name =
+            self.nodes_by_name.get(bare_name(self.from, track.node)?)?.iter().copied();
         let fits = |&node: &usize| {
             track.property != Property::MorphWeights
                 || self.to.nodes[node].morph_weights.len() == track.numbers.len()
         };
-        namesakes.filter(fits).min_by_key(|&node| {
+        nodes_by_name.filter(fits).min_by_key(|&node| {
             let own = &self.to.nodes[node];
             let own_parent = own.parent.and_then(|parent| bare_name(self.to, parent));
             (
@@ -138,7 +139,7 @@ impl<'a> Retarget<'a> {
         })
     }
 
-    /// Exporters key every bone's position. Keys that only hold it would impose the other's build.
+    /// Exporters key every bone's position. Rest-pose keys would impose the source's bone lengths.
     fn is_bone_length(&self, channel: &Channel) -> bool {
         let track = &self.from.repertoire.tracks[channel.track];
         let rest = &self.from.repertoire.rest[track.numbers.clone()];

@@ -1,6 +1,9 @@
 //! The hot loops. Those that feed only the picture may round differently from CPU to CPU.
 //! They use nothing else of the crate, so that `benches/kernels` can build them alone for ARM.
 
+#[macro_use]
+#[path = "neon/layout.rs"]
+mod layout;
 #[cfg(target_arch = "arm")]
 mod neon;
 mod particles;
@@ -21,7 +24,7 @@ pub(crate) use transform::transform_vertices;
 /// `round` and `floor` are library calls on these CPUs.
 const ROUNDER: f32 = 12_582_912.0;
 
-/// The instructions that a loop is run with. Each loop is a method.
+/// The instruction set that a kernel runs with. Each kernel is a method.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Unit {
     #[cfg_attr(target_pointer_width = "64", allow(dead_code, reason = "only tests choose it"))]

@@ -1,4 +1,4 @@
-//! Particles: a step of their flight, and the sprites that show them.
+//! Particles: integrating them, and writing the sprites that show them.
 
 use super::{Shape, Unit};
 use glam::{Vec2, Vec3, Vec4};
@@ -24,11 +24,11 @@ impl Particle {
     }
 }
 
-/// How a particle moves in some time.
+/// One time step of a particle's motion.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Integration {
     pub seconds: f32,
-    /// The share of its own velocity that it keeps, and the seconds' worth that it travels by it.
+    /// Drag: the factors on its velocity that give its new velocity, and its displacement.
     pub kept: f32,
     pub carried: f32,
     /// What wind and gravity add.
@@ -45,7 +45,7 @@ impl Integration {
     }
 }
 
-/// Colours, evenly spaced over a life. From each to the next is a line: its start and its slope.
+/// Colour keys, evenly spaced over a lifetime, as linear segments: an intercept and a slope each.
 #[derive(Clone, Debug)]
 pub(crate) struct Ramp(Vec<[[f32; 4]; 2]>);
 
@@ -53,15 +53,15 @@ impl Ramp {
     /// `None` without a colour.
     pub fn new(colors: &[[f32; 4]]) -> Option<Self> {
         let last = colors.last()?;
-        let line = |(at, &color): (usize, &[f32; 4])| {
+        let segment = |(at, &color): (usize, &[f32; 4])| {
             let slope = Vec4::from(*colors.get(at + 1).unwrap_or(last)) - Vec4::from(color);
             [Vec4::from(color) - slope * at as f32, slope].map(Into::into)
         };
-        Some(Self(colors.iter().enumerate().map(line).collect()))
+        Some(Self(colors.iter().enumerate().map(segment).collect()))
     }
 
     /// At least one.
-    pub(super) fn lines(&self) -> &[[[f32; 4]; 2]] {
+    pub(super) fn segments(&self) -> &[[[f32; 4]; 2]] {
         &self.0
     }
 }
@@ -75,13 +75,13 @@ pub(crate) struct SpritesMut<'a> {
     pub colors: &'a mut [[f32; 4]],
 }
 
-/// How a particle's look follows its age.
+/// Colour and size over a particle's lifetime.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Aging {
-    colors_a_second: f32,
-    growth: f32,
-    first_size: f32,
+    pub colors_a_second: f32,
+    pub growth: f32,
+    pub first_size: f32,
 }
 
 impl Unit {
@@ -93,15 +93,15 @@ impl Unit {
         integration: Integration,
         life: f32,
     ) -> [Vec3; 2] {
-        // Ages sort as their bits do, which are cheaper to compare.
-        let too_old = (life - integration.seconds).max(0.0).to_bits().cast_signed();
+        // Non-negative floats order as their bits do, and integers are cheaper to compare.
+        let max_age_bits = (life - integration.seconds).max(0.0).to_bits().cast_signed();
         #[cfg(target_arch = "arm")]
         if let Self::Neon(neon) = self {
-            return neon.integrate_particles(particles, integration, too_old);
+            return neon.integrate_particles(particles, integration, max_age_bits);
         }
         let (mut least, mut greatest) = (Vec3::INFINITY, Vec3::NEG_INFINITY);
         particles.retain_mut(|particle| {
-            let is_alive = particle.age.to_bits().cast_signed() < too_old;
+            let is_alive = particle.age.to_bits().cast_signed() < max_age_bits;
             if is_alive {
                 integration.apply(particle);
                 (least, greatest) = (least.min(particle.position), greatest.max(particle.position));
@@ -119,7 +119,7 @@ impl Unit {
         out: SpritesMut,
     ) {
         let aging = Aging {
-            colors_a_second: (ramp.lines().len() - 1) as f32 / life,
+            colors_a_second: (ramp.segments().len() - 1) as f32 / life,
             growth: (sizes[1] - sizes[0]) / life,
             first_size: sizes[0],
         };
@@ -141,14 +141,14 @@ fn write_sprites<const VERTICES: usize>(
     shape: [Vec2; VERTICES],
     SpritesMut { roots, corners, colors, .. }: SpritesMut,
 ) {
-    let lines = ramp.lines();
-    let Some(last) = lines.len().checked_sub(1) else { return };
+    let segments = ramp.segments();
+    let Some(last) = segments.len().checked_sub(1) else { return };
     let out = roots.as_chunks_mut().0.iter_mut().zip(corners.as_chunks_mut().0);
     for (particle, ((roots, corners), colors)) in
         particles.iter().zip(out.zip(colors.as_chunks_mut().0))
     {
         let key = particle.age * aging.colors_a_second;
-        let [start, slope] = lines[(key as usize).min(last)].map(Vec4::from);
+        let [start, slope] = segments[(key as usize).min(last)].map(Vec4::from);
         let size = aging.first_size + aging.growth * particle.age;
         *roots = [particle.position; VERTICES];
         *corners = shape.map(|corner| corner * size);

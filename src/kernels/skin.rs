@@ -1,4 +1,4 @@
-//! Skinning: each vertex goes through a weighted sum of its joints' matrices.
+//! Linear blend skinning: each vertex goes through a weighted sum of its joints' matrices.
 
 use super::Unit;
 use glam::{Affine3, Vec3};
@@ -11,7 +11,7 @@ pub(crate) struct Influence {
 }
 
 impl Unit {
-    /// Bends the vertices that `unbent` writes, which it may be asked to do twice.
+    /// Skins the vertices that `write_unskinned` writes. It runs twice if NEON flushes a denormal.
     ///
     /// Each vertex has the same number of influences. Its list ends early at a weight that is not
     /// positive or a joint that the palette lacks, and with an empty list it stays where it is.
@@ -22,18 +22,18 @@ impl Unit {
     pub fn skin(
         self,
         (positions, normals): (&mut [Vec3], &mut [Vec3]),
-        unbent: impl Fn(&mut [Vec3], &mut [Vec3]),
+        write_unskinned: impl Fn(&mut [Vec3], &mut [Vec3]),
         influences: &[Influence],
         palette: &[Affine3],
     ) {
-        unbent(positions, normals);
-        let Some(each @ 1..) = influences.len().checked_div(positions.len()) else { return };
+        write_unskinned(positions, normals);
+        let Some(per_vertex @ 1..) = influences.len().checked_div(positions.len()) else { return };
         #[cfg(target_arch = "arm")]
         if let Self::Neon(neon) = self {
-            if neon.skin((positions, normals), (influences, each), palette) {
+            if neon.skin((positions, normals), (influences, per_vertex), palette) {
                 return;
             }
-            unbent(positions, normals);
+            write_unskinned(positions, normals);
         }
         let weighted = |influence: &Influence| {
             // Tested as an integer, which spares ARM a trip through the FPU's flags.
@@ -42,7 +42,8 @@ impl Unit {
             Some((joint.matrix3 * influence.weight, joint.translation * influence.weight))
         };
         let mut normals = normals.iter_mut();
-        for (position, influences) in positions.iter_mut().zip(influences.chunks_exact(each)) {
+        for (position, influences) in positions.iter_mut().zip(influences.chunks_exact(per_vertex))
+        {
             let normal = normals.next();
             let joints = influences.iter().map_while(weighted);
             if let Some((axes, origin)) = joints.reduce(|a, b| (a.0 + b.0, a.1 + b.1)) {

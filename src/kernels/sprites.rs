@@ -1,13 +1,13 @@
-//! Billboards and points, placed on the CPU by the rule that ES 2.0 applies in its vertex shader.
+//! Billboard and point sprite expansion on the CPU, matching ES 2.0's vertex shader.
 
 use super::{ROUNDER, Unit};
 use glam::{Vec2, Vec3, Vec4};
 use std::mem::MaybeUninit;
 
 /// How far behind the wave the highest rank sways.
-pub(super) const LAG: f32 = 0.3;
+pub(super) const SWAY_LAG: f32 = 0.3;
 /// The least width of a point, and the least divisor of it.
-pub(super) const LEAST: f32 = 1e-3;
+pub(super) const POINT_EPSILON: f32 = 1e-3;
 
 /// Moves a corner by `lean` for each unit of its height, or a tiled sprite as a whole.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,13 +65,13 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
-    pub fn vertices(self) -> usize {
-        if self == Self::Point { 1 } else { 4 }
+    pub const fn vertices(self) -> usize {
+        if matches!(self, Self::Point) { 1 } else { 4 }
     }
 
-    /// How many floats place one.
-    pub(super) fn floats(self) -> usize {
-        if self == Self::Point { 4 } else { 12 }
+    /// How many floats one expands to.
+    pub(super) const fn floats(self) -> usize {
+        if matches!(self, Self::Point) { 4 } else { 12 }
     }
 }
 
@@ -97,7 +97,7 @@ impl Sprites<'_> {
     }
 }
 
-/// The rule, as one camera sees it.
+/// The parameters of billboard expansion for one camera.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Expansion {
     pub sway: Option<Sway>,
@@ -117,18 +117,18 @@ impl Expansion {
     fn expand(&self, mut root: Vec3, rank: f32) -> (Vec3, Option<f32>, Vec3) {
         let lean = self.sway.map(|sway| {
             let wave = sway.phase - sway.waves.dot(root);
-            let wave = if self.thinning.is_some() { wave + rank * LAG } else { wave };
-            let (away, [a, b, c]) = (from_whole(wave).abs(), sway.curve());
+            let wave = if self.thinning.is_some() { wave + rank * SWAY_LAG } else { wave };
+            let (away, [a, b, c]) = (offset_from_round(wave).abs(), sway.curve());
             sway.lean * (a + away * away * (b + c * away))
         });
         let mut up = self.up;
         if let Some(Tiling { shift, side }) = self.tiling {
-            root = (root + (shift - 0.5)).map(from_whole) * side + lean.unwrap_or_default();
+            root = (root + (shift - 0.5)).map(offset_from_round) * side + lean.unwrap_or_default();
         } else if let Some(lean) = lean {
             up += lean;
         }
         let scale = self.thinning.map(|thinning| {
-            // glam's own root is libm's, which is a long routine on 32-bit ARM.
+            // glam's own square root is libm's, which is a long routine on 32-bit ARM.
             let share = thinning.share_at(root.distance_squared(thinning.center).sqrt());
             ((share - rank) * Thinning::STEEPNESS).clamp(0.0, 1.0)
         });
@@ -139,9 +139,9 @@ impl Expansion {
         let points = sprites.roots.iter().zip(sprites.corners).zip(sprites.colors);
         for (((&root, size), color), out) in points.zip(out.as_chunks_mut::<4>().0) {
             let (root, scale, _) = self.expand(root, color[3]);
-            let divisor = self.depth.dot(root.extend(1.0)).max(LEAST);
+            let divisor = self.depth.dot(root.extend(1.0)).max(POINT_EPSILON);
             let width = size.x * scale.unwrap_or(1.0) * self.pixels / divisor;
-            out.write_copy_of_slice(&root.extend(width.max(LEAST)).to_array());
+            out.write_copy_of_slice(&root.extend(width.max(POINT_EPSILON)).to_array());
         }
     }
 
@@ -168,7 +168,7 @@ pub(super) fn sides(corners: &[Vec2; 4]) -> [f32; 4] {
 
 /// The offset from the nearest whole number.
 #[inline(always)]
-fn from_whole(value: f32) -> f32 {
+fn offset_from_round(value: f32) -> f32 {
     value - ((value + ROUNDER) - ROUNDER)
 }
 

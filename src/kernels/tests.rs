@@ -48,7 +48,7 @@ fn assert_close(found: &[f32], wanted: &[f32], tolerance: f32) {
 }
 
 #[test]
-fn a_posed_normal_has_its_longest_axis_at_127_and_a_zero_one_stays_zero() {
+fn a_transformed_normal_has_its_longest_axis_at_127_and_a_zero_one_stays_zero() {
     let normals = [Vec3::new(0.1, -0.4, 0.0), Vec3::ZERO, Vec3::NAN, Vec3::splat(-9.0)];
     let matrix = Affine3::from_translation(Vec3::X);
     let mut out = [7; 64];
@@ -61,7 +61,7 @@ fn a_posed_normal_has_its_longest_axis_at_127_and_a_zero_one_stays_zero() {
 }
 
 #[test]
-fn posing_matches_the_scalar_loop_and_writes_nothing_else() {
+fn transforming_matches_the_scalar_loop_and_writes_nothing_else() {
     for_random_cases(|random, count| {
         let written = if random.bool() { 16 } else { 12 };
         let (stride, start) = (written + random.usize(..14), random.usize(16..20));
@@ -109,11 +109,11 @@ fn skinning_blends_joints_until_a_weight_is_zero_or_a_joint_is_absent() {
             .map(|(joint, weight)| Influence { joint, weight });
     for unit in units() {
         let [mut positions, mut normals] = [[Vec3::ZERO; 4]; 2];
-        let unbent = |positions: &mut [Vec3], normals: &mut [Vec3]| {
+        let write_unskinned = |positions: &mut [Vec3], normals: &mut [Vec3]| {
             positions.fill(Vec3::Y);
             normals.fill(Vec3::Z);
         };
-        unit.skin((&mut positions, &mut normals), unbent, &influences, &palette);
+        unit.skin((&mut positions, &mut normals), write_unskinned, &influences, &palette);
         assert_eq!(positions, [Vec3::new(0.5, 2.0, 0.0), Vec3::Y, Vec3::Y, Vec3::Y * 3.0]);
         assert_eq!(normals, [2.0, 1.0, 1.0, 3.0].map(|length| Vec3::Z * length));
     }
@@ -134,7 +134,7 @@ fn skinning_matches_the_scalar_loop_exactly_and_writes_nothing_else() {
             // Around the least normal float, below which NEON has only zero.
             rest[count + 2] *= 2e-38;
         }
-        let unbent = |positions: &mut [Vec3], turned: &mut [Vec3]| {
+        let write_unskinned = |positions: &mut [Vec3], turned: &mut [Vec3]| {
             positions.copy_from_slice(&rest[1..][..count]);
             turned.copy_from_slice(&rest[count + 2..][..normals]);
         };
@@ -143,7 +143,7 @@ fn skinning_matches_the_scalar_loop_exactly_and_writes_nothing_else() {
             let (first, second) = memory.split_at_mut(count + 1);
             unit.skin(
                 (&mut first[1..], &mut second[1..][..normals]),
-                unbent,
+                write_unskinned,
                 &influences,
                 &palette,
             );
@@ -164,7 +164,7 @@ const PLAIN: Expansion = Expansion {
 };
 
 /// Each sprite is a root, its bottom left, its top right, and a rank.
-fn placed(
+fn expanded(
     unit: Unit,
     expansion: &Expansion,
     shape: Shape,
@@ -198,7 +198,11 @@ fn a_gust_is_a_smoothstep_from_crest_to_trough_and_leaves_the_foot_alone() {
     let sprites = cases.map(|(x, _)| (Vec3::X * x, Vec2::ZERO, Vec2::ONE, 0.9));
     let wanted = cases.map(|(x, z)| [x, 0.0, 0.0, x + 1.0, 0.0, 0.0, x + 1.0, 1.0, z, x, 1.0, z]);
     for unit in units() {
-        assert_close(&placed(unit, &expansion, Shape::Quad, &sprites), wanted.as_flattened(), 1e-6);
+        assert_close(
+            &expanded(unit, &expansion, Shape::Quad, &sprites),
+            wanted.as_flattened(),
+            1e-6,
+        );
     }
 }
 
@@ -214,7 +218,7 @@ fn tiled_points_wrap_and_shrink_by_rank_and_distance() {
     let wanted = [(0.0, 5.0), (2.0, 1.25), (2.0, 1e-3), (-2.0, 5.0)].map(|(x, w)| [x, 0.0, 0.0, w]);
     for unit in units() {
         assert_close(
-            &placed(unit, &expansion, Shape::Point, &sprites),
+            &expanded(unit, &expansion, Shape::Point, &sprites),
             wanted.as_flattened(),
             1e-3,
         );
@@ -222,7 +226,7 @@ fn tiled_points_wrap_and_shrink_by_rank_and_distance() {
 }
 
 #[test]
-fn placing_matches_the_scalar_loop_and_writes_nothing_else() {
+fn expanding_matches_the_scalar_loop_and_writes_nothing_else() {
     for_random_cases(|random, count| {
         let [lean, waves, center, shift, right, up, depth] = [(); 7].map(|()| vector(random));
         let (gustiness, phase) = (random.f32(), random.f32());
@@ -240,7 +244,7 @@ fn placing_matches_the_scalar_loop_and_writes_nothing_else() {
         let sprites: Vec<_> = (vectors(random, count).into_iter())
             .map(|root| (root, vector(random).truncate(), vector(random).truncate(), random.f32()))
             .collect();
-        let [wanted, found] = units().map(|unit| placed(unit, &expansion, shape, &sprites));
+        let [wanted, found] = units().map(|unit| expanded(unit, &expansion, shape, &sprites));
         // NEON's root is good to 15 bits, and thinning is steep.
         let tolerance = if expansion.thinning.is_some() { 5e-3 } else { 1e-4 };
         let each = shape.floats();
@@ -270,7 +274,7 @@ fn particles(random: &mut Rng, count: usize) -> Vec<Particle> {
 }
 
 #[test]
-fn flying_keeps_the_young_in_order_and_bounds_them() {
+fn integrating_keeps_the_young_in_order_and_bounds_them() {
     for_random_cases(|random, count| {
         let [seconds, kept, carried] = [(); 3].map(|()| random.f32());
         let [velocity, displacement] = [(); 2].map(|()| vector(random));
@@ -303,7 +307,7 @@ fn flying_keeps_the_young_in_order_and_bounds_them() {
 }
 
 /// The roots, corners and colours of `room` sprites, and of a guard after them.
-fn dressed(
+fn written_sprites(
     unit: Unit,
     particles: &[Particle],
     looks: (&Ramp, [f32; 2], f32),
@@ -329,7 +333,7 @@ fn a_particle_passes_through_its_colours_and_sizes() {
     particle.age = 3.0;
     for unit in units() {
         let [roots, corners, colors] =
-            dressed(unit, &[particle], (&ramp, [1.0, 5.0], 4.0), (Shape::Quad, 1));
+            written_sprites(unit, &[particle], (&ramp, [1.0, 5.0], 4.0), (Shape::Quad, 1));
         assert_eq!(roots[..12], floats(&[Vec3::Z; 4]));
         assert_eq!(corners[..8], [-2.0, -2.0, 2.0, -2.0, 2.0, 2.0, -2.0, 2.0]);
         assert_eq!(colors[..16], [1.0, 0.5, 0.75, 0.5].repeat(4));
@@ -337,7 +341,7 @@ fn a_particle_passes_through_its_colours_and_sizes() {
 }
 
 #[test]
-fn dressing_matches_the_scalar_loop_and_writes_nothing_else() {
+fn writing_sprites_matches_the_scalar_loop_and_writes_nothing_else() {
     for_random_cases(|random, count| {
         let colors: Vec<_> = (0..random.u8(1..7)).map(|_| [(); 4].map(|()| random.f32())).collect();
         let ramp = Ramp::new(&colors).unwrap();
@@ -347,7 +351,8 @@ fn dressing_matches_the_scalar_loop_and_writes_nothing_else() {
             particle.age = age;
         }
         let out = (if random.bool() { Shape::Point } else { Shape::Quad }, random.usize(..50));
-        let [wanted, found] = units().map(|unit| dressed(unit, &particles, looks, out).concat());
+        let [wanted, found] =
+            units().map(|unit| written_sprites(unit, &particles, looks, out).concat());
         assert_close(&found, &wanted, 1e-6);
     });
 }

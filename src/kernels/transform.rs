@@ -54,7 +54,7 @@ fn scalar(
     }
     for (&normal, vertex) in normals.iter().zip(out.chunks_exact_mut(stride)) {
         let normal = normal_matrix * normal;
-        // The bits of lengths sort as they do, and are cheaper to compare.
+        // Non-negative floats order as their bits do, and integers are cheaper to compare.
         let [x, y, z] = normal.abs().to_array().map(f32::to_bits);
         let rounded = normal * (127.0 / f32::from_bits(x.max(y).max(z))) + ROUNDER;
         // A zero normal has become NaN, whose low bits are zero.

@@ -1,7 +1,7 @@
-//! The loops for 64-bit CPUs, which all have vectors of four floats. Each works on whole fours, and
+//! The loops for 64-bit CPUs, which all have 4-wide SIMD. Each works on whole groups of four, and
 //! returns how many items it did.
 
-use super::sprites::{LAG, sides};
+use super::sprites::{SWAY_LAG, sides};
 use super::{Expansion, ROUNDER, Shape, Sprites, Thinning};
 use glam::{Affine3, Mat3, Vec3};
 use std::mem::MaybeUninit;
@@ -50,8 +50,8 @@ pub(super) fn transform(
     }
     assert!((16..=usize::MAX / 4).contains(&stride));
     let rows = [0, 1, 2].map(|row| splats(normal_matrix.row(row)));
-    let fours = positions.as_chunks::<4>().0.iter().zip(normals.as_chunks().0);
-    for ((positions, normals), out) in fours.zip(out.chunks_exact_mut(stride * 4)) {
+    let groups = positions.as_chunks::<4>().0.iter().zip(normals.as_chunks().0);
+    for ((positions, normals), out) in groups.zip(out.chunks_exact_mut(stride * 4)) {
         let [x, y, z, _] = load(normals, 8).to_array();
         let last = [y, z, normals[3].z, x].into();
         let [x, y, z, _] =
@@ -90,7 +90,7 @@ fn quads(
     sprites: Sprites,
     out: &mut [MaybeUninit<f32>],
 ) -> usize {
-    fn fours<T, const EACH: usize>(values: &[T]) -> &[[[T; EACH]; 4]] {
+    fn groups<T, const EACH: usize>(values: &[T]) -> &[[[T; EACH]; 4]] {
         values.as_chunks().0.as_chunks().0
     }
     let sway = expansion.sway.unwrap_or_default();
@@ -98,8 +98,8 @@ fn quads(
     let [across, upright, lean] = [expansion.right, expansion.up, sway.lean].map(lanes);
     let unit = |value: f32x4| f32x4::ONE.fast_min(f32x4::ZERO.fast_max(value));
 
-    let quads = fours(sprites.roots).iter().zip(fours(sprites.corners));
-    let quads = quads.zip(fours::<_, 4>(sprites.colors));
+    let quads = groups(sprites.roots).iter().zip(groups(sprites.corners));
+    let quads = quads.zip(groups::<_, 4>(sprites.colors));
     let quads = quads.zip(out.as_chunks_mut::<12>().0.as_chunks_mut::<4>().0);
     let count = quads.len() * 4;
     for (((roots, corners), colors), out) in quads {
@@ -108,7 +108,7 @@ fn quads(
         let mut wave = f32x4::splat(sway.phase) - dot([x, y, z], waves);
         let scales = thinning.map(|thinning| {
             let rank = f32x4::from(colors.each_ref().map(|colors| colors[0][3]));
-            wave += rank * LAG;
+            wave += rank * SWAY_LAG;
             let from = [x - thinning.center.x, y - thinning.center.y, z - thinning.center.z];
             let nearness = unit((thinning.end - dot(from, from).sqrt()) * thinning.slope());
             unit(nearness * nearness * (Thinning::STEEPNESS + 1.0) - rank * Thinning::STEEPNESS)

@@ -5,6 +5,7 @@ mod extent;
 mod frustum;
 mod plane;
 mod ray;
+mod viewport;
 
 pub use bounds::Bounds;
 pub(crate) use extent::Extent;
@@ -12,6 +13,7 @@ pub(crate) use frustum::Frustum;
 use glam::{Mat3, Quat, Vec3};
 pub use plane::Plane;
 pub use ray::Ray;
+pub use viewport::Viewport;
 
 /// Whether a GPU can compute with these. GLSL ES promises no range past 2^62, and they will be
 /// multiplied by more.

@@ -1,8 +1,9 @@
 //! The rig that follows a node from behind.
 
-use super::lag::Decay;
+use super::decay::Decay;
 use super::{
-    ANY, NOT_NEGATIVE, heading_of, lifted, pitch_of, place, seconds, setting, turned, wrapped,
+    ANY, NOT_NEGATIVE, above_terrain, euler_rotation, heading_of, pitch_of, sanitized, seconds,
+    set_world_pose, wrap_angle,
 };
 use crate::{NodeId, Scene};
 use glam::{Quat, Vec2, Vec3};
@@ -34,14 +35,14 @@ pub struct Chase {
     look_height: f32,
     stiffness: f32,
     terrain: Option<NodeId>,
-    trail: Option<Trail>,
+    state: Option<ChaseState>,
 }
 
 /// Each is a heading and a height.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Trail {
+struct ChaseState {
     goal: Vec2,
-    behind: Vec2,
+    lag: Vec2,
 }
 
 impl Default for Chase {
@@ -59,33 +60,33 @@ impl Chase {
             look_height: 1.0,
             stiffness: 5.0,
             terrain: None,
-            trail: None,
+            state: None,
         }
     }
 
     /// Sets how far behind the target it is, on the level. The default is 5 m.
     #[must_use]
     pub fn with_distance(self, distance: f32) -> Self {
-        Self { distance: setting(distance, NOT_NEGATIVE, self.distance), ..self }
+        Self { distance: sanitized(distance, NOT_NEGATIVE, self.distance), ..self }
     }
 
     /// Sets how far above the target it is. The default is 2 m.
     #[must_use]
     pub fn with_height(self, height: f32) -> Self {
-        Self { height: setting(height, ANY, self.height), ..self }
+        Self { height: sanitized(height, ANY, self.height), ..self }
     }
 
     /// Sets how far above the target it looks. The default is 1 m.
     #[must_use]
     pub fn with_look_height(self, height: f32) -> Self {
-        Self { look_height: setting(height, ANY, self.look_height), ..self }
+        Self { look_height: sanitized(height, ANY, self.look_height), ..self }
     }
 
     /// Sets how fast it swings: it trails a steady turn by `1 / stiffness` seconds. The default
     /// is 5.
     #[must_use]
     pub fn with_stiffness(self, stiffness: f32) -> Self {
-        Self { stiffness: setting(stiffness, NOT_NEGATIVE, self.stiffness), ..self }
+        Self { stiffness: sanitized(stiffness, NOT_NEGATIVE, self.stiffness), ..self }
     }
 
     /// Keeps the camera above a node's terrain.
@@ -96,7 +97,7 @@ impl Chase {
 
     /// Makes the next update jump straight behind the target, as is wanted after a warp.
     pub fn snap(&mut self) {
-        self.trail = None;
+        self.state = None;
     }
 
     /// Follows the target for `dt` seconds and places the camera. Call it once the target has moved.
@@ -109,25 +110,25 @@ impl Chase {
         // A nose that points straight up or down has no heading, but the top then has.
         let ahead = if forward.y.abs() < 0.999 { forward } else { up * -forward.y };
         let goal = Vec2::new(heading_of(ahead), position.y);
-        let behind = self.trail.map_or(Vec2::ZERO, |last| self.trail_by(last, goal, up, dt));
-        self.trail = behind.is_finite().then_some(Trail { goal, behind });
+        let lag = self.state.map_or(Vec2::ZERO, |last| self.next_lag(last, goal, up, dt));
+        self.state = lag.is_finite().then_some(ChaseState { goal, lag });
 
-        let heading = goal.x - behind.x;
-        let offset = Vec3::new(0.0, self.height - behind.y, self.distance);
+        let heading = goal.x - lag.x;
+        let offset = Vec3::new(0.0, self.height - lag.y, self.distance);
         // Aiming part of the way to the true height keeps bumps from shaking the picture.
-        let focus = position + Vec3::Y * (self.look_height - behind.y / 2.0);
+        let focus = position + Vec3::Y * (self.look_height - lag.y / 2.0);
         let eye = position + Quat::from_rotation_y(heading) * offset;
-        let eye = lifted(scene, self.terrain, eye, focus);
-        place(scene, camera, eye, turned(heading, pitch_of(focus - eye), 0.0));
+        let eye = above_terrain(scene, self.terrain, eye, focus);
+        set_world_pose(scene, camera, eye, euler_rotation(heading, pitch_of(focus - eye), 0.0));
     }
 
-    fn trail_by(&self, last: Trail, goal: Vec2, up: Vec3, dt: f32) -> Vec2 {
+    fn next_lag(&self, last: ChaseState, goal: Vec2, up: Vec3, dt: f32) -> Vec2 {
         let decay = |share: f32| Decay::new(self.stiffness * share, seconds(dt));
         let upright = ((up.y - UPRIGHT[0]) / (UPRIGHT[1] - UPRIGHT[0])).clamp(0.0, 1.0);
         let (moved, slack) = (goal - last.goal, self.distance * HEIGHT_SLACK);
         Vec2::new(
-            wrapped(decay(upright).of(last.behind.x, wrapped(moved.x))),
-            decay(HEIGHT_STIFFNESS).of(last.behind.y, moved.y).clamp(-slack, slack),
+            wrap_angle(decay(upright).of(last.lag.x, wrap_angle(moved.x))),
+            decay(HEIGHT_STIFFNESS).of(last.lag.y, moved.y).clamp(-slack, slack),
         )
     }
 }

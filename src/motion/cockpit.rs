@@ -1,7 +1,7 @@
 //! The rig that rides in a node.
 
-use super::lag::Decay;
-use super::{ANY, NOT_NEGATIVE, place, seconds, setting};
+use super::decay::Decay;
+use super::{ANY, NOT_NEGATIVE, sanitized, seconds, set_world_pose};
 use crate::{NodeId, Scene};
 use glam::{Quat, Vec3};
 
@@ -23,38 +23,38 @@ pub struct Cockpit {
     eye: Vec3,
     pitch: f32,
     smoothing: f32,
-    trail: Option<Trail>,
+    state: Option<CockpitState>,
 }
 
 /// Of the target's up vector. Unlike angles, that has no trouble with a roll or a loop.
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Trail {
+struct CockpitState {
     up: Vec3,
-    behind: Vec3,
+    lag: Vec3,
 }
 
 impl Cockpit {
     /// A rig with the eye at this point of the target's own space.
     pub fn new(eye: Vec3) -> Self {
-        Self { eye, pitch: 0.0, smoothing: 0.0, trail: None }
+        Self { eye, pitch: 0.0, smoothing: 0.0, state: None }
     }
 
     /// Tilts the view within the target. A negative angle looks down.
     #[must_use]
     pub fn with_pitch(self, pitch: f32) -> Self {
-        Self { pitch: setting(pitch, ANY, self.pitch), ..self }
+        Self { pitch: sanitized(pitch, ANY, self.pitch), ..self }
     }
 
     /// Lets pitch and roll trail the target's by this many seconds, and by 30° at most. About 0.1
     /// takes out bumps. The default is 0.
     #[must_use]
     pub fn with_smoothing(self, seconds: f32) -> Self {
-        Self { smoothing: setting(seconds, NOT_NEGATIVE, self.smoothing), ..self }
+        Self { smoothing: sanitized(seconds, NOT_NEGATIVE, self.smoothing), ..self }
     }
 
     /// Makes the next update take the target's tilt at once, as is wanted after a warp.
     pub fn snap(&mut self) {
-        self.trail = None;
+        self.state = None;
     }
 
     /// Follows the target for `dt` seconds and places the camera. Call it once the target has moved.
@@ -62,14 +62,14 @@ impl Cockpit {
         let Some(target) = scene.get(target) else { return };
         let (eye, rotation) = (target.local_to_world(self.eye), target.world_rotation());
         let (up, rate) = (rotation * Vec3::Y, self.smoothing.recip());
-        let behind = self.trail.filter(|_| rate.is_finite()).map_or(Vec3::ZERO, |last| {
-            Decay::new(rate, seconds(dt)).of(last.behind, up - last.up).clamp_length_max(SLACK)
+        let lag = self.state.filter(|_| rate.is_finite()).map_or(Vec3::ZERO, |last| {
+            Decay::new(rate, seconds(dt)).of(last.lag, up - last.up).clamp_length_max(SLACK)
         });
-        self.trail = (up + behind).is_finite().then_some(Trail { up, behind });
+        self.state = (up + lag).is_finite().then_some(CockpitState { up, lag });
 
         // glam's `from_rotation_arc` rounds small angles to none, which would show as a twitch.
-        let smooth = (up - behind).normalize();
+        let smooth = (up - lag).normalize();
         let tilt = Quat::from_vec4(up.cross(smooth).extend(1.0 + up.dot(smooth))).normalize();
-        place(scene, camera, eye, tilt * rotation * Quat::from_rotation_x(self.pitch));
+        set_world_pose(scene, camera, eye, tilt * rotation * Quat::from_rotation_x(self.pitch));
     }
 }

@@ -1,7 +1,7 @@
 //! The rigs that put the player's controls on a [`Mover`].
 
-use super::looking::Looking;
-use super::{ANY, Angle, Axis, Direction, Mover, Velocity, place, setting};
+use super::look_controls::LookControls;
+use super::{ANY, Angle, Axis, Direction, Mover, Velocity, sanitized, set_world_pose};
 use crate::{Input, Key, MouseMode, NodeId, PadButton, Scene};
 use glam::{Quat, Vec2, Vec3};
 
@@ -10,7 +10,7 @@ fn look(mover: &mut Mover, turn: Vec2) {
 }
 
 /// Rightwards and forwards, and no faster on a diagonal.
-fn stride(input: &Input) -> Vec2 {
+fn move_input(input: &Input) -> Vec2 {
     let keys = Vec2::new(input.axis(Key::A, Key::D), input.axis(Key::S, Key::W));
     let pad = Vec2::new(
         input.axis(PadButton::Left, PadButton::Right),
@@ -36,26 +36,27 @@ fn stride(input: &Input) -> Vec2 {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fly {
     mover: Mover,
-    looking: Looking,
+    look_controls: LookControls,
 }
 
 impl Fly {
     /// The mover gives the first pose, the speed, the pitch limit and the locks.
     pub fn new(mover: Mover) -> Self {
-        Self { mover, looking: Looking::DEFAULT }
+        Self { mover, look_controls: LookControls::DEFAULT }
     }
 
     /// Scales how fast it turns. The default is 1.
     #[must_use]
     pub fn with_sensitivity(mut self, sensitivity: f32) -> Self {
-        self.looking.sensitivity = setting(sensitivity, ANY, self.looking.sensitivity);
+        self.look_controls.sensitivity =
+            sanitized(sensitivity, ANY, self.look_controls.sensitivity);
         self
     }
 
     /// Tells it the mode that the game has set. A captured mouse turns it without a drag.
     #[must_use]
     pub fn with_mouse_mode(mut self, mode: MouseMode) -> Self {
-        self.looking.mouse = mode;
+        self.look_controls.mouse = mode;
         self
     }
 
@@ -71,10 +72,10 @@ impl Fly {
 
     /// Reads the controls, moves on by `dt` seconds and places the camera.
     pub fn update(&mut self, scene: &mut Scene, camera: NodeId, input: &Input, dt: f32) {
-        look(&mut self.mover, self.looking.read(input, dt));
+        look(&mut self.mover, self.look_controls.read(input, dt));
         let rise = input.axis(Key::Q, Key::E)
             + input.axis(PadButton::LeftShoulder, PadButton::RightShoulder);
-        let push = stride(input).extend(rise).clamp_length_max(1.0);
+        let push = move_input(input).extend(rise).clamp_length_max(1.0);
         self.mover.accelerate(Direction::Right, push.x).accelerate(Direction::Forward, push.y);
         self.mover.accelerate_along(Axis::Y, push.z).update(scene, camera, dt);
     }
@@ -96,7 +97,7 @@ impl Fly {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Walk {
     mover: Mover,
-    looking: Looking,
+    look_controls: LookControls,
     terrain: NodeId,
     eye_height: f32,
 }
@@ -105,26 +106,27 @@ impl Walk {
     /// The mover gives the first pose, the speed, the pitch limit and the locks. Until it is over
     /// the node's terrain, it keeps its height.
     pub fn new(mover: Mover, terrain: NodeId) -> Self {
-        Self { mover, looking: Looking::DEFAULT, terrain, eye_height: 1.7 }
+        Self { mover, look_controls: LookControls::DEFAULT, terrain, eye_height: 1.7 }
     }
 
     /// Sets the height above the ground. The default is 1.7 m.
     #[must_use]
     pub fn with_eye_height(self, height: f32) -> Self {
-        Self { eye_height: setting(height, ANY, self.eye_height), ..self }
+        Self { eye_height: sanitized(height, ANY, self.eye_height), ..self }
     }
 
     /// Scales how fast it turns. The default is 1.
     #[must_use]
     pub fn with_sensitivity(mut self, sensitivity: f32) -> Self {
-        self.looking.sensitivity = setting(sensitivity, ANY, self.looking.sensitivity);
+        self.look_controls.sensitivity =
+            sanitized(sensitivity, ANY, self.look_controls.sensitivity);
         self
     }
 
     /// Tells it the mode that the game has set. A captured mouse turns it without a drag.
     #[must_use]
     pub fn with_mouse_mode(mut self, mode: MouseMode) -> Self {
-        self.looking.mouse = mode;
+        self.look_controls.mouse = mode;
         self
     }
 
@@ -141,10 +143,11 @@ impl Walk {
     /// Reads the controls, moves on by `dt` seconds and places the camera.
     pub fn update(&mut self, scene: &mut Scene, camera: NodeId, input: &Input, dt: f32) {
         let mover = &mut self.mover;
-        look(mover, self.looking.read(input, dt));
+        look(mover, self.look_controls.read(input, dt));
         // By the heading alone, so that looking up or down does not slow the walk.
-        let (stride, from) = (stride(input), mover.position());
-        let push = Quat::from_rotation_y(mover.midway().x) * Vec3::new(stride.x, 0.0, -stride.y);
+        let (move_input, from) = (move_input(input), mover.position());
+        let push =
+            Quat::from_rotation_y(mover.midway().x) * Vec3::new(move_input.x, 0.0, -move_input.y);
         mover.accelerate_along(Axis::X, push.x).accelerate_along(Axis::Z, push.z).advance(dt);
 
         // At an edge it slides along whichever axis keeps it on the ground.
@@ -160,6 +163,6 @@ impl Walk {
                 }
             }
         }
-        place(scene, camera, mover.position(), mover.rotation());
+        set_world_pose(scene, camera, mover.position(), mover.rotation());
     }
 }

@@ -1,11 +1,11 @@
 //! Moving a node along a path.
 
-use super::{ANY, Path, place, seconds, setting};
+use super::{ANY, Path, sanitized, seconds, set_world_pose};
 use crate::{NodeId, Scene, math};
 use glam::Vec3;
 
-/// Nearer than this many metres, the way to a point is mostly rounding error.
-const LEAST_SIGHT: f32 = 0.01;
+/// Nearer than this many metres, the direction to a point is mostly rounding error.
+const MIN_LOOK_DISTANCE: f32 = 0.01;
 
 /// What a [`Follower`] turns its node's -Z to. Without a way to that, it looks along the path.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,7 +43,7 @@ pub struct Follower {
 impl Follower {
     /// A follower at the start of a path. The speed is in m/s, and a negative one goes backwards.
     pub fn new(path: &Path, speed: f32) -> Self {
-        let speed = setting(speed, ANY, 0.0);
+        let speed = sanitized(speed, ANY, 0.0);
         Self { path: path.clone(), speed, gaze: Gaze::Ahead(0.0), distance: 0.0 }
     }
 
@@ -61,13 +61,13 @@ impl Follower {
 
     /// Changes the speed.
     pub fn set_speed(&mut self, speed: f32) -> &mut Self {
-        self.speed = setting(speed, ANY, self.speed);
+        self.speed = sanitized(speed, ANY, self.speed);
         self
     }
 
     /// Jumps to a distance along the path.
     pub fn set_distance(&mut self, distance: f32) -> &mut Self {
-        self.distance = self.path.within(setting(distance, ANY, self.distance()).into());
+        self.distance = self.path.within(sanitized(distance, ANY, self.distance()).into());
         self
     }
 
@@ -92,15 +92,16 @@ impl Follower {
         let position = self.path.point(distance);
         let focus = match self.gaze {
             Gaze::Ahead(metres) => {
-                Some(self.path.point(distance + setting(metres, ANY, 0.0) * way))
+                Some(self.path.point(distance + sanitized(metres, ANY, 0.0) * way))
             }
             Gaze::Point(point) => Some(point),
             Gaze::Node(target) => scene.get(target).map(|target| target.world_position()),
         };
         let facing = |direction| math::facing(direction, Vec3::Y, right);
-        let sight = focus.map(|focus| focus - position).filter(|to| to.length() > LEAST_SIGHT);
+        let sight =
+            focus.map(|focus| focus - position).filter(|to| to.length() > MIN_LOOK_DISTANCE);
         let rotation =
             sight.and_then(facing).or_else(|| facing(self.path.direction(distance) * way));
-        place(scene, node, position, rotation.unwrap_or_default());
+        set_world_pose(scene, node, position, rotation.unwrap_or_default());
     }
 }

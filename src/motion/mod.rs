@@ -6,10 +6,10 @@
 
 mod chase;
 mod cockpit;
+mod decay;
 mod first_person;
 mod follower;
-mod lag;
-mod looking;
+mod look_controls;
 mod mover;
 mod orbit;
 mod path;
@@ -42,16 +42,16 @@ fn seconds(dt: f32) -> f32 {
     if dt.is_finite() && dt > 0.0 { dt } else { 0.0 }
 }
 
-fn setting(new: f32, range: RangeInclusive<f32>, old: f32) -> f32 {
+fn sanitized(new: f32, range: RangeInclusive<f32>, old: f32) -> f32 {
     if new.is_nan() { old } else { new.clamp(*range.start(), *range.end()) }
 }
 
 /// The same angle, from -π to π.
-fn wrapped(angle: f32) -> f32 {
+fn wrap_angle(angle: f32) -> f32 {
     libm::remainderf(angle, TAU).clamp(-PI, PI)
 }
 
-fn turned(heading: f32, pitch: f32, roll: f32) -> Quat {
+fn euler_rotation(heading: f32, pitch: f32, roll: f32) -> Quat {
     Quat::from_euler(EulerRot::YXZ, heading, pitch, roll)
 }
 
@@ -64,7 +64,7 @@ fn pitch_of(direction: Vec3) -> f32 {
 }
 
 /// Lifts an eye until it is clear of the terrain, and so is the middle of its line of sight.
-fn lifted(scene: &Scene, terrain: Option<NodeId>, mut eye: Vec3, focus: Vec3) -> Vec3 {
+fn above_terrain(scene: &Scene, terrain: Option<NodeId>, mut eye: Vec3, focus: Vec3) -> Vec3 {
     let ground = |point| Some(scene.ground(terrain?, point)?.y);
     let over_crest = ground(eye.midpoint(focus)).map(|crest| crest * 2.0 - focus.y);
     for least in [ground(eye).map(|y| y + CLEARANCE), over_crest].into_iter().flatten() {
@@ -75,7 +75,7 @@ fn lifted(scene: &Scene, terrain: Option<NodeId>, mut eye: Vec3, focus: Vec3) ->
     eye
 }
 
-fn place(scene: &mut Scene, node: NodeId, position: Vec3, rotation: Quat) {
+fn set_world_pose(scene: &mut Scene, node: NodeId, position: Vec3, rotation: Quat) {
     if let Some(mut node) = scene.get_mut(node)
         && position.is_finite()
         && rotation.is_finite()

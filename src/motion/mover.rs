@@ -1,7 +1,10 @@
 //! A pose with inertia: pushed, slowed by friction, turned and locked.
 
-use super::lag::Decay;
-use super::{ANY, NOT_NEGATIVE, heading_of, pitch_of, place, seconds, setting, turned, wrapped};
+use super::decay::Decay;
+use super::{
+    ANY, NOT_NEGATIVE, euler_rotation, heading_of, pitch_of, sanitized, seconds, set_world_pose,
+    wrap_angle,
+};
 use crate::{Node, NodeId, Scene};
 use glam::{BVec3, EulerRot, Mat3, Quat, Vec3};
 use std::f32::consts::{FRAC_PI_2, PI};
@@ -157,20 +160,20 @@ impl Mover {
     /// Sets how far it can look up or down. The default is π/2, and with π it can loop.
     #[must_use]
     pub fn with_pitch_limit(mut self, limit: f32) -> Self {
-        self.pitch_limit = setting(limit, 0.0..=PI, self.pitch_limit);
+        self.pitch_limit = sanitized(limit, 0.0..=PI, self.pitch_limit);
         self.set_angle(Angle::Pitch, self.angle(Angle::Pitch));
         self
     }
 
     /// Changes the acceleration.
     pub fn set_acceleration(&mut self, acceleration: f32) -> &mut Self {
-        self.acceleration = setting(acceleration, NOT_NEGATIVE, self.acceleration);
+        self.acceleration = sanitized(acceleration, NOT_NEGATIVE, self.acceleration);
         self
     }
 
     /// Changes the friction.
     pub fn set_friction(&mut self, friction: f32) -> &mut Self {
-        self.friction = setting(friction, NOT_NEGATIVE, self.friction);
+        self.friction = sanitized(friction, NOT_NEGATIVE, self.friction);
         self
     }
 
@@ -232,7 +235,7 @@ impl Mover {
     }
 
     fn push(&mut self, which: Velocity, axis: Axis, amount: f32) -> &mut Self {
-        self.pushes[which as usize][axis as usize] += setting(amount, ANY, 0.0);
+        self.pushes[which as usize][axis as usize] += sanitized(amount, ANY, 0.0);
         self
     }
 
@@ -275,7 +278,7 @@ impl Mover {
             let limit = self.pitch_limit;
             let is_limited = angle == Angle::Pitch && limit < PI;
             self.angles[angle as usize] =
-                if is_limited { radians.clamp(-limit, limit) } else { wrapped(radians) };
+                if is_limited { radians.clamp(-limit, limit) } else { wrap_angle(radians) };
             self.turning[angle as usize] = 0.0;
         }
         self
@@ -285,7 +288,7 @@ impl Mover {
     pub fn turn(&mut self, angle: Angle, radians: f32) -> &mut Self {
         let (before, so_far) = (self.angle(angle), self.turning[angle as usize]);
         self.set_angle(angle, before + radians);
-        self.turning[angle as usize] = so_far + wrapped(self.angle(angle) - before);
+        self.turning[angle as usize] = so_far + wrap_angle(self.angle(angle) - before);
         self
     }
 
@@ -300,7 +303,7 @@ impl Mover {
 
     /// Its rotation in the world.
     pub fn rotation(&self) -> Quat {
-        turned(self.angles.x, self.angles.y, self.angles.z)
+        euler_rotation(self.angles.x, self.angles.y, self.angles.z)
     }
 
     /// The unit vector that it looks along.
@@ -316,7 +319,7 @@ impl Mover {
     /// Moves on by `dt` seconds, ends the pushes, and gives a node the pose.
     pub fn update(&mut self, scene: &mut Scene, node: NodeId, dt: f32) {
         self.advance(dt);
-        place(scene, node, self.position, self.rotation());
+        set_world_pose(scene, node, self.position, self.rotation());
     }
 
     /// The angles half way through the turns since the last update.
@@ -349,6 +352,6 @@ impl Mover {
 
 /// Where its own velocity points in the world. X is kept level.
 fn axes(angles: Vec3) -> Mat3 {
-    let rotation = turned(angles.x, angles.y, angles.z);
+    let rotation = euler_rotation(angles.x, angles.y, angles.z);
     Mat3::from_cols(Mat3::from_rotation_y(angles.x).x_axis, rotation * Vec3::Y, rotation * Vec3::Z)
 }

@@ -1,6 +1,8 @@
 //! The rig that circles a point.
 
-use super::{ANY, lifted, pitch_of, place, seconds, setting, turned, wrapped};
+use super::{
+    ANY, above_terrain, euler_rotation, pitch_of, sanitized, seconds, set_world_pose, wrap_angle,
+};
 use crate::{Input, Key, MouseButton, NodeId, PadButton, Scene};
 use glam::{Vec2, Vec3};
 use std::f32::consts::FRAC_PI_2;
@@ -58,8 +60,8 @@ impl Orbit {
     #[must_use]
     pub fn with_angles(self, heading: f32, pitch: f32) -> Self {
         let home = Vec2::new(
-            wrapped(setting(heading, ANY, self.home.x)),
-            setting(pitch, -FRAC_PI_2..=FRAC_PI_2, self.home.y),
+            wrap_angle(sanitized(heading, ANY, self.home.x)),
+            sanitized(pitch, -FRAC_PI_2..=FRAC_PI_2, self.home.y),
         );
         Self { home, angles: home, ..self }
     }
@@ -67,7 +69,7 @@ impl Orbit {
     /// Makes it circle on its own, in radians a second, counter-clockwise from above.
     #[must_use]
     pub fn with_spin(self, spin: f32) -> Self {
-        Self { spin: setting(spin, ANY, self.spin), ..self }
+        Self { spin: sanitized(spin, ANY, self.spin), ..self }
     }
 
     /// Sets how near and how far the player can zoom, as multiples of the distance. The defaults
@@ -75,7 +77,8 @@ impl Orbit {
     #[must_use]
     pub fn with_zoom_limits(self, nearest: f32, farthest: f32) -> Self {
         let [near, far] = self.zoom_limits;
-        let zoom_limits = [setting(nearest, 1e-6..=1.0, near), setting(farthest, 1.0..=1e6, far)];
+        let zoom_limits =
+            [sanitized(nearest, 1e-6..=1.0, near), sanitized(farthest, 1.0..=1e6, far)];
         Self { zoom_limits, ..self }
     }
 
@@ -95,7 +98,7 @@ impl Orbit {
 
     /// Changes the distance that the player's zoom multiplies.
     pub fn set_distance(&mut self, distance: f32) -> &mut Self {
-        self.distance = setting(distance, 0.0..=f32::MAX, self.distance);
+        self.distance = sanitized(distance, 0.0..=f32::MAX, self.distance);
         self
     }
 
@@ -125,7 +128,7 @@ impl Orbit {
         }
         let closer = tilt.z * ZOOM_RATE * dt + input.wheel() * WHEEL_RATE;
         let [near, far] = self.zoom_limits;
-        self.zoom = setting(self.zoom * libm::expf(-closer), near..=far, self.zoom);
+        self.zoom = sanitized(self.zoom * libm::expf(-closer), near..=far, self.zoom);
         if input.pressed(Key::R) || input.pressed(PadButton::North) {
             (self.angles, self.zoom) = (self.home, 1.0);
         }
@@ -141,7 +144,7 @@ impl Orbit {
     fn turn_by(&mut self, by: Vec2) {
         let to = self.angles + by;
         if to.is_finite() {
-            self.angles = Vec2::new(wrapped(to.x), to.y.clamp(-FRAC_PI_2, FRAC_PI_2));
+            self.angles = Vec2::new(wrap_angle(to.x), to.y.clamp(-FRAC_PI_2, FRAC_PI_2));
         }
     }
 
@@ -149,9 +152,9 @@ impl Orbit {
     pub fn update(&mut self, scene: &mut Scene, camera: NodeId, dt: f32) {
         self.turn(self.spin * seconds(dt), 0.0);
         let Vec2 { x: heading, y: pitch } = self.angles;
-        let free = self.center + turned(heading, pitch, 0.0) * Vec3::Z * self.distance();
-        let eye = lifted(scene, self.terrain, free, self.center);
+        let free = self.center + euler_rotation(heading, pitch, 0.0) * Vec3::Z * self.distance();
+        let eye = above_terrain(scene, self.terrain, free, self.center);
         let pitch = if eye == free { pitch } else { pitch_of(self.center - eye) };
-        place(scene, camera, eye, turned(heading, pitch, 0.0));
+        set_world_pose(scene, camera, eye, euler_rotation(heading, pitch, 0.0));
     }
 }

@@ -1,15 +1,15 @@
-//! A centripetal Catmull-Rom spline, measured along its length.
+//! A centripetal Catmull-Rom spline, with arc-length parameterisation.
 
 use crate::{Error, Result, math};
 use glam::Vec3;
 use std::fmt;
 use std::sync::Arc;
 
-/// The curve between two points is measured in this many steps. A "place" counts steps from the
+/// The curve between two points is measured in this many steps. A `param` counts steps from the
 /// start, and runs on into other laps of a closed path.
 const STEPS: usize = 16;
 /// Points that are nearer than this many metres are the same.
-const LEAST_GAP: f32 = 1e-4;
+const MIN_GAP: f32 = 1e-4;
 
 /// A smooth curve through points. A position on it is a distance from its start, in metres, which
 /// wraps round a closed path and stops at the ends of an open one. Clones share the curve.
@@ -27,8 +27,8 @@ const LEAST_GAP: f32 = 1e-4;
 #[derive(Clone)]
 pub struct Path {
     cubics: Arc<[Cubic]>,
-    /// One at the start of each step, and one at the end.
-    marks: Arc<[Mark]>,
+    /// The arc-length table: a sample at the start of each step, and one at the end.
+    samples: Arc<[ArcSample]>,
     ends: Ends,
 }
 
@@ -38,7 +38,7 @@ enum Ends {
     Joined,
 }
 
-struct Mark {
+struct ArcSample {
     distance: f64,
     point: Vec3,
 }
@@ -95,7 +95,7 @@ impl Path {
     pub fn closed(mut points: &[Vec3]) -> Result<Self> {
         check(points, 3)?;
         while let [first, .., last] = points
-            && first.distance(*last) < LEAST_GAP
+            && first.distance(*last) < MIN_GAP
         {
             points = &points[..points.len() - 1];
         }
@@ -107,16 +107,16 @@ impl Path {
     /// The first and last points only shape the ends.
     fn through(points: &[Vec3], ends: Ends) -> Self {
         let cubics: Arc<[_]> = points.array_windows().copied().map(Cubic::between).collect();
-        let mut marks = vec![Mark { distance: 0.0, point: points[1] }];
+        let mut samples = vec![ArcSample { distance: 0.0, point: points[1] }];
         let mut distance = 0.0;
         for cubic in cubics.iter() {
             for step in 0..STEPS {
                 let [from, to] = [step, step + 1].map(|step| step as f32 / STEPS as f32);
                 distance += f64::from(cubic.length(from, to));
-                marks.push(Mark { distance, point: cubic.point(to) });
+                samples.push(ArcSample { distance, point: cubic.point(to) });
             }
         }
-        Self { cubics, marks: marks.into(), ends }
+        Self { cubics, samples: samples.into(), ends }
     }
 
     /// Its length in metres, which for a closed path is one lap.
@@ -131,12 +131,12 @@ impl Path {
 
     /// The point at a distance along it. NaN counts as 0.
     pub fn point(&self, distance: f32) -> Vec3 {
-        self.point_at(self.place_of(self.within(distance.into())))
+        self.point_at(self.param_of(self.within(distance.into())))
     }
 
     /// The unit vector along it at a distance.
     pub fn direction(&self, distance: f32) -> Vec3 {
-        let (cubic, t) = self.cubic_at(self.place_of(self.within(distance.into())));
+        let (cubic, t) = self.cubic_at(self.param_of(self.within(distance.into())));
         // Where it doubles back on itself, the curve stands still for an instant.
         let chord = || (cubic.point(1.0) - cubic.point(0.0)).normalize_or(Vec3::NEG_Z);
         cubic.velocity(t).try_normalize().unwrap_or_else(chord)
@@ -158,27 +158,27 @@ impl Path {
         let [from, to] = [around - reach, around + reach].map(|distance| {
             let laps = if self.is_closed() { (distance / length).floor() } else { 0.0 };
             laps * self.steps() as f64
-                + self.place_of((distance - laps * length).clamp(0.0, length))
+                + self.param_of((distance - laps * length).clamp(0.0, length))
         });
         self.search(point, from, to).unwrap_or(around as f32)
     }
 
-    /// The distance of the nearest point between two places, if the point is anywhere at all.
+    /// The distance of the nearest point between two parameters, if the point is anywhere at all.
     fn search(&self, point: Vec3, from: f64, to: f64) -> Option<f32> {
         let on_chord = |step: isize| {
             let index = step.rem_euclid(self.steps() as isize) as usize;
-            let start = self.marks[index].point;
-            let (chord, offset) = (self.marks[index + 1].point - start, point - start);
+            let start = self.samples[index].point;
+            let (chord, offset) = (self.samples[index + 1].point - start, point - start);
             let share = offset.dot(chord) / (chord.length_squared() + f32::MIN_POSITIVE);
-            let place = (step as f64 + f64::from(share.clamp(0.0, 1.0))).clamp(from, to);
-            (place, offset.distance_squared(chord * (place - step as f64) as f32))
+            let param = (step as f64 + f64::from(share.clamp(0.0, 1.0))).clamp(from, to);
+            (param, offset.distance_squared(chord * (param - step as f64) as f32))
         };
         let steps = if from < to { from.floor() as isize..to.ceil() as isize } else { 0..0 };
         let chords = steps.map(on_chord).filter(|(_, gap)| gap.is_finite());
         let (rough, _) = chords.min_by(|a, b| a.1.total_cmp(&b.1))?;
 
         // The chords cut corners, so bisect for where the curve itself stops coming nearer.
-        let [mut low, mut high] = [rough - 1.0, rough + 1.0].map(|place| place.clamp(from, to));
+        let [mut low, mut high] = [rough - 1.0, rough + 1.0].map(|param| param.clamp(from, to));
         for _ in 0..18 {
             let middle = (low + high) / 2.0;
             let (cubic, t) = self.cubic_at(middle);
@@ -187,16 +187,16 @@ impl Path {
         }
         let fine = if low == from { low } else { high };
         // In a hairpin, the bisection can settle on the farther side.
-        let gap = |place| self.point_at(place).distance(point);
+        let gap = |param| self.point_at(param).distance(point);
         Some(self.distance_at(if gap(fine) <= gap(rough) * 1.001 { fine } else { rough }))
     }
 
     fn steps(&self) -> usize {
-        self.marks.len() - 1
+        self.samples.len() - 1
     }
 
     fn full_length(&self) -> f64 {
-        self.marks[self.steps()].distance
+        self.samples[self.steps()].distance
     }
 
     /// The same position, from 0 to the length.
@@ -208,11 +208,11 @@ impl Path {
         if distance.is_nan() { 0.0 } else { distance }
     }
 
-    /// The step that a place is in, and the share of it that is behind.
-    fn step_at(&self, place: f64) -> (usize, f32) {
-        let place = if self.is_closed() { place.rem_euclid(self.steps() as f64) } else { place };
-        let step = (place as usize).min(self.steps() - 1);
-        (step, (place - step as f64) as f32)
+    /// The step that a parameter is in, and the fraction along it.
+    fn step_at(&self, param: f64) -> (usize, f32) {
+        let param = if self.is_closed() { param.rem_euclid(self.steps() as f64) } else { param };
+        let step = (param as usize).min(self.steps() - 1);
+        (step, (param - step as f64) as f32)
     }
 
     /// A step's cubic, and its `t` at a share of that step.
@@ -220,13 +220,13 @@ impl Path {
         (&self.cubics[step / STEPS], ((step % STEPS) as f32 + share) / STEPS as f32)
     }
 
-    fn cubic_at(&self, place: f64) -> (&Cubic, f32) {
-        let (step, share) = self.step_at(place);
+    fn cubic_at(&self, param: f64) -> (&Cubic, f32) {
+        let (step, share) = self.step_at(param);
         self.cubic_of(step, share)
     }
 
-    fn point_at(&self, place: f64) -> Vec3 {
-        let (cubic, t) = self.cubic_at(place);
+    fn point_at(&self, param: f64) -> Vec3 {
+        let (cubic, t) = self.cubic_at(param);
         cubic.point(t)
     }
 
@@ -235,15 +235,16 @@ impl Path {
         cubic.length(start, start + share / STEPS as f32)
     }
 
-    fn distance_at(&self, place: f64) -> f32 {
-        let (step, share) = self.step_at(place);
-        self.within(self.marks[step].distance + f64::from(self.length_into(step, share))) as f32
+    fn distance_at(&self, param: f64) -> f32 {
+        let (step, share) = self.step_at(param);
+        self.within(self.samples[step].distance + f64::from(self.length_into(step, share))) as f32
     }
 
     /// Takes a distance from 0 to the length.
-    fn place_of(&self, distance: f64) -> f64 {
-        let step = self.marks[1..self.steps()].partition_point(|mark| mark.distance <= distance);
-        let [start, end] = [step, step + 1].map(|index| self.marks[index].distance);
+    fn param_of(&self, distance: f64) -> f64 {
+        let step =
+            self.samples[1..self.steps()].partition_point(|sample| sample.distance <= distance);
+        let [start, end] = [step, step + 1].map(|index| self.samples[index].distance);
         let wanted = (distance - start) as f32;
         let mut share = (wanted / ((end - start) as f32 + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
         // The speed changes within a step too. Newton's method takes a round or two for that, and
@@ -276,7 +277,7 @@ fn check(points: &[Vec3], least: usize) -> Result<()> {
         let cause = format!("point {at} of the path is {}", points[at]);
         return Err(Error::argument(cause, "give finite coordinates below 1e15"));
     }
-    match points.windows(2).position(|pair| pair[0].distance(pair[1]) < LEAST_GAP) {
+    match points.windows(2).position(|pair| pair[0].distance(pair[1]) < MIN_GAP) {
         Some(at) => {
             let cause = format!("point {} of the path repeats point {at}", at + 1);
             Err(Error::argument(cause, "leave one out, or move them over 0.1 mm apart"))

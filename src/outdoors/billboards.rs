@@ -2,7 +2,7 @@
 
 use super::gusts::Gusts;
 use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch, Sway};
-use crate::scene::{DrawItem, Effect, Kind, Viewer};
+use crate::scene::{Component, DrawCache, DrawItem, ItemKind, Renderable, Viewer};
 use crate::{Color, Error, Geometry, Material, Mesh, NodeMut, Result, Scene, Topology};
 use glam::{Vec2, Vec3};
 
@@ -60,13 +60,12 @@ impl Billboards {
 }
 
 #[derive(Clone, Debug)]
-struct Drawn {
+struct BillboardSet {
     meshes: Vec<Mesh>,
     material: Material,
     mode: BillboardMode,
     flexibility: f32,
     largest: f32,
-    gusts: Gusts,
 }
 
 impl Scene {
@@ -84,7 +83,7 @@ impl Scene {
         let meshes = sprites
             .chunks(MAX_SPRITES)
             .map(|some| mesh_of(Topology::Triangles, some.iter().copied()));
-        Ok(self.add_effect(Drawn {
+        Ok(self.add_component(BillboardSet {
             meshes: meshes.collect(),
             material: material.clone(),
             mode: if facing == Facing::Upright {
@@ -94,15 +93,14 @@ impl Scene {
             },
             flexibility,
             largest: sprites.iter().map(|sprite| sprite.size.length()).fold(0.0, f32::max),
-            gusts: Gusts::default(),
         }))
     }
 }
 
-impl Effect for Drawn {
-    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
+impl Renderable for BillboardSet {
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
         let (sway, reach) = (
-            self.gusts.sway(viewer, self.flexibility),
+            cache.get_or(Gusts::default).sway(viewer, self.flexibility),
             self.largest * (1.0 + 2.0 * self.flexibility),
         );
         for mesh in self.meshes.iter().filter(|mesh| is_seen(viewer, mesh, reach)) {
@@ -114,24 +112,20 @@ impl Effect for Drawn {
         }
     }
 
-    fn sample(&self, items: &mut Vec<DrawItem>) {
+    fn variants(&self, items: &mut Vec<DrawItem>) {
         let sprite_batch = SpriteBatch {
             sway: (self.flexibility > 0.0).then(Sway::default),
             ..SpriteBatch::new(1, self.mode)
         };
-        items.extend(
-            self.meshes.first().map(|mesh| {
-                DrawItem::sample(mesh, &self.material, Kind::SpriteBatch(sprite_batch))
-            }),
-        );
+        items.extend(self.meshes.first().map(|mesh| {
+            DrawItem::variant(mesh, &self.material, ItemKind::SpriteBatch(sprite_batch))
+        }));
     }
+}
 
+impl Component for BillboardSet {
     fn noun(&self) -> &'static str {
         "billboards"
-    }
-
-    fn boxed_clone(&self) -> Box<dyn Effect> {
-        Box::new(self.clone())
     }
 }
 
@@ -168,21 +162,21 @@ pub(super) fn item(
         mesh: mesh.clone(),
         material: material.clone(),
         model: viewer.to_world,
-        kind: Kind::SpriteBatch(sprite_batch),
+        kind: ItemKind::SpriteBatch(sprite_batch),
     }
 }
 
-/// For `Effect::sample`. Sprites are lit by `normal`, if there is one.
-pub(super) fn sample(
+/// For `Renderable::variants`. Sprites are lit by `normal`, if there is one.
+pub(super) fn variant(
     topology: Topology,
     normal: Option<Vec3>,
     material: &Material,
     sprite_batch: SpriteBatch,
 ) -> DrawItem {
     let sprite = Sprite { normal, ..Sprite::new(Vec3::ZERO, Vec2::ONE, Color::WHITE) };
-    DrawItem::sample(
+    DrawItem::variant(
         &mesh_of(topology, [sprite].into_iter()),
         material,
-        Kind::SpriteBatch(sprite_batch),
+        ItemKind::SpriteBatch(sprite_batch),
     )
 }

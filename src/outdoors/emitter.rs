@@ -3,7 +3,7 @@
 use super::{billboards, pictures};
 use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
 use crate::kernels::{Integration, Particle, Ramp, Unit};
-use crate::scene::{DrawItem, Effect, Step, Viewer};
+use crate::scene::{Component, DrawCache, DrawItem, Renderable, Simulated, TimeStep, Viewer};
 use crate::{
     AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture,
     Topology,
@@ -50,8 +50,7 @@ pub struct Emitter {
     particles: Vec<Particle>,
     /// Around the particles, if there are any and they are finite.
     bounds: Option<Bounds>,
-    /// As points, and as quads. Each is filled when it is first wanted after a change.
-    meshes: [(Mesh, bool); 2],
+    steps: u64,
 }
 
 impl Emitter {
@@ -76,8 +75,7 @@ impl Emitter {
             last_origin: None,
             particles: Vec::new(),
             bounds: None,
-            meshes: [Topology::Points, Topology::Triangles]
-                .map(|t| (billboards::mesh_of(t, iter::empty()), false)),
+            steps: 0,
         }
     }
 
@@ -155,12 +153,12 @@ impl Emitter {
 impl Scene {
     /// Adds a node that gives out particles.
     pub fn add_emitter(&mut self, emitter: Emitter) -> NodeMut<'_> {
-        self.add_effect(emitter)
+        self.add_component(emitter)
     }
 
     /// The emitter of a node from [`Scene::add_emitter`], to change.
     pub fn emitter_mut(&mut self, id: NodeId) -> Option<&mut Emitter> {
-        self.effect_mut(id)
+        self.component_mut(id)
     }
 }
 
@@ -192,8 +190,8 @@ fn make_room(mesh: &mut Mesh, count: usize) {
     }
 }
 
-impl Effect for Emitter {
-    fn advance(&mut self, step: &Step) {
+impl Simulated for Emitter {
+    fn advance(&mut self, step: &TimeStep) {
         let (birth, gravity, wind) = match self.space {
             Space::World => (step.to_world, self.gravity, step.wind.velocity()),
             _ => (
@@ -234,10 +232,12 @@ impl Effect for Emitter {
         }
         self.bounds =
             (least.is_finite() && greatest.is_finite()).then(|| Bounds::new(least, greatest));
-        self.meshes.iter_mut().for_each(|(_, is_filled)| *is_filled = false);
+        self.steps += 1;
     }
+}
 
-    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
+impl Renderable for Emitter {
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
         let Some(bounds) = self.bounds else { return };
         let model = if self.space == Space::World { Affine3::IDENTITY } else { viewer.to_world };
         let width = self.sizes[0].max(self.sizes[1]) * model.matrix3.y_axis.length();
@@ -255,9 +255,14 @@ impl Effect for Emitter {
         let as_points = (self.is_round || is_whole && viewer.lens.points_are_upright)
             && viewer.lens.fits_a_point(width, nearest);
 
-        let Self { particles, meshes, sizes, colors, life, .. } = self;
-        let (mesh, is_filled) = &mut meshes[usize::from(!as_points)];
-        if !std::mem::replace(is_filled, true) {
+        let Self { particles, sizes, colors, life, .. } = self;
+        // As points, and as quads. Each is filled when it is first wanted after a step.
+        let meshes = cache.get_or(|| {
+            [Topology::Points, Topology::Triangles]
+                .map(|it| (billboards::mesh_of(it, iter::empty()), None))
+        });
+        let ((mesh, filled), now) = (&mut meshes[usize::from(!as_points)], (self.steps, bounds));
+        if filled.replace(now) != Some(now) {
             make_room(mesh, particles.len());
             mesh.rewrite_sprites(bounds, |out| {
                 Unit::best().write_sprites(particles, (colors, *sizes, *life), out)
@@ -270,19 +275,21 @@ impl Effect for Emitter {
         });
     }
 
-    fn sample(&self, items: &mut Vec<DrawItem>) {
+    fn variants(&self, items: &mut Vec<DrawItem>) {
         let sprite_batch = SpriteBatch::new(1, BillboardMode::FacingCamera);
         items.extend(
             [Topology::Points, Topology::Triangles]
-                .map(|form| billboards::sample(form, None, &self.material, sprite_batch)),
+                .map(|form| billboards::variant(form, None, &self.material, sprite_batch)),
         );
     }
+}
 
+impl Component for Emitter {
     fn noun(&self) -> &'static str {
         "particles"
     }
 
-    fn boxed_clone(&self) -> Box<dyn Effect> {
-        Box::new(self.clone())
+    fn as_simulated(&mut self) -> Option<&mut dyn Simulated> {
+        Some(self)
     }
 }

@@ -351,7 +351,7 @@ fn weather_blends_and_the_fog_and_the_light_follow() {
         scene.animate(seconds);
         scene.update_transforms();
         assert_eq!(scene.fog().unwrap().color(), scene.background());
-        let crate::scene::Falloff::Exponential { density } = scene.fog().unwrap().falloff else {
+        let crate::graphics::Falloff::Exponential { density } = scene.fog().unwrap().falloff else {
             panic!()
         };
         Vec2::new(density, scene.node(sky).light().unwrap().color().g)
@@ -392,7 +392,7 @@ fn the_light_never_jumps_through_a_whole_day() {
             scene.animate(1.0);
             scene.update_transforms();
             let light = scene.node(sky).light().unwrap();
-            let crate::scene::LightKind::Sun { direction } = light.kind else { panic!() };
+            let crate::graphics::LightKind::Sun { direction } = light.kind else { panic!() };
             direction.normalize() * light.color().r + scene.background().b
         });
         assert!(

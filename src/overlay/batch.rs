@@ -1,8 +1,8 @@
 //! A run of items that share a texture, and so a mesh and a draw call.
 
-use super::place::Screen;
+use super::place::ScreenMetrics;
 use super::quads::Quads;
-use super::sprite::Cutting;
+use super::sprite::SpriteParams;
 use super::{Panel, Place, TextStyle, text};
 use crate::{
     AlphaMode, Canvas, Color, Geometry, Material, MatrixStacks, Mesh, Result, Sides, Texture,
@@ -19,7 +19,7 @@ const ROOM_FOR_TEXT: usize = 256;
 pub(super) enum Item {
     Fill(Color),
     Panel(Place, Panel),
-    Sprite(Place, Cutting),
+    Sprite(Place, SpriteParams),
     /// The range is of its list's text.
     Text(Place, TextStyle, Range<usize>),
 }
@@ -38,7 +38,7 @@ pub(super) struct Batch {
     wanted: List,
     /// What the mesh holds, and for which screen.
     shown: List,
-    shown_on: Option<Screen>,
+    shown_on: Option<ScreenMetrics>,
 }
 
 impl Batch {
@@ -81,7 +81,7 @@ impl Batch {
             buffer.reserve(ROOM_FOR_TEXT);
         }
         let start = buffer.len();
-        text::spell(text, |piece| buffer.push_str(piece));
+        text::write_limited(text, |piece| buffer.push_str(piece));
         self.add(Item::Text(place, style, start..self.wanted.text.len()));
     }
 
@@ -89,7 +89,7 @@ impl Batch {
         &mut self,
         canvas: &mut Canvas,
         stacks: &MatrixStacks,
-        screen: Screen,
+        screen: ScreenMetrics,
     ) -> Result<()> {
         if self.shown_on != Some(screen) || self.wanted != self.shown {
             self.lay_out(screen)?;
@@ -101,10 +101,10 @@ impl Batch {
         canvas.draw(&self.mesh, material, stacks)
     }
 
-    fn lay_out(&mut self, screen: Screen) -> Result<()> {
+    fn lay_out(&mut self, screen: ScreenMetrics) -> Result<()> {
         mem::swap(&mut self.wanted, &mut self.shown);
         let (List { items, text }, texture) = (&self.shown, &self.texture);
-        // The two lists take turns, so each needs the other's room.
+        // The two lists are double-buffered, so each needs the other's capacity.
         self.wanted.items.clear();
         self.wanted.items.reserve_exact(items.capacity());
         self.wanted.text.clear();
@@ -119,7 +119,7 @@ impl Batch {
                     match item {
                         Item::Fill(color) => quads.add_solid(Vec2::ZERO, screen.size, *color),
                         Item::Panel(place, panel) => panel.lay_out(*place, quads),
-                        Item::Sprite(place, cutting) => cutting.lay_out(*place, texture, quads),
+                        Item::Sprite(place, params) => params.lay_out(*place, texture, quads),
                         Item::Text(place, style, range) => {
                             style.lay_out(*place, &text[range.clone()], quads);
                         }

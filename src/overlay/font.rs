@@ -1,7 +1,7 @@
 //! The built-in font, baked into an atlas: each glyph plain, each again with its shadow, so that
 //! shadowed text takes no more triangles, and a solid patch for panels.
 
-use super::quads::Patch;
+use super::quads::UvRect;
 use crate::{ColorBits, Filter, IVec2, Mipmaps, Texture, Vec2, Wrap};
 use embedded_graphics::geometry::Point;
 use embedded_graphics::image::GetPixel;
@@ -21,7 +21,7 @@ const COLUMNS: i32 = 25;
 /// The solid patch is this wide, so that it stays solid where the GPU gets a smaller atlas.
 const SOLID_SIDE: u32 = 16;
 const SOLID_MIDDLE: Vec2 = Vec2::splat(1.0 - SOLID_SIDE as f32 / 2.0 / SIDE as f32);
-pub(super) const SOLID: Patch = Patch { top_left: SOLID_MIDDLE, bottom_right: SOLID_MIDDLE };
+pub(super) const SOLID: UvRect = UvRect { top_left: SOLID_MIDDLE, bottom_right: SOLID_MIDDLE };
 
 // The font's own glyphs come first: U+0020 to U+007F, then U+00A0 to U+00FF.
 const LEFT: i32 = 192;
@@ -44,7 +44,7 @@ pub(super) enum Face {
 
 /// `None` for a blank.
 #[inline]
-pub(super) fn patch(character: char, face: Face) -> Option<Patch> {
+pub(super) fn patch(character: char, face: Face) -> Option<UvRect> {
     let glyph = match character {
         '!'..='~' => character as i32 - 0x20,
         ' ' | '\t' | '\u{a0}' => return None,
@@ -56,7 +56,7 @@ pub(super) fn patch(character: char, face: Face) -> Option<Patch> {
         _ => MISSING,
     };
     let top_left = cell(glyph, face).as_vec2() / SIDE as f32;
-    Some(Patch { top_left, bottom_right: top_left + (ADVANCE + 2.0 * MARGIN) / SIDE as f32 })
+    Some(UvRect { top_left, bottom_right: top_left + (ADVANCE + 2.0 * MARGIN) / SIDE as f32 })
 }
 
 fn cell(glyph: i32, face: Face) -> IVec2 {

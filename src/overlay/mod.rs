@@ -16,7 +16,7 @@ use crate::{Clear, Color, Frame, Mat4, MatrixStacks, Result, Texture, Vec2, Vec3
 use batch::{Batch, Item};
 pub use menu::{Menu, MenuEvent};
 pub use panel::Panel;
-use place::Screen;
+use place::ScreenMetrics;
 pub use place::{Anchor, Place};
 pub use sprite::{Atlas, Sprite};
 use std::fmt::{self, Display};
@@ -46,7 +46,7 @@ const CLIP_DEPTH: f32 = -0.999_999;
 /// ```
 pub struct Overlay {
     font: Texture,
-    /// Those past `used` are kept for their memory.
+    /// Those past `used` are kept, to reuse their allocations.
     batches: Vec<Batch>,
     used: usize,
 }
@@ -59,12 +59,12 @@ impl Overlay {
 
     /// How many pixels a unit is on this screen.
     pub fn pixels_per_unit(frame: &Frame) -> f32 {
-        Screen::of(frame).unit
+        ScreenMetrics::of(frame).unit
     }
 
     /// Adds a sprite.
     pub fn sprite(&mut self, place: impl Into<Place>, sprite: &Sprite) {
-        self.batch(Some(&sprite.texture)).add(Item::Sprite(place.into(), sprite.cutting));
+        self.batch(Some(&sprite.texture)).add(Item::Sprite(place.into(), sprite.params));
     }
 
     /// Adds a panel.
@@ -109,7 +109,7 @@ impl Overlay {
         if shown.is_empty() {
             return Ok(());
         }
-        let (screen, mut stacks) = (Screen::of(frame), MatrixStacks::new());
+        let (screen, mut stacks) = (ScreenMetrics::of(frame), MatrixStacks::new());
         stacks.projection.load(
             Mat4::from_translation(Vec3::new(-1.0, -1.0, CLIP_DEPTH))
                 * Mat4::from_scale((2.0 / screen.size).extend(-1.0)),

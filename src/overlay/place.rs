@@ -3,7 +3,7 @@
 use crate::{Frame, Vec2};
 
 /// In units, no screen of 320x240 pixels or more is smaller than this.
-pub(super) const LEAST_SCREEN: Vec2 = Vec2::new(320.0, 240.0);
+pub(super) const MIN_SCREEN: Vec2 = Vec2::new(320.0, 240.0);
 
 /// One of nine points of the screen, or of a thing on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -72,14 +72,14 @@ impl From<Anchor> for Place {
 
 /// The upright screen. Both fields are in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Screen {
+pub(super) struct ScreenMetrics {
     pub size: Vec2,
     pub unit: f32,
 }
 
-impl Screen {
+impl ScreenMetrics {
     pub fn new(size: Vec2) -> Self {
-        Self { size, unit: (size / LEAST_SCREEN).min_element().floor().max(1.0) }
+        Self { size, unit: (size / MIN_SCREEN).min_element().floor().max(1.0) }
     }
 
     pub fn of(frame: &Frame) -> Self {

@@ -1,18 +1,18 @@
 //! Writes textured rectangles into a mesh's geometry.
 
 use super::font;
-use super::place::Screen;
+use super::place::ScreenMetrics;
 use crate::{Color, Geometry, Vec2};
 
-/// Two corners of a part of a texture, from 0 to 1.
+/// A rectangle of a texture, in texture coordinates.
 #[derive(Clone, Copy)]
-pub(super) struct Patch {
+pub(super) struct UvRect {
     pub top_left: Vec2,
     pub bottom_right: Vec2,
 }
 
 pub(super) struct Quads<'a> {
-    pub screen: Screen,
+    pub screen: ScreenMetrics,
     geometry: &'a mut Geometry,
 }
 
@@ -24,7 +24,7 @@ pub(super) fn corners(low: Vec2, high: Vec2) -> [Vec2; 4] {
 
 impl Quads<'_> {
     /// Replaces the geometry with the quads that `write` adds.
-    pub fn fill(geometry: &mut Geometry, screen: Screen, write: impl FnOnce(&mut Quads)) {
+    pub fn fill(geometry: &mut Geometry, screen: ScreenMetrics, write: impl FnOnce(&mut Quads)) {
         geometry.positions_mut().clear();
         geometry.colors_mut().clear();
         geometry.uvs_mut().clear();
@@ -48,8 +48,8 @@ impl Quads<'_> {
 
     /// The corners are in pixels, in the order of [`corners`].
     #[inline]
-    pub fn add(&mut self, pixels: [Vec2; 4], patch: Patch, color: Color) {
-        let Patch { top_left, bottom_right } = patch;
+    pub fn add(&mut self, pixels: [Vec2; 4], patch: UvRect, color: Color) {
+        let UvRect { top_left, bottom_right } = patch;
         let uvs =
             corners(Vec2::new(top_left.x, bottom_right.y), Vec2::new(bottom_right.x, top_left.y));
         self.geometry.positions_mut().extend(pixels.map(|pixel| pixel.extend(0.0)));

@@ -1,7 +1,7 @@
 //! Sprites, and atlases to cut them from.
 
 use super::Place;
-use super::quads::{Patch, Quads, corners};
+use super::quads::{Quads, UvRect, corners};
 use crate::{Color, Error, Filter, Result, Texture, UVec2, Vec2};
 
 /// In pixels. Farther out, an `f32` no longer holds a corner to the pixel.
@@ -22,12 +22,12 @@ const FARTHEST: f32 = 1e7;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sprite {
     pub(super) texture: Texture,
-    pub(super) cutting: Cutting,
+    pub(super) params: SpriteParams,
 }
 
 /// All of a sprite but its texture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Cutting {
+pub(super) struct SpriteParams {
     origin: UVec2,
     texels: UVec2,
     size: Option<Vec2>,
@@ -39,40 +39,40 @@ impl Sprite {
     /// The whole texture, at one unit for each of its pixels.
     pub fn new(texture: &Texture) -> Self {
         let (origin, texels) = (UVec2::ZERO, texture.size());
-        let cutting = Cutting { origin, texels, size: None, tint: Color::WHITE, rotation: 0.0 };
-        Self { texture: texture.clone(), cutting }
+        let params = SpriteParams { origin, texels, size: None, tint: Color::WHITE, rotation: 0.0 };
+        Self { texture: texture.clone(), params }
     }
 
     /// Shows this rectangle of the texture's pixels, counted from its top left.
     #[must_use]
     pub fn with_region(mut self, x: u32, y: u32, width: u32, height: u32) -> Self {
-        (self.cutting.origin, self.cutting.texels) = (UVec2::new(x, y), UVec2::new(width, height));
+        (self.params.origin, self.params.texels) = (UVec2::new(x, y), UVec2::new(width, height));
         self
     }
 
     /// Stretches it to this size in units. With no width or height it shows nothing.
     #[must_use]
     pub fn with_size(mut self, size: Vec2) -> Self {
-        self.cutting.size = Some(size);
+        self.params.size = Some(size);
         self
     }
 
     /// Multiplies its colours and its opacity.
     #[must_use]
     pub fn with_tint(mut self, tint: Color) -> Self {
-        self.cutting.tint = tint;
+        self.params.tint = tint;
         self
     }
 
     /// Turns it counter-clockwise around the pivot of its [`Place`].
     #[must_use]
     pub fn with_rotation(mut self, radians: f32) -> Self {
-        self.cutting.rotation = radians;
+        self.params.rotation = radians;
         self
     }
 }
 
-impl Cutting {
+impl SpriteParams {
     pub fn lay_out(&self, place: Place, texture: &Texture, quads: &mut Quads) {
         let (screen, texels) = (quads.screen, self.texels.as_vec2());
         let size = (self.size.unwrap_or(texels) * screen.unit).round();
@@ -86,14 +86,14 @@ impl Cutting {
         if !is_near || size.min(texels).min_element() <= 0.0 {
             return;
         }
-        // Enlarged smoothly, the outermost pixels would take colour from beyond the region. This
-        // puts their middles on those of its outermost texels.
+        // Linear magnification would bleed in texels from outside the region. The inset puts the
+        // outermost pixels' centres on the outermost texels' centres.
         let inset = match texture.sampler().filter {
             Filter::Linear => (size - texels).max(Vec2::ZERO) / (size - 1.0).max(Vec2::ONE) / 2.0,
             Filter::Nearest => Vec2::ZERO,
         };
         let (origin, whole) = (self.origin.as_vec2(), texture.size().as_vec2());
-        let patch = Patch {
+        let patch = UvRect {
             top_left: (origin + inset) / whole,
             bottom_right: (origin + texels - inset) / whole,
         };

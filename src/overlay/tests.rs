@@ -56,7 +56,7 @@ fn uvs(draw: &Draw) -> Vec<Vec4> {
 fn a_unit_is_the_most_whole_pixels_that_leave_320_by_240() {
     let screens =
         [(64, 64), (320, 240), (480, 320), (640, 480), (800, 480), (480, 800), (1920, 1080)];
-    let units = screens.map(|(x, y)| Screen::new(Vec2::new(x as f32, y as f32)).unit);
+    let units = screens.map(|(x, y)| ScreenMetrics::new(Vec2::new(x as f32, y as f32)).unit);
     assert_eq!(units, [1.0, 1.0, 1.0, 2.0, 2.0, 1.0, 4.0]);
     on_each_rig(|rig| rig.frame(|_, frame| assert_eq!(Overlay::pixels_per_unit(frame), 2.0)));
 }

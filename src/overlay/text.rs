@@ -68,13 +68,13 @@ impl TextStyle {
 
     /// The width and height of a text in units, without its shadow.
     pub fn measure(&self, text: impl Display) -> Vec2 {
-        let mut extent = Extent::default();
-        spell(&text, |piece| extent.add(piece));
+        let mut extent = TextExtent::default();
+        write_limited(&text, |piece| extent.add(piece));
         extent.characters() * ADVANCE * self.size as f32
     }
 
     pub(super) fn lay_out(&self, place: Place, text: &str, quads: &mut Quads) {
-        let (screen, mut extent) = (quads.screen, Extent::default());
+        let (screen, mut extent) = (quads.screen, TextExtent::default());
         extent.add(text);
         let texel = screen.unit * self.size as f32;
         let (advance, block) = (ADVANCE * texel, extent.characters() * ADVANCE * texel);
@@ -120,13 +120,13 @@ fn printed(text: &str) -> impl Iterator<Item = char> {
 
 /// The size of a text that comes in pieces.
 #[derive(Default)]
-struct Extent {
+struct TextExtent {
     widest: usize,
     last_line: usize,
     breaks: usize,
 }
 
-impl Extent {
+impl TextExtent {
     fn add(&mut self, piece: &str) {
         for character in printed(piece) {
             if character == '\n' {
@@ -144,7 +144,7 @@ impl Extent {
 }
 
 /// Hands a text to `sink` in pieces, up to [`MAX_BYTES`].
-pub(super) fn spell(text: &dyn Display, sink: impl FnMut(&str)) {
+pub(super) fn write_limited(text: &dyn Display, sink: impl FnMut(&str)) {
     struct Limited<Sink>(Sink, usize);
 
     impl<Sink: FnMut(&str)> Write for Limited<Sink> {

@@ -1,12 +1,12 @@
 //! Drawing straight from the matrix stacks, with no scene.
 
 use super::destination::Destination;
-use super::pass::{Atmosphere, Pass};
-use super::submit::{self, AlphaPass, BoundMaterial, Draw};
+use super::draw_list::{Draw, Lights, PassConstants, Queue};
+use super::pass::Pass;
 use super::{Renderer, View};
 use crate::{Color, Fog, Light, Material, MatrixStacks, Mesh, Result, Scene};
-use glam::{Mat4, Vec3};
-use std::fmt;
+use glam::Vec3;
+use std::{fmt, mem};
 
 /// The owner of the GL context. While a canvas lives, another `App` may make its own current.
 pub(crate) trait Current {
@@ -35,9 +35,10 @@ pub struct Canvas<'a> {
     context: &'a mut dyn Current,
     view: View,
     destination: Destination,
-    atmosphere: Atmosphere,
-    /// The pass for the last view and projection matrices.
-    current: Option<((Mat4, Mat4), Option<Pass>)>,
+    /// With the last view and projection matrices.
+    pass: Pass,
+    /// What follows from `pass`, once that has been worked out. The inner `None` shows nothing.
+    derived: Option<Option<(PassConstants, Lights)>>,
 }
 
 impl<'a> Canvas<'a> {
@@ -48,57 +49,58 @@ impl<'a> Canvas<'a> {
     ) -> Result<Self> {
         context.make_current(renderer)?;
         let destination =
-            renderer.screen.enter(&mut renderer.gpu, view, Scene::DEFAULT_BACKGROUND)?;
+            renderer.destinations.enter(&mut renderer.gpu, view, Scene::DEFAULT_BACKGROUND)?;
         renderer.canvas_lights.clear();
         renderer.canvas_lights.extend(Light::default_rig().map(|light| (light, Vec3::ZERO)));
-        let atmosphere = Atmosphere { ambient: Scene::DEFAULT_AMBIENT, fog: None };
-        Ok(Self { renderer, context, view: view.clone(), destination, atmosphere, current: None })
+        let pass = Pass {
+            kind: view.kind,
+            ambient: Scene::DEFAULT_AMBIENT,
+            ..Pass::plain(destination.fit)
+        };
+        Ok(Self { renderer, context, view: view.clone(), destination, pass, derived: None })
     }
 
     /// Sets the ambient light and the other lights, each with its position in the world.
     pub fn set_lights(&mut self, ambient: Color, lights: &[(Light, Vec3)]) -> &mut Self {
         self.renderer.canvas_lights.clear();
         self.renderer.canvas_lights.extend_from_slice(lights);
-        (self.atmosphere.ambient, self.current) = (ambient, None);
+        (self.pass.ambient, self.derived) = (ambient, None);
         self
     }
 
     /// Sets the fog, or lifts it with `None`.
     pub fn set_fog(&mut self, fog: impl Into<Option<Fog>>) -> &mut Self {
-        (self.atmosphere.fog, self.current) = (fog.into(), None);
+        (self.pass.fog, self.derived) = (fog.into(), None);
         self
     }
 
     /// Draws a mesh with the matrix on top of each stack.
     pub fn draw(&mut self, mesh: &Mesh, material: &Material, stacks: &MatrixStacks) -> Result<()> {
         self.context.make_current(self.renderer)?;
-        self.atmosphere.fog.as_ref().map_or(Ok(()), Fog::check)?;
-        let matrices = (stacks.view.top(), stacks.projection.top());
-        self.current.take_if(|(old, _)| *old != matrices);
-        let (_, pass) = self.current.get_or_insert_with(|| {
-            let (fit, lights) = (self.destination.fit, self.renderer.canvas_lights.iter().copied());
-            (matrices, Pass::new(matrices, fit, self.view.mirror, lights, self.atmosphere))
+        self.pass.fog.as_ref().map_or(Ok(()), Fog::check)?;
+        let (Self { renderer, pass, derived, .. }, matrices) =
+            (self, (stacks.view.top(), stacks.projection.top()));
+        derived.take_if(|_| (pass.view, pass.projection) != matrices);
+        (pass.view, pass.projection) = matrices;
+        let derived = derived.get_or_insert_with(|| {
+            let lights = renderer.canvas_lights.iter().copied();
+            pass.constants().map(|constants| (constants, Lights::choose(lights, &constants.view)))
         });
-        let surface = material.surface();
-        let Some(pass) =
-            pass.as_ref().filter(|_| !submit::reads(surface, self.view.target.as_ref()))
-        else {
-            return Ok(());
-        };
-        let (model, texture_matrix) = (stacks.model.top(), Some(stacks.texture.top()));
-        AlphaPass::all(surface.alpha_mode).iter().try_for_each(|&alpha_pass| {
-            let draw = Draw { texture_matrix, alpha_pass, ..Draw::new(mesh, surface, model) };
-            self.renderer.gpu.submit(pass, &draw, &mut BoundMaterial::default())
-        })
+        let Some((constants, lights)) = derived else { return Ok(()) };
+        let (mut list, texture_matrix) = (mem::take(&mut renderer.list), stacks.texture.top());
+        list.light_sets.push(lights.clone());
+        let draw = Draw::new(mesh, material.surface(), stacks.model.top());
+        list.push_in_order(Queue::Opaque, Draw { texture_matrix: Some(&texture_matrix), ..draw });
+        let drawn = renderer.gpu.execute(constants, &list, None);
+        renderer.list = list.recycled();
+        drawn
     }
 }
 
 impl Drop for Canvas<'_> {
     fn drop(&mut self) {
-        let left = self.context.make_current(self.renderer).and_then(|()| {
-            let Renderer { screen, gpu, .. } = self.renderer;
-            screen.leave(gpu, &self.view, &self.destination)
-        });
+        let current = self.context.make_current(self.renderer);
+        let left = current.and_then(|()| self.renderer.leave(&self.view, &self.destination));
         if let Err(error) = left {
             log::error!("{error}");
         }

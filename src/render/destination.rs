@@ -3,23 +3,26 @@
 //! Without framebuffer objects, a texture is drawn in a corner of the screen and copied from
 //! there. What that corner showed is set aside and put back.
 
-use super::pass::{Atmosphere, Fit, Pass};
-use super::submit::{BoundMaterial, Draw, Gpu};
+use super::backend::{Gpu, TargetCopy};
+use super::draw_list::{AlphaPass, Draw, DrawList, Lights, Queue, SortKey};
+use super::pass::{Fit, Pass, PassKind};
 use super::{Clear, Panel, View};
-use crate::graphics::{Content, Surface};
-use crate::{Color, Error, Layer, Mesh, Result, Rotation, Texture, Viewport};
-use glam::{IVec2, Mat4, UVec2, Vec2, Vec3};
-use std::iter;
+use crate::graphics::Surface;
+use crate::{AlphaMode, Color, Error, Layer, Mesh, Result, Rotation, Sides, Texture, Viewport};
+use glam::{IVec2, Mat4, UVec2, Vec2};
+use std::mem;
 
 /// Far past any screen, this keeps the arithmetic in range.
 const MAX_VIEWPORT: u32 = 1 << 15;
 
-pub(super) struct Screen {
+pub(super) struct Destinations {
     panel: Panel,
     /// Until a frame's first clear, its pixels are undefined.
     is_cleared: bool,
     quad: Mesh,
     set_aside: Texture,
+    /// Empty, and kept for its memory.
+    list: DrawList<'static>,
 }
 
 /// A view that is being drawn.
@@ -31,8 +34,9 @@ pub(super) struct Destination {
 
 /// GL counts a texture's rows from the bottom, and Palmlight from the top.
 const UPSIDE_DOWN: Mat4 = Mat4::from_diagonal(glam::Vec4::new(1.0, -1.0, 1.0, 1.0));
+const CLEAR: Color = Color::rgba(0.0, 0.0, 0.0, 0.0);
 
-impl Screen {
+impl Destinations {
     pub fn new() -> Result<Self> {
         let set_aside = Texture::target(Texture::MAX_SIDE, Texture::MAX_SIDE)?;
         let quad = Mesh::quad(Vec2::splat(2.0));
@@ -41,10 +45,11 @@ impl Screen {
             is_cleared: false,
             quad,
             set_aside,
+            list: DrawList::default(),
         })
     }
 
-    pub fn size(&self) -> UVec2 {
+    pub fn screen_size(&self) -> UVec2 {
         self.panel.size
     }
 
@@ -71,8 +76,8 @@ impl Screen {
     /// The viewport whose shape the camera takes. A mirror's picture has to line up with the
     /// screen's, whatever the shape of its texture.
     pub fn camera_viewport(&self, view: &View) -> Result<Viewport> {
-        match (view.mirror, view.viewport) {
-            (Some(_), None) => Ok(Viewport::whole(self.panel.upright_size())),
+        match (view.kind, view.viewport) {
+            (PassKind::Mirror(_), None) => Ok(Viewport::whole(self.panel.upright_size())),
             _ => self.viewport_of(view),
         }
     }
@@ -93,9 +98,19 @@ impl Screen {
 
     pub fn enter(&mut self, gpu: &mut Gpu, view: &View, background: Color) -> Result<Destination> {
         let viewport = self.viewport_of(view)?;
+        while let Some(copy) = gpu.textures.next_stale_copy(&gpu.context)? {
+            self.refresh(gpu, &copy)?;
+        }
+        let has_alpha = view.target.as_ref().is_some_and(|it| it.image().is_transparent_target());
         let color = match view.clear {
-            Clear::Background => Some(background),
-            Clear::Color(color) => Some(color),
+            Clear::Background if has_alpha => Some(CLEAR),
+            Clear::Color(color) if has_alpha => {
+                let straight = color.clamped();
+                let [r, g, b] = (straight.truncate() * straight.w).into();
+                Some(Color::rgba(r, g, b, straight.w))
+            }
+            Clear::Background => Some(background.with_alpha(1.0)),
+            Clear::Color(color) => Some(color.with_alpha(1.0)),
             Clear::Depth | Clear::Nothing => None,
         };
         if let Some(target) = &view.target {
@@ -111,7 +126,7 @@ impl Screen {
             gpu.context.clear(color);
         }
         Ok(Destination {
-            fit: Fit { placement: crop * self.panel.placement(), height },
+            fit: Fit { placement: crop * self.panel.placement(), height, target: None },
             detour: None,
         })
     }
@@ -123,7 +138,7 @@ impl Screen {
         viewport: Viewport,
         color: Option<Color>,
     ) -> Result<Destination> {
-        if matches!(target.content(), Content::Pixels(_)) {
+        if !target.image().is_target() {
             let cause = "the view's texture holds a picture, and cannot be drawn into";
             return Err(Error::argument(cause, "make one with `Texture::target`"));
         }
@@ -134,11 +149,10 @@ impl Screen {
         if framebuffer.is_none() {
             if self.is_cleared {
                 gpu.textures.target(&mut gpu.context, &self.set_aside, self.panel.size)?;
-                let aside = gpu.textures.get(&mut gpu.context, &self.set_aside)?;
-                aside.copy_from_screen(&mut gpu.context, Viewport::whole(aside.size));
+                gpu.textures.copy_from_screen(&mut gpu.context, &self.set_aside, None);
             }
             if color.is_none() {
-                self.paint_corner(gpu, target)?;
+                self.paint_corner(gpu, target, stored)?;
             }
         }
         gpu.context
@@ -148,41 +162,88 @@ impl Screen {
             fit: Fit {
                 placement: crop * UPSIDE_DOWN,
                 height: viewport.size().y as f32 * stored.y as f32 / target.size().y as f32,
+                target: Some(target.image_key()),
             },
             detour: framebuffer.is_none().then_some(part),
         })
     }
 
     pub fn leave(&mut self, gpu: &mut Gpu, view: &View, destination: &Destination) -> Result<()> {
-        let (Some(part), Some(target)) = (destination.detour, &view.target) else { return Ok(()) };
-        gpu.textures.get(&mut gpu.context, target)?.copy_from_screen(&mut gpu.context, part);
+        let Some(target) = &view.target else { return Ok(()) };
+        let Some(part) = destination.detour else {
+            if !target.image().is_transparent_target() {
+                return Ok(());
+            }
+            // An opaque surface leaves any alpha that its texture has, so depth says where they are.
+            let surface =
+                Surface { alpha_mode: AlphaMode::Additive, ..Surface::unlit(Color::BLACK) };
+            return self.fill(gpu, destination.fit, &surface, AlphaPass::Covered, Mat4::IDENTITY);
+        };
+        gpu.textures.copy_from_screen(&mut gpu.context, target, Some(part));
         if self.is_cleared {
-            self.paint_corner(gpu, &self.set_aside)?;
+            let set_aside = self.set_aside.clone();
+            let (size, _) = gpu.textures.target(&mut gpu.context, &set_aside, self.panel.size)?;
+            self.paint_corner(gpu, &set_aside, size)?;
         }
         Ok(())
     }
 
-    /// The reverse of copying a whole texture from the screen.
-    fn paint_corner(&self, gpu: &mut Gpu, texture: &Texture) -> Result<()> {
-        let size = gpu.textures.get(&mut gpu.context, texture)?.size;
+    /// The reverse of copying a whole texture, of this stored size, from the screen.
+    fn paint_corner(&mut self, gpu: &mut Gpu, texture: &Texture, size: UVec2) -> Result<()> {
         gpu.context.set_viewport(Viewport::whole(size), self.panel.size);
         gpu.context.clear(None);
-        let surface =
-            Surface { layers: [Some(Layer::new(texture)), None], ..Surface::unlit(Color::WHITE) };
-        // At the far plane, so that it hides nothing that is drawn later.
-        let matrices = (Mat4::IDENTITY, Mat4::from_scale(Vec3::new(1.0, 1.0, -1.0)));
-        let model = Mat4::from_translation(Vec3::Z * -0.99999);
-        let atmosphere = Atmosphere { ambient: Color::BLACK, fog: None };
-        let draw = Draw::new(&self.quad, &surface, model);
-        Pass::new(
-            matrices,
-            Fit { placement: UPSIDE_DOWN, height: size.y as f32 },
-            None,
-            iter::empty(),
-            atmosphere,
-        )
-        .map_or(Ok(()), |pass| gpu.submit(&pass, &draw, &mut BoundMaterial::default()))
+        let fit = Fit { placement: UPSIDE_DOWN, height: size.y as f32, target: None };
+        let plain = Texture::new(texture.image().clone());
+        self.fill(gpu, fit, &showing(&plain), AlphaPass::Whole, Mat4::IDENTITY)
     }
+
+    /// Draws a target into the copy that stands in for it, beside any mirror images.
+    fn refresh(
+        &mut self,
+        gpu: &mut Gpu,
+        TargetCopy { source, copy, tiles }: &TargetCopy,
+    ) -> Result<()> {
+        let destination =
+            self.enter_texture(gpu, copy, Viewport::whole(copy.size()), Some(CLEAR))?;
+        let surface =
+            Surface { alpha_mode: AlphaMode::Blend, sides: Sides::Both, ..showing(source) };
+        for tile in
+            (0..tiles.y).flat_map(|y| (0..tiles.x).map(move |x| Vec2::new(x as f32, y as f32)))
+        {
+            let size = tiles.as_vec2().recip();
+            let center = ((tile * 2.0 + 1.0) * size - 1.0) * Vec2::new(1.0, -1.0);
+            let model = Mat4::from_translation(center.extend(0.0))
+                * Mat4::from_scale((size * (1.0 - tile * 2.0)).extend(1.0));
+            self.fill(gpu, destination.fit, &surface, AlphaPass::Whole, model)?;
+        }
+        self.leave(gpu, &View::texture(copy), &destination)
+    }
+
+    /// Draws a quad that `model` places in clip space. It lies at the far plane, so that it hides
+    /// nothing that is drawn later.
+    fn fill(
+        &mut self,
+        gpu: &mut Gpu,
+        fit: Fit,
+        surface: &Surface,
+        alpha_pass: AlphaPass,
+        model: Mat4,
+    ) -> Result<()> {
+        let Some(constants) = Pass::plain(fit).constants() else { return Ok(()) };
+        let mut list = mem::take(&mut self.list);
+        list.light_sets.push(Lights::default());
+        list.push(
+            SortKey::new(Queue::Background, 0),
+            Draw { alpha_pass, ..Draw::new(&self.quad, surface, model) },
+        );
+        let drawn = gpu.execute(&constants, &list, None);
+        self.list = list.recycled();
+        drawn
+    }
+}
+
+fn showing(texture: &Texture) -> Surface {
+    Surface { layers: [Some(Layer::new(texture)), None], ..Surface::unlit(Color::WHITE) }
 }
 
 /// The part of a viewport that is on its surface, and the matrix that shows the same there.

@@ -1,55 +1,46 @@
-//! The renderer. The front end culls and sorts a scene into a draw list; a back end, `gles1` or
-//! `gles2`, turns each draw into GL state.
+//! The renderer. The front end prepares a scene and culls it into a draw list; `backend` turns that
+//! list into GL calls.
 
 // With one back end or none, parts of what the two share go unused.
 #![cfg_attr(not(all(feature = "gles1", feature = "gles2")), allow(dead_code, unused_imports))]
 
-mod cached;
+#[allow(unsafe_code)]
+mod backend;
+mod batching;
 mod canvas;
-mod company;
+mod costs;
+mod cull;
 mod destination;
 mod draw_list;
-mod gl;
-#[cfg(feature = "gles1")]
-mod gles1;
-#[cfg(feature = "gles2")]
-mod gles2;
-mod ledger;
-mod lights;
-mod limits;
-mod look;
+mod light_selection;
 #[cfg(test)]
+#[allow(unsafe_code)]
 pub(crate) mod mock;
 mod panel;
 mod pass;
-mod pipeline;
-mod pixels;
 mod preload;
-mod resample;
-mod stats;
-mod submit;
+mod prepare;
 #[cfg(test)]
 pub(crate) mod tests;
-mod vertices;
 mod view;
 
-use crate::scene::{Kind, Optics};
 use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene, Viewport};
+pub use backend::Stats;
+pub(crate) use backend::{BACKENDS, DriverReport, Limits, absent};
+use backend::{Gpu, Loader};
+use batching::Sharing;
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
-use destination::Screen;
-use draw_list::{DrawList, Sharing};
-pub(crate) use gl::DriverReport;
-use gl::Loader;
-use glam::Vec3;
+pub(crate) use costs::DrawCost;
+use cull::{Culler, Sight};
+use destination::{Destination, Destinations};
+use draw_list::{DrawList, LIGHTS_BESIDE_INSTANCES, Lights, Queue};
+use glam::{UVec2, Vec3};
 use image::RgbImage;
-use ledger::Ledger;
-pub(crate) use limits::{Budget, Cost, Limits};
 pub(crate) use panel::Panel;
-use pass::{Atmosphere, Pass};
-pub(crate) use pipeline::{BACKENDS, absent};
-pub use stats::Stats;
-use submit::{BoundMaterial, Gpu};
+use pass::Pass;
+use prepare::SceneCaches;
+use std::mem;
 pub use view::{Clear, View};
 
 /// Draws into the thread's current GL context. Dropping it calls no GL: the context's objects go
@@ -58,11 +49,14 @@ pub(crate) struct Renderer {
     gpu: Gpu,
     /// What `gpu` was made with.
     setup: (Backend, ColorBits, Limits),
-    screen: Screen,
-    list: DrawList,
+    destinations: Destinations,
+    scenes: SceneCaches,
+    culler: Culler,
+    /// Empty between passes, and kept for its memory.
+    list: DrawList<'static>,
     frames: u64,
-    /// Kept only if there is a budget.
-    ledger: Option<Ledger>,
+    /// Those of the last scene's draws, once they are asked for.
+    costs: Option<Vec<DrawCost>>,
     /// A canvas lasts for one frame, so the memory for its lights is kept here.
     canvas_lights: Vec<(Light, Vec3)>,
 }
@@ -77,10 +71,12 @@ impl Renderer {
         Ok(Self {
             gpu: Gpu::new(backend, loader, texture_bits, &limits)?,
             setup: (backend, texture_bits, limits),
-            ledger: limits.budget.map(|_| Ledger::default()),
-            screen: Screen::new()?,
+            destinations: Destinations::new()?,
+            scenes: SceneCaches::default(),
+            culler: Culler::default(),
             list: DrawList::default(),
             frames: 0,
+            costs: None,
             canvas_lights: Vec::new(),
         })
     }
@@ -89,71 +85,82 @@ impl Renderer {
     pub fn restart(&mut self, loader: Loader) -> Result<()> {
         let (backend, texture_bits, limits) = self.setup;
         self.gpu = Gpu::new(backend, loader, texture_bits, &limits)?;
-        self.screen.restart(&mut self.gpu);
+        self.destinations.restart(&mut self.gpu);
         Ok(())
     }
 
     pub fn begin_frame(&mut self, panel: Panel) {
         self.frames += 1;
-        self.gpu.free_dropped();
-        self.ledger.iter_mut().for_each(Ledger::clear);
-        let stats = &mut self.gpu.context.stats;
-        *stats = Stats { gpu_bytes: stats.gpu_bytes, ..Stats::default() };
-        self.screen.begin_frame(&mut self.gpu, panel);
+        self.scenes.free_dropped();
+        self.gpu.begin_frame();
+        self.destinations.begin_frame(&mut self.gpu, panel);
     }
 
     pub fn draw(&mut self, scene: &mut Scene, camera: NodeId, view: &View) -> Result<()> {
-        scene.prepare_picture(self.frames);
+        self.costs.iter_mut().for_each(Vec::clear);
         let projector = scene.projector(camera, self.camera_viewport(view)?)?;
+        self.prepare(scene)?;
         scene.fog().as_ref().map_or(Ok(()), Fog::check)?;
-        let destination = self.screen.enter(&mut self.gpu, view, scene.background())?;
-        let pass = Pass::new(
-            (projector.view(), projector.projection()),
-            destination.fit,
-            view.mirror,
-            scene.shown_lights(),
-            Atmosphere { ambient: scene.ambient(), fog: scene.fog() },
-        );
-        let drawn = pass.map_or(Ok(()), |pass| self.draw_pass(scene, &pass, view));
-        drawn.and(self.screen.leave(&mut self.gpu, view, &destination))
+        let destination = self.destinations.enter(&mut self.gpu, view, scene.background())?;
+        let pass = Pass {
+            kind: view.kind,
+            mask: view.mask_for(scene, camera),
+            view: projector.view(),
+            projection: projector.projection(),
+            fit: destination.fit,
+            ambient: scene.ambient(),
+            fog: scene.fog(),
+        };
+        self.draw_pass(scene, &pass).and(self.leave(view, &destination))
     }
 
-    fn draw_pass(&mut self, scene: &mut Scene, pass: &Pass, view: &View) -> Result<()> {
-        let lens = Optics { largest_point: self.gpu.context.largest_point, ..pass.optics };
-        let sharing = match scene.drawables().budget() {
-            0 => Sharing::Off,
-            _ if self.has_palettes(pass) => Sharing::Palettes,
-            _ => Sharing::Streams,
-        };
-        for batch in scene.drawables().new_batches() {
-            self.gpu.upload_batch(scene, batch)?;
+    fn prepare(&mut self, scene: &mut Scene) -> Result<()> {
+        let (cache, is_first) = self.scenes.prepare(scene, self.frames);
+        // Sent at once, so that many do not fall due in the frame that first sees them.
+        let mut list = mem::take(&mut self.list);
+        for batch in cache.batcher.new_batches().filter(|_| is_first) {
+            list.push_in_order(Queue::Opaque, cull::static_draw(scene, batch));
         }
-        self.list.build(scene, pass, lens, sharing);
-        let (mut bound, mut backdrop) = (BoundMaterial::default(), None);
-        let drawn = self.list.draws(scene).try_for_each(|draw| {
-            let pass = match draw.kind {
-                _ if submit::reads(draw.surface, view.target.as_ref()) => return Ok(()),
-                Kind::Backdrop => backdrop.get_or_insert_with(|| pass.for_backdrop()),
-                _ => pass,
-            };
-            let before = self.gpu.context.stats;
-            self.gpu.submit(pass, &draw, &mut bound)?;
-            if let Some(ledger) = &mut self.ledger {
-                ledger.note(scene, &draw, [before, self.gpu.context.stats]);
-            }
-            Ok(())
-        });
-        self.list.clear();
+        let uploaded = self.gpu.upload(&list);
+        self.list = list.recycled();
+        uploaded
+    }
+
+    fn draw_pass(&mut self, scene: &Scene, pass: &Pass) -> Result<()> {
+        let (Some(constants), Some(cache)) = (&pass.constants(), self.scenes.get(scene)) else {
+            return Ok(());
+        };
+        let lights = Lights::choose(scene.shown_lights(), &constants.view);
+        let sharing =
+            if cache.batcher.is_off() { Sharing::Off } else { sharing(&self.gpu, &lights) };
+        let optics = pass.optics(self.gpu.context.largest_point);
+        let mut list = mem::take(&mut self.list);
+        list.light_sets.push(lights);
+        self.culler.cull(
+            scene,
+            cache,
+            &Sight { constants, optics, mask: pass.mask, sharing },
+            &mut list,
+        );
+        let drawn = match &mut self.costs {
+            None => self.gpu.execute(constants, &list, None),
+            Some(costs) => self.gpu.execute(
+                constants,
+                &list,
+                Some(&mut |draw, stats| costs.push(DrawCost::of(draw, stats))),
+            ),
+        };
+        self.list = list.recycled();
+        self.culler.clear();
         drawn
     }
 
-    fn has_palettes(&self, pass: &Pass) -> bool {
-        let lights = pass.lights.suns.len() + pass.lights.lamps.len();
-        lights <= company::LIGHTS_BESIDE_PALETTE && !self.gpu.is_fixed_function()
+    fn leave(&mut self, view: &View, destination: &Destination) -> Result<()> {
+        self.destinations.leave(&mut self.gpu, view, destination)
     }
 
     pub fn camera_viewport(&self, view: &View) -> Result<Viewport> {
-        self.screen.camera_viewport(view)
+        self.destinations.camera_viewport(view)
     }
 
     /// This frame's, so far.
@@ -161,19 +168,48 @@ impl Renderer {
         self.gpu.context.stats
     }
 
-    /// What has most of a cost in this frame, in words.
-    pub fn costliest(&self, cost: Cost) -> Vec<(u64, String)> {
-        self.ledger.as_ref().map(|ledger| ledger.costliest(&self.gpu, cost)).unwrap_or_default()
+    pub fn count_costs(&mut self) {
+        self.costs.get_or_insert_default();
+    }
+
+    /// Those of the last call of `draw`, if they are counted.
+    pub fn draw_costs(&self) -> &[DrawCost] {
+        self.costs.as_deref().unwrap_or_default()
+    }
+
+    /// Each image on the GPU: its key, its size as stored, and its bytes.
+    pub fn held_images(&self) -> impl Iterator<Item = (usize, UVec2, u64)> {
+        self.gpu.textures.holdings()
+    }
+
+    /// Each set of vertices on the GPU: its key, and its bytes.
+    pub fn held_vertices(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.gpu.meshes.holdings()
+    }
+
+    /// How many nodes each static batch has.
+    #[cfg(test)]
+    pub fn static_batches(&self) -> impl Iterator<Item = usize> {
+        self.scenes.batchers().flat_map(|it| it.batches()).map(|batch| batch.members.len())
     }
 
     pub fn end_frame(&mut self) -> Stats {
-        self.screen.clear_once(&mut self.gpu);
+        self.destinations.clear_once(&mut self.gpu);
         self.gpu.context.stats
     }
 
     /// What has been drawn to the screen in this frame.
     pub fn read_screen(&mut self) -> RgbImage {
-        self.screen.clear_once(&mut self.gpu);
-        self.gpu.context.read_screen(self.screen.size())
+        self.destinations.clear_once(&mut self.gpu);
+        self.gpu.context.read_screen(self.destinations.screen_size())
+    }
+}
+
+fn sharing(gpu: &Gpu, lights: &Lights) -> Sharing {
+    let has_room = lights.suns.len() + lights.lamps.len() <= LIGHTS_BESIDE_INSTANCES;
+    if has_room && !gpu.is_fixed_function() {
+        Sharing::InstancedOrDynamic
+    } else {
+        Sharing::Dynamic
     }
 }

@@ -1,28 +1,16 @@
-//! What stays the same through one camera's picture.
+//! A pass: one picture, into one view.
 
-use super::lights::Lights;
+use super::draw_list::{Handedness, PassConstants};
 use crate::scene::Optics;
-use crate::{Color, Fog, Light, Plane};
+use crate::{Color, Fog, Layers, Plane};
 use glam::{Mat4, Vec3, Vec4};
 
-/// Whether a transform turns counter-clockwise triangles clockwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Handedness {
-    Kept,
-    Mirrored,
-}
-
-impl Handedness {
-    pub fn then(self, determinant: f32) -> Self {
-        if (self == Self::Mirrored) == (determinant < 0.0) { Self::Kept } else { Self::Mirrored }
-    }
-}
-
-/// The light and air of a pass.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Atmosphere {
-    pub ambient: Color,
-    pub fog: Option<Fog>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum PassKind {
+    /// What a camera sees.
+    Camera,
+    /// What it would see in a mirror that lies in this plane of the world.
+    Mirror(Plane),
 }
 
 /// How a picture lies on its target.
@@ -32,63 +20,68 @@ pub(super) struct Fit {
     pub placement: Mat4,
     /// The viewport's height in the target's own pixels.
     pub height: f32,
+    /// The key of the target's image, unless it is the screen.
+    pub target: Option<usize>,
 }
 
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Pass {
+    pub kind: PassKind,
+    /// The layers that it draws.
+    pub mask: Layers,
     pub view: Mat4,
-    /// What GL is given: cut at any mirror, and turned to fit the target.
     pub projection: Mat4,
-    /// From the camera's space to projective texture coordinates across the viewport.
-    pub viewport_uv: Mat4,
-    /// That of `projection` alone.
-    pub handedness: Handedness,
-    pub optics: Optics,
-    pub lights: Lights,
-    pub atmosphere: Atmosphere,
+    pub fit: Fit,
+    pub ambient: Color,
+    pub fog: Option<Fog>,
 }
 
 impl Pass {
-    /// `None` if nothing can be seen.
-    pub fn new(
-        (view, projection): (Mat4, Mat4),
-        Fit { placement, height }: Fit,
-        mirror: Option<Plane>,
-        lights: impl Iterator<Item = (Light, Vec3)>,
-        atmosphere: Atmosphere,
-    ) -> Option<Self> {
-        let to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
-            * Mat4::from_scale(Vec3::new(0.5, -0.5, 0.0));
-        let viewport_uv = to_uv * projection;
-        let optics = Optics {
-            points_are_upright: placement.x_axis.x > 0.0 && placement.y_axis.y > 0.0,
-            ..Optics::new(&projection, height)
-        };
-        let handedness = handedness_of(&projection).then(placement.determinant());
-        let (view, projection) = match mirror {
-            None => (view, projection),
-            Some(mirror) => {
-                let view = view * Mat4::from(mirror.reflection());
-                (view, cut_at(projection, view.inverse().transpose() * mirror.coefficients())?)
-            }
-        };
-        let (projection, lights) = (placement * projection, Lights::choose(lights, &view));
-        (view.is_finite() && projection.is_finite()).then_some(Self {
+    /// One that draws in clip space, with no light or fog.
+    pub fn plain(fit: Fit) -> Self {
+        let (view, projection) = (Mat4::IDENTITY, Mat4::IDENTITY);
+        Self {
+            kind: PassKind::Camera,
+            mask: Layers::ALL,
             view,
             projection,
-            viewport_uv,
-            handedness,
-            optics,
-            lights,
-            atmosphere,
-        })
+            fit,
+            ambient: Color::BLACK,
+            fog: None,
+        }
     }
 
-    /// Puts everything at the far plane, wherever that is, and lifts the fog.
-    pub fn for_backdrop(&self) -> Self {
-        let mut rows = self.projection.transpose();
-        rows.z_axis = rows.w_axis * 0.999_995;
-        let atmosphere = Atmosphere { fog: None, ..self.atmosphere };
-        Self { projection: rows.transpose(), lights: Lights::default(), atmosphere, ..*self }
+    pub fn optics(&self, largest_point: f32) -> Optics {
+        let Fit { placement, height, .. } = self.fit;
+        let points_are_upright = placement.x_axis.x > 0.0 && placement.y_axis.y > 0.0;
+        Optics { points_are_upright, largest_point, ..Optics::new(&self.projection, height) }
+    }
+
+    /// `None` if nothing can be seen.
+    pub fn constants(&self) -> Option<PassConstants> {
+        let (view, projection) = match self.kind {
+            PassKind::Camera => (self.view, self.projection),
+            PassKind::Mirror(mirror) => {
+                let view = self.view * Mat4::from(mirror.reflection());
+                (
+                    view,
+                    oblique(self.projection, view.inverse().transpose() * mirror.coefficients())?,
+                )
+            }
+        };
+        let to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
+            * Mat4::from_scale(Vec3::new(0.5, -0.5, 0.0));
+        let projection = self.fit.placement * projection;
+        (view.is_finite() && projection.is_finite()).then(|| PassConstants {
+            view,
+            projection,
+            viewport_uv: to_uv * self.projection,
+            handedness: handedness_of(&self.projection).then(self.fit.placement.determinant()),
+            pixels_a_metre: self.optics(0.0).pixels_a_metre,
+            ambient: self.ambient,
+            fog: self.fog,
+            target: self.fit.target,
+        })
     }
 }
 
@@ -101,9 +94,9 @@ fn handedness_of(projection: &Mat4) -> Handedness {
     if keeps_depth && is_flat_on { Handedness::Kept } else { Handedness::Kept.then(-determinant) }
 }
 
-/// Tilts the near plane onto a plane of the camera's space, so that what lies behind a mirror is
-/// not seen in it. ES 2.0 has no clip planes. `None` if the camera looks at the mirror's back.
-fn cut_at(projection: Mat4, plane: Vec4) -> Option<Mat4> {
+/// Oblique near-plane clipping, to a plane of the camera's space: it hides what lies behind a mirror,
+/// since ES 2.0 has no clip planes. `None` if the camera looks at the mirror's back.
+fn oblique(projection: Mat4, plane: Vec4) -> Option<Mat4> {
     let inverse = projection.inverse();
     let in_clip = inverse.transpose() * plane;
     let far_corner = inverse * Vec4::new(in_clip.x.signum(), in_clip.y.signum(), 1.0, 1.0);

@@ -1,12 +1,13 @@
 //! Where a camera's picture goes.
 
-use crate::{Color, Plane, Texture, Viewport};
+use super::pass::PassKind;
+use crate::{Color, Layers, NodeId, Plane, Scene, Texture, Viewport};
 
 /// What is wiped from the viewport before drawing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Clear {
-    /// Depth, and colour to the scene's background.
+    /// Depth, and colour to the scene's background. A [`Texture::transparent_target`] is left clear.
     Background,
     /// Depth, and colour to this.
     Color(Color),
@@ -31,13 +32,20 @@ pub struct View {
     pub(super) target: Option<Texture>,
     pub(super) viewport: Option<Viewport>,
     pub(super) clear: Clear,
-    pub(super) mirror: Option<Plane>,
+    pub(super) kind: PassKind,
+    pub(super) mask: Option<Layers>,
 }
 
 impl View {
     /// The whole screen, cleared to the background.
     pub fn screen() -> Self {
-        Self { target: None, viewport: None, clear: Clear::Background, mirror: None }
+        Self {
+            target: None,
+            viewport: None,
+            clear: Clear::Background,
+            kind: PassKind::Camera,
+            mask: None,
+        }
     }
 
     /// The whole of a texture from [`Texture::target`], cleared to the background.
@@ -58,11 +66,22 @@ impl View {
         Self { clear, ..self }
     }
 
+    /// Draws these [layers](crate::NodeMut::set_layers), in place of the camera's own mask.
+    #[must_use]
+    pub fn with_mask(self, mask: Layers) -> Self {
+        Self { mask: Some(mask), ..self }
+    }
+
     /// Draws what the camera would see in a mirror that lies in this plane of the world. Draw it
     /// to a texture, and show that on the mirror with [`UvSource::Screen`](crate::UvSource::Screen).
     /// The picture has the screen's proportions, unless the view has a viewport.
     #[must_use]
     pub fn with_mirror(self, mirror: Plane) -> Self {
-        Self { mirror: Some(mirror), ..self }
+        Self { kind: PassKind::Mirror(mirror), ..self }
+    }
+
+    /// The layers that a camera draws to it.
+    pub(crate) fn mask_for(&self, scene: &Scene, camera: NodeId) -> Layers {
+        self.mask.or_else(|| Some(scene.get(camera)?.camera()?.mask())).unwrap_or(Layers::ALL)
     }
 }

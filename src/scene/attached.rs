@@ -52,6 +52,10 @@ impl<T> Attached<T> {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.packed.is_empty()
+    }
+
     pub fn all_mut(&mut self) -> impl Iterator<Item = (Slot, &mut T)> {
         self.packed.iter_mut().map(|(slot, value)| (*slot, value))
     }

@@ -1,7 +1,7 @@
 //! Cameras: their lenses, and where they look.
 
-use super::{NodeId, Projector, Scene, Viewport};
-use crate::{Error, Result, math};
+use super::{Layers, NodeId, Projector, Scene};
+use crate::{Error, Result, Viewport, math};
 use glam::camera::rh::proj::opengl as gl;
 use glam::{Affine3, Mat4, Vec2, Vec3, Vec4};
 use std::f32::consts::PI;
@@ -22,6 +22,7 @@ use std::f32::consts::PI;
 pub struct Camera {
     lens: Lens,
     target: Target,
+    mask: Layers,
 }
 
 /// What a camera looks at.
@@ -48,7 +49,7 @@ enum Lens {
 
 impl Camera {
     fn new(lens: Lens) -> Self {
-        Self { lens, target: Target::Ahead }
+        Self { lens, target: Target::Ahead, mask: Layers::ALL }
     }
 
     /// A lens with a vertical field of view in radians. Its width follows the viewport's.
@@ -92,6 +93,18 @@ impl Camera {
     /// What it looks at.
     pub fn target(&self) -> Target {
         self.target
+    }
+
+    /// Sets the [layers](crate::NodeMut::set_layers) that it draws, which start as all. Lights and fog
+    /// apply whatever their layers.
+    #[must_use]
+    pub fn with_mask(self, mask: Layers) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// The layers that it draws.
+    pub fn mask(&self) -> Layers {
+        self.mask
     }
 
     /// The projection matrix for a viewport of this size.

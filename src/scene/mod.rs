@@ -3,56 +3,55 @@
 mod animation;
 mod attached;
 mod camera;
+mod component;
 mod compose;
-mod describe;
 mod digest;
-mod drawables;
-mod effect;
-mod fog;
 mod graph;
+mod inherited;
 mod layers;
-mod light;
+mod meshes;
 mod node;
 mod node_mut;
 mod picking;
 mod projector;
+mod renderable;
 mod slot_set;
 mod stacks;
 #[cfg(test)]
 mod tests;
 mod transform;
-mod unseen;
 mod wind;
 
-use crate::{Color, Extras, Material, Mesh};
+use crate::graphics::Identity;
+use crate::{Color, Extras, Fog, Light, Material, Mesh};
 pub use animation::{Animation, Animator, Repeat};
 #[cfg(feature = "gltf")]
 pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Track};
 pub(crate) use animation::{Deformation, Joint, Property, Repertoire};
 use animation::{Deformer, Player};
-use attached::Attached;
+pub(crate) use attached::Attached;
 pub use camera::{Camera, Target};
+pub(crate) use component::{
+    Component, Environment, EnvironmentSource, Pickable, Simulated, TimeStep,
+};
 pub(crate) use digest::Digest;
-pub(crate) use drawables::{Batch, Drawable, Drawables, Kin, Pose};
-pub(crate) use effect::{DrawItem, Effect, Environment, Kind, Optics, Step, Viewer};
-pub(crate) use fog::Falloff;
-pub use fog::Fog;
-use glam::{Affine3, Vec3};
-use graph::Graph;
+use glam::Vec3;
 pub use graph::NodeId;
-pub(crate) use graph::Slot;
+pub(crate) use graph::{Graph, Slot};
+use inherited::Inherited;
 pub use layers::Layers;
-pub use light::Light;
-pub(crate) use light::LightKind;
+use meshes::Meshes;
+pub(crate) use meshes::{Changes, MeshInstance};
 pub use node::Node;
 pub use node_mut::{Aim, Keep, NodeMut, Space};
 pub use picking::Hit;
-pub use projector::{Projector, Viewport};
+pub use projector::Projector;
+pub(crate) use renderable::{DrawCache, DrawItem, ItemKind, Optics, Renderable, Viewer};
+use slot_set::SlotSet;
 pub use stacks::{MatrixStack, MatrixStacks};
 pub(crate) use transform::{Transform, inverse};
 #[cfg(feature = "physics")]
 pub(crate) use transform::{mirrored, unit};
-pub use unseen::Unseen;
 pub use wind::Wind;
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.
@@ -70,10 +69,13 @@ pub use wind::Wind;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Scene {
+    /// A clone has another, so what is kept for one scene is never used for the other.
+    identity: Identity,
     graph: Graph,
     names: Attached<Box<str>>,
     extras: Attached<Extras>,
-    drawables: Drawables,
+    meshes: Meshes,
+    layers: Inherited<Layers>,
     lights: Attached<Light>,
     cameras: Attached<Camera>,
     /// On the root of a model: the node that carries each of the file's cameras.
@@ -81,7 +83,9 @@ pub struct Scene {
     players: Attached<Player>,
     deformers: Attached<Deformer>,
     morph_weights: Attached<Box<[f32]>>,
-    effects: Attached<Box<dyn Effect>>,
+    /// The revision of the graph that the deformed meshes show, unless more than nodes has changed.
+    deformed_at: Option<u64>,
+    components: Attached<Box<dyn Component>>,
     wind: Wind,
     /// Seconds that `animate` has been given.
     time: f64,
@@ -91,6 +95,8 @@ pub struct Scene {
     fog: Option<Fog>,
     /// A visible sky's, which stands in for those three.
     environment: Option<Environment>,
+    /// The renderer's setting, which is only kept here.
+    pub(crate) batch_budget: Option<usize>,
 }
 
 impl Default for Scene {
@@ -106,17 +112,20 @@ impl Scene {
     /// An empty scene, with a dark background and a little ambient light.
     pub fn new() -> Self {
         Self {
+            identity: Identity::default(),
             graph: Graph::new(),
             names: Attached::default(),
             extras: Attached::default(),
-            drawables: Drawables::new(16 << 20),
+            meshes: Meshes::default(),
+            layers: Inherited::default(),
             lights: Attached::default(),
             cameras: Attached::default(),
             model_cameras: Attached::default(),
             players: Attached::default(),
             deformers: Attached::default(),
             morph_weights: Attached::default(),
-            effects: Attached::default(),
+            deformed_at: None,
+            components: Attached::default(),
             wind: Wind::default(),
             time: 0.0,
 
@@ -124,6 +133,7 @@ impl Scene {
             ambient: Self::DEFAULT_AMBIENT,
             fog: None,
             environment: None,
+            batch_budget: None,
         }
     }
 
@@ -172,12 +182,13 @@ impl Scene {
         self.graph.remove(top, |slot| {
             self.names.remove(slot);
             self.extras.remove(slot);
-            self.drawables.remove(slot);
+            self.meshes.remove(slot);
+            self.layers.remove(slot);
             self.lights.remove(slot);
             self.cameras.remove(slot);
             self.model_cameras.remove(slot);
             self.players.remove(slot);
-            self.effects.remove(slot);
+            self.components.remove(slot);
             self.deformers.remove(slot);
             self.morph_weights.remove(slot);
         });
@@ -230,12 +241,12 @@ impl Scene {
         self.graph.len()
     }
 
-    /// Recomputes the world transforms that changed, and bends skinned and morphed meshes to their
-    /// pose. Drawing does this. Reading a transform is right without it, but a bent mesh, its
+    /// Recomputes the world transforms that changed, and deforms skinned and morphed meshes to their
+    /// pose. Drawing does this. Reading a transform is right without it, but a deformed mesh, its
     /// bounds and [`Scene::pick`] are as of the last update.
     pub fn update_transforms(&mut self) {
         self.graph.update();
-        self.shape_meshes();
+        self.deform_meshes();
         self.update_environment();
     }
 
@@ -270,31 +281,13 @@ impl Scene {
         self.fog = fog.into();
     }
 
-    /// Sets the GPU memory that merging still nodes into batches may take. It starts at 16 MiB.
-    /// With zero, nothing is merged, and moving nodes do not share draws either.
-    pub fn set_batch_budget(&mut self, bytes: usize) {
-        self.drawables.set_budget(bytes);
-    }
-
-    /// Brings all up to date for a picture in the renderer's frame of this number.
-    pub(crate) fn prepare_picture(&mut self, frame: u64) {
-        self.update_transforms();
-        self.drawables.refresh(&mut self.graph, frame);
-    }
-
-    pub(crate) fn drawables(&self) -> &Drawables {
-        &self.drawables
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.identity
     }
 
     #[inline]
-    pub(crate) fn drawable_at(&self, slot: Slot) -> (&Drawable, &Affine3) {
-        let drawable = self.drawables.get(slot).expect("only nodes with meshes are listed");
-        (drawable, self.world_at(slot))
-    }
-
-    #[inline]
-    pub(crate) fn world_at(&self, slot: Slot) -> &Affine3 {
-        self.graph.updated_world(slot)
+    pub(crate) fn graph(&self) -> &Graph {
+        &self.graph
     }
 
     pub(crate) fn all_lights(&self) -> impl Iterator<Item = Light> {
@@ -311,4 +304,4 @@ impl Scene {
 }
 
 const REMOVED: &str =
-    "this node was removed; use `Scene::get` or `get_mut` for an id that may be stale";
+    "this node was removed, or is another scene's; use `Scene::get` or `get_mut` for such an id";

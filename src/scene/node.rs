@@ -1,7 +1,7 @@
 //! Reading a node.
 
-use super::{Camera, Light, NodeId, Scene, Slot, transform};
-use crate::{Bounds, Extras, Material, Mesh};
+use super::{Camera, Layers, NodeId, Scene, Slot, transform};
+use crate::{Bounds, Extras, Light, Material, Mesh};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use std::fmt;
 
@@ -74,14 +74,19 @@ impl<'a> Node<'a> {
         !self.scene.graph.lineage(self.slot).any(|slot| self.scene.graph.is_hidden(slot))
     }
 
+    /// The layers that it is drawn on: its own, or else its nearest ancestor's.
+    pub fn layers(self) -> Layers {
+        self.scene.layers_at(self.slot)
+    }
+
     /// The mesh that it draws.
     pub fn mesh(self) -> Option<&'a Mesh> {
-        self.scene.drawables.get(self.slot).map(|drawable| &drawable.mesh)
+        self.scene.mesh_at(self.slot).map(|instance| &instance.mesh)
     }
 
     /// The material of its mesh.
     pub fn material(self) -> Option<&'a Material> {
-        self.scene.drawables.get(self.slot).map(|drawable| &drawable.material)
+        self.scene.mesh_at(self.slot).map(|instance| &instance.material)
     }
 
     /// The weights of its morph targets. It is empty if the node has none.
@@ -179,7 +184,8 @@ impl<'a> Node<'a> {
     pub fn world_bounds(self) -> Option<Bounds> {
         let around = |(slot, world)| {
             let of_mesh = Self { slot, ..self }.mesh().and_then(Mesh::bounds);
-            Some(of_mesh.or_else(|| self.scene.effects.get(slot)?.bounds())?.transformed(&world))
+            let of_component = || Some(self.scene.component_at(slot)?.as_pickable()?.bounds());
+            Some(of_mesh.or_else(of_component)?.transformed(&world))
         };
         let nodes = self.scene.graph.subtree_worlds(self.slot, |_| true);
         nodes.filter_map(around).reduce(Bounds::union)

@@ -1,8 +1,8 @@
 //! Changing a node.
 
 use super::transform::{self, Transform, unit};
-use super::{Camera, Light, Node, NodeId, Scene, Slot};
-use crate::{Error, Extras, Material, Mesh, Result, math};
+use super::{Camera, Layers, Node, NodeId, Scene, Slot};
+use crate::{Error, Extras, Light, Material, Mesh, Result, math};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use std::fmt;
 
@@ -85,23 +85,32 @@ impl<'a> NodeMut<'a> {
         self
     }
 
+    /// Puts the node on some layers, with all beneath it that have none of their own. A camera draws
+    /// the layers of its [mask](Camera::with_mask). With `None`, the node follows its parent again.
+    pub fn set_layers(&mut self, layers: impl Into<Option<Layers>>) -> &mut Self {
+        let Scene { graph, meshes, layers: all, .. } = &mut *self.scene;
+        all.set(graph, self.slot, layers.into(), |slot| _ = meshes.touch(slot));
+        self
+    }
+
     /// Makes the node draw a mesh, in place of any that it had.
     pub fn set_mesh(&mut self, mesh: &Mesh, material: &Material) -> &mut Self {
-        self.scene.drawables.set(self.slot, mesh.clone(), material.clone());
+        self.scene.meshes.set(self.slot, mesh.clone(), material.clone());
         self.scene.graph.watch(self.slot);
         self.scene.deformers.remove(self.slot);
         self
     }
 
-    /// Its mesh, to edit or replace for this node alone. A skinned or morphed mesh stops being so.
+    /// Its mesh, to edit or replace for this node alone. A skinned or morphed mesh stays so,
+    /// unless its positions or normals are changed.
     pub fn mesh_mut(&mut self) -> Option<&mut Mesh> {
-        self.scene.deformers.remove(self.slot);
-        self.scene.drawables.mesh_mut(self.slot)
+        self.scene.lend_deformed_mesh(self.slot);
+        self.scene.meshes.mesh_mut(self.slot)
     }
 
     /// Its material, to change or replace for this node alone.
     pub fn material_mut(&mut self) -> Option<&mut Material> {
-        self.scene.drawables.material_mut(self.slot)
+        self.scene.meshes.material_mut(self.slot)
     }
 
     /// Makes the node give a light, in place of any that it gave.
@@ -118,6 +127,7 @@ impl<'a> NodeMut<'a> {
 
     /// The weights of its morph targets, to change. It is empty if the node has none.
     pub fn morph_weights_mut(&mut self) -> &mut [f32] {
+        self.scene.deformed_at = None;
         self.scene.morph_weights.get_mut(self.slot).map_or(&mut [], |weights| weights)
     }
 
@@ -174,6 +184,7 @@ impl<'a> NodeMut<'a> {
             (local.position, local.scale) = (local.position * ratio, local.scale * ratio);
         }
         graph.reparent(self.slot, parent);
+        self.scene.layers.follow_parent(graph, self.slot, |slot| _ = self.scene.meshes.touch(slot));
         Ok(self)
     }
 

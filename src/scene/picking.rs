@@ -52,10 +52,10 @@ impl Scene {
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
         // The test is made in the world, since a flattened node has no way back from there.
         let hit = |(slot, world)| {
-            let Some(drawable) = self.drawables.get(slot) else {
-                return self.cast_effect(slot, &world, ray);
+            let Some(instance) = self.mesh_at(slot) else {
+                return self.cast_component(slot, &world, ray);
             };
-            let mesh = &drawable.mesh;
+            let mesh = &instance.mesh;
             ray.span_in(&mesh.bounds()?.transformed(&world))?;
             let triangles =
                 mesh.geometry().triangles().map(|t| t.map(|p| world.transform_point3(p)));
@@ -68,17 +68,17 @@ impl Scene {
     }
 
     /// Whether or not it is visible.
-    pub(crate) fn cast_effect_of(&self, id: NodeId, ray: Ray) -> Option<Hit> {
+    pub(crate) fn cast_component_of(&self, id: NodeId, ray: Ray) -> Option<Hit> {
         let slot = self.graph.slot(id)?;
-        self.cast_effect(slot, &self.graph.world(slot), ray)
+        self.cast_component(slot, &self.graph.world(slot), ray)
     }
 
-    fn cast_effect(&self, slot: Slot, to_world: &Affine3, ray: Ray) -> Option<Hit> {
-        let (effect, id) = (self.effects.get(slot)?, self.graph.id(slot));
+    fn cast_component(&self, slot: Slot, to_world: &Affine3, ray: Ray) -> Option<Hit> {
+        let (surface, id) = (self.component_at(slot)?.as_pickable()?, self.graph.id(slot));
         let to_node = inverse(to_world)?;
         let direction = to_node.transform_vector3(ray.direction());
         let (distance, normal) =
-            effect.cast(Ray::new(to_node.transform_point3(ray.origin()), direction))?;
+            surface.cast(Ray::new(to_node.transform_point3(ray.origin()), direction))?;
         Some(Hit::new(id, ray, distance / direction.length(), to_node.matrix3.transpose() * normal))
     }
 }

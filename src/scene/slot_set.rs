@@ -3,7 +3,7 @@
 use super::Slot;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct SlotSet {
+pub(crate) struct SlotSet {
     members: Vec<Slot>,
     is_member: Vec<bool>,
 }
@@ -22,6 +22,10 @@ impl SlotSet {
     #[cold]
     fn grow(&mut self, slot: Slot) {
         self.is_member.resize(slot.index() + 1, false);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
     }
 
     pub fn drain(&mut self) -> impl Iterator<Item = Slot> {

@@ -84,7 +84,7 @@ fn assert_flat(backend: Backend) {
     for index in 1..=FRAMES {
         game.play(&mut app.next_frame().unwrap().unwrap()).unwrap();
         draws += outside.gl.forget_calls();
-        batched_frames += u64::from(game.scene.drawables().batches().next().is_some());
+        batched_frames += u64::from(app.has_static_batches());
         if index % CYCLE == 0 {
             samples.push((held_bytes(), outside.gl.live_objects()));
         }

@@ -11,6 +11,7 @@ mod overlay;
 #[path = "../support/mod.rs"]
 mod support;
 mod surfaces;
+mod targets;
 mod terrain;
 mod views;
 
@@ -34,9 +35,22 @@ struct Stage {
 }
 
 fn on_each_backend(test: impl Fn(&mut Stage)) {
+    on_each_backend_with(Config::new(""), test);
+}
+
+/// The Pandora's profile hides ES 1.1's extensions.
+fn with_and_without_extensions(test: impl Fn(&mut Stage)) {
+    on_each_backend(&test);
+    on_each_backend_with(
+        Config::new("").with_profile(Profile::Pandora).with_color_bits(ColorBits::ThirtyTwo),
+        test,
+    );
+}
+
+fn on_each_backend_with(config: Config, test: impl Fn(&mut Stage)) {
     for &backend in BACKENDS {
         println!("on {backend}");
-        let config = Config::new("").with_display(DisplayKind::Headless).with_backend(backend);
+        let config = config.clone().with_display(DisplayKind::Headless).with_backend(backend);
         let app = App::open(config.with_size(SIDE, SIDE)).unwrap();
         let mut scene = Scene::new();
         scene.set_background(Color::BLACK);

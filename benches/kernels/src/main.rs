@@ -10,8 +10,8 @@ mod old_glibc;
 use fastrand::Rng;
 use glam::{Affine3, Vec2, Vec3, Vec4};
 use kernels::{
-    Integration, Influence, Particle, Expansion, Ramp, Shape, Sprites, SpritesMut, Sway, Thinning, Tiling,
-    Unit,
+    Expansion, Influence, Integration, Particle, Ramp, Shape, Sprites, SpritesMut, Sway, Thinning,
+    Tiling, Unit,
 };
 use std::hint::black_box;
 use std::process::ExitCode;

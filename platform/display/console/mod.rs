@@ -2,35 +2,26 @@
 //! switches, and put back however the process ends.
 //!
 //! After a SIGKILL it stays in graphics mode, but its keyboard works, and the kernel resets it at
-//! the next switch, on finding that nobody is there to answer.
+//! the next switch, on finding that the controlling process is gone.
 
-mod on_request;
+mod restore_hook;
 mod switch;
 #[cfg(test)]
 mod tests;
-mod vt;
 
-use super::machine::{Machine, held_by_another};
+use super::device::file::held_by_another;
+use super::device::vt::{Mode, SwitchMode, Terminal};
+use super::machine::Machine;
 use crate::platform::{input::Event, rescue::Rescue};
 use crate::{Error, Result};
 use std::fs::TryLockError;
 use std::os::fd::{AsRawFd, RawFd};
 use std::time::{Duration, Instant};
 use std::{sync::Arc, thread};
-use switch::{Drawing, Listener, OURS, Switch};
-pub(super) use vt::{Answer, Mode, Switching, Terminal, Vt};
+pub(super) use switch::Scanout;
+use switch::{DrawGuard, PROCESS_SWITCHING, SignalRoute, VtSwitcher};
 
 const IDLE_FRAME: Duration = Duration::from_micros(16_667);
-
-/// The device that shows the picture. Both methods may run in a signal handler.
-pub(super) trait Screen: Send + Sync {
-    /// Makes way for another console, or says that it cannot.
-    fn let_go(&self) -> Answer {
-        Answer::Allow
-    }
-    /// Leaves the device as it was found.
-    fn put_back(&self);
-}
 
 /// A console that no other program draws on, with nothing changed yet.
 pub(super) struct FreeConsole {
@@ -51,57 +42,59 @@ impl FreeConsole {
         // The lock ends with its process, and so tells a running game from one that was killed.
         let is_in_use = matches!(terminal.file().try_lock(), Err(TryLockError::WouldBlock));
         let mode_at_exit = match state {
-            (mode, Switching::Kernel) => mode,
-            (_, OURS) if !is_in_use => Mode::Text,
+            (mode, SwitchMode::Kernel) => mode,
+            (_, PROCESS_SWITCHING) if !is_in_use => Mode::Text,
             (Mode::Graphics, _) => return Err(held_by_another(terminal.path())),
-            // A launcher answers the switches, and could not be given that job back.
+            // A launcher controls VT switching, and that control could not be handed back to it.
             (Mode::Text, _) => return Ok(NONE),
         };
         Ok(Self { terminal: Some(terminal), mode_at_exit })
     }
 
-    pub fn take(self, screen: impl Screen + 'static) -> Console {
-        let switch = Arc::new(Switch::new(self.terminal, Box::new(screen)));
-        let listener = Listener::new(switch.clone());
+    pub fn take(self, scanout: impl Scanout + 'static) -> Console {
+        let switch = Arc::new(VtSwitcher::new(self.terminal, Box::new(scanout)));
+        let route = SignalRoute::new(switch.clone());
         let (undone, mode_at_exit) = (switch.clone(), self.mode_at_exit);
         let undo = move || {
             undone.stop_drawing();
-            undone.screen.put_back();
+            undone.scanout.restore();
             if let Some(terminal) = &undone.terminal {
                 let _ = reset(&**terminal, mode_at_exit);
             }
-            discard_typing(libc::STDIN_FILENO);
+            flush_input(libc::STDIN_FILENO);
         };
-        // SAFETY: screens and terminals make system calls alone.
+        // SAFETY: `Scanout` and `Terminal` are async-signal-safe, and the rest is an atomic
+        // and system calls.
         let rescue = unsafe { Rescue::new(undo) };
         // In this order, because the kernel never leaves a graphics console that has no owner.
         if let Some(terminal) = &switch.terminal
-            && let Err(error) =
-                terminal.set_switching(OURS).and_then(|()| terminal.set_mode(Mode::Graphics))
+            && let Err(error) = terminal
+                .set_switch_mode(PROCESS_SWITCHING)
+                .and_then(|()| terminal.set_mode(Mode::Graphics))
         {
             log::warn!("the console may draw over the picture: {error}");
         }
         Console {
             _rescue: rescue,
-            _listener: listener,
+            _route: route,
             switch,
             focus: Focus::Held,
-            departures_reported: 0,
+            releases_reported: 0,
             last_idle: Instant::now(),
         }
     }
 }
 
 fn reset(terminal: &dyn Terminal, mode: Mode) -> std::io::Result<()> {
-    discard_typing(terminal.file().as_raw_fd());
-    terminal.set_mode(mode).and(terminal.set_switching(Switching::Kernel))
+    flush_input(terminal.file().as_raw_fd());
+    terminal.set_mode(mode).and(terminal.set_switch_mode(SwitchMode::Kernel))
 }
 
-/// Keeps what was typed during the game from the shell.
-fn discard_typing(terminal: RawFd) {
+/// Discards the terminal's unread input, so that keys typed in the game do not reach the shell.
+fn flush_input(terminal: RawFd) {
     // SAFETY: the calls take no pointer, and fail harmlessly on what is no terminal.
     unsafe {
-        // A background job would be stopped for this, and the typing is not its own.
+        // A background job would get SIGTTOU for this, and the input is not its own.
         let foreground = libc::tcgetpgrp(terminal);
         if foreground <= 0 || foreground == libc::getpgrp() {
             libc::tcflush(terminal, libc::TCIFLUSH);
@@ -115,23 +108,23 @@ enum Focus {
     Lost,
 }
 
-/// One unbroken stay on the screen. Between two, others may have changed anything.
+/// One period as the active VT. Between two, another program may have changed any display state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stay(u32);
+pub(super) struct Activation(u32);
 
 pub(super) struct Console {
     _rescue: Rescue,
-    _listener: Listener,
-    switch: Arc<Switch>,
+    _route: SignalRoute,
+    switch: Arc<VtSwitcher>,
     focus: Focus,
-    departures_reported: u32,
+    releases_reported: u32,
     last_idle: Instant,
 }
 
 impl Console {
     /// `None` while another console is on the screen. A switch waits for the guard.
-    pub fn begin_drawing(&self) -> Option<(Drawing<'_>, Stay)> {
-        Some((self.switch.begin_drawing()?, Stay(self.switch.departures())))
+    pub fn begin_drawing(&self) -> Option<(DrawGuard<'_>, Activation)> {
+        Some((self.switch.begin_drawing()?, Activation(self.switch.releases())))
     }
 
     /// Stands in for vsync, for a frame that is not shown.
@@ -141,12 +134,12 @@ impl Console {
     }
 
     pub fn poll(&mut self, sink: &mut dyn FnMut(Event)) {
-        let departures = self.switch.departures();
-        if departures != self.departures_reported && self.focus == Focus::Held {
+        let releases = self.switch.releases();
+        if releases != self.releases_reported && self.focus == Focus::Held {
             self.focus = Focus::Lost;
             sink(Event::FocusLost);
         }
-        self.departures_reported = departures;
+        self.releases_reported = releases;
         if self.focus == Focus::Lost && !self.switch.is_away() {
             self.focus = Focus::Held;
             sink(Event::FocusGained);
@@ -173,7 +166,7 @@ pub(super) fn restore(machine: &dyn Machine) -> Result<String> {
     let (state, name) = (terminal.state().map_err(failed)?, terminal.path().display());
     // Resetting the console of a desktop or of a running game would wreck it.
     let is_free = FreeConsole::find(machine)?.terminal.is_some();
-    if !is_free || state == (Mode::Text, Switching::Kernel) {
+    if !is_free || state == (Mode::Text, SwitchMode::Kernel) {
         return Ok(format!("{name} is in text mode already"));
     }
     reset(&*terminal, Mode::Text).map_err(failed)?;

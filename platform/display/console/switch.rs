@@ -1,7 +1,7 @@
-//! Answers console switches from a signal handler, so that a stalled game never holds one up.
+//! Answers VT switches (`VT_PROCESS` mode) from a signal handler, so that a stalled game never
+//! holds one up.
 
-use super::Screen;
-use super::vt::{Answer, Switching, Terminal};
+use crate::platform::display::device::vt::{SwitchMode, SwitchReply, Terminal};
 use libc::c_int;
 use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering::SeqCst};
 use std::sync::{Arc, Once};
@@ -12,41 +12,56 @@ const AWAY: u32 = 1;
 /// A frame is on its way to the screen, and the answer waits for it.
 const DRAWING: u32 = 2;
 
-static LISTENER: AtomicPtr<Switch> = AtomicPtr::new(ptr::null_mut());
+static SWITCHER: AtomicPtr<VtSwitcher> = AtomicPtr::new(ptr::null_mut());
 static HANDLERS_RUNNING: AtomicU32 = AtomicU32::new(0);
 
 /// Real-time signals, which leave SIGUSR1 and SIGUSR2 to the game. They also mark a console as
-/// Palmlight's. If both wait, the lower comes first, as a return comes before the next departure.
+/// Palmlight's. If both are pending the lower is delivered first, so an acquire precedes the
+/// next release.
 pub(super) const ACQUIRE: c_int = 50;
 pub(super) const RELEASE: c_int = 51;
-pub(super) const OURS: Switching =
-    Switching::Process { release: RELEASE as i16, acquire: ACQUIRE as i16 };
+pub(super) const PROCESS_SWITCHING: SwitchMode =
+    SwitchMode::Process { release: RELEASE as i16, acquire: ACQUIRE as i16 };
 
-pub(super) struct Switch {
-    pub terminal: Option<Box<dyn Terminal>>,
-    pub screen: Box<dyn Screen>,
-    state: AtomicU32,
-    departures: AtomicU32,
+/// The device that shows the picture.
+///
+/// # Safety
+/// Both methods run in signal handlers, so they must be async-signal-safe: they may make system
+/// calls, but not allocate, lock or panic.
+pub(crate) unsafe trait Scanout: Send + Sync {
+    /// Gives up the device for a VT switch, or refuses the switch.
+    fn release(&self) -> SwitchReply {
+        SwitchReply::Allow
+    }
+    /// Leaves the device as it was found.
+    fn restore(&self);
 }
 
-/// While it lives, the console stays on the screen.
-pub(crate) struct Drawing<'a>(&'a Switch);
+pub(super) struct VtSwitcher {
+    pub terminal: Option<Box<dyn Terminal>>,
+    pub scanout: Box<dyn Scanout>,
+    state: AtomicU32,
+    releases: AtomicU32,
+}
 
-impl Drop for Drawing<'_> {
+/// Defers a VT switch for as long as it lives.
+pub(crate) struct DrawGuard<'a>(&'a VtSwitcher);
+
+impl Drop for DrawGuard<'_> {
     fn drop(&mut self) {
         if self.0.state.fetch_and(!DRAWING, SeqCst) & AWAY != 0 {
-            self.0.depart();
+            self.0.finish_release();
         }
     }
 }
 
-impl Switch {
-    pub fn new(terminal: Option<Box<dyn Terminal>>, screen: Box<dyn Screen>) -> Self {
-        Self { terminal, screen, state: AtomicU32::new(0), departures: AtomicU32::new(0) }
+impl VtSwitcher {
+    pub fn new(terminal: Option<Box<dyn Terminal>>, scanout: Box<dyn Scanout>) -> Self {
+        Self { terminal, scanout, state: AtomicU32::new(0), releases: AtomicU32::new(0) }
     }
 
-    pub fn begin_drawing(&self) -> Option<Drawing<'_>> {
-        self.state.compare_exchange(0, DRAWING, SeqCst, SeqCst).ok().map(|_| Drawing(self))
+    pub fn begin_drawing(&self) -> Option<DrawGuard<'_>> {
+        self.state.compare_exchange(0, DRAWING, SeqCst, SeqCst).ok().map(|_| DrawGuard(self))
     }
 
     pub fn stop_drawing(&self) {
@@ -57,13 +72,13 @@ impl Switch {
         self.state.load(SeqCst) & AWAY != 0
     }
 
-    pub fn departures(&self) -> u32 {
-        self.departures.load(SeqCst)
+    pub fn releases(&self) -> u32 {
+        self.releases.load(SeqCst)
     }
 
     fn release(&self) {
         if self.state.fetch_or(AWAY, SeqCst) & DRAWING == 0 {
-            self.depart();
+            self.finish_release();
         }
     }
 
@@ -71,11 +86,11 @@ impl Switch {
         self.state.fetch_and(!AWAY, SeqCst);
     }
 
-    fn depart(&self) {
-        let answer = self.screen.let_go();
+    fn finish_release(&self) {
+        let answer = self.scanout.release();
         match answer {
-            Answer::Allow => _ = self.departures.fetch_add(1, SeqCst),
-            Answer::Refuse => self.acquire(),
+            SwitchReply::Allow => _ = self.releases.fetch_add(1, SeqCst),
+            SwitchReply::Refuse => self.acquire(),
         }
         if let Some(terminal) = &self.terminal {
             let _ = terminal.answer(answer);
@@ -83,13 +98,14 @@ impl Switch {
     }
 }
 
-/// Sends the signals to a switch for as long as it lives.
-pub(super) struct Listener(Arc<Switch>);
+/// Routes the release and acquire signals to a switcher for as long as it lives.
+pub(super) struct SignalRoute(Arc<VtSwitcher>);
 
-impl Listener {
-    pub fn new(switch: Arc<Switch>) -> Self {
+impl SignalRoute {
+    pub fn new(switch: Arc<VtSwitcher>) -> Self {
         static INSTALL: Once = Once::new();
-        // SAFETY: zeros are a valid `sigaction`, and the handler makes system calls alone.
+        // SAFETY: zeros are a valid `sigaction`. The handler uses only atomics and the methods of
+        // `Scanout` and `Terminal`, which are async-signal-safe.
         INSTALL.call_once(|| unsafe {
             let mut action: libc::sigaction = mem::zeroed();
             action.sa_sigaction = on_signal as *const () as usize;
@@ -99,15 +115,15 @@ impl Listener {
                 libc::sigaction(signal, &action, ptr::null_mut());
             }
         });
-        LISTENER.store(Arc::as_ptr(&switch).cast_mut(), SeqCst);
+        SWITCHER.store(Arc::as_ptr(&switch).cast_mut(), SeqCst);
         Self(switch)
     }
 }
 
-impl Drop for Listener {
+impl Drop for SignalRoute {
     fn drop(&mut self) {
         let this = Arc::as_ptr(&self.0).cast_mut();
-        let _ = LISTENER.compare_exchange(this, ptr::null_mut(), SeqCst, SeqCst);
+        let _ = SWITCHER.compare_exchange(this, ptr::null_mut(), SeqCst, SeqCst);
         while HANDLERS_RUNNING.load(SeqCst) > 0 {
             thread::yield_now();
         }
@@ -116,10 +132,10 @@ impl Drop for Listener {
 
 extern "C" fn on_signal(signal: c_int) {
     HANDLERS_RUNNING.fetch_add(1, SeqCst);
-    // SAFETY: errno is this thread's own, and a `Listener` outlives the handlers that saw it.
+    // SAFETY: errno is this thread's own, and a `SignalRoute` outlives the handlers that saw it.
     unsafe {
         let errno = *libc::__errno_location();
-        match LISTENER.load(SeqCst).as_ref() {
+        match SWITCHER.load(SeqCst).as_ref() {
             Some(switch) if signal == RELEASE => switch.release(),
             Some(switch) => switch.acquire(),
             None => {}

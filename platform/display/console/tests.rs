@@ -1,22 +1,24 @@
 //! The console, on a fake whose state outlives the process.
 
 use super::*;
+use crate::platform::display::device::vt::SwitchReply;
 use crate::platform::display::{fakes::*, testing::with_variables};
 use crate::platform::rescue::tests::{ENDINGS, child, child_ending, end, status};
 use std::io::Write;
 use std::os::fd::FromRawFd;
 use std::{env, fs::File, ptr};
 
-const UNTAKEN: (Mode, Switching) = (Mode::Text, Switching::Kernel);
+const UNTAKEN: (Mode, SwitchMode) = (Mode::Text, SwitchMode::Kernel);
 
-struct NoScreen;
+struct NoScanout;
 
-impl Screen for NoScreen {
-    fn put_back(&self) {}
+// SAFETY: it does nothing.
+unsafe impl Scanout for NoScanout {
+    fn restore(&self) {}
 }
 
 fn take(machine: &FakeMachine) -> Console {
-    FreeConsole::find(machine).unwrap().take(NoScreen)
+    FreeConsole::find(machine).unwrap().take(NoScanout)
 }
 
 #[test]
@@ -54,7 +56,7 @@ fn the_console_comes_back_after_any_ending_and_restore_mends_a_sigkill() {
         let console = env::var_os("CONSOLE").map(Into::into);
         let machine = FakeMachine { console, ..FakeMachine::default() };
         let _console = take(&machine);
-        assert_eq!(machine.console_state(), (Mode::Graphics, OURS));
+        assert_eq!(machine.console_state(), (Mode::Graphics, PROCESS_SWITCHING));
         return end(&ending);
     }
     let machine = FakeMachine::with_console();
@@ -66,7 +68,7 @@ fn the_console_comes_back_after_any_ending_and_restore_mends_a_sigkill() {
         assert_eq!(run(ending), (expected, UNTAKEN), "{ending}");
     }
     // With no owner named, the kernel would refuse to switch away from graphics.
-    assert_eq!(run("9"), (-9, (Mode::Graphics, OURS)));
+    assert_eq!(run("9"), (-9, (Mode::Graphics, PROCESS_SWITCHING)));
     assert_eq!(run("return"), (0, UNTAKEN), "the next game mends it too");
     run("9");
     assert!(restore(&machine).unwrap().contains("is back in text mode"));
@@ -82,7 +84,7 @@ fn a_switch_waits_for_the_frame_that_is_being_shown() {
         let drawing = console.begin_drawing().unwrap();
         assert_eq!(machine.switch_away(), None);
         drop(drawing);
-        assert_eq!(machine.take_answer(), Some(Answer::Allow));
+        assert_eq!(machine.take_answer(), Some(SwitchReply::Allow));
         assert!(console.begin_drawing().is_none());
     });
 }
@@ -97,8 +99,8 @@ fn the_console_of_a_running_game_a_desktop_or_a_launcher_is_left_alone() {
         drop(game);
 
         let (terminal, theirs) =
-            (machine.terminal().unwrap(), Switching::Process { release: 10, acquire: 10 });
-        terminal.set_switching(theirs).unwrap();
+            (machine.terminal().unwrap(), SwitchMode::Process { release: 10, acquire: 10 });
+        terminal.set_switch_mode(theirs).unwrap();
         drop(take(&machine));
         assert_eq!(machine.console_state(), (Mode::Text, theirs));
         terminal.set_mode(Mode::Graphics).unwrap();

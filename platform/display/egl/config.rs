@@ -24,7 +24,7 @@ pub(crate) struct Config {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Buffers {
+struct ConfigAttributes {
     rgb: [egl::Int; 3],
     alpha: egl::Int,
     depth: egl::Int,
@@ -33,7 +33,7 @@ struct Buffers {
     caveat: egl::Int,
 }
 
-impl Buffers {
+impl ConfigAttributes {
     /// Lower is better; `None` will not do.
     fn rank(&self, color: ColorBits) -> Option<impl Ord + use<>> {
         let (rgb, best_depth) = match color {
@@ -51,7 +51,7 @@ impl Buffers {
     }
 }
 
-fn best<T>(candidates: impl Iterator<Item = (T, Buffers)>, color: ColorBits) -> Option<T> {
+fn best<T>(candidates: impl Iterator<Item = (T, ConfigAttributes)>, color: ColorBits) -> Option<T> {
     let ranked = candidates.filter_map(|(config, buffers)| Some((buffers.rank(color)?, config)));
     ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, config)| config)
 }
@@ -95,11 +95,11 @@ impl Driver {
         self.egl.get_config_attrib(self.display, handle, name).unwrap_or(0)
     }
 
-    fn describe(&self, handle: egl::Config, backend: Backend) -> (Config, Buffers) {
+    fn describe(&self, handle: egl::Config, backend: Backend) -> (Config, ConfigAttributes) {
         let get = |name| self.attribute(handle, name);
         let largest = [egl::MAX_PBUFFER_WIDTH, egl::MAX_PBUFFER_HEIGHT].map(|n| get(n) as u32);
         let native_visual = get(egl::NATIVE_VISUAL_ID) as u32;
-        let buffers = Buffers {
+        let buffers = ConfigAttributes {
             rgb: [egl::RED_SIZE, egl::GREEN_SIZE, egl::BLUE_SIZE].map(get),
             alpha: get(egl::ALPHA_SIZE),
             depth: get(egl::DEPTH_SIZE),
@@ -115,21 +115,27 @@ impl Driver {
 mod tests {
     use super::*;
 
-    const RGB888: Buffers =
-        Buffers { rgb: [8; 3], alpha: 0, depth: 24, stencil: 0, samples: 0, caveat: egl::NONE };
-    const RGB565: Buffers = Buffers { rgb: [5, 6, 5], depth: 16, ..RGB888 };
+    const RGB888: ConfigAttributes = ConfigAttributes {
+        rgb: [8; 3],
+        alpha: 0,
+        depth: 24,
+        stencil: 0,
+        samples: 0,
+        caveat: egl::NONE,
+    };
+    const RGB565: ConfigAttributes = ConfigAttributes { rgb: [5, 6, 5], depth: 16, ..RGB888 };
 
-    fn chosen(list: &[Buffers], color: ColorBits) -> Option<usize> {
+    fn chosen(list: &[ConfigAttributes], color: ColorBits) -> Option<usize> {
         best(list.iter().copied().enumerate(), color)
     }
 
     #[test]
     fn ten_bit_multisampled_and_depthless_configs_are_never_chosen() {
         let unfit = [
-            Buffers { rgb: [10; 3], ..RGB888 },
-            Buffers { samples: 4, ..RGB888 },
-            Buffers { depth: 0, ..RGB888 },
-            Buffers { rgb: [5; 3], alpha: 1, ..RGB565 },
+            ConfigAttributes { rgb: [10; 3], ..RGB888 },
+            ConfigAttributes { samples: 4, ..RGB888 },
+            ConfigAttributes { depth: 0, ..RGB888 },
+            ConfigAttributes { rgb: [5; 3], alpha: 1, ..RGB565 },
         ];
         assert_eq!(chosen(&unfit, ColorBits::ThirtyTwo), None);
         assert_eq!(chosen(&unfit, ColorBits::Sixteen), None);
@@ -137,8 +143,12 @@ mod tests {
 
     #[test]
     fn the_depth_buffer_matches_the_colour_where_it_can() {
-        let list =
-            [Buffers { depth: 16, ..RGB888 }, Buffers { depth: 24, ..RGB565 }, RGB888, RGB565];
+        let list = [
+            ConfigAttributes { depth: 16, ..RGB888 },
+            ConfigAttributes { depth: 24, ..RGB565 },
+            RGB888,
+            RGB565,
+        ];
         assert_eq!(chosen(&list, ColorBits::ThirtyTwo), Some(2));
         assert_eq!(chosen(&list, ColorBits::Sixteen), Some(3));
         assert_eq!(chosen(&list[..2], ColorBits::ThirtyTwo), Some(0));
@@ -148,9 +158,9 @@ mod tests {
     #[test]
     fn slow_configs_alpha_and_stencil_are_taken_only_for_want_of_better() {
         let worst_first = [
-            Buffers { caveat: egl::SLOW_CONFIG, ..RGB888 },
-            Buffers { alpha: 8, ..RGB888 },
-            Buffers { stencil: 8, ..RGB888 },
+            ConfigAttributes { caveat: egl::SLOW_CONFIG, ..RGB888 },
+            ConfigAttributes { alpha: 8, ..RGB888 },
+            ConfigAttributes { stencil: 8, ..RGB888 },
             RGB888,
         ];
         for last in 0..worst_first.len() {

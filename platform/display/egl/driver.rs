@@ -1,5 +1,5 @@
-//! An initialised `EGLDisplay`. EGL hands everyone the same one and counts no references,
-//! so they are counted here: the last user to leave terminates it.
+//! An initialised `EGLDisplay`. EGL returns the same one to every caller and has no reference
+//! count, so one is kept here: the last user terminates it.
 
 use super::failed_to;
 use super::library::{self, Egl};

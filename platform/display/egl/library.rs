@@ -7,12 +7,12 @@ use std::{env, ffi::OsStr, fs, sync::LazyLock};
 
 pub(super) type Egl = khronos_egl::DynamicInstance<khronos_egl::EGL1_4>;
 
-pub(crate) struct Loaded {
+pub(crate) struct LoadedLibrary {
     pub library: libloading::Library,
     file: String,
 }
 
-pub(crate) struct Wanted {
+pub(crate) struct LibrarySpec {
     api: &'static str,
     /// Names one file to load in place of `files`.
     variable: &'static str,
@@ -20,36 +20,36 @@ pub(crate) struct Wanted {
     debian_package: &'static str,
 }
 
-const EGL: Wanted = Wanted {
+const EGL: LibrarySpec = LibrarySpec {
     api: "EGL",
     variable: "PALMLIGHT_EGL_LIBRARY",
     files: &["libEGL.so.1", "libEGL.so"],
     debian_package: "libegl1",
 };
 
-const GLES1: Wanted = Wanted {
+const GLES1: LibrarySpec = LibrarySpec {
     api: "OpenGL ES 1.1",
     variable: "PALMLIGHT_GLES1_LIBRARY",
     files: &["libGLESv1_CM.so.1", "libGLESv1_CM.so", "libGLES_CM.so.1", "libGLES_CM.so"],
     debian_package: "libgles1",
 };
 
-const GLES2: Wanted = Wanted {
+const GLES2: LibrarySpec = LibrarySpec {
     api: "OpenGL ES 2.0",
     variable: "PALMLIGHT_GLES2_LIBRARY",
     files: &["libGLESv2.so.2", "libGLESv2.so"],
     debian_package: "libgles2",
 };
 
-pub(crate) const GBM: Wanted = Wanted {
+pub(crate) const GBM: LibrarySpec = LibrarySpec {
     api: "GBM",
     variable: "PALMLIGHT_GBM_LIBRARY",
     files: &["libgbm.so.1", "libgbm.so"],
     debian_package: "libgbm1",
 };
 
-impl Wanted {
-    pub fn load(&self) -> Result<Loaded> {
+impl LibrarySpec {
+    pub fn load(&self) -> Result<LoadedLibrary> {
         match env::var_os(self.variable).filter(|file| !file.is_empty()) {
             Some(file) => self.load_file(&file),
             None => first_working(self.files, |file| self.load_file(file.as_ref()))
@@ -57,12 +57,12 @@ impl Wanted {
         }
     }
 
-    fn load_file(&self, file: &OsStr) -> Result<Loaded> {
+    fn load_file(&self, file: &OsStr) -> Result<LoadedLibrary> {
         // Drivers leave threads and exit handlers behind, so a library is never unloaded.
         // SAFETY: a driver library's initialisers have no preconditions.
         let library = unsafe { unix::Library::open(Some(file), RTLD_NOW | libc::RTLD_NODELETE) };
         let library = library.map_err(|error| self.unusable(error))?.into();
-        Ok(Loaded { library, file: file.to_string_lossy().into() })
+        Ok(LoadedLibrary { library, file: file.to_string_lossy().into() })
     }
 
     #[cold]
@@ -94,7 +94,7 @@ pub(super) fn keep_mesa_driver() {
 /// EGL, and the name of its file.
 pub(super) fn named_egl() -> Result<&'static (Egl, String)> {
     static LOADED: LazyLock<Result<(Egl, String)>> = LazyLock::new(|| {
-        let Loaded { library, file } = EGL.load()?;
+        let LoadedLibrary { library, file } = EGL.load()?;
         // SAFETY: a library that exports EGL's names gives them EGL's signatures.
         let egl = unsafe { Egl::load_required_from(library) }
             .map_err(|error| EGL.unusable(format_args!("it lacks EGL 1.4: {error}")))?;
@@ -108,7 +108,7 @@ pub(super) fn egl() -> Result<&'static Egl> {
 }
 
 pub(super) fn gles(backend: Backend) -> Result<libloading::Library> {
-    Ok(wanted_for(backend).load()?.library)
+    Ok(spec_for(backend).load()?.library)
 }
 
 /// Fails unless EGL can be loaded, and the library of a back end that this build has.
@@ -125,10 +125,10 @@ pub(crate) fn check() -> Result<()> {
 
 /// The name of the back end's API, for messages.
 pub(super) fn api_name(backend: Backend) -> &'static str {
-    wanted_for(backend).api
+    spec_for(backend).api
 }
 
-fn wanted_for(backend: Backend) -> &'static Wanted {
+fn spec_for(backend: Backend) -> &'static LibrarySpec {
     match backend {
         Backend::Gles1 => &GLES1,
         Backend::Gles2 => &GLES2,

@@ -1,9 +1,11 @@
 //! Copies an off-screen picture to the middle of a framebuffer, in its own pixel format.
 
-use super::device::{Bitfield, Fixed, Framebuffer, Variable};
 use crate::platform::display::check_size;
-use crate::platform::display::machine::kernel_failed_to;
-use crate::platform::display::packing::{ByteOrder, Packing};
+use crate::platform::display::device::file::kernel_failed_to;
+use crate::platform::display::device::framebuffer::{
+    Bitfield, FixScreenInfo, Framebuffer, VarScreenInfo,
+};
+use crate::platform::display::pixel_format::{ByteOrder, PixelFormat};
 use crate::{Error, Result};
 use glam::UVec2;
 use std::{io, os::fd::AsRawFd, ptr, slice};
@@ -12,26 +14,27 @@ const FB_TYPE_PACKED_PIXELS: u32 = 0;
 
 /// Where the visible pixels lie in the framebuffer's memory, and in what form.
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct FramebufferLayout {
     pub size: UVec2,
-    pub packing: Packing,
+    pub pixel_format: PixelFormat,
     pub stride: usize,
     /// The bytes of a mapping before the first visible pixel, and up to the end of the last.
     start: usize,
     end: usize,
 }
 
-impl Layout {
-    pub fn of(variable: &Variable, fixed: &Fixed) -> Result<Self> {
+impl FramebufferLayout {
+    pub fn of(variable: &VarScreenInfo, fixed: &FixScreenInfo) -> Result<Self> {
         let (bits, size) = (variable.bits_per_pixel, UVec2::from(variable.size));
-        let packing = packing_of(variable).filter(|_| fixed.kind == FB_TYPE_PACKED_PIXELS);
-        let packing = packing.ok_or_else(|| {
+        let pixel_format =
+            pixel_format_of(variable).filter(|_| fixed.kind == FB_TYPE_PACKED_PIXELS);
+        let pixel_format = pixel_format.ok_or_else(|| {
             Error::display(
                 format!("the framebuffer's {bits}-bit pixels are not RGB of 16, 24 or 32 bits"),
                 "change its depth, as with `fbset -depth 32`",
             )
         })?;
-        let bytes = |pixels: u32| u64::from(pixels) * packing.pixel_bytes as u64;
+        let bytes = |pixels: u32| u64::from(pixels) * pixel_format.pixel_bytes as u64;
         // Some old drivers leave the stride out.
         let stride =
             if fixed.stride == 0 { bytes(variable.virtual_size[0]) } else { fixed.stride.into() };
@@ -49,11 +52,11 @@ impl Layout {
         let skip =
             fixed.memory_start as usize % unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
         let (start, end) = (skip + start as usize, skip + end as usize);
-        Ok(Self { size, packing, stride: stride as usize, start, end })
+        Ok(Self { size, pixel_format, stride: stride as usize, start, end })
     }
 }
 
-fn packing_of(variable: &Variable) -> Option<Packing> {
+fn pixel_format_of(variable: &VarScreenInfo) -> Option<PixelFormat> {
     let bits = variable.bits_per_pixel;
     if ![16, 24, 32].contains(&bits) || variable.grayscale != 0 {
         return None;
@@ -63,7 +66,7 @@ fn packing_of(variable: &Variable) -> Option<Packing> {
             .then(|| (u32::MAX >> (32 - length)) << offset)
     };
     let [red, green, blue] = variable.rgb.map(mask);
-    Some(Packing {
+    Some(PixelFormat {
         masks: [red?, green?, blue?],
         opaque: mask(variable.alpha).unwrap_or(0),
         pixel_bytes: bits as usize / 8,
@@ -72,17 +75,17 @@ fn packing_of(variable: &Variable) -> Option<Packing> {
 }
 
 /// The framebuffer's memory, mapped, with a place in it for the picture.
-pub(super) struct Canvas {
+pub(super) struct MappedFramebuffer {
     memory: *mut u8,
-    layout: Layout,
+    layout: FramebufferLayout,
     picture: UVec2,
 }
 
-impl Canvas {
+impl MappedFramebuffer {
     /// Maps the framebuffer in the mode that it has now, and blacks out what the picture leaves.
     pub fn clear(device: &dyn Framebuffer, picture: UVec2) -> Result<Self> {
         let (variable, fixed) = device.info().map_err(kernel_failed_to("describe the screen"))?;
-        let layout = Layout::of(&variable, &fixed)?;
+        let layout = FramebufferLayout::of(&variable, &fixed)?;
         check_size(picture, layout.size, "a picture on this screen")?;
         let (access, file) = (libc::PROT_READ | libc::PROT_WRITE, device.file().as_raw_fd());
         // SAFETY: a new mapping aliases nothing.
@@ -91,29 +94,29 @@ impl Canvas {
         if memory == libc::MAP_FAILED {
             return Err(kernel_failed_to("map the framebuffer")(io::Error::last_os_error()));
         }
-        let mut canvas = Self { memory: memory.cast(), layout, picture };
+        let mut mapping = Self { memory: memory.cast(), layout, picture };
         let black = vec![[0; 4]; layout.size.x as usize];
-        for row in canvas.visible().chunks_mut(layout.stride) {
-            layout.packing.pack(&black, black.len(), row, layout.stride);
+        for row in mapping.visible().chunks_mut(layout.stride) {
+            layout.pixel_format.pack(&black, black.len(), row, layout.stride);
         }
-        Ok(canvas)
+        Ok(mapping)
     }
 
     pub fn draw(&mut self, rgba: &[[u8; 4]]) {
-        let Layout { size, packing, stride, .. } = self.layout;
+        let FramebufferLayout { size, pixel_format, stride, .. } = self.layout;
         let (margin, width) = ((size - self.picture) / 2, self.picture.x as usize);
-        let corner = margin.y as usize * stride + margin.x as usize * packing.pixel_bytes;
-        packing.pack(rgba, width, &mut self.visible()[corner..], stride);
+        let corner = margin.y as usize * stride + margin.x as usize * pixel_format.pixel_bytes;
+        pixel_format.pack(rgba, width, &mut self.visible()[corner..], stride);
     }
 
     fn visible(&mut self) -> &mut [u8] {
-        let Layout { start, end, .. } = self.layout;
+        let FramebufferLayout { start, end, .. } = self.layout;
         // SAFETY: that much is mapped, and it is only ever written.
         unsafe { slice::from_raw_parts_mut(self.memory.add(start), end - start) }
     }
 }
 
-impl Drop for Canvas {
+impl Drop for MappedFramebuffer {
     fn drop(&mut self) {
         // SAFETY: it is the whole mapping, and no slice of it is left.
         unsafe { libc::munmap(self.memory.cast(), self.layout.end) };

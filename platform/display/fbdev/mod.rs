@@ -2,45 +2,44 @@
 //! screen and the picture is copied.
 
 mod copier;
-mod device;
-mod form;
+mod present_path;
 #[cfg(test)]
 mod tests;
 
-use super::console::{Console, FreeConsole, Screen, Stay};
+use super::console::{Activation, Console, FreeConsole, Scanout};
+use super::device::file::{DeviceNode, kernel_failed_to};
+use super::device::framebuffer::{Framebuffer, VarScreenInfo};
 use super::egl::Context;
-use super::machine::{Machine, Node, kernel_failed_to};
+use super::machine::Machine;
 use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation};
 use super::{check_size, first_working, kms};
 use crate::platform::input::Event;
 use crate::{Error, Result};
-use copier::{Canvas, Layout};
-#[cfg(test)]
-pub(super) use device::{Bitfield, Fixed};
-pub(super) use device::{Framebuffer, FramebufferFile, Variable};
-use form::{Form, MaliWindow};
+use copier::{FramebufferLayout, MappedFramebuffer};
 use glam::UVec2;
+use present_path::{MaliWindow, PresentPath};
 use std::{ffi::c_void, sync::Arc};
 
-/// A screen that is there to be taken.
-pub(super) struct Found {
-    screen: Borrowed,
-    layout: Layout,
+/// A usable screen, with nothing on it changed yet.
+pub(super) struct FbdevCandidate {
+    screen: SavedMode,
+    layout: FramebufferLayout,
     size: UVec2,
     rotation: Rotation,
     console: FreeConsole,
 }
 
-/// A framebuffer, and the mode that it had.
+/// A framebuffer, and the mode to restore on exit.
 #[derive(Clone)]
-struct Borrowed {
+struct SavedMode {
     device: Arc<dyn Framebuffer>,
-    mode: Variable,
+    mode: VarScreenInfo,
 }
 
-impl Screen for Borrowed {
+// SAFETY: it calls only `info` and `activate`, which `Framebuffer` promises are async-signal-safe.
+unsafe impl Scanout for SavedMode {
     /// Vendors' drivers pan to flip, and change the depth.
-    fn put_back(&self) {
+    fn restore(&self) {
         if self.device.info().is_ok_and(|(mode, _)| mode != self.mode) {
             self.device.activate(self.mode);
         }
@@ -51,7 +50,7 @@ pub(super) fn no_framebuffer() -> Error {
     Error::display("there is no /dev/fb0", "check that the kernel's framebuffer driver is loaded")
 }
 
-impl Found {
+impl FbdevCandidate {
     pub fn on(machine: &dyn Machine, request: &Request) -> Result<Self> {
         let found = first_working(machine.framebuffers(), |node| Self::at(machine, &node));
         let found = found.unwrap_or_else(|| Err(no_framebuffer()))?;
@@ -60,51 +59,62 @@ impl Found {
         Ok(Self { size, ..found })
     }
 
-    fn at(machine: &dyn Machine, node: &Node<dyn Framebuffer>) -> Result<Self> {
+    fn at(machine: &dyn Machine, node: &DeviceNode<dyn Framebuffer>) -> Result<Self> {
         let device = node.device.clone()?;
         let (mode, fixed) = device.info().map_err(kernel_failed_to("describe the screen"))?;
-        let layout = Layout::of(&mode, &fixed).map_err(|error| error.about(node.path.display()))?;
-        // The framebuffer may be a card's emulation of one, and that card a desktop's.
+        let layout = FramebufferLayout::of(&mode, &fixed)
+            .map_err(|error| error.about(node.path.display()))?;
+        // The framebuffer may be DRM's fbdev emulation, on a card that a desktop is master of.
         for card in machine.cards().iter().filter(|card| card.device.is_ok()) {
             kms::Output::on(card)?;
         }
-        let rotation = match machine.console_turns() {
+        let rotation = match machine.fbcon_rotation() {
             Some(1) => Rotation::Quarter,
             Some(2) => Rotation::Half,
             Some(3) => Rotation::ThreeQuarters,
             _ => Rotation::None,
         };
-        let (screen, console) = (Borrowed { device, mode }, FreeConsole::find(machine)?);
+        let (screen, console) = (SavedMode { device, mode }, FreeConsole::find(machine)?);
         Ok(Self { screen, layout, size: layout.size, rotation, console })
     }
 
     pub fn open(self, request: &Request) -> Result<Fbdev> {
         let Self { screen, layout, size, rotation, console } = self;
-        let color = request.color_bits.unwrap_or(match layout.packing.pixel_bytes {
+        let color = request.color_bits.unwrap_or(match layout.pixel_format.pixel_bytes {
             2 => ColorBits::Sixteen,
             _ => ColorBits::ThirtyTwo,
         });
         // Before EGL, since making a window may change the mode.
         let console = console.take(screen.clone());
         let mut window = Box::new(MaliWindow::new(size));
-        let (context, form) = request.with_first_backend(|backend| {
+        let (context, present_path) = request.with_first_backend(|backend| {
             // A vendor's window cannot be centred.
             if size == layout.size
-                && let (form, Some(driver)) = Form::detect()
+                && let (present_path, Some(driver)) = PresentPath::detect()
             {
                 // SAFETY: both are from `detect`, and the context is dropped before the window.
-                match unsafe { form.open_window(driver, &raw mut *window, backend, color) } {
-                    Ok(context) => return Ok((context, form)),
+                match unsafe { present_path.open_window(driver, &raw mut *window, backend, color) }
+                {
+                    Ok(context) => return Ok((context, present_path)),
                     Err(error) => log::info!("{}", error.reason()),
                 }
             }
-            Ok((Context::off_screen(backend, color, size)?, Form::Copied))
+            Ok((Context::off_screen(backend, color, size)?, PresentPath::Copied))
         })?;
-        log::info!("{form}");
-        let (canvas, rgba) = (None, Vec::new());
-        let mut display =
-            Fbdev { context, _window: window, canvas, console, screen, form, rgba, size, rotation };
-        if form == Form::Copied {
+        log::info!("{present_path}");
+        let (mapping, rgba) = (None, Vec::new());
+        let mut display = Fbdev {
+            context,
+            _window: window,
+            mapping,
+            console,
+            screen,
+            present_path,
+            rgba,
+            size,
+            rotation,
+        };
+        if present_path == PresentPath::Copied {
             // So that a framebuffer which cannot be mapped fails here.
             display.copy()?;
         }
@@ -116,11 +126,11 @@ pub(super) struct Fbdev {
     // Declared first, so that the driver is done before its window and the console go.
     context: Context,
     _window: Box<MaliWindow>,
-    /// Made anew for each stay, as another console may have panned the screen and written on it.
-    canvas: Option<(Stay, Canvas)>,
+    /// Remade after each VT switch, as another console may have panned the screen and drawn on it.
+    mapping: Option<(Activation, MappedFramebuffer)>,
     console: Console,
-    screen: Borrowed,
-    form: Form,
+    screen: SavedMode,
+    present_path: PresentPath,
     rgba: Vec<[u8; 4]>,
     size: UVec2,
     rotation: Rotation,
@@ -129,30 +139,30 @@ pub(super) struct Fbdev {
 impl Fbdev {
     /// Puts `rgba` on the screen. `None` if another console is there.
     fn copy(&mut self) -> Result<Option<()>> {
-        let Some((_drawing, stay)) = self.console.begin_drawing() else { return Ok(None) };
-        let Borrowed { device, mode } = &self.screen;
-        let canvas = match &mut self.canvas {
-            Some((made_in, canvas)) if *made_in == stay => canvas,
+        let Some((_drawing, activation)) = self.console.begin_drawing() else { return Ok(None) };
+        let SavedMode { device, mode } = &self.screen;
+        let mapping = match &mut self.mapping {
+            Some((made_in, mapping)) if *made_in == activation => mapping,
             stale => {
                 *stale = None;
                 device.activate(*mode);
-                &mut stale.insert((stay, Canvas::clear(&**device, self.size)?)).1
+                &mut stale.insert((activation, MappedFramebuffer::clear(&**device, self.size)?)).1
             }
         };
         device.wait_for_vsync();
-        canvas.draw(&self.rgba);
+        mapping.draw(&self.rgba);
         Ok(Some(()))
     }
 
     /// `None` if another console is on the screen.
     fn show(&mut self) -> Result<Option<Presented>> {
-        if self.form == Form::Copied {
+        if self.present_path == PresentPath::Copied {
             self.context.read_pixels(self.size, &mut self.rgba)?;
             return self.copy()?.map(|()| self.context.present()).transpose();
         }
         let Some(_drawing) = self.console.begin_drawing() else { return Ok(None) };
         // Mali obeys the swap interval; PowerVR's default presenter does not wait.
-        if self.form == Form::PowerVr {
+        if self.present_path == PresentPath::PowerVr {
             self.screen.device.wait_for_vsync();
         }
         self.context.present().map(Some)
@@ -204,19 +214,19 @@ impl Display for Fbdev {
 /// Adds what is known of a framebuffer to `details`, and fails if it cannot be drawn on.
 pub(super) fn examine(
     machine: &dyn Machine,
-    node: &Node<dyn Framebuffer>,
+    node: &DeviceNode<dyn Framebuffer>,
     details: &mut Vec<String>,
 ) -> Result<bool> {
     if let Ok((mode, fixed)) = node.device.clone()?.info() {
-        let Variable { size: [width, height], bits_per_pixel, rgb, .. } = mode;
+        let VarScreenInfo { size: [width, height], bits_per_pixel, rgb, .. } = mode;
         let [red, green, blue] = rgb.map(|field| format!("{}@{}", field.length, field.offset));
         let driver = String::from_utf8_lossy(&fixed.id);
         details.push(format!("driver {}", driver.trim_end_matches('\0')));
         details.push(format!("{width}x{height}, {} bytes a row", fixed.stride));
         details.push(format!("{bits_per_pixel} bits: red {red}, green {green}, blue {blue}"));
     }
-    let found = Found::at(machine, node)?;
+    let found = FbdevCandidate::at(machine, node)?;
     details.push(format!("console rotation {:?}", found.rotation));
-    details.push(Form::detect().0.to_string());
+    details.push(PresentPath::detect().0.to_string());
     Ok(true)
 }

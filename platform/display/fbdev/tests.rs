@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::ErrorKind;
-use crate::platform::display::{console::Answer, fakes::*, testing::*};
+use crate::platform::display::{device::vt::SwitchReply, fakes::*, testing::*};
 
 fn machine(framebuffer: &Arc<FakeFramebuffer>) -> FakeMachine {
     FakeMachine { framebuffer: Some(framebuffer.clone()), ..FakeMachine::with_console() }
@@ -71,12 +71,12 @@ fn each_vendor_gets_its_own_window_and_other_drivers_are_copied_from() {
 fn nothing_is_drawn_on_another_console_and_all_is_redrawn_on_return() {
     with_driver("mali", || {
         let framebuffer = FakeFramebuffer::rgb565();
-        let machine = FakeMachine { console_turns: Some(3), ..machine(&framebuffer) };
+        let machine = FakeMachine { fbcon_rotation: Some(3), ..machine(&framebuffer) };
         let display = &mut *open(&machine, Some(UVec2::new(4, 2))).unwrap();
         assert_eq!(display.panel_rotation(), Rotation::ThreeQuarters);
         present(display, 1);
         let picture = framebuffer.memory();
-        assert_eq!(machine.switch_away(), Some(Answer::Allow));
+        assert_eq!(machine.switch_away(), Some(SwitchReply::Allow));
         framebuffer.wipe();
         present(display, 2);
         assert!(framebuffer.is_untouched());

@@ -1,32 +1,32 @@
-//! Puts frames on a CRTC. The game draws the next frame while the last waits for vsync.
+//! Page flipping on one CRTC. The game draws the next frame while the last waits for vsync.
 
-use super::card::{Card, Picture};
-use super::{choice::Output, gbm::Buffer, source::Source};
+use super::{gbm::Buffer, output::Output, swapchain::Swapchain};
 use crate::Result;
-use crate::platform::display::console::{Console, Stay};
-use crate::platform::display::{Presented, machine::kernel_failed_to};
+use crate::platform::display::console::{Activation, Console};
+use crate::platform::display::device::card::{Card, CrtcState};
+use crate::platform::display::{Presented, device::file::kernel_failed_to};
 use drm::buffer::{Buffer as _, Handle};
 use drm::control::{Mode, connector, crtc, framebuffer};
 use std::{ffi::c_void, mem, ptr::NonNull, sync::Arc};
 
-pub(super) struct Flipper {
+pub(super) struct PageFlipper {
     card: Arc<dyn Card>,
     crtc: crtc::Handle,
     connector: connector::Handle,
     mode: Mode,
-    /// The stay in which the mode was set.
-    mode_set_in: Option<Stay>,
+    /// The VT activation in which the mode was set.
+    mode_set_in: Option<Activation>,
     /// One for each buffer, however many the driver cycles through.
     framebuffers: Vec<((NonNull<c_void>, Handle), framebuffer::Handle)>,
     shown: Option<Buffer>,
     awaiting_vsync: Option<Buffer>,
     // Declared last, so that it is dropped after its buffers.
-    pub source: Source,
+    pub swapchain: Swapchain,
 }
 
-impl Flipper {
-    /// Fails, with nothing on the screen changed, if the card cannot show the source's frames.
-    pub fn new(output: &Output, mode: Mode, source: Source) -> Result<Self> {
+impl PageFlipper {
+    /// Fails, with nothing on the screen changed, if the card cannot scan out these buffers.
+    pub fn new(output: &Output, mode: Mode, swapchain: Swapchain) -> Result<Self> {
         let mut flipper = Self {
             card: output.card.clone(),
             crtc: output.crtc,
@@ -36,11 +36,11 @@ impl Flipper {
             framebuffers: Vec::with_capacity(8),
             shown: None,
             awaiting_vsync: None,
-            source,
+            swapchain,
         };
         if let Some(trial) = flipper.next_buffer()? {
             flipper.framebuffer_of(&trial)?;
-            flipper.source.recycle(Some(trial));
+            flipper.swapchain.recycle(Some(trial));
         }
         Ok(flipper)
     }
@@ -49,14 +49,14 @@ impl Flipper {
         let Some(buffer) = self.next_buffer()? else { return Ok(Presented::ContextReplaced) };
         let framebuffer = self.framebuffer_of(&buffer)?;
         let unshown = match console.begin_drawing() {
-            Some((_drawing, stay)) => self.show(buffer, framebuffer, stay)?,
+            Some((_drawing, activation)) => self.show(buffer, framebuffer, activation)?,
             None => Some(buffer),
         };
         if unshown.is_some() {
-            self.source.recycle(unshown);
+            self.swapchain.recycle(unshown);
             console.idle();
         }
-        if !self.source.can_draw() {
+        if !self.swapchain.can_draw() {
             self.finish_flip();
         }
         Ok(Presented::Shown)
@@ -64,35 +64,35 @@ impl Flipper {
 
     /// `None` if the frame was lost with its context.
     fn next_buffer(&mut self) -> Result<Option<Buffer>> {
-        if self.source.context.present()? == Presented::ContextReplaced {
+        if self.swapchain.context.present()? == Presented::ContextReplaced {
             return Ok(None);
         }
         self.finish_flip();
-        // SAFETY: there was a swap, and the source is the last field to be dropped.
-        unsafe { self.source.take() }.map(Some)
+        // SAFETY: there was a swap, and the swapchain is the last field to be dropped.
+        unsafe { self.swapchain.take() }.map(Some)
     }
 
-    /// Gives the buffer back if the last console's owner has yet to let go of the card.
+    /// Returns the buffer if the previous VT's owner is still DRM master.
     fn show(
         &mut self,
         buffer: Buffer,
         framebuffer: framebuffer::Handle,
-        stay: Stay,
+        activation: Activation,
     ) -> Result<Option<Buffer>> {
         // A flip is refused once a screen has been blanked or replugged; setting the mode mends it.
-        if self.mode_set_in == Some(stay) && self.card.flip(self.crtc, framebuffer).is_ok() {
+        if self.mode_set_in == Some(activation) && self.card.flip(self.crtc, framebuffer).is_ok() {
             self.awaiting_vsync = Some(buffer);
             return Ok(None);
         }
-        if self.card.take_master().is_err() {
+        if self.card.set_master().is_err() {
             return Ok(Some(buffer));
         }
-        let picture = Picture { framebuffer, origin: (0, 0), mode: self.mode };
+        let crtc_state = CrtcState { framebuffer, origin: (0, 0), mode: self.mode };
         self.card
-            .set_crtc(self.crtc, Some(picture), &[self.connector])
+            .set_crtc(self.crtc, Some(crtc_state), &[self.connector])
             .map_err(kernel_failed_to("set the screen's mode"))?;
-        self.mode_set_in = Some(stay);
-        self.source.recycle(self.shown.replace(buffer));
+        self.mode_set_in = Some(activation);
+        self.swapchain.recycle(self.shown.replace(buffer));
         Ok(None)
     }
 
@@ -102,7 +102,7 @@ impl Flipper {
             log::warn!("a page flip did not finish: {error}");
             self.mode_set_in = None;
         }
-        self.source.recycle(self.shown.replace(buffer));
+        self.swapchain.recycle(self.shown.replace(buffer));
     }
 
     fn framebuffer_of(&mut self, buffer: &Buffer) -> Result<framebuffer::Handle> {
@@ -117,7 +117,7 @@ impl Flipper {
     }
 }
 
-impl Drop for Flipper {
+impl Drop for PageFlipper {
     fn drop(&mut self) {
         for (_, framebuffer) in mem::take(&mut self.framebuffers) {
             self.card.remove_framebuffer(framebuffer);

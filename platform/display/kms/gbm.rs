@@ -1,9 +1,9 @@
 //! GBM, opened at run time: buffers that the GPU draws to and the display shows.
 
-use super::card::Card;
 use crate::Result;
+use crate::platform::display::device::card::Card;
+use crate::platform::display::device::file::kernel_failed_to;
 use crate::platform::display::egl::library::GBM;
-use crate::platform::display::machine::kernel_failed_to;
 use drm::buffer::{DrmFourcc, Handle};
 use glam::UVec2;
 use std::ffi::{c_int, c_void};
@@ -59,7 +59,7 @@ functions! {
     bo_get_stride(Object) -> u32;
 }
 
-fn made(object: Option<Object>, act: &'static str) -> Result<Object> {
+fn or_os_error(object: Option<Object>, act: &'static str) -> Result<Object> {
     object.ok_or_else(|| kernel_failed_to(act)(io::Error::last_os_error()))
 }
 
@@ -75,7 +75,7 @@ impl Device {
         let gbm = Functions::load()?;
         // SAFETY: the descriptor stays open for as long as the device.
         let object = unsafe { (gbm.create_device)(card.as_fd().as_raw_fd()) };
-        Ok(Rc::new(Self { object: made(object, "give GBM a device")?, gbm, _card: card }))
+        Ok(Rc::new(Self { object: or_os_error(object, "give GBM a device")?, gbm, _card: card }))
     }
 }
 
@@ -98,7 +98,12 @@ impl Surface {
         let (create, usage) = (device.gbm.surface_create, USE_SCANOUT | USE_RENDERING);
         // SAFETY: the device is alive.
         let object = unsafe { create(device.object, size.x, size.y, format as u32, usage) };
-        Ok(Rc::new(Self { object: made(object, "give GBM a surface")?, device, size, format }))
+        Ok(Rc::new(Self {
+            object: or_os_error(object, "give GBM a surface")?,
+            device,
+            size,
+            format,
+        }))
     }
 
     /// # Safety
@@ -107,8 +112,14 @@ impl Surface {
         // SAFETY: the surface is alive, and the caller vouches for the swap.
         let object = unsafe { (self.device.gbm.surface_lock_front_buffer)(self.object) };
         let Self { size, format, .. } = **self;
-        let (device, lender) = (self.device.clone(), Some(self.clone()));
-        Ok(Buffer { object: made(object, "hand GBM the frame")?, device, lender, size, format })
+        let (device, surface) = (self.device.clone(), Some(self.clone()));
+        Ok(Buffer {
+            object: or_os_error(object, "hand GBM the frame")?,
+            device,
+            surface,
+            size,
+            format,
+        })
     }
 
     pub fn has_free_buffer(&self) -> bool {
@@ -126,8 +137,8 @@ impl Drop for Surface {
 
 pub(super) struct Buffer {
     device: Rc<Device>,
-    /// The surface that it goes back to, if it is not a buffer of its own.
-    lender: Option<Rc<Surface>>,
+    /// The surface that it is released to. `None` if it came from `gbm_bo_create`.
+    surface: Option<Rc<Surface>>,
     pub object: Object,
     size: UVec2,
     format: DrmFourcc,
@@ -140,7 +151,13 @@ impl Buffer {
         // SAFETY: the device is alive.
         let object =
             unsafe { (device.gbm.bo_create)(device.object, size.x, size.y, format as u32, usage) };
-        Ok(Self { object: made(object, "give GBM a buffer")?, device, lender: None, size, format })
+        Ok(Self {
+            object: or_os_error(object, "give GBM a buffer")?,
+            device,
+            surface: None,
+            size,
+            format,
+        })
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -148,7 +165,7 @@ impl Buffer {
         // SAFETY: the buffer is alive, and has room.
         let status =
             unsafe { (self.device.gbm.bo_write)(self.object, bytes.as_ptr(), bytes.len()) };
-        made((status == 0).then_some(self.object), "fill a GBM buffer").map(drop)
+        or_os_error((status == 0).then_some(self.object), "fill a GBM buffer").map(drop)
     }
 }
 
@@ -179,7 +196,7 @@ impl Drop for Buffer {
         let gbm = &self.device.gbm;
         // SAFETY: it goes back the way that it came, once.
         unsafe {
-            match &self.lender {
+            match &self.surface {
                 Some(surface) => (gbm.surface_release_buffer)(surface.object, self.object),
                 None => (gbm.bo_destroy)(self.object),
             }

@@ -1,36 +1,34 @@
 //! The KMS display: EGL draws to GBM's buffers, and the kernel flips between them on vsync.
 
-mod card;
-mod choice;
 mod flipper;
 mod gbm;
-mod source;
+mod output;
+mod swapchain;
 #[cfg(test)]
 mod tests;
 
-use super::console::{Answer, Console, FreeConsole, Screen};
-use super::machine::{Machine, Node};
+use super::console::{Console, FreeConsole, Scanout};
+use super::device::card::{Card, CrtcState};
+use super::device::{file::DeviceNode, vt::SwitchReply};
+use super::machine::Machine;
 use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation};
 use crate::Result;
 use crate::platform::input::Event;
-#[cfg(test)]
-pub(super) use card::Connector;
-pub(super) use card::{Card, CardFile, Picture};
-pub(super) use choice::{Output, no_screen};
 use drm::control::Mode;
-use flipper::Flipper;
+use flipper::PageFlipper;
 use glam::UVec2;
-use source::Source;
+pub(super) use output::{Output, no_screen};
 use std::{ffi::c_void, io};
+use swapchain::Swapchain;
 
-/// A screen that is there to be taken.
-pub(super) struct Found {
+/// A usable screen, with nothing on it changed yet.
+pub(super) struct KmsCandidate {
     output: Output,
     mode: Mode,
     console: FreeConsole,
 }
 
-impl Found {
+impl KmsCandidate {
     pub fn on(machine: &dyn Machine, request: &Request) -> Result<Self> {
         let output = Output::find(machine)?;
         Ok(Self { mode: output.mode(request.size)?, console: FreeConsole::find(machine)?, output })
@@ -40,41 +38,43 @@ impl Found {
         let Self { output, mode, console } = self;
         let device = gbm::Device::open(output.card.clone())?;
         let (color, size) =
-            (request.color_bits.unwrap_or(ColorBits::ThirtyTwo), choice::size_of(&mode));
-        let flipping = |source| Flipper::new(&output, mode, source);
+            (request.color_bits.unwrap_or(ColorBits::ThirtyTwo), output::size_of(&mode));
+        let flipping = |swapchain| PageFlipper::new(&output, mode, swapchain);
         let flipper = request.with_first_backend(|backend| {
-            match Source::drawn(&device, backend, color, size).and_then(flipping) {
+            match Swapchain::direct(&device, backend, color, size).and_then(flipping) {
                 Err(error) if color == ColorBits::Sixteen => {
                     log::info!("{}; drawing off screen and copying", error.reason());
-                    Source::copied(&device, backend, color, size).and_then(flipping)
+                    Swapchain::copied(&device, backend, color, size).and_then(flipping)
                 }
-                drawn => drawn,
+                direct => direct,
             }
         })?;
-        let (rotation, picture) = (output.connector.rotation(), output.card.picture(output.crtc));
-        Ok(Kms { console: console.take(Borrowed { output, picture }), flipper, size, rotation })
+        let (rotation, crtc_state) =
+            (output.connector.rotation(), output.card.crtc_state(output.crtc));
+        Ok(Kms { console: console.take(SavedCrtc { output, crtc_state }), flipper, size, rotation })
     }
 }
 
-/// An output, and what it showed before.
-struct Borrowed {
+/// An output, and the CRTC state to restore on exit.
+struct SavedCrtc {
     output: Output,
-    picture: Option<Picture>,
+    crtc_state: Option<CrtcState>,
 }
 
-impl Screen for Borrowed {
-    fn let_go(&self) -> Answer {
+// SAFETY: it calls only `drop_master` and `set_crtc`, which `Card` promises are async-signal-safe.
+unsafe impl Scanout for SavedCrtc {
+    fn release(&self) -> SwitchReply {
         match self.output.card.drop_master() {
-            // An older kernel allows it to root alone. A desktop would die of finding the card held.
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Answer::Refuse,
-            _ => Answer::Allow,
+            // Older kernels let only root drop DRM master, and a desktop would fail without it.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => SwitchReply::Refuse,
+            _ => SwitchReply::Allow,
         }
     }
 
-    fn put_back(&self) {
-        // On another console both are refused, and there is nothing to put back.
+    fn restore(&self) {
+        // On another VT both fail, and there is nothing to restore.
         let Output { card, crtc, driven, .. } = &self.output;
-        let _ = card.set_crtc(*crtc, self.picture, driven);
+        let _ = card.set_crtc(*crtc, self.crtc_state, driven);
         let _ = card.drop_master();
     }
 }
@@ -82,7 +82,7 @@ impl Screen for Borrowed {
 pub(super) struct Kms {
     // Declared first: removing a framebuffer that is still shown would turn the screen off.
     console: Console,
-    flipper: Flipper,
+    flipper: PageFlipper,
     size: UVec2,
     rotation: Rotation,
 }
@@ -99,7 +99,7 @@ impl Display for Kms {
     }
 
     fn backend(&self) -> Backend {
-        self.flipper.source.context.backend()
+        self.flipper.swapchain.context.backend()
     }
 
     fn size(&self) -> UVec2 {
@@ -107,11 +107,11 @@ impl Display for Kms {
     }
 
     fn gl_function(&self, name: &str) -> *const c_void {
-        self.flipper.source.context.gl_function(name)
+        self.flipper.swapchain.context.gl_function(name)
     }
 
     fn make_current(&mut self) -> Result<Presented> {
-        self.flipper.source.context.make_current()
+        self.flipper.swapchain.context.make_current()
     }
 
     fn present(&mut self) -> Result<Presented> {
@@ -135,7 +135,7 @@ impl Display for Kms {
 /// Adds what is known of a card to `details`, and says whether it has a screen to draw on.
 pub(super) fn examine(
     machine: &dyn Machine,
-    node: &Node<dyn Card>,
+    node: &DeviceNode<dyn Card>,
     details: &mut Vec<String>,
 ) -> Result<bool> {
     let card = node.device.clone()?;
@@ -143,7 +143,7 @@ pub(super) fn examine(
     for connector in card.connectors() {
         let mut line = format!("{}: {:?}", connector.name, connector.state);
         if !connector.modes.is_empty() {
-            line += &format!("; modes {}", choice::list_sizes(&connector.modes));
+            line += &format!("; modes {}", output::list_sizes(&connector.modes));
         }
         if let Some(orientation) = connector.orientation {
             line += &format!("; panel orientation {orientation}");
@@ -159,6 +159,6 @@ pub(super) fn examine(
     details.push(format!("would show {width}x{height} at {} Hz on {name}", mode.vrefresh()));
     FreeConsole::find(machine)?;
     let device = gbm::Device::open(card)?;
-    drop(source::driver_on(&device)?);
+    drop(swapchain::driver_on(&device)?);
     Ok(true)
 }

@@ -1,7 +1,7 @@
 //! KMS on fake cards and a stand-in driver.
 
 use super::*;
-use crate::platform::display::{fakes::*, testing::*};
+use crate::platform::display::{device::card::Connector, fakes::*, testing::*};
 use drm::buffer::DrmFourcc;
 use drm::control::connector::State;
 use std::sync::Arc;
@@ -45,9 +45,9 @@ fn a_composite_socket_with_no_encoder_starts() {
             FakeCard::new([Connector { modes, current_crtc: None, ..connector(State::Unknown) }]);
         let mut display = open(&machine(&[&card]), &whole_screen());
         present(&mut *display, 1);
-        assert_eq!(card.state().picture.unwrap().mode.size(), (720, 480));
+        assert_eq!(card.state().crtc_state.unwrap().mode.size(), (720, 480));
         drop(display);
-        assert_eq!(card.state().picture, None);
+        assert_eq!(card.state().crtc_state, None);
     });
 }
 
@@ -122,7 +122,7 @@ fn a_switch_drops_master_and_pauses_flips_and_a_return_sets_the_mode() {
         present(display, 3);
         display.switch_console(2);
         assert_eq!(machine.console_asked_for(), 2);
-        assert_eq!(machine.switch_away(), Some(Answer::Allow), "with no help from the game");
+        assert_eq!(machine.switch_away(), Some(SwitchReply::Allow), "with no help from the game");
         assert_eq!(std::mem::replace(&mut card.state().master, Master::Desktop), Master::Nobody);
         present(display, 3);
         assert_eq!((events(display), counts()), (vec![Event::FocusLost], (1, 2)));
@@ -135,7 +135,7 @@ fn a_switch_drops_master_and_pauses_flips_and_a_return_sets_the_mode() {
         assert_eq!((events(display), counts()), (vec![Event::FocusGained], (2, 3)));
 
         card.state().master = Master::GameForGood;
-        assert_eq!(machine.switch_away(), Some(Answer::Refuse));
+        assert_eq!(machine.switch_away(), Some(SwitchReply::Refuse));
         present(display, 1);
         assert_eq!((events(display), counts()), (vec![], (2, 4)));
     });
@@ -148,10 +148,10 @@ fn a_lost_context_and_a_refused_flip_are_survived_and_the_crtc_put_back() {
         set_variable("LOSE_CONTEXT_AT", 3);
         let card = FakeCard::connected();
         let before =
-            Picture { framebuffer: handle(99), origin: (0, 7), mode: mode(80, 60, 75, false) };
-        card.state().picture = Some(before);
+            CrtcState { framebuffer: handle(99), origin: (0, 7), mode: mode(80, 60, 75, false) };
+        card.state().crtc_state = Some(before);
         let mut display = open(&machine(&[&card]), &whole_screen());
-        assert_eq!(card.state().picture, Some(before), "until the first frame");
+        assert_eq!(card.state().crtc_state, Some(before), "until the first frame");
         present(&mut *display, 1);
         assert_eq!(display.present().unwrap(), Presented::ContextReplaced);
         card.state().refuses_next_flip = true;
@@ -159,7 +159,7 @@ fn a_lost_context_and_a_refused_flip_are_survived_and_the_crtc_put_back() {
         assert_eq!(card.state().mode_sets, 2);
         drop(display);
         let state = card.state();
-        assert_eq!((state.picture, state.master), (Some(before), Master::Nobody));
+        assert_eq!((state.crtc_state, state.master), (Some(before), Master::Nobody));
     });
 }
 

@@ -1,4 +1,4 @@
-//! Captures the mouse: grabs it, hides it, and puts it back in the middle after each move.
+//! Relative mouse mode: grabs the pointer, hides it, and warps it to the middle after each move.
 
 use super::events::Translator;
 use super::{XResult, window::Window};
@@ -31,8 +31,8 @@ fn grab(window: &Window) -> XResult<bool> {
     // A new pixmap's contents are undefined, and a context draws zeros by default.
     let blank = PixmapWrapper::create_pixmap(x, 1, window.id, 1, 1)?;
     let mask = blank.pixmap();
-    let pen = GcontextWrapper::create_gc(x, mask, &CreateGCAux::new())?;
-    x.poly_fill_rectangle(mask, pen.gcontext(), &[Rectangle { x: 0, y: 0, width: 1, height: 1 }])?;
+    let gc = GcontextWrapper::create_gc(x, mask, &CreateGCAux::new())?;
+    x.poly_fill_rectangle(mask, gc.gcontext(), &[Rectangle { x: 0, y: 0, width: 1, height: 1 }])?;
     let hidden = CursorWrapper::create_cursor(x, mask, mask, 0, 0, 0, 0, 0, 0, 0, 0)?;
 
     let events = EventMask::BUTTON_PRESS | EventMask::BUTTON_RELEASE | EventMask::POINTER_MOTION;

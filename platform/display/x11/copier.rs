@@ -2,7 +2,7 @@
 
 use super::{XResult, server_failed, window::Server};
 use crate::platform::display::egl::Context;
-use crate::platform::display::packing::{ByteOrder, Packing};
+use crate::platform::display::pixel_format::{ByteOrder, PixelFormat};
 use crate::{Error, Result};
 use glam::UVec2;
 use x11rb::connection::{Connection, RequestConnection};
@@ -11,20 +11,20 @@ use x11rb::protocol::present::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{self, ConnectionExt as _};
 
 /// How the server wants pixels.
-struct Layout {
+struct ImageLayout {
     depth: u8,
-    packing: Packing,
+    pixel_format: PixelFormat,
     row_alignment: usize,
 }
 
-impl Layout {
+impl ImageLayout {
     fn of_root(server: &Server) -> Option<Self> {
         let setup = server.connection.setup();
         let (depth, visual) = server.visual(server.screen().root_visual)?;
         let format = setup.pixmap_formats.iter().find(|format| format.depth == depth)?;
         (format.bits_per_pixel >= 8).then_some(Self {
             depth,
-            packing: Packing {
+            pixel_format: PixelFormat {
                 masks: [visual.red_mask, visual.green_mask, visual.blue_mask],
                 opaque: 0,
                 pixel_bytes: usize::from(format.bits_per_pixel / 8),
@@ -42,8 +42,8 @@ pub(super) struct Copier {
     /// A connection of its own, so that waiting for vsync swallows no input.
     server: Server,
     window: xproto::Window,
-    pen: xproto::Gcontext,
-    layout: Layout,
+    gc: xproto::Gcontext,
+    layout: ImageLayout,
     rgba: Vec<[u8; 4]>,
     packed: Vec<u8>,
 }
@@ -52,11 +52,11 @@ impl Copier {
     /// The window must have the root's visual.
     pub fn open(window: xproto::Window) -> Result<Self> {
         let server = Server::connect()?;
-        let layout = Layout::of_root(&server).ok_or_else(|| {
+        let layout = ImageLayout::of_root(&server).ok_or_else(|| {
             Error::display("the X screen is not true colour", "start X with a depth of 16 or 24")
         })?;
-        let pen = server.connection.generate_id().map_err(server_failed)?;
-        let copier = Self { server, window, pen, layout, rgba: Vec::new(), packed: Vec::new() };
+        let gc = server.connection.generate_id().map_err(server_failed)?;
+        let copier = Self { server, window, gc, layout, rgba: Vec::new(), packed: Vec::new() };
         copier.prepare().map_err(server_failed)?;
         Ok(copier)
     }
@@ -64,10 +64,10 @@ impl Copier {
     pub fn copy(&mut self, context: &mut Context, size: UVec2) -> Result<()> {
         context.read_pixels(size, &mut self.rgba)?;
         let width = size.x as usize;
-        let Layout { packing, row_alignment, .. } = self.layout;
-        let stride = (width * packing.pixel_bytes).next_multiple_of(row_alignment);
+        let ImageLayout { pixel_format, row_alignment, .. } = self.layout;
+        let stride = (width * pixel_format.pixel_bytes).next_multiple_of(row_alignment);
         self.packed.resize(stride * size.y as usize, 0);
-        packing.pack(&self.rgba, width, &mut self.packed, stride);
+        pixel_format.pack(&self.rgba, width, &mut self.packed, stride);
         self.wait_for_vsync().and_then(|()| self.send(size.x as u16, stride)).map_err(server_failed)
     }
 
@@ -77,7 +77,7 @@ impl Copier {
 
     fn prepare(&self) -> XResult<()> {
         let x = &self.server.connection;
-        x.create_gc(self.pen, self.window, &xproto::CreateGCAux::new())?;
+        x.create_gc(self.gc, self.window, &xproto::CreateGCAux::new())?;
         if self.has_vsync()? {
             let event = present::EventMask::COMPLETE_NOTIFY;
             x.present_select_input(x.generate_id()?, self.window, event)?;
@@ -105,12 +105,12 @@ impl Copier {
 
     fn send(&self, width: u16, stride: usize) -> XResult<()> {
         const HEADER_BYTES: usize = 28;
-        let Self { window, pen, layout: Layout { depth, .. }, .. } = *self;
+        let Self { window, gc, layout: ImageLayout { depth, .. }, .. } = *self;
         let (x, format) = (&self.server.connection, xproto::ImageFormat::Z_PIXMAP);
         let rows_at_once = ((x.maximum_request_bytes() - HEADER_BYTES) / stride).max(1);
         for (band, bytes) in self.packed.chunks(rows_at_once * stride).enumerate() {
             let (top, rows) = ((band * rows_at_once) as i16, (bytes.len() / stride) as u16);
-            x.put_image(format, window, pen, width, rows, 0, top, 0, depth, bytes)?;
+            x.put_image(format, window, gc, width, rows, 0, top, 0, depth, bytes)?;
         }
         // The round trip keeps frames from queueing up in the server.
         x.get_input_focus()?.reply()?;

@@ -84,7 +84,7 @@ impl Translator {
             XEvent::ButtonRelease(end) => button(end.detail, Edge::Up).into_iter().for_each(sink),
             XEvent::MotionNotify(motion) => self.point_at(motion.event_x, motion.event_y, sink),
             XEvent::EnterNotify(entry) if self.mouse_mode == MouseMode::Free => {
-                // The way from where the pointer left the window is not motion.
+                // The jump from where the pointer left the window is not motion.
                 self.pointer = None;
                 self.point_at(entry.event_x, entry.event_y, sink);
             }

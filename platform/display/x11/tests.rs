@@ -151,8 +151,9 @@ fn fullscreen_needs_no_window_manager() {
 #[ignore = "needs Xvfb and xdotool"]
 fn a_window_manager_reads_the_title_switches_fullscreen_and_closes_the_window() {
     on_xvfb(24, || {
-        let manager = Server::connect().unwrap();
-        let (x, atoms, root) = (&manager.connection, manager.atoms, manager.screen().root);
+        let window_manager = Server::connect().unwrap();
+        let (x, atoms, root) =
+            (&window_manager.connection, window_manager.atoms, window_manager.screen().root);
         let fullscreen = atoms._NET_WM_STATE_FULLSCREEN;
         let redirect =
             xproto::ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_REDIRECT);

@@ -32,7 +32,7 @@ pub(super) struct Server {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manager {
+enum WindowManager {
     Absent,
     WithoutFullscreen,
     WithFullscreen,
@@ -74,20 +74,20 @@ impl Server {
         Ok(())
     }
 
-    fn manager(&self) -> XResult<Manager> {
+    fn window_manager(&self) -> XResult<WindowManager> {
         let (x, root) = (&self.connection, self.screen().root);
         let selected = x.get_window_attributes(root)?.reply()?.all_event_masks;
         if !selected.contains(EventMask::SUBSTRUCTURE_REDIRECT) {
-            return Ok(Manager::Absent);
+            return Ok(WindowManager::Absent);
         }
         let list =
             x.get_property(false, root, self.atoms._NET_SUPPORTED, AtomEnum::ATOM, 0, 4096)?;
         let list = list.reply()?;
         let mut supported = list.value32().into_iter().flatten();
         Ok(if supported.any(|atom| atom == self.atoms._NET_WM_STATE_FULLSCREEN) {
-            Manager::WithFullscreen
+            WindowManager::WithFullscreen
         } else {
-            Manager::WithoutFullscreen
+            WindowManager::WithoutFullscreen
         })
     }
 
@@ -146,13 +146,13 @@ impl Window {
         window.set_atom(atoms.WM_PROTOCOLS, atoms.WM_DELETE_WINDOW)?;
         WmHints { input: Some(true), ..WmHints::new() }.set(x, id)?;
         server.make_repeats_detectable()?;
-        match (mode, server.manager()?) {
+        match (mode, server.window_manager()?) {
             (WindowMode::Windowed, _) => {}
             // Until a window is shown, its manager reads the property and takes no messages.
-            (_, Manager::WithFullscreen) => {
+            (_, WindowManager::WithFullscreen) => {
                 window.set_atom(atoms._NET_WM_STATE, atoms._NET_WM_STATE_FULLSCREEN)?;
             }
-            _ => window.place_unaided(mode)?,
+            _ => window.set_mode_without_manager(mode)?,
         }
         let geometry = x.get_geometry(id)?.reply()?;
         window.first_size = UVec2::new(geometry.width.into(), geometry.height.into());
@@ -162,15 +162,15 @@ impl Window {
     pub fn show(&self) -> XResult<()> {
         let x = &self.server.connection;
         x.map_window(self.id)?;
-        if self.server.manager()? == Manager::Absent {
+        if self.server.window_manager()? == WindowManager::Absent {
             x.set_input_focus(xproto::InputFocus::POINTER_ROOT, self.id, x11rb::CURRENT_TIME)?;
         }
         Ok(x.sync()?)
     }
 
     pub fn set_mode(&mut self, mode: WindowMode) -> XResult<()> {
-        if self.server.manager()? != Manager::WithFullscreen {
-            return self.place_unaided(mode);
+        if self.server.window_manager()? != WindowManager::WithFullscreen {
+            return self.set_mode_without_manager(mode);
         }
         const FROM_APPLICATION: u32 = 1;
         let Server { connection, atoms, .. } = &*self.server;
@@ -181,7 +181,7 @@ impl Window {
         Ok(connection.send_event(false, self.server.screen().root, to_manager, message)?.check()?)
     }
 
-    fn place_unaided(&mut self, mode: WindowMode) -> XResult<()> {
+    fn set_mode_without_manager(&mut self, mode: WindowMode) -> XResult<()> {
         let x = &self.server.connection;
         let place_of = |window| -> XResult<_> {
             let at = x.get_geometry(window)?.reply()?;

@@ -60,7 +60,7 @@ impl fmt::Display for InputKind {
 }
 
 /// Whether a console would act on the key. Those from mute on are for volume, power and media.
-pub(super) fn types(key: KeyCode) -> bool {
+pub(super) fn is_console_key(key: KeyCode) -> bool {
     (KeyCode::KEY_ESC..=KeyCode::KEY_DELETE).contains(&key)
 }
 
@@ -79,7 +79,7 @@ impl Capabilities {
     }
 
     pub fn can_type(&self) -> bool {
-        self.keys.iter().any(types)
+        self.keys.iter().any(is_console_key)
     }
 
     pub fn kind(&self) -> InputKind {
@@ -113,7 +113,7 @@ impl Capabilities {
         tools.into_iter().any(|tool| self.has_key(tool))
     }
 
-    /// Axes prove nothing: sensors and keyboards have them, and some pads have none.
+    /// Axes do not identify a pad: sensors and keyboards have them, and some pads have none.
     fn is_pad(&self) -> bool {
         let has_buttons = self.has_key(KeyCode::BTN_DPAD_UP)
             || self

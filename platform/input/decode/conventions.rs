@@ -2,7 +2,7 @@
 //! the drivers that are older than it.
 
 use super::Capabilities;
-use super::mapping::{Mapping, Source, Span, Target, whole};
+use super::mapping::{BindingInput, BindingOutput, Mapping, Span, whole};
 use crate::platform::input::PadAxis::{self, LeftX, LeftY, RightX, RightY};
 use crate::platform::input::PadButton::{self, *};
 use evdev::{AbsoluteAxisCode as Abs, KeyCode};
@@ -60,20 +60,20 @@ pub(super) fn mapping(pad: &Capabilities) -> Mapping {
             LeftTrigger | RightTrigger if triggers.is_some() => continue,
             LeftTrigger => whole(PadAxis::LeftTrigger),
             RightTrigger => whole(PadAxis::RightTrigger),
-            West if goes_by_labels => Target::Button(North),
-            North if goes_by_labels => Target::Button(West),
-            button => Target::Button(button),
+            West if goes_by_labels => BindingOutput::Button(North),
+            North if goes_by_labels => BindingOutput::Button(West),
+            button => BindingOutput::Button(button),
         };
         if pad.has_key(gamepad_key) {
-            bindings.push((target, Source::Key(gamepad_key)));
+            bindings.push((target, BindingInput::Key(gamepad_key)));
         } else if !is_gamepad && pad.has_key(joystick_key) {
-            bindings.push((target, Source::Key(joystick_key)));
+            bindings.push((target, BindingInput::Key(joystick_key)));
         }
     }
 
     for (button, key, axis) in SHOULDERS {
         if is_gamepad && !pad.has_key(key) && is_trigger(axis) {
-            bindings.push((Target::Button(button), Source::Axis(axis, Span::Whole)));
+            bindings.push((BindingOutput::Button(button), BindingInput::Axis(axis, Span::Whole)));
         }
     }
 
@@ -82,10 +82,10 @@ pub(super) fn mapping(pad: &Capabilities) -> Mapping {
     let cross = first_of(&[[Abs::ABS_HAT0X, Abs::ABS_HAT0Y], XY])
         .filter(|&pair| pair != XY || right_stick.is_none());
     for (at, (button, key)) in DPAD.into_iter().enumerate() {
-        let half =
-            cross.map(|axes| Source::Axis(axes[at / 2], [Span::Negative, Span::Positive][at % 2]));
-        let source = pad.has_key(key).then_some(Source::Key(key)).or(half);
-        bindings.extend(source.map(|source| (Target::Button(button), source)));
+        let half = cross
+            .map(|axes| BindingInput::Axis(axes[at / 2], [Span::Negative, Span::Positive][at % 2]));
+        let source = pad.has_key(key).then_some(BindingInput::Key(key)).or(half);
+        bindings.extend(source.map(|source| (BindingOutput::Button(button), source)));
     }
 
     for (axes, codes) in [
@@ -93,7 +93,7 @@ pub(super) fn mapping(pad: &Capabilities) -> Mapping {
         ([RightX, RightY], right_stick),
         ([PadAxis::LeftTrigger, PadAxis::RightTrigger], triggers),
     ] {
-        let sources = codes.into_iter().flatten().map(|code| Source::Axis(code, Span::Whole));
+        let sources = codes.into_iter().flatten().map(|code| BindingInput::Axis(code, Span::Whole));
         bindings.extend(axes.map(whole).into_iter().zip(sources));
     }
     Mapping { origin: "the kernel's conventions".into(), bindings }

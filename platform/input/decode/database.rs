@@ -1,7 +1,7 @@
 //! The user's mapping lines, and the choice of a mapping for a pad.
 
-use super::mapping::{Mapping, Source, Target};
-use super::sdl_line::{Line, guid_words};
+use super::mapping::{BindingInput, BindingOutput, Mapping};
+use super::sdl_line::{MappingLine, guid_words};
 use super::{Capabilities, Identity, PandoraPart, conventions};
 use crate::platform::input::PadButton::{Down, East, Left, Right, South, Up};
 use evdev::BusType;
@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 #[derive(Debug, Default)]
 pub(crate) struct Database {
     /// Each line with the place that it came from. Of two equal matches the later wins.
-    lines: Vec<(String, Line)>,
+    lines: Vec<(String, MappingLine)>,
 }
 
 impl Database {
@@ -30,7 +30,7 @@ impl Database {
         let mut faults = Vec::new();
         for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
             // Files that were joined have a byte order mark in the middle.
-            match Line::parse(line.trim_start_matches('\u{feff}')) {
+            match MappingLine::parse(line.trim_start_matches('\u{feff}')) {
                 Ok(line) => {
                     self.lines.extend(line.map(|line| (format!("{source}, line {number}"), line)))
                 }
@@ -69,9 +69,9 @@ fn is_built_in(pad: &Capabilities) -> bool {
     pad.identity.bus == BusType::BUS_HOST.0
 }
 
-fn has_the_basics(bindings: &[(Target, Option<Source>)]) -> bool {
+fn has_the_basics(bindings: &[(BindingOutput, Option<BindingInput>)]) -> bool {
     let is_basic =
-        |target| matches!(target, Target::Button(South | East | Up | Down | Left | Right));
+        |target| matches!(target, BindingOutput::Button(South | East | Up | Down | Left | Right));
     bindings.iter().all(|&(target, source)| source.is_some() || !is_basic(target))
 }
 

@@ -13,14 +13,14 @@ pub(crate) enum Span {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum BindingInput {
     Key(KeyCode),
     Axis(Abs, Span),
     InvertedAxis(Abs, Span),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Target {
+pub(crate) enum BindingOutput {
     Button(PadButton),
     /// A trigger's axis also works its button.
     Axis(PadAxis, Span),
@@ -29,11 +29,11 @@ pub(crate) enum Target {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Mapping {
     pub origin: String,
-    pub bindings: Vec<(Target, Source)>,
+    pub bindings: Vec<(BindingOutput, BindingInput)>,
 }
 
-pub(super) fn whole(axis: PadAxis) -> Target {
-    Target::Axis(axis, Span::Whole)
+pub(super) fn whole(axis: PadAxis) -> BindingOutput {
+    BindingOutput::Axis(axis, Span::Whole)
 }
 
 impl fmt::Display for Span {
@@ -51,13 +51,13 @@ impl fmt::Display for Mapping {
         write!(f, "{}:", self.origin)?;
         for (target, source) in &self.bindings {
             match target {
-                Target::Button(button) => write!(f, " {button:?}="),
-                Target::Axis(axis, span) => write!(f, " {span}{axis:?}="),
+                BindingOutput::Button(button) => write!(f, " {button:?}="),
+                BindingOutput::Axis(axis, span) => write!(f, " {span}{axis:?}="),
             }?;
             match source {
-                Source::Key(key) => write!(f, "{key:?}"),
-                Source::Axis(axis, span) => write!(f, "{span}{axis:?}"),
-                Source::InvertedAxis(axis, span) => write!(f, "{span}{axis:?}~"),
+                BindingInput::Key(key) => write!(f, "{key:?}"),
+                BindingInput::Axis(axis, span) => write!(f, "{span}{axis:?}"),
+                BindingInput::InvertedAxis(axis, span) => write!(f, "{span}{axis:?}~"),
             }?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! Runs a pad's codes through its mapping, and reports the controls that changed.
 
-use super::mapping::{Mapping, Source, Span, Target};
+use super::mapping::{BindingInput, BindingOutput, Mapping, Span};
 use crate::platform::input::{Edge, Event, PadAxis, PadButton, PadSlot};
 use evdev::{AbsoluteAxisCode as Abs, KeyCode};
 
@@ -11,8 +11,8 @@ enum Control {
 }
 
 struct Binding {
-    source: Source,
-    target: Target,
+    source: BindingInput,
+    target: BindingOutput,
     /// What it adds to its control.
     value: f32,
 }
@@ -20,8 +20,8 @@ struct Binding {
 impl Binding {
     fn control(&self) -> Control {
         match self.target {
-            Target::Button(button) => Control::Button(button),
-            Target::Axis(axis, _) => Control::Axis(axis),
+            BindingOutput::Button(button) => Control::Button(button),
+            BindingOutput::Axis(axis, _) => Control::Axis(axis),
         }
     }
 
@@ -29,13 +29,17 @@ impl Binding {
     fn set(&mut self, level: f32) {
         use PadAxis::{LeftTrigger, LeftY, RightTrigger, RightY};
         let value = match (self.target, self.source) {
-            (Target::Button(_), _) => f32::from(level > 0.5),
-            (Target::Axis(_, Span::Negative), _) => -level,
-            (Target::Axis(LeftTrigger | RightTrigger, _) | Target::Axis(_, Span::Positive), _)
-            | (_, Source::Key(_)) => level,
-            (Target::Axis(_, Span::Whole), _) => 2.0 * level - 1.0,
+            (BindingOutput::Button(_), _) => f32::from(level > 0.5),
+            (BindingOutput::Axis(_, Span::Negative), _) => -level,
+            (
+                BindingOutput::Axis(LeftTrigger | RightTrigger, _)
+                | BindingOutput::Axis(_, Span::Positive),
+                _,
+            )
+            | (_, BindingInput::Key(_)) => level,
+            (BindingOutput::Axis(_, Span::Whole), _) => 2.0 * level - 1.0,
         };
-        let points_down = matches!(self.target, Target::Axis(LeftY | RightY, _));
+        let points_down = matches!(self.target, BindingOutput::Axis(LeftY | RightY, _));
         self.value = if points_down { -value } else { value };
     }
 }
@@ -61,11 +65,12 @@ impl PadState {
     }
 
     pub fn uses(&self, key: KeyCode) -> bool {
-        self.bindings.iter().any(|binding| binding.source == Source::Key(key))
+        self.bindings.iter().any(|binding| binding.source == BindingInput::Key(key))
     }
 
     pub fn key(&mut self, key: KeyCode, edge: Edge) {
-        for binding in self.bindings.iter_mut().filter(|binding| binding.source == Source::Key(key))
+        for binding in
+            self.bindings.iter_mut().filter(|binding| binding.source == BindingInput::Key(key))
         {
             binding.set(f32::from(edge == Edge::Down));
         }
@@ -80,8 +85,8 @@ impl PadState {
         };
         for binding in &mut self.bindings {
             match binding.source {
-                Source::Axis(code, span) if code == axis => binding.set(level(span).max(0.0)),
-                Source::InvertedAxis(code, span) if code == axis => {
+                BindingInput::Axis(code, span) if code == axis => binding.set(level(span).max(0.0)),
+                BindingInput::InvertedAxis(code, span) if code == axis => {
                     binding.set(if level(span) < 0.0 { 0.0 } else { 1.0 - level(span) })
                 }
                 _ => {}

@@ -1,7 +1,7 @@
 //! The Pandora's controls: keyboard codes on one node, and a node without buttons for each nub.
 
 use super::Capabilities;
-use super::mapping::{Mapping, Source, Span, Target, whole};
+use super::mapping::{BindingInput, BindingOutput, Mapping, Span, whole};
 use crate::platform::input::{PadAxis, PadButton};
 use evdev::{AbsoluteAxisCode as Abs, KeyCode};
 
@@ -44,20 +44,20 @@ impl PandoraPart {
     pub(super) fn mapping(self) -> Mapping {
         let stick = |x, y| {
             let axes = [(x, Abs::ABS_X), (y, Abs::ABS_Y)];
-            axes.map(|(axis, code)| (whole(axis), Source::Axis(code, Span::Whole))).to_vec()
+            axes.map(|(axis, code)| (whole(axis), BindingInput::Axis(code, Span::Whole))).to_vec()
         };
         let bindings = match self {
             Self::LeftNub => stick(PadAxis::LeftX, PadAxis::LeftY),
             Self::RightNub => stick(PadAxis::RightX, PadAxis::RightY),
             Self::Buttons => {
-                let buttons = BUTTONS.map(|(button, key)| (Target::Button(button), key));
+                let buttons = BUTTONS.map(|(button, key)| (BindingOutput::Button(button), key));
                 let optional = [
-                    (Target::Button(PadButton::Home), KeyCode::KEY_MENU),
+                    (BindingOutput::Button(PadButton::Home), KeyCode::KEY_MENU),
                     (whole(PadAxis::LeftTrigger), KeyCode::KEY_KPPLUS),
                     (whole(PadAxis::RightTrigger), KeyCode::KEY_KPMINUS),
                 ];
                 let keys = buttons.into_iter().chain(optional);
-                keys.map(|(target, key)| (target, Source::Key(key))).collect()
+                keys.map(|(target, key)| (target, BindingInput::Key(key))).collect()
             }
         };
         Mapping { origin: "the Pandora's layout".into(), bindings }

@@ -1,13 +1,13 @@
 //! One of SDL's mapping lines: `GUID,name,a:b0,leftx:a0,dpup:h0.1,...`.
 
 use super::Capabilities;
-use super::mapping::{Source, Span, Target};
+use super::mapping::{BindingInput, BindingOutput, Span};
 use crate::platform::input::{PadAxis, PadButton};
 use evdev::{AbsoluteAxisCode as Abs, KeyCode};
 
 /// An input as SDL numbers it, among those that the device has.
 #[derive(Clone, Copy, Debug)]
-enum Numbered {
+enum SdlInput {
     Button(u8),
     Axis(u8, Span),
     InvertedAxis(u8, Span),
@@ -16,16 +16,16 @@ enum Numbered {
 }
 
 #[derive(Debug)]
-pub(super) struct Line {
-    /// Bus, CRC (here always zero), vendor, 0, product, 0, version, 0. `None` for the words that
-    /// stand for other systems' drivers.
+pub(super) struct MappingLine {
+    /// Bus, CRC (here always zero), vendor, 0, product, 0, version, 0. `None` for SDL's
+    /// `xinput`, `hidapi` and `default`.
     pub guid: Option<[u16; 8]>,
     pub name_crc: Option<u16>,
     pub name: String,
-    bindings: Vec<(Target, Numbered)>,
+    bindings: Vec<(BindingOutput, SdlInput)>,
 }
 
-impl Line {
+impl MappingLine {
     /// `None` for a comment, a blank or another platform's line. The error is the cause.
     pub fn parse(text: &str) -> Result<Option<Self>, String> {
         let fields: Vec<_> = text.split(',').map(unquoted).collect();
@@ -66,7 +66,7 @@ impl Line {
     }
 
     /// The line in the pad's own codes, with `None` for an input that the pad lacks.
-    pub fn resolve(&self, pad: &Capabilities) -> Vec<(Target, Option<Source>)> {
+    pub fn resolve(&self, pad: &Capabilities) -> Vec<(BindingOutput, Option<BindingInput>)> {
         let pairs = (Abs::ABS_HAT0X.0..=Abs::ABS_HAT3Y.0).step_by(2).map(|x| [x, x + 1]);
         let is_hat = |pair: &[u16; 2]| {
             let mut ranges = pair.iter().filter_map(|&code| pad.range(Abs(code))).peekable();
@@ -78,11 +78,11 @@ impl Line {
         let axis = |at: u8| axes.get(usize::from(at)).map(|&(axis, _)| axis);
         let keys = self.button_order(pad);
         let source = |input| match input {
-            Numbered::Button(at) => keys.get(usize::from(at)).copied().map(Source::Key),
-            Numbered::Axis(at, span) => Some(Source::Axis(axis(at)?, span)),
-            Numbered::InvertedAxis(at, span) => Some(Source::InvertedAxis(axis(at)?, span)),
-            Numbered::Hat(at, which, span) => {
-                Some(Source::Axis(Abs(hats.get(usize::from(at))?[which]), span))
+            SdlInput::Button(at) => keys.get(usize::from(at)).copied().map(BindingInput::Key),
+            SdlInput::Axis(at, span) => Some(BindingInput::Axis(axis(at)?, span)),
+            SdlInput::InvertedAxis(at, span) => Some(BindingInput::InvertedAxis(axis(at)?, span)),
+            SdlInput::Hat(at, which, span) => {
+                Some(BindingInput::Axis(Abs(hats.get(usize::from(at))?[which]), span))
             }
         };
         self.bindings.iter().map(|&(target, input)| (target, source(input))).collect()
@@ -96,8 +96,8 @@ impl Line {
         let first_button = ascending.partition_point(|&key| key < KeyCode::BTN_TRIGGER);
         let usual = [&ascending[first_button..], &ascending[..first_button]].concat();
         let faces = |keys: &[KeyCode]| {
-            let is_on_a_face = |binding: &&(Target, Numbered)| match **binding {
-                (Target::Button(South | East | West | North), Numbered::Button(at)) => keys
+            let is_on_a_face = |binding: &&(BindingOutput, SdlInput)| match **binding {
+                (BindingOutput::Button(South | East | West | North), SdlInput::Button(at)) => keys
                     .get(usize::from(at))
                     .is_some_and(|key| (KeyCode::BTN_SOUTH..=KeyCode::BTN_WEST).contains(key)),
                 _ => false,
@@ -136,41 +136,41 @@ fn split_sign(text: &str) -> (Span, &str) {
 
 /// `None` for what the common layout lacks, such as paddles, and for SDL's other settings.
 #[inline(never)]
-fn parse_target(key: &str) -> Option<Target> {
+fn parse_target(key: &str) -> Option<BindingOutput> {
     let (span, name) = split_sign(key);
     Some(match name {
-        "a" => Target::Button(PadButton::South),
-        "b" => Target::Button(PadButton::East),
-        "x" => Target::Button(PadButton::West),
-        "y" => Target::Button(PadButton::North),
-        "dpup" => Target::Button(PadButton::Up),
-        "dpdown" => Target::Button(PadButton::Down),
-        "dpleft" => Target::Button(PadButton::Left),
-        "dpright" => Target::Button(PadButton::Right),
-        "leftshoulder" => Target::Button(PadButton::LeftShoulder),
-        "rightshoulder" => Target::Button(PadButton::RightShoulder),
-        "leftstick" => Target::Button(PadButton::LeftStick),
-        "rightstick" => Target::Button(PadButton::RightStick),
-        "start" => Target::Button(PadButton::Start),
-        "back" => Target::Button(PadButton::Select),
-        "guide" => Target::Button(PadButton::Home),
-        "leftx" => Target::Axis(PadAxis::LeftX, span),
-        "lefty" => Target::Axis(PadAxis::LeftY, span),
-        "rightx" => Target::Axis(PadAxis::RightX, span),
-        "righty" => Target::Axis(PadAxis::RightY, span),
-        "lefttrigger" => Target::Axis(PadAxis::LeftTrigger, Span::Whole),
-        "righttrigger" => Target::Axis(PadAxis::RightTrigger, Span::Whole),
+        "a" => BindingOutput::Button(PadButton::South),
+        "b" => BindingOutput::Button(PadButton::East),
+        "x" => BindingOutput::Button(PadButton::West),
+        "y" => BindingOutput::Button(PadButton::North),
+        "dpup" => BindingOutput::Button(PadButton::Up),
+        "dpdown" => BindingOutput::Button(PadButton::Down),
+        "dpleft" => BindingOutput::Button(PadButton::Left),
+        "dpright" => BindingOutput::Button(PadButton::Right),
+        "leftshoulder" => BindingOutput::Button(PadButton::LeftShoulder),
+        "rightshoulder" => BindingOutput::Button(PadButton::RightShoulder),
+        "leftstick" => BindingOutput::Button(PadButton::LeftStick),
+        "rightstick" => BindingOutput::Button(PadButton::RightStick),
+        "start" => BindingOutput::Button(PadButton::Start),
+        "back" => BindingOutput::Button(PadButton::Select),
+        "guide" => BindingOutput::Button(PadButton::Home),
+        "leftx" => BindingOutput::Axis(PadAxis::LeftX, span),
+        "lefty" => BindingOutput::Axis(PadAxis::LeftY, span),
+        "rightx" => BindingOutput::Axis(PadAxis::RightX, span),
+        "righty" => BindingOutput::Axis(PadAxis::RightY, span),
+        "lefttrigger" => BindingOutput::Axis(PadAxis::LeftTrigger, Span::Whole),
+        "righttrigger" => BindingOutput::Axis(PadAxis::RightTrigger, Span::Whole),
         _ => return None,
     })
 }
 
-fn parse_input(value: &str) -> Option<Numbered> {
+fn parse_input(value: &str) -> Option<SdlInput> {
     let (span, value) = split_sign(value);
     Some(match value.split_at_checked(1)? {
-        ("b", number) => Numbered::Button(number.parse().ok()?),
+        ("b", number) => SdlInput::Button(number.parse().ok()?),
         ("a", number) => match number.strip_suffix('~') {
-            Some(number) => Numbered::InvertedAxis(number.parse().ok()?, span),
-            None => Numbered::Axis(number.parse().ok()?, span),
+            Some(number) => SdlInput::InvertedAxis(number.parse().ok()?, span),
+            None => SdlInput::Axis(number.parse().ok()?, span),
         },
         ("h", numbers) => {
             let (hat, direction) = numbers.split_once('.')?;
@@ -181,7 +181,7 @@ fn parse_input(value: &str) -> Option<Numbered> {
                 "8" => (0, Span::Negative),
                 _ => return None,
             };
-            Numbered::Hat(hat.parse().ok()?, which, span)
+            SdlInput::Hat(hat.parse().ok()?, which, span)
         }
         _ => return None,
     })

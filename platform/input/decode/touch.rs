@@ -1,4 +1,4 @@
-//! Follows the fingers on a touchscreen, in each of the kernel's three protocols.
+//! Tracks a touchscreen's contacts: single-touch, and multi-touch protocols A and B.
 
 use super::{AxisRange, Capabilities, Outbox};
 use crate::platform::input::{Edge, Event, Finger};
@@ -11,10 +11,10 @@ const MAX_CONTACTS: usize = 32;
 enum Protocol {
     /// One contact, that is down while this key is or, without a key, while there is pressure.
     Single(Option<KeyCode>),
-    /// Type A: each report lists all the contacts.
-    Listed,
-    /// Type B: each contact has a slot, and a report has only the changes.
-    Slotted,
+    /// Each report lists all the contacts.
+    TypeA,
+    /// Each contact has a slot, and a report has only the changes.
+    TypeB,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,9 +42,9 @@ impl Touches {
         let (protocol, axes) = if !screen.has_axes(&multi) {
             (Protocol::Single(key), single)
         } else if screen.has_axes(&[Abs::ABS_MT_SLOT]) {
-            (Protocol::Slotted, multi)
+            (Protocol::TypeB, multi)
         } else {
-            (Protocol::Listed, multi)
+            (Protocol::TypeA, multi)
         };
         let ranges = axes.map(|axis| screen.range(axis).unwrap_or_default());
         Self { protocol, axes, ranges, contacts: Default::default(), current: 0 }
@@ -53,13 +53,13 @@ impl Touches {
     pub fn key(&mut self, key: KeyCode, edge: Edge) {
         if self.protocol == Protocol::Single(Some(key)) {
             self.contacts[0].id = (edge == Edge::Down).then_some(0);
-        } else if (self.protocol, key, edge) == (Protocol::Listed, KeyCode::BTN_TOUCH, Edge::Up) {
+        } else if (self.protocol, key, edge) == (Protocol::TypeA, KeyCode::BTN_TOUCH, Edge::Up) {
             self.lift_all();
         }
     }
 
     pub fn axis(&mut self, axis: Abs, value: i32) {
-        if (self.protocol, axis) == (Protocol::Slotted, Abs::ABS_MT_SLOT) {
+        if (self.protocol, axis) == (Protocol::TypeB, Abs::ABS_MT_SLOT) {
             self.current = usize::try_from(value).unwrap_or(MAX_CONTACTS);
         }
         let Some(contact) = self.contacts.get_mut(self.current) else { return };
@@ -69,16 +69,16 @@ impl Touches {
         }
         match (self.protocol, axis) {
             (Protocol::Single(None), Abs::ABS_PRESSURE) => contact.id = (value > 0).then_some(0),
-            (Protocol::Slotted, Abs::ABS_MT_TRACKING_ID) => {
+            (Protocol::TypeB, Abs::ABS_MT_TRACKING_ID) => {
                 contact.id = (value >= 0).then_some(value)
             }
-            (Protocol::Listed, _) if coordinate.is_some() => contact.id = Some(0),
+            (Protocol::TypeA, _) if coordinate.is_some() => contact.id = Some(0),
             _ => {}
         }
     }
 
     pub fn next_contact(&mut self) {
-        if self.protocol == Protocol::Listed {
+        if self.protocol == Protocol::TypeA {
             self.current = MAX_CONTACTS.min(self.current + 1);
         }
     }
@@ -105,7 +105,7 @@ impl Touches {
             contact.reported = finger.map(|finger| (id, finger, position));
             out.events.extend(finger.map(|finger| Event::Touch(finger, Some(position))));
         }
-        if self.protocol == Protocol::Listed {
+        if self.protocol == Protocol::TypeA {
             self.lift_all();
             self.current = 0;
         }

@@ -1,6 +1,6 @@
-//! Turns one node's stream into events, and remembers what is held so that it can be let go.
+//! Translates one node's evdev events, and tracks what is held so that it can be released.
 
-use super::capabilities::types;
+use super::capabilities::is_console_key;
 use super::pad_state::PadState;
 use super::touch::Touches;
 use super::{AxisRange, Capabilities, Database, InputKind, Outbox};
@@ -24,8 +24,8 @@ enum Role {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stream {
-    Whole,
+enum SyncState {
+    InSync,
     /// From SYN_DROPPED to the next SYN_REPORT.
     Discarding,
     NeedsSnapshot,
@@ -33,11 +33,11 @@ enum Stream {
 
 pub(crate) struct Translator {
     role: Role,
-    stream: Stream,
+    sync: SyncState,
     /// Each axis, and whether it has ever given a reading.
     axes: Vec<(Abs, AxisRange, bool)>,
     down: Vec<KeyCode>,
-    /// Those of `down` that were pressed for someone else, as Enter was to start the game.
+    /// Those of `down` that were held before the game had the device, such as a launcher's Enter.
     unreported: Vec<KeyCode>,
     is_mouse: bool,
     motion: Vec2,
@@ -54,7 +54,7 @@ impl Translator {
                 InputKind::Touchscreen => Role::Touchscreen(Box::new(Touches::new(device))),
                 _ => Role::KeysAndMouse,
             },
-            stream: Stream::Whole,
+            sync: SyncState::InSync,
             axes: device.axes.iter().map(|&(axis, range)| (axis, range, false)).collect(),
             down: Vec::new(),
             unreported: Vec::new(),
@@ -64,22 +64,22 @@ impl Translator {
     }
 
     pub fn is_typing(&self) -> bool {
-        self.down.iter().copied().any(types)
+        self.down.iter().copied().any(is_console_key)
     }
 
-    /// Whether events were lost, so that `catch_up` is due.
+    /// Whether events were lost, so that `resync` is due.
     pub fn needs_snapshot(&self) -> bool {
-        self.stream == Stream::NeedsSnapshot
+        self.sync == SyncState::NeedsSnapshot
     }
 
     pub fn feed(&mut self, event: InputEvent, out: &mut Outbox) {
         use EventSummary::{AbsoluteAxis, Key, RelativeAxis, Synchronization};
-        match (event.destructure(), self.stream) {
-            (Synchronization(_, Syn::SYN_DROPPED, _), _) => self.stream = Stream::Discarding,
-            (Synchronization(_, Syn::SYN_REPORT, _), Stream::Discarding) => {
-                self.stream = Stream::NeedsSnapshot
+        match (event.destructure(), self.sync) {
+            (Synchronization(_, Syn::SYN_DROPPED, _), _) => self.sync = SyncState::Discarding,
+            (Synchronization(_, Syn::SYN_REPORT, _), SyncState::Discarding) => {
+                self.sync = SyncState::NeedsSnapshot
             }
-            (_, Stream::Discarding) => {}
+            (_, SyncState::Discarding) => {}
             (Synchronization(_, Syn::SYN_REPORT, _), _) => self.report(out),
             (Synchronization(_, Syn::SYN_MT_REPORT, _), _) => {
                 if let Role::Touchscreen(touches) = &mut self.role {
@@ -89,7 +89,8 @@ impl Translator {
             (Key(_, key, 0), _) => self.key(key, Edge::Up, out),
             (Key(_, key, 1), _) => self.key(key, Edge::Down, out),
             // A lost event may have chosen another slot.
-            (AbsoluteAxis(_, axis, _), Stream::NeedsSnapshot) if axis.0 >= Abs::ABS_MT_SLOT.0 => {}
+            (AbsoluteAxis(_, axis, _), SyncState::NeedsSnapshot)
+                if axis.0 >= Abs::ABS_MT_SLOT.0 => {}
             (AbsoluteAxis(_, axis, value), _) => self.axis(axis, value),
             (RelativeAxis(_, Rel::REL_X, step), _) if self.is_mouse => self.motion.x += step as f32,
             (RelativeAxis(_, Rel::REL_Y, step), _) if self.is_mouse => self.motion.y -= step as f32,
@@ -103,11 +104,11 @@ impl Translator {
     /// Starts from a device's present state, with nothing held so far.
     pub fn begin(&mut self, state: &Snapshot, out: &mut Outbox) {
         self.unreported = state.keys.iter().collect();
-        self.catch_up(state, out);
+        self.resync(state, out);
     }
 
-    pub fn catch_up(&mut self, state: &Snapshot, out: &mut Outbox) {
-        self.stream = Stream::Whole;
+    pub fn resync(&mut self, state: &Snapshot, out: &mut Outbox) {
+        self.sync = SyncState::InSync;
         while let Some(&key) = self.down.iter().find(|&&key| !state.keys.contains(key)) {
             self.key(key, Edge::Up, out);
         }
@@ -130,7 +131,7 @@ impl Translator {
             Role::Pad(pad) => pad.rest(),
             Role::Touchscreen(touches) => touches.lift_all(),
         }
-        self.catch_up(&Snapshot::default(), out);
+        self.resync(&Snapshot::default(), out);
     }
 
     fn key(&mut self, key: KeyCode, edge: Edge, out: &mut Outbox) {

@@ -5,7 +5,7 @@ use crate::platform::input::decode::{Capabilities, Snapshot};
 use crate::platform::input::hub::Hub;
 use crate::platform::input::machine::Machine;
 use crate::platform::input::mailbox::{CAPACITY, Mailbox, lock};
-use crate::platform::input::node::{Node, Rumble};
+use crate::platform::input::node::{EventNode, Rumble};
 use crate::platform::input::{Claim, Event};
 use evdev::InputEvent;
 use std::collections::HashMap;
@@ -30,7 +30,7 @@ pub struct State {
     pub endless: Vec<InputEvent>,
     queue: Vec<InputEvent>,
     /// There while the node is open.
-    pub bell: Option<UnixStream>,
+    pub waker: Option<UnixStream>,
 }
 
 #[derive(Clone)]
@@ -45,7 +45,7 @@ impl FakeDevice {
     pub fn send(&self, events: &[(u16, u16, i32)]) {
         let mut state = self.state();
         state.queue.extend(raw(&[events, &[REPORT]].concat()));
-        state.bell.iter_mut().for_each(|bell| bell.write_all(&[0]).unwrap());
+        state.waker.iter_mut().for_each(|waker| waker.write_all(&[0]).unwrap());
     }
 
     pub fn unplug(&self) {
@@ -68,11 +68,11 @@ impl AsRawFd for FakeNode {
 
 impl Drop for FakeNode {
     fn drop(&mut self) {
-        self.0.state().bell = None;
+        self.0.state().waker = None;
     }
 }
 
-impl Node for FakeNode {
+impl EventNode for FakeNode {
     fn capabilities(&self) -> io::Result<Capabilities> {
         Ok(self.0.state().capabilities.clone())
     }
@@ -146,10 +146,10 @@ impl FakeMachine {
         let opener = move |path: &Path| {
             let device = lock(&devices)[path].clone();
             device.check()?;
-            let (bell, ear) = UnixStream::pair()?;
-            ear.set_nonblocking(true)?;
-            device.state().bell = Some(bell);
-            Ok(Box::new(FakeNode(device, ear)) as Box<dyn Node>)
+            let (waker, wakeups) = UnixStream::pair()?;
+            wakeups.set_nonblocking(true)?;
+            device.state().waker = Some(waker);
+            Ok(Box::new(FakeNode(device, wakeups)) as Box<dyn EventNode>)
         };
         Machine {
             root: self.root.path().into(),
@@ -192,7 +192,7 @@ impl Stepper {
             // SAFETY: the pointer is to one `pollfd`.
             unsafe { libc::poll(&mut asked, 1, 0) == 1 }
         };
-        self.hub.turn(self.now, is_ready);
+        self.hub.pump(self.now, is_ready);
     }
 
     pub fn poll(&mut self) -> Vec<Event> {

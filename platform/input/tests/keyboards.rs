@@ -19,7 +19,7 @@ fn what_can_type_is_grabbed_once_its_keys_are_up() {
         [&busy, &idle, &power, &mouse].map(|d| d.state().is_grabbed),
         [false, true, false, false]
     );
-    assert!(power.state().bell.is_none(), "the power button is not even kept open");
+    assert!(power.state().waker.is_none(), "the power button is not even kept open");
 
     busy.send(&[key(K::KEY_ENTER, 2), key(K::KEY_ENTER, 0)]);
     assert_eq!(run.poll(), [], "the Enter that started the game is not the game's");
@@ -36,7 +36,7 @@ fn a_window_takes_no_keys_and_grabs_nothing() {
     let mut run = machine.run(Claim::Pads);
     pad.send(&CTRL_C);
     assert_eq!(run.poll(), []);
-    assert!(keyboard.state().bell.is_none() && !pad.state().is_grabbed);
+    assert!(keyboard.state().waker.is_none() && !pad.state().is_grabbed);
 }
 
 #[test]

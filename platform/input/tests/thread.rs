@@ -44,7 +44,7 @@ fn polling_and_rumbling_allocate_nothing() {
     wait_until(|| pad.state().rumbles == [clamped]);
     assert_eq!([0, 1].map(|slot| devices.pad_name(PadSlot(slot))), [Some("Test pad".into()), None]);
     drop(devices);
-    assert!(pad.state().bell.is_none(), "the node is closed");
+    assert!(pad.state().waker.is_none(), "the node is closed");
     assert_eq!(pad.state().rumbles, [clamped, Rumble::default()]);
 }
 

@@ -1,4 +1,4 @@
-//! Actions: what the player means, whichever control says it.
+//! Action mapping: named actions, each bound to keys, buttons and axes.
 
 use super::buttons::Phase;
 use super::{Button, Input};

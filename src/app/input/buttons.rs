@@ -1,4 +1,4 @@
-//! Things that are either down or up.
+//! Button state, with edge detection.
 
 use crate::platform::input::Edge;
 use crate::{Key, MouseButton, PadButton};

@@ -24,7 +24,7 @@ pub struct Pad {
 pub(super) struct Axes(pub [f32; 6]);
 
 impl Axes {
-    /// The dead zone is round, and what lies past it is stretched to start from zero.
+    /// A scaled radial dead zone: what lies past it is rescaled to start from zero.
     pub fn read(&self, axis: PadAxis, dead_zone: f32) -> f32 {
         let (partner, dead_zone) = match axis {
             PadAxis::LeftX => (Some(PadAxis::LeftY), dead_zone),

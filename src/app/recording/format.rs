@@ -8,12 +8,12 @@ use std::io::{self, Read};
 
 pub(super) const MAGIC: &[u8; 8] = b"PALMLREC";
 pub(super) const VERSION: u32 = 1;
-const LARGEST_SIDE: u32 = 1 << 15;
+const MAX_SIDE: u32 = 1 << 15;
 /// A frame has a few dozen at most. This keeps a damaged file from filling the memory.
-const MOST_EVENTS: u32 = 1 << 16;
+const MAX_EVENTS: u32 = 1 << 16;
 
 /// What a power cut can leave in place of the file's end.
-const NOTHING: u8 = 0;
+const ZERO_FILL: u8 = 0;
 const FRAME: u8 = 1;
 const HASH: u8 = 2;
 
@@ -32,7 +32,7 @@ const PAD_AXES: [PadAxis; 6] = {
     [LeftX, LeftY, RightX, RightY, LeftTrigger, RightTrigger]
 };
 
-/// All that a frame tells the game.
+/// Everything that the game reads from outside in one frame.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::app) struct FrameInput {
     pub time: f64,
@@ -45,14 +45,14 @@ pub(in crate::app) struct FrameInput {
 }
 
 #[derive(Debug)]
-pub(super) enum Fault {
-    Cut,
+pub(super) enum ReadError {
+    Truncated,
     Damaged,
     Io(io::Error),
 }
 
 pub(super) enum Record {
-    /// It has been read into the turn.
+    /// It has been read into the frame input.
     Frame,
     Hash(Digest),
 }
@@ -68,7 +68,7 @@ pub(super) fn write_hash(Digest(hash): Digest, out: &mut Vec<u8>) {
 
 pub(super) fn write_frame(frame_input: &FrameInput, out: &mut Vec<u8>) {
     let events =
-        frame_input.events.iter().filter_map(|&event| fields(event)).take(MOST_EVENTS as usize);
+        frame_input.events.iter().filter_map(|&event| fields(event)).take(MAX_EVENTS as usize);
     out.push(FRAME);
     out.extend(frame_input.time.to_le_bytes());
     let count = events.clone().count() as u32;
@@ -100,10 +100,10 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
     fn code<T: PartialEq>(all: &[T], one: T) -> u16 {
         all.iter().position(|other| *other == one).expect("the format lists every one") as u16
     }
-    let pressure = |edge| Vec2::X * f32::from(edge == Edge::Down);
+    let edge_value = |edge| Vec2::X * f32::from(edge == Edge::Down);
     Some(match event {
-        Event::Key(key, edge) => (1, 0, key.code(), pressure(edge)),
-        Event::MouseButton(button, edge) => (2, 0, code(&MOUSE_BUTTONS, button), pressure(edge)),
+        Event::Key(key, edge) => (1, 0, key.code(), edge_value(edge)),
+        Event::MouseButton(button, edge) => (2, 0, code(&MOUSE_BUTTONS, button), edge_value(edge)),
         Event::MouseAt(at) => (3, 0, 0, at),
         Event::MouseMoved(by) => (4, 0, 0, by),
         Event::Wheel(notches) => (5, 0, 0, Vec2::new(notches, 0.0)),
@@ -111,7 +111,7 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
         Event::PadConnected(pad) => (PAD_CONNECTED, pad.0, 0, Vec2::ZERO),
         Event::PadGone(pad) => (8, pad.0, 0, Vec2::ZERO),
         Event::PadButton(pad, button, edge) => {
-            (9, pad.0, code(&PAD_BUTTONS, button), pressure(edge))
+            (9, pad.0, code(&PAD_BUTTONS, button), edge_value(edge))
         }
         Event::PadAxis(pad, axis, to) => (10, pad.0, code(&PAD_AXES, axis), Vec2::new(to, 0.0)),
         Event::Touch(finger, Some(at)) => (11, finger.0, 0, at),
@@ -142,14 +142,14 @@ fn event(kind: u8, device: u8, code: u16, value: Vec2) -> Option<Event> {
     })
 }
 
-fn fill(source: &mut dyn Read, bytes: &mut [u8]) -> Result<(), Fault> {
+fn fill(source: &mut dyn Read, bytes: &mut [u8]) -> Result<(), ReadError> {
     source.read_exact(bytes).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => Fault::Cut,
-        _ => Fault::Io(error),
+        io::ErrorKind::UnexpectedEof => ReadError::Truncated,
+        _ => ReadError::Io(error),
     })
 }
 
-pub(super) fn take<const N: usize>(source: &mut dyn Read) -> Result<[u8; N], Fault> {
+pub(super) fn take<const N: usize>(source: &mut dyn Read) -> Result<[u8; N], ReadError> {
     let mut bytes = [0; N];
     fill(source, &mut bytes).map(|()| bytes)
 }
@@ -157,29 +157,29 @@ pub(super) fn take<const N: usize>(source: &mut dyn Read) -> Result<[u8; N], Fau
 pub(super) fn read_record(
     source: &mut dyn Read,
     frame_input: &mut FrameInput,
-) -> Result<Record, Fault> {
+) -> Result<Record, ReadError> {
     match take(source)? {
         [FRAME] => read_frame(source, frame_input).map(|()| Record::Frame),
         [HASH] => Ok(Record::Hash(Digest(u64::from_le_bytes(take(source)?)))),
-        [NOTHING] => Err(Fault::Cut),
-        _ => Err(Fault::Damaged),
+        [ZERO_FILL] => Err(ReadError::Truncated),
+        _ => Err(ReadError::Damaged),
     }
 }
 
-fn read_frame(source: &mut dyn Read, frame_input: &mut FrameInput) -> Result<(), Fault> {
+fn read_frame(source: &mut dyn Read, frame_input: &mut FrameInput) -> Result<(), ReadError> {
     let word = |source: &mut dyn Read| take(source).map(u32::from_le_bytes);
     let float = |source: &mut dyn Read| word(source).map(f32::from_bits);
     frame_input.time = f64::from_le_bytes(take(source)?);
     (frame_input.dt, frame_input.fps) = (float(source)?, float(source)?);
     frame_input.size = UVec2::new(word(source)?, word(source)?);
     let count = word(source)?;
-    let is_sound = (0.0..1e10).contains(&frame_input.time)
+    let is_valid = (0.0..1e10).contains(&frame_input.time)
         && (0.0..=0.25).contains(&frame_input.dt)
         && frame_input.fps >= 0.0
-        && frame_input.size.to_array().iter().all(|side| (1..=LARGEST_SIDE).contains(side))
-        && count <= MOST_EVENTS;
-    if !is_sound {
-        return Err(Fault::Damaged);
+        && frame_input.size.to_array().iter().all(|side| (1..=MAX_SIDE).contains(side))
+        && count <= MAX_EVENTS;
+    if !is_valid {
+        return Err(ReadError::Damaged);
     }
     frame_input.events.clear();
     frame_input.pad_names.clear();
@@ -187,11 +187,11 @@ fn read_frame(source: &mut dyn Read, frame_input: &mut FrameInput) -> Result<(),
         let [kind, device, low, high] = take(source)?;
         let value = Vec2::new(float(source)?, float(source)?);
         let code = u16::from_le_bytes([low, high]);
-        frame_input.events.push(event(kind, device, code, value).ok_or(Fault::Damaged)?);
+        frame_input.events.push(event(kind, device, code, value).ok_or(ReadError::Damaged)?);
         if kind == PAD_CONNECTED {
             let mut name = vec![0; take::<1>(source)?[0].into()];
             fill(source, &mut name)?;
-            frame_input.pad_names.push(String::from_utf8(name).map_err(|_| Fault::Damaged)?);
+            frame_input.pad_names.push(String::from_utf8(name).map_err(|_| ReadError::Damaged)?);
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! Records all that a game is told, and tells it the same again.
+//! Record and replay: stores each frame's input and state hash, and feeds the input back.
 
 mod format;
 mod recorder;
@@ -16,7 +16,7 @@ pub(super) use replay::Replay;
 pub(super) struct RecordReplay {
     pub recorder: Option<Recorder>,
     pub replay: Option<Replay>,
-    /// Of the scenes that the frame has drawn. `None` between frames.
+    /// The hash of the scenes that the frame has drawn. `None` between frames.
     state: Option<Digest>,
 }
 
@@ -34,7 +34,7 @@ impl RecordReplay {
         self.replay.as_ref().map(|replay| replay.next().is_some())
     }
 
-    /// A replay puts its own turn in place of the one given.
+    /// A replay replaces the frame input with the recorded one.
     pub fn begin_frame(&mut self, frame_input: &mut FrameInput) -> Result<()> {
         self.state = self.is_running().then_some(Digest::EMPTY);
         self.replay.iter_mut().for_each(|replay| replay.begin_frame(frame_input));

@@ -12,9 +12,9 @@ pub(in crate::app) const RECORDING: FileKind =
 
 pub(in crate::app) struct Recorder {
     path: PathBuf,
-    /// Committed with the first frame, so that a run which never starts costs no older recording.
+    /// Committed with the first frame, so that a failed start keeps the older recording.
     output: OutputFile,
-    /// Kept for its memory.
+    /// Reused, so that a frame does not allocate.
     bytes: Vec<u8>,
 }
 

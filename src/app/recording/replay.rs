@@ -1,6 +1,6 @@
 //! Reads a recording, a frame ahead, so that the last frame is known to be the last.
 
-use super::format::{self, Fault, FrameInput, MAGIC, Record, VERSION};
+use super::format::{self, FrameInput, MAGIC, ReadError, Record, VERSION};
 use crate::scene::Digest;
 use crate::{Error, ErrorKind, Result};
 use std::fs::File;
@@ -14,10 +14,10 @@ pub(in crate::app) struct Replay {
     pub seed: u64,
     next: FrameInput,
     /// Whether `next` was read whole.
-    ahead: Result<(), Fault>,
-    /// The present frame's, unless the recording was cut in it.
+    ahead: Result<(), ReadError>,
+    /// The current frame's hash, unless the recording is truncated before it.
     expected: Option<Digest>,
-    /// Where the zeros start that the file ends in. A power cut leaves them in place of what it lost.
+    /// The offset of the file's trailing zeros, which a power cut leaves in place of lost data.
     zeros: u64,
     /// Whether `expected` reaches into them.
     is_doubtful: bool,
@@ -30,19 +30,19 @@ impl Replay {
         let file = File::open(path).map_err(|error| unreadable(&error).about(path.display()))?;
         let mut replay = Self {
             path: path.into(),
-            zeros: start_of_last_zeros(&file),
+            zeros: start_of_trailing_zeros(&file),
             is_doubtful: false,
             has_compared: false,
             source: BufReader::new(file),
             seed: 0,
             next: FrameInput::default(),
-            ahead: Err(Fault::Cut),
+            ahead: Err(ReadError::Truncated),
             expected: None,
             frames: 0,
         };
         replay.read_header().map_err(|error| error.about(path.display()))?;
         replay.read_ahead();
-        replay.check_whole().map(|()| replay)
+        replay.check_intact().map(|()| replay)
     }
 
     fn read_header(&mut self) -> Result<()> {
@@ -70,25 +70,27 @@ impl Replay {
         self.ahead = loop {
             match format::read_record(&mut self.source, &mut self.next) {
                 Ok(Record::Hash(hash)) if self.expected.is_none() && self.frames > 0 => {
-                    (self.expected, self.is_doubtful) = (Some(hash), self.is_in_the_zeros());
+                    (self.expected, self.is_doubtful) = (Some(hash), self.is_in_trailing_zeros());
                 }
                 Ok(Record::Frame) if self.expected.is_some() || self.frames == 0 => break Ok(()),
-                Ok(_) => break Err(Fault::Damaged),
-                Err(Fault::Damaged) if self.is_in_the_zeros() => break Err(Fault::Cut),
+                Ok(_) => break Err(ReadError::Damaged),
+                Err(ReadError::Damaged) if self.is_in_trailing_zeros() => {
+                    break Err(ReadError::Truncated);
+                }
                 Err(fault) => break Err(fault),
             }
         };
     }
 
-    fn is_in_the_zeros(&mut self) -> bool {
+    fn is_in_trailing_zeros(&mut self) -> bool {
         self.source.stream_position().is_ok_and(|position| position > self.zeros)
     }
 
-    fn check_whole(&self) -> Result<()> {
+    fn check_intact(&self) -> Result<()> {
         let error = match &self.ahead {
-            Ok(()) | Err(Fault::Cut) => return Ok(()),
-            Err(Fault::Io(error)) => unreadable(error),
-            Err(Fault::Damaged) => Error::new(
+            Ok(()) | Err(ReadError::Truncated) => return Ok(()),
+            Err(ReadError::Io(error)) => unreadable(error),
+            Err(ReadError::Damaged) => Error::new(
                 ErrorKind::InvalidData,
                 format!("it is damaged after {} frames", self.frames),
                 "copy it again, as a binary file, or record anew",
@@ -113,7 +115,7 @@ impl Replay {
         self.expected.take_if(|expected| self.is_doubtful && *expected != state);
         match self.expected {
             Some(expected) if expected != state => Err(self.differs("")),
-            _ => self.check_whole(),
+            _ => self.check_intact(),
         }
     }
 
@@ -141,7 +143,7 @@ impl Replay {
     }
 }
 
-fn start_of_last_zeros(file: &File) -> u64 {
+fn start_of_trailing_zeros(file: &File) -> u64 {
     let Ok(mut end) = file.metadata().map(|file| file.len()) else { return u64::MAX };
     let mut block = [0; 512];
     while end > 0 {

@@ -57,7 +57,7 @@ fn play(options: Options, meddle: impl Fn(u64, &mut NodeMut)) -> Result<Played> 
         places.push(node.as_node().position());
         frame.draw(&mut scene, camera)?;
     };
-    Ok(Played { places, said: app.notices.said.concat(), outcome })
+    Ok(Played { places, said: app.warnings.said.concat(), outcome })
 }
 
 fn record(path: &Path) -> Played {

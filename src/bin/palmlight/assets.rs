@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 /// A folder, or a file that can be read.
-pub struct Found {
+pub struct AssetEntry {
     pub path: PathBuf,
     /// Its path from where the walk began.
     pub inside: PathBuf,
@@ -24,7 +24,7 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
 }
 
 /// Links are followed, since a memory card cannot hold one and its target is not on the device.
-pub fn walk(top: &Path) -> impl Iterator<Item = Result<Found, Failure>> {
+pub fn walk(top: &Path) -> impl Iterator<Item = Result<AssetEntry, Failure>> {
     WalkDir::new(top).follow_links(true).into_iter().map(move |entry| {
         let entry = entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path())));
         let (metadata, path) = entry.map_err(|error| {
@@ -40,6 +40,6 @@ pub fn walk(top: &Path) -> impl Iterator<Item = Result<Found, Failure>> {
             return Err(refuse(&path, "it is neither a file nor a folder", "remove it"));
         }
         let inside = path.strip_prefix(top).expect("the walk began there").into();
-        Ok(Found { path, inside, metadata })
+        Ok(AssetEntry { path, inside, metadata })
     })
 }

@@ -35,7 +35,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     // Streamed, since the text of a large scene takes more memory than the scene.
     let mut out = BufWriter::new(io::stdout().lock());
     let written = if arguments.get_flag("json") {
-        let json = serde_json::to_writer_pretty(WithoutControls(&mut out), &report);
+        let json = serde_json::to_writer_pretty(ControlEscaper(&mut out), &report);
         json.map_err(io::Error::from).and_then(|()| writeln!(out))
     } else {
         write!(out, "{report}")
@@ -44,9 +44,9 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
 }
 
 /// JSON leaves DEL and the C1 controls as they are, and a terminal obeys some of them.
-struct WithoutControls<W>(W);
+struct ControlEscaper<W>(W);
 
-impl<W: Write> Write for WithoutControls<W> {
+impl<W: Write> Write for ControlEscaper<W> {
     /// serde writes whole characters.
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let text = String::from_utf8_lossy(bytes);
@@ -68,7 +68,7 @@ struct Report<'a> {
     bounds_min: Option<[f32; 3]>,
     bounds_max: Option<[f32; 3]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    skinned_bounds: Option<Corners>,
+    skinned_bounds: Option<BoundsEntry>,
     area: f32,
     cameras: usize,
     lights: usize,
@@ -84,7 +84,7 @@ struct Report<'a> {
 }
 
 #[derive(Serialize)]
-struct Corners {
+struct BoundsEntry {
     min: [f32; 3],
     max: [f32; 3],
 }
@@ -142,7 +142,7 @@ impl<'a> Report<'a> {
             bounds_min: model.undeformed_bounds().map(|bounds| bounds.min().into()),
             bounds_max: model.undeformed_bounds().map(|bounds| bounds.max().into()),
             skinned_bounds: (model.bounds().filter(|_| model.skin_count() > 0))
-                .map(|bounds| Corners { min: bounds.min().into(), max: bounds.max().into() }),
+                .map(|bounds| BoundsEntry { min: bounds.min().into(), max: bounds.max().into() }),
             area: model.area(),
             cameras: model.camera_count(),
             lights: total(|node| node.light.into()),
@@ -234,7 +234,7 @@ impl Display for Report<'_> {
         if let Some((min, max)) = self.bounds_min.zip(self.bounds_max) {
             writeln!(f, "  bounds     {min:?} to {max:?}")?;
         }
-        if let Some(Corners { min, max }) = self.skinned_bounds {
+        if let Some(BoundsEntry { min, max }) = self.skinned_bounds {
             writeln!(f, "  skinned    {min:?} to {max:?}")?;
         }
         writeln!(f, "  area       {}", self.area)?;

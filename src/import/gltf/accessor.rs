@@ -1,4 +1,4 @@
-//! Reads the elements of an accessor where they lie. Every range is checked when it is opened.
+//! Reads the elements of an accessor in place. Every range is checked when it is opened.
 
 use super::buffers::{self, View};
 use super::document::Document;
@@ -53,8 +53,8 @@ pub(super) struct Accessor<'a> {
 
 /// Elements that replace some of the dense ones.
 struct Sparse<'a> {
-    /// Rising.
-    places: Vec<u32>,
+    /// In ascending order.
+    element_indices: Vec<u32>,
     values: Elements<'a>,
 }
 
@@ -81,8 +81,8 @@ impl<'a> Elements<'a> {
         Ok(Self { bytes, size, stride })
     }
 
-    fn get(&self, place: usize) -> &'a [u8] {
-        &self.bytes[place * self.stride..][..self.size]
+    fn get(&self, index: usize) -> &'a [u8] {
+        &self.bytes[index * self.stride..][..self.size]
     }
 }
 
@@ -103,11 +103,14 @@ impl<'a> Sparse<'a> {
         let view = document.view(values.buffer_view)?;
         let values = Elements::new(view, values.byte_offset.0, count, size)?;
         draft.budget.reserve_for::<u32>(count)?;
-        let places: Vec<u32> = (0..count).map(|place| unsigned(indices.get(place))).collect();
-        if !places.is_sorted() || places.last().is_some_and(|&last| last as usize >= of) {
+        let element_indices: Vec<u32> =
+            (0..count).map(|index| unsigned(indices.get(index))).collect();
+        if !element_indices.is_sorted()
+            || element_indices.last().is_some_and(|&last| last as usize >= of)
+        {
             return Err(damaged("a sparse index is out of range or out of order"));
         }
-        Ok(Self { places, values })
+        Ok(Self { element_indices, values })
     }
 }
 
@@ -165,17 +168,17 @@ impl<'a> Accessor<'a> {
     }
 
     /// `None` means zeros.
-    fn element(&self, place: usize) -> Option<&'a [u8]> {
+    fn element(&self, index: usize) -> Option<&'a [u8]> {
         let replaced = self.sparse.as_ref().and_then(|sparse| {
-            Some(sparse.values.get(sparse.places.binary_search(&(place as u32)).ok()?))
+            Some(sparse.values.get(sparse.element_indices.binary_search(&(index as u32)).ok()?))
         });
-        replaced.or_else(|| Some(self.dense.as_ref()?.get(place)))
+        replaced.or_else(|| Some(self.dense.as_ref()?.get(index)))
     }
 
-    /// The element at `place`, which is less than the count. Components that it lacks are zero.
-    pub fn floats<const N: usize>(&self, place: usize) -> [f32; N] {
+    /// The element at `index`, which is less than the count. Components that it lacks are zero.
+    pub fn floats<const N: usize>(&self, index: usize) -> [f32; N] {
         let mut values = [0.0; N];
-        let components = self.element(place).unwrap_or_default().chunks(self.component.size());
+        let components = self.element(index).unwrap_or_default().chunks(self.component.size());
         for (value, bytes) in values.iter_mut().zip(components) {
             *value = self.float(unsigned(bytes));
         }
@@ -204,7 +207,7 @@ impl<'a> Accessor<'a> {
         if self.component == ComponentType::F32 {
             return Err(damaged("the indices are floats"));
         }
-        let all = (0..self.count).map(|place| self.element(place).map_or(0, unsigned));
+        let all = (0..self.count).map(|index| self.element(index).map_or(0, unsigned));
         let indices: Vec<u32> = all.collect();
         match indices.iter().find(|&&index| index as usize >= vertices) {
             Some(index) => Err(damaged(format!(

@@ -55,10 +55,14 @@ impl Target {
     }
 }
 
-/// `places` says where each of the file's nodes is in the model, if it is shown.
-pub(super) fn read(document: &Document, places: &[Option<usize>], draft: &mut Draft) -> Result<()> {
+/// `model_indices` says where each of the file's nodes is in the model, if it is shown.
+pub(super) fn read(
+    document: &Document,
+    model_indices: &[Option<usize>],
+    draft: &mut Draft,
+) -> Result<()> {
     let (repertoire, tracks, numbers) = Default::default();
-    let mut reader = Reader { document, places, draft, repertoire, tracks, numbers };
+    let mut reader = Reader { document, model_indices, draft, repertoire, tracks, numbers };
     let mut names = FxHashSet::default();
     for (number, source) in document.animations.iter().enumerate() {
         let channels = source.channels.iter().filter_map(|c| reader.channel(source, c).transpose());
@@ -78,7 +82,7 @@ pub(super) fn read(document: &Document, places: &[Option<usize>], draft: &mut Dr
 
 struct Reader<'a, 'd> {
     document: &'a Document,
-    places: &'a [Option<usize>],
+    model_indices: &'a [Option<usize>],
     draft: &'a mut Draft<'d>,
     repertoire: Repertoire,
     tracks: FxHashMap<(usize, Property), usize>,
@@ -100,7 +104,7 @@ impl Reader<'_, '_> {
                 return Ok(None);
             }
         };
-        let Some(node) = *item(self.places, node, "node")? else { return Ok(None) };
+        let Some(node) = *item(self.model_indices, node, "node")? else { return Ok(None) };
         let (interpolation, values_a_key) = match known(&sampler.interpolation, "interpolation")? {
             animation::Interpolation::Step => (Interpolation::Step, 1),
             animation::Interpolation::Linear => (Interpolation::Linear, 1),
@@ -147,7 +151,7 @@ impl Reader<'_, '_> {
             return Ok(numbers.clone());
         }
         let count = accessor.count() * components;
-        self.draft.keep::<f32>(count)?;
+        self.draft.reserve_animation::<f32>(count)?;
         // Of a known length, so that it is collected in place.
         let number = |n: usize| accessor.floats::<4>(n / components)[n % components];
         let numbers: Arc<[f32]> = (0..count).map(number).collect();

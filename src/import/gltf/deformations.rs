@@ -1,8 +1,8 @@
-//! Reads what bends a glTF primitive: its morph targets, and its joints and weights.
+//! Reads what deforms a glTF primitive: its morph targets, and its joints and weights.
 
 use super::accessor::Accessor;
 use super::document::Document;
-use super::meshes::Picked;
+use super::meshes::VertexRemap;
 use super::primitive::{AccessorIndex, Attributes, Primitive};
 use crate::Result;
 use crate::import::{Draft, damaged};
@@ -11,14 +11,14 @@ use glam::Vec3;
 use gltf::json::mesh::Semantic;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Sources {
+pub(super) struct DeformationAccessors {
     /// Positions and normals.
     morphs: Vec<[Option<AccessorIndex>; 2]>,
     /// Joints and weights, four of each for a vertex.
     influences: Vec<[AccessorIndex; 2]>,
 }
 
-impl Sources {
+impl DeformationAccessors {
     pub fn of(primitive: &Primitive) -> Self {
         let attribute = |name| primitive.attributes.get(name);
         let set = |n| Some([attribute(Semantic::Joints(n))?, attribute(Semantic::Weights(n))?]);
@@ -39,25 +39,25 @@ impl Sources {
     pub fn morphs(
         &self,
         document: &Document,
-        picked: &Picked,
+        remap: &VertexRemap,
         draft: &mut Draft,
     ) -> Result<Vec<Vec<Offset>>> {
         let target = |sources: &[Option<AccessorIndex>; 2]| {
             let [positions, normals] =
-                sources.map(|source| picked.open(document, draft, source, 3..=3));
+                sources.map(|source| remap.open(document, draft, source, 3..=3));
             let (positions, normals) = (positions?, normals?);
-            let read = |from: &Option<Accessor>, place| {
-                from.as_ref().map_or(Vec3::ZERO, |a| a.floats(place).into())
+            let read = |from: &Option<Accessor>, element| {
+                from.as_ref().map_or(Vec3::ZERO, |a| a.floats(element).into())
             };
-            draft.budget.spend(picked.len() as u64 * 32, "morph targets")?;
+            draft.budget.spend(remap.len() as u64 * 32, "morph targets")?;
             let mut offsets = Vec::new();
-            for (vertex, place) in (0..).zip(picked.places()) {
-                let (position, normal) = (read(&positions, place), read(&normals, place));
+            for (vertex, element) in (0..).zip(remap.elements()) {
+                let (position, normal) = (read(&positions, element), read(&normals, element));
                 if !(position + normal).is_finite() {
                     return Err(damaged("a morph target has a value that is NaN or infinite"));
                 }
                 if position != Vec3::ZERO || normal != Vec3::ZERO {
-                    draft.keep::<Offset>(1)?;
+                    draft.reserve_animation::<Offset>(1)?;
                     draft.budget.reserve_for::<Offset>(1)?;
                     offsets.push(Offset { vertex, position, normal });
                 }
@@ -73,25 +73,25 @@ impl Sources {
     pub fn influences(
         &self,
         document: &Document,
-        picked: &Picked,
+        remap: &VertexRemap,
         draft: &mut Draft,
     ) -> Result<Vec<Influence>> {
         let mut sets = Vec::new();
         for set in &self.influences {
             let [joints, weights] =
-                set.map(|source| picked.open(document, draft, Some(source), 4..=4));
+                set.map(|source| remap.open(document, draft, Some(source), 4..=4));
             sets.extend(joints?.zip(weights?));
-            draft.keep::<[Influence; 4]>(picked.len())?;
+            draft.reserve_animation::<[Influence; 4]>(remap.len())?;
         }
-        let mut all = Vec::with_capacity(picked.len() * sets.len() * 4);
-        for place in picked.places().filter(|_| !sets.is_empty()) {
+        let mut all = Vec::with_capacity(remap.len() * sets.len() * 4);
+        for element in remap.elements().filter(|_| !sets.is_empty()) {
             let first = all.len();
             for (joints, weights) in &sets {
-                let weights = weights.floats::<4>(place);
+                let weights = weights.floats::<4>(element);
                 if !weights.iter().all(|weight| (0.0..f32::INFINITY).contains(weight)) {
                     draft.warn("a skin weight that is negative, NaN or infinite is ignored");
                 }
-                let pairs = joints.floats::<4>(place).into_iter().zip(weights);
+                let pairs = joints.floats::<4>(element).into_iter().zip(weights);
                 all.extend(pairs.map(|(joint, weight)| Influence {
                     joint: joint as u16,
                     weight: if weight.is_finite() { weight.max(0.0) } else { 0.0 },

@@ -21,7 +21,7 @@ const FACE_BYTES_AN_ATTRIBUTE: u64 = 60;
 const DECODER_BYTES: u64 = 6 << 20;
 
 /// The accessors that one stream has become.
-struct Plain {
+struct DecodedAccessors {
     indices: AccessorIndex,
     attributes: Vec<(Semantic, AccessorIndex)>,
 }
@@ -29,7 +29,7 @@ struct Plain {
 pub(super) fn decompress(document: &mut Document, budget: &mut Budget) -> Result<()> {
     let mut meshes = mem::take(&mut document.meshes);
     // Primitives that differ in their material alone share a stream.
-    let mut done: FxHashMap<Compressed, Plain> = FxHashMap::default();
+    let mut done: FxHashMap<Compressed, DecodedAccessors> = FxHashMap::default();
     for (number, mesh) in meshes.iter_mut().enumerate() {
         for primitive in &mut mesh.primitives {
             let Some(stream) = primitive.take_compressed() else { continue };
@@ -54,7 +54,7 @@ fn rewrite(
     primitive: &Primitive,
     stream: &Compressed,
     budget: &mut Budget,
-) -> Result<Plain> {
+) -> Result<DecodedAccessors> {
     let claimed = |index: Option<AccessorIndex>| {
         index.and_then(|index| document.accessors.get(index.value())).map_or(0, |a| a.count)
     };
@@ -82,7 +82,7 @@ fn rewrite(
         attributes.push((name.clone(), add(document, accessor, words, budget)?));
     }
     budget.release(reserved);
-    Ok(Plain { indices, attributes })
+    Ok(DecodedAccessors { indices, attributes })
 }
 
 /// The stream states no size until it is decoded. So it is held to what the accessors claim, and

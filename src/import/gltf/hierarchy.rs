@@ -9,12 +9,12 @@ use crate::import::{Draft, damaged};
 use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
 
-/// What a scene makes of a node.
+/// A node's relation to the scene that is loaded.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Absent,
-    /// It is not in the scene, but places a descendant that is.
-    Holder,
+    /// It is not in the scene, but its transform affects a descendant that is.
+    Ancestor,
     Shown,
 }
 
@@ -43,7 +43,7 @@ impl Hierarchy {
         }
         let poses: Vec<LocalTransform> = nodes.iter().map(|node| pose(node, draft)).collect();
         let mut worlds: Vec<Option<Mat4>> = vec![None; nodes.len()];
-        for number in subtrees(document, tops(&parents)) {
+        for number in subtrees(document, root_nodes(&parents)) {
             let above = parents[number].and_then(|parent| worlds[parent]);
             let world = above.unwrap_or(Mat4::IDENTITY) * poses[number].matrix();
             if !world.is_finite() {
@@ -68,7 +68,9 @@ impl Hierarchy {
         let mut roots = Vec::new();
         let listed = match scene {
             Some(scene) => scene.nodes.clone(),
-            None => tops(&self.parents).into_iter().map(|top| Index::new(top as u32)).collect(),
+            None => {
+                root_nodes(&self.parents).into_iter().map(|top| Index::new(top as u32)).collect()
+            }
         };
         for node in listed {
             if item(&self.parents, node, "node")?.is_some() {
@@ -76,7 +78,7 @@ impl Hierarchy {
             }
             let mut at = node.value();
             while roles[at] == Role::Absent {
-                roles[at] = Role::Holder;
+                roles[at] = Role::Ancestor;
                 match self.parents[at] {
                     Some(parent) => at = parent,
                     None => roots.push(at),
@@ -97,7 +99,7 @@ impl Hierarchy {
         &self,
         document: &Document,
         skin: &json::Skin,
-        places: &[Option<usize>],
+        model_indices: &[Option<usize>],
         draft: &mut Draft,
     ) -> Result<Skin> {
         let matrices =
@@ -106,9 +108,9 @@ impl Hierarchy {
         if matrices.as_ref().is_some_and(|matrices| matrices.count() < skin.joints.len()) {
             return Err(damaged("a skin has fewer inverse bind matrices than joints"));
         }
-        draft.keep::<(Option<usize>, Affine3)>(skin.joints.len())?;
+        draft.reserve_animation::<(Option<usize>, Affine3)>(skin.joints.len())?;
         let joint = |(number, &joint)| {
-            let place = *item(places, joint, "node")?;
+            let model_index = *item(model_indices, joint, "node")?;
             let from_mesh = matrices
                 .as_ref()
                 .map_or(Mat4::IDENTITY, |m| Mat4::from_cols_array(&m.floats(number)));
@@ -116,15 +118,18 @@ impl Hierarchy {
                 return Err(damaged("an inverse bind matrix is NaN or infinite"));
             }
             // A joint outside the scene that is shown stays where the file has it.
-            let from_mesh =
-                if place.is_some() { from_mesh } else { self.worlds[joint.value()] * from_mesh };
-            Ok((place, Affine3::from_mat4(from_mesh)))
+            let from_mesh = if model_index.is_some() {
+                from_mesh
+            } else {
+                self.worlds[joint.value()] * from_mesh
+            };
+            Ok((model_index, Affine3::from_mat4(from_mesh)))
         };
         skin.joints.iter().enumerate().map(joint).collect()
     }
 }
 
-fn tops(parents: &[Option<usize>]) -> Vec<usize> {
+fn root_nodes(parents: &[Option<usize>]) -> Vec<usize> {
     (0..parents.len()).filter(|&number| parents[number].is_none()).collect()
 }
 

@@ -1,5 +1,5 @@
 //! Reads `KHR_lights_punctual`. Its lights are in lux and candela, and Palmlight has no exposure,
-//! so the file's own lights say how much counts as white.
+//! so intensities are normalised by the file's own lights.
 
 use super::document::Document;
 use super::materials::from_linear;

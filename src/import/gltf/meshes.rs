@@ -1,7 +1,7 @@
 //! Turns glTF primitives into meshes. Those that read the same accessors share one.
 
 use super::accessor::Accessor;
-use super::deformations;
+use super::deformations::DeformationAccessors;
 use super::document::Document;
 use super::materials::{Mapped, Materials, from_linear};
 use super::primitive::{AccessorIndex, Primitive};
@@ -21,13 +21,13 @@ pub(super) struct Meshes<'a> {
     document: &'a Document,
     materials: Materials<'a>,
     variant: Option<usize>,
-    pieces: FxHashMap<Index<json::Mesh>, Rc<[Piece]>>,
-    /// By their sources and their mode.
-    meshes: FxHashMap<(Sources, u32), Option<Arc<Deformation>>>,
+    primitives: FxHashMap<Index<json::Mesh>, Rc<[LoadedPrimitive]>>,
+    /// By their accessors and their mode.
+    meshes: FxHashMap<(PrimitiveAccessors, u32), Option<Arc<Deformation>>>,
 }
 
 /// A primitive that draws something.
-pub(super) struct Piece {
+pub(super) struct LoadedPrimitive {
     pub part: Part,
     /// `None` if it has neither morph targets nor joints.
     pub deformation: Option<Arc<Deformation>>,
@@ -36,35 +36,44 @@ pub(super) struct Piece {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Sources {
+struct PrimitiveAccessors {
     positions: AccessorIndex,
     normals: Option<AccessorIndex>,
     colors: Option<AccessorIndex>,
     uvs: [Option<AccessorIndex>; 2],
     indices: Option<AccessorIndex>,
-    bending: deformations::Sources,
+    deformation: DeformationAccessors,
 }
 
 impl<'a> Meshes<'a> {
     pub fn new(document: &'a Document, variant: Option<usize>) -> Self {
-        let (pieces, meshes) = Default::default();
-        Self { document, materials: Materials::new(document), variant, pieces, meshes }
+        let (primitives, meshes) = Default::default();
+        Self { document, materials: Materials::new(document), variant, primitives, meshes }
     }
 
-    pub fn pieces(&mut self, index: Index<json::Mesh>, draft: &mut Draft) -> Result<Rc<[Piece]>> {
-        if let Some(pieces) = self.pieces.get(&index) {
-            return Ok(pieces.clone());
+    pub fn primitives(
+        &mut self,
+        index: Index<json::Mesh>,
+        draft: &mut Draft,
+    ) -> Result<Rc<[LoadedPrimitive]>> {
+        if let Some(primitives) = self.primitives.get(&index) {
+            return Ok(primitives.clone());
         }
-        let mut pieces = Vec::new();
+        let mut primitives = Vec::new();
         for primitive in &item(&self.document.meshes, index, "mesh")?.primitives {
-            let piece = self.piece(primitive, draft);
+            let loaded = self.load_primitive(primitive, draft);
             draft.progress.step();
-            pieces.extend(piece.map_err(|error| error.about(format!("mesh {}", index.value())))?);
+            primitives
+                .extend(loaded.map_err(|error| error.about(format!("mesh {}", index.value())))?);
         }
-        Ok(self.pieces.entry(index).or_insert(pieces.into()).clone())
+        Ok(self.primitives.entry(index).or_insert(primitives.into()).clone())
     }
 
-    fn piece(&mut self, primitive: &Primitive, draft: &mut Draft) -> Result<Option<Piece>> {
+    fn load_primitive(
+        &mut self,
+        primitive: &Primitive,
+        draft: &mut Draft,
+    ) -> Result<Option<LoadedPrimitive>> {
         let attribute = |name| primitive.attributes.get(name);
         primitive.warn_of_what_is_ignored(draft);
         let Some(positions) = attribute(Semantic::Positions) else {
@@ -86,16 +95,16 @@ impl<'a> Meshes<'a> {
         }
         // A mesh cannot have the second set alone.
         let uvs = if uvs[0].is_none() { [uvs[1], None] } else { uvs };
-        let sources = Sources {
+        let accessors = PrimitiveAccessors {
             positions,
             normals: attribute(Semantic::Normals),
             colors: attribute(Semantic::Colors(0)),
             uvs,
             indices: primitive.indices,
-            bending: deformations::Sources::of(primitive),
+            deformation: DeformationAccessors::of(primitive),
         };
         let mode = known(&primitive.mode, "primitive mode")?;
-        let key = (sources, mode.as_gl_enum());
+        let key = (accessors, mode.as_gl_enum());
         if !self.meshes.contains_key(&key) {
             self.meshes
                 .insert(key.clone(), read_mesh(self.document, &key.0, mode, draft)?.map(Arc::new));
@@ -105,7 +114,7 @@ impl<'a> Meshes<'a> {
         let joints = shape.influences.iter().filter(|influence| influence.weight > 0.0);
         let last_joint = joints.map(|influence| usize::from(influence.joint)).max();
         let deformation = (last_joint.is_some() || !shape.morphs.is_empty()).then(|| shape.clone());
-        Ok(Some(Piece {
+        Ok(Some(LoadedPrimitive {
             part: Part { mesh: shape.base.clone(), material },
             deformation,
             last_joint,
@@ -115,79 +124,81 @@ impl<'a> Meshes<'a> {
 
 fn read_mesh(
     document: &Document,
-    sources: &Sources,
+    accessors: &PrimitiveAccessors,
     mode: Mode,
     draft: &mut Draft,
 ) -> Result<Option<Deformation>> {
-    let positions = Accessor::open(document, draft, sources.positions, 3..=3)?;
+    let positions = Accessor::open(document, draft, accessors.positions, 3..=3)?;
     let vertices = positions.count();
     let indices =
-        sources.indices.map(|index| Accessor::open(document, draft, index, 1..=1)).transpose()?;
+        accessors.indices.map(|index| Accessor::open(document, draft, index, 1..=1)).transpose()?;
     let count = indices.as_ref().map_or(vertices, Accessor::count);
-    draft.budget.check(least_bytes(sources, mode, count))?;
+    draft.budget.check(min_bytes(accessors, mode, count))?;
     draft.budget.reserve_for::<u32>(count)?;
     let order = match indices {
         Some(indices) => indices.indices(vertices)?,
         None => (0..vertices as u32).collect(),
     };
-    let (topology, corners) = as_list(mode, order, draft)?;
-    if corners.is_empty() {
+    let (topology, indices) = as_list(mode, order, draft)?;
+    if indices.is_empty() {
         draft.warn("a primitive with nothing to draw is left out");
         return Ok(None);
     }
 
-    let is_flat = sources.normals.is_none() && topology == Topology::Triangles;
-    let (picked, indices) = match corners {
-        corners if is_flat => (Picked { among: vertices, these: Some(corners) }, None),
-        corners if sources.indices.is_none() && corners.len() == vertices && is_list(mode) => {
-            (Picked { among: vertices, these: None }, None)
+    let is_flat = accessors.normals.is_none() && topology == Topology::Triangles;
+    let (remap, indices) = match indices {
+        indices if is_flat => {
+            (VertexRemap { source_count: vertices, selected: Some(indices) }, None)
         }
-        mut corners => (Picked::used_by(&mut corners, vertices, draft)?, Some(corners)),
+        indices if accessors.indices.is_none() && indices.len() == vertices && is_list(mode) => {
+            (VertexRemap { source_count: vertices, selected: None }, None)
+        }
+        mut indices => (VertexRemap::used_by(&mut indices, vertices, draft)?, Some(indices)),
     };
-    let normals = picked.open(document, draft, sources.normals, 3..=3)?;
-    let colors = picked.open(document, draft, sources.colors, 3..=4)?.map(Accessor::normalized);
-    let uvs = picked.open(document, draft, sources.uvs[0], 2..=2)?;
-    let second_uvs = picked.open(document, draft, sources.uvs[1], 2..=2)?;
-    let vec3 = |accessor: &Accessor<'_>, place| Vec3::from(accessor.floats(place));
-    let vec2 = |accessor: &Accessor<'_>, place| Vec2::from(accessor.floats(place));
-    let color = |accessor: &Accessor<'_>, place| {
-        let color = Vec4::from(accessor.floats(place));
+    let normals = remap.open(document, draft, accessors.normals, 3..=3)?;
+    let colors = remap.open(document, draft, accessors.colors, 3..=4)?.map(Accessor::normalized);
+    let uvs = remap.open(document, draft, accessors.uvs[0], 2..=2)?;
+    let second_uvs = remap.open(document, draft, accessors.uvs[1], 2..=2)?;
+    let vec3 = |accessor: &Accessor<'_>, element| Vec3::from(accessor.floats(element));
+    let vec2 = |accessor: &Accessor<'_>, element| Vec2::from(accessor.floats(element));
+    let color = |accessor: &Accessor<'_>, element| {
+        let color = Vec4::from(accessor.floats(element));
         from_linear(if accessor.width() == 4 { color } else { color.with_w(1.0) })
     };
-    let points = picked.read(Some(positions), draft, vec3)?;
+    let points = remap.read(Some(positions), draft, vec3)?;
     if !points.iter().all(|point| point.is_finite()) {
-        let accessor = sources.positions.value();
+        let accessor = accessors.positions.value();
         return Err(damaged(format!("a position in accessor {accessor} is NaN or infinite")));
     }
     let mut geometry = Geometry::new(topology, points)
-        .with_normals(picked.read(normals, draft, vec3)?)
-        .with_colors(picked.read(colors, draft, color)?)
-        .with_uvs(picked.read(uvs, draft, vec2)?)
-        .with_second_uvs(picked.read(second_uvs, draft, vec2)?);
+        .with_normals(remap.read(normals, draft, vec3)?)
+        .with_colors(remap.read(colors, draft, color)?)
+        .with_uvs(remap.read(uvs, draft, vec2)?)
+        .with_second_uvs(remap.read(second_uvs, draft, vec2)?);
     if let Some(indices) = indices {
         geometry = geometry.with_indices(indices);
     }
     // A morph changes flat normals, so the renderer is left to derive them from each shape.
-    if is_flat && !sources.bending.has_morphs() {
+    if is_flat && !accessors.deformation.has_morphs() {
         draft.budget.reserve_for::<Vec3>(geometry.positions().len())?;
         geometry = geometry.with_flat_normals();
     }
     Ok(Some(Deformation {
         base: Mesh::new(geometry)?,
-        morphs: sources.bending.morphs(document, &picked, draft)?,
-        influences: sources.bending.influences(document, &picked, draft)?,
+        morphs: accessors.deformation.morphs(document, &remap, draft)?,
+        influences: accessors.deformation.influences(document, &remap, draft)?,
     }))
 }
 
-/// What a primitive of so many corners is sure to take, so that one that cannot fit takes nothing.
-fn least_bytes(sources: &Sources, mode: Mode, corners: usize) -> u64 {
-    let is_flat = sources.normals.is_none()
+/// A lower bound on a primitive's memory, so that one that cannot fit fails before it allocates.
+fn min_bytes(accessors: &PrimitiveAccessors, mode: Mode, index_count: usize) -> u64 {
+    let is_flat = accessors.normals.is_none()
         && matches!(mode, Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan);
-    let is_each_a_vertex = is_flat || sources.indices.is_none();
-    let has_normals = sources.normals.is_some() || is_flat && !sources.bending.has_morphs();
+    let is_each_a_vertex = is_flat || accessors.indices.is_none();
+    let has_normals = accessors.normals.is_some() || is_flat && !accessors.deformation.has_morphs();
     let vertex = size_of::<Vec3>() * (1 + usize::from(has_normals))
-        + size_of::<Vec2>() * sources.uvs.iter().flatten().count();
-    corners as u64 * (size_of::<u32>() + if is_each_a_vertex { vertex } else { 0 }) as u64
+        + size_of::<Vec2>() * accessors.uvs.iter().flatten().count();
+    index_count as u64 * (size_of::<u32>() + if is_each_a_vertex { vertex } else { 0 }) as u64
 }
 
 fn is_list(mode: Mode) -> bool {
@@ -226,36 +237,36 @@ fn as_list(mode: Mode, mut order: Vec<u32>, draft: &mut Draft) -> Result<(Topolo
 }
 
 /// Which of the accessors' elements become the mesh's vertices.
-pub(super) struct Picked {
-    among: usize,
+pub(super) struct VertexRemap {
+    source_count: usize,
     /// `None` for all of them.
-    these: Option<Vec<u32>>,
+    selected: Option<Vec<u32>>,
 }
 
-impl Picked {
+impl VertexRemap {
     /// Many primitives may index into one large accessor, and none should copy it all.
-    /// Renumbers the corners to match.
-    fn used_by(corners: &mut [u32], vertices: usize, draft: &mut Draft) -> Result<Self> {
-        let (low, high) = corners.iter().fold((u32::MAX, 0), |(l, h), &c| (l.min(c), h.max(c)));
-        if corners.len() >= vertices && low == 0 && high as usize + 1 == vertices {
-            return Ok(Self { among: vertices, these: None });
+    /// Remaps the indices to match.
+    fn used_by(indices: &mut [u32], vertices: usize, draft: &mut Draft) -> Result<Self> {
+        let (low, high) = indices.iter().fold((u32::MAX, 0), |(l, h), &c| (l.min(c), h.max(c)));
+        if indices.len() >= vertices && low == 0 && high as usize + 1 == vertices {
+            return Ok(Self { source_count: vertices, selected: None });
         }
-        draft.budget.reserve_for::<u32>(corners.len())?;
-        let mut used = corners.to_vec();
+        draft.budget.reserve_for::<u32>(indices.len())?;
+        let mut used = indices.to_vec();
         used.sort_unstable();
         used.dedup();
-        for corner in corners {
-            *corner = used.partition_point(|vertex| vertex < corner) as u32;
+        for index in indices {
+            *index = used.partition_point(|vertex| vertex < index) as u32;
         }
-        Ok(Self { among: vertices, these: Some(used) })
+        Ok(Self { source_count: vertices, selected: Some(used) })
     }
 
     pub fn len(&self) -> usize {
-        self.these.as_ref().map_or(self.among, Vec::len)
+        self.selected.as_ref().map_or(self.source_count, Vec::len)
     }
 
-    pub fn places(&self) -> impl Iterator<Item = usize> {
-        (0..self.len()).map(|n| self.these.as_ref().map_or(n, |these| these[n] as usize))
+    pub fn elements(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).map(|n| self.selected.as_ref().map_or(n, |selected| selected[n] as usize))
     }
 
     /// Opens an accessor that has to have an element for each position.
@@ -268,8 +279,8 @@ impl Picked {
     ) -> Result<Option<Accessor<'a>>> {
         let Some(source) = source else { return Ok(None) };
         let accessor = Accessor::open(document, draft, source, widths)?;
-        if accessor.count() < self.among {
-            let (source, count, vertices) = (source.value(), accessor.count(), self.among);
+        if accessor.count() < self.source_count {
+            let (source, count, vertices) = (source.value(), accessor.count(), self.source_count);
             return Err(damaged(format!(
                 "accessor {source} has {count} elements for {vertices} vertices"
             )));
@@ -285,6 +296,6 @@ impl Picked {
     ) -> Result<Vec<T>> {
         let Some(accessor) = accessor else { return Ok(Vec::new()) };
         draft.budget.reserve_for::<T>(self.len())?;
-        Ok(self.places().map(|place| value(&accessor, place)).collect())
+        Ok(self.elements().map(|element| value(&accessor, element)).collect())
     }
 }

@@ -40,8 +40,8 @@ pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
     draco::decompress(&mut document, &mut draft.budget)?;
     let primitives: usize = document.meshes.iter().map(|mesh| mesh.primitives.len()).sum();
     draft.progress.plan(primitives + document.images.len() + document.animations.len());
-    let places = nodes::read(&document, draft)?;
-    animations::read(&document, &places, draft)
+    let model_indices = nodes::read(&document, draft)?;
+    animations::read(&document, &model_indices, draft)
 }
 
 /// The item that an index from the file names.

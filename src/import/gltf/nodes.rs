@@ -4,7 +4,7 @@ use super::document::{Document, ExtrasJson};
 use super::hierarchy::{Hierarchy, Role};
 use super::instancing::InstancingJson;
 use super::lights::Lights;
-use super::meshes::{Meshes, Piece};
+use super::meshes::{LoadedPrimitive, Meshes};
 use super::{item, known};
 use crate::import::model::{DeformedNode, ModelNode};
 use crate::import::{Draft, damaged, draft::check_node_count};
@@ -75,20 +75,20 @@ pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<
     let lights = Lights::new(document);
 
     let mut cameras = vec![None; document.cameras.len()];
-    let mut places = vec![None; document.nodes.len()];
+    let mut model_indices = vec![None; document.nodes.len()];
     let mut meshes_shown = 0;
     let members = hierarchy.of_scene(document, scene, draft)?;
     for &(number, role) in &members {
         let source = &document.nodes[number];
         let mut node = ModelNode {
             name: source.name.clone(),
-            parent: hierarchy.parents[number].and_then(|parent| places[parent]),
+            parent: hierarchy.parents[number].and_then(|parent| model_indices[parent]),
             pose: hierarchy.poses[number].clone(),
             extras: source.extras.read(&mut draft.budget)?,
             ..ModelNode::default()
         };
-        if role == Role::Holder {
-            places[number] = Some(draft.add(node)?);
+        if role == Role::Ancestor {
+            model_indices[number] = Some(draft.add(node)?);
             continue;
         }
         let visibility = source.extension(|all| &all.visibility);
@@ -96,20 +96,22 @@ pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<
         node.camera = source.camera.map(|index| camera(document, index)).transpose()?;
         node.light =
             source.extension(|all| &all.light).map(|it| lights.get(it.light)).transpose()?;
-        let pieces = source.mesh.map(|mesh| meshes.pieces(mesh, draft)).transpose()?;
-        let place = add(document, source, node, pieces.as_deref().unwrap_or_default(), draft)?;
-        places[number] = Some(place);
+        let primitives = source.mesh.map(|mesh| meshes.primitives(mesh, draft)).transpose()?;
+        let model_index =
+            add(document, source, node, primitives.as_deref().unwrap_or_default(), draft)?;
+        model_indices[number] = Some(model_index);
         meshes_shown += usize::from(source.mesh.is_some());
         if let Some(camera) = source.camera {
-            cameras[camera.value()].get_or_insert(place);
+            cameras[camera.value()].get_or_insert(model_index);
         }
     }
     warn_of_what_is_unseen(document, members.len(), meshes_shown, draft);
     draft.set_cameras(cameras);
-    let skins = document.skins.iter().map(|skin| hierarchy.skin(document, skin, &places, draft));
+    let skins =
+        document.skins.iter().map(|skin| hierarchy.skin(document, skin, &model_indices, draft));
     let skins = skins.collect::<Result<_>>()?;
     draft.set_skins(skins);
-    Ok(places)
+    Ok(model_indices)
 }
 
 fn warn_of_what_is_unseen(document: &Document, nodes: usize, meshes: usize, draft: &mut Draft) {
@@ -128,61 +130,65 @@ fn warn_of_what_is_unseen(document: &Document, nodes: usize, meshes: usize, draf
     }
 }
 
-/// Adds a node with its mesh, or with a child for each instance of it, and returns its place.
+/// Adds a node with its mesh, or with a child for each instance of it, and returns its index.
 fn add(
     document: &Document,
     source: &NodeJson,
     mut node: ModelNode,
-    pieces: &[Piece],
+    primitives: &[LoadedPrimitive],
     draft: &mut Draft,
 ) -> Result<usize> {
-    node.morph_weights = morph_weights(document, source, pieces, draft)?;
-    let instancing = source.extension(|all| &all.instancing).filter(|_| !pieces.is_empty());
+    node.morph_weights = morph_weights(document, source, primitives, draft)?;
+    let instancing = source.extension(|all| &all.instancing).filter(|_| !primitives.is_empty());
     let instances = instancing.map(|it| it.open(document, draft)).transpose()?.flatten();
     let Some(instances) = instances else {
-        return add_with_pieces(document, source, node, pieces, None, draft);
+        return add_with_primitives(document, source, node, primitives, None, draft);
     };
-    draft.check_room_for_nodes(instances.count.saturating_mul(pieces.len()))?;
+    draft.check_room_for_nodes(instances.count.saturating_mul(primitives.len()))?;
     let parent = draft.add(node)?;
     for instance in 0..instances.count {
         let pose = instances.pose(instance)?;
         let node = ModelNode { parent: Some(parent), pose, ..ModelNode::default() };
-        add_with_pieces(document, source, node, pieces, Some(parent), draft)?;
+        add_with_primitives(document, source, node, primitives, Some(parent), draft)?;
     }
     Ok(parent)
 }
 
 /// `weighted` is the node that has the morph weights, if it is another.
-fn add_with_pieces(
+fn add_with_primitives(
     document: &Document,
     source: &NodeJson,
     mut node: ModelNode,
-    pieces: &[Piece],
+    primitives: &[LoadedPrimitive],
     weighted: Option<usize>,
     draft: &mut Draft,
 ) -> Result<usize> {
     // A lone part needs no node of its own.
-    node.part = if let [piece] = pieces { Some(piece.part.clone()) } else { None };
-    let place = draft.add(node)?;
-    for piece in pieces {
-        let part = Some(piece.part.clone());
-        let node = match pieces.len() {
-            1 => place,
-            _ => draft.add(ModelNode { parent: Some(place), part, ..ModelNode::default() })?,
+    node.part = if let [primitive] = primitives { Some(primitive.part.clone()) } else { None };
+    let model_index = draft.add(node)?;
+    for primitive in primitives {
+        let part = Some(primitive.part.clone());
+        let node = match primitives.len() {
+            1 => model_index,
+            _ => {
+                draft.add(ModelNode { parent: Some(model_index), part, ..ModelNode::default() })?
+            }
         };
-        deform(document, piece, source.skin, [node, weighted.unwrap_or(place)], draft)?;
+        deform(document, primitive, source.skin, [node, weighted.unwrap_or(model_index)], draft)?;
     }
-    Ok(place)
+    Ok(model_index)
 }
 
 /// The node's own, or else its mesh's, or else zeros.
 fn morph_weights(
     document: &Document,
     node: &NodeJson,
-    pieces: &[Piece],
+    primitives: &[LoadedPrimitive],
     draft: &mut Draft,
 ) -> Result<Box<[f32]>> {
-    let counts = pieces.iter().filter_map(|piece| Some(piece.deformation.as_ref()?.morphs.len()));
+    let counts = primitives
+        .iter()
+        .filter_map(|primitive| Some(primitive.deformation.as_ref()?.morphs.len()));
     let count = counts.max().unwrap_or_default();
     draft.budget.reserve_for::<f32>(count)?;
     let of_mesh = || document.meshes[node.mesh?.value()].weights.as_deref();
@@ -192,25 +198,25 @@ fn morph_weights(
 
 fn deform(
     document: &Document,
-    piece: &Piece,
+    primitive: &LoadedPrimitive,
     skin: Option<Index<json::Skin>>,
     [node, weighted]: [usize; 2],
     draft: &mut Draft,
 ) -> Result<()> {
     let joints = skin.map(|skin| item(&document.skins, skin, "skin")).transpose()?;
     let joints = joints.map(|skin| skin.joints.len());
-    match (joints, piece.last_joint) {
+    match (joints, primitive.last_joint) {
         (Some(joints), Some(last)) if last >= joints => {
             return Err(damaged(format!("joint {last} is out of range: the skin has {joints}")));
         }
         (Some(_), None) => draft.warn("a skin is ignored, because its mesh has no joints"),
         _ => {}
     }
-    let skin = skin.filter(|_| piece.last_joint.is_some()).map(|skin| skin.value());
-    let Some(deformation) = piece.deformation.clone() else { return Ok(()) };
+    let skin = skin.filter(|_| primitive.last_joint.is_some()).map(|skin| skin.value());
+    let Some(deformation) = primitive.deformation.clone() else { return Ok(()) };
     if skin.is_some() || !deformation.morphs.is_empty() {
         // In a scene, it will have vertices and a matrix for each joint to itself.
-        draft.budget.reserve(piece.part.mesh.geometry().bytes() as u64)?;
+        draft.budget.reserve(primitive.part.mesh.geometry().bytes() as u64)?;
         draft.budget.reserve_for::<Affine3>(joints.unwrap_or_default())?;
         draft.budget.reserve_for::<f32>(deformation.morphs.len())?;
         let moves =

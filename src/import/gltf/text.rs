@@ -1,6 +1,6 @@
 //! Parses glTF's JSON within the memory limit.
 
-use crate::import::{budget::Budget, damaged, legacy, without_mark};
+use crate::import::{budget::Budget, damaged, legacy, without_bom};
 use crate::{Error, ErrorKind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -15,7 +15,7 @@ pub(super) const fn assert_fits<T>() {
 
 pub(super) fn parse<T: DeserializeOwned>(text: &mut [u8], budget: &mut Budget) -> Result<T> {
     blank_zero_fractions(text);
-    let text = without_mark(text);
+    let text = without_bom(text);
     // Some exporters pad a GLB's JSON with zeros, not spaces.
     let end = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
     let parsed = parse_within(&text[..end], budget).map_err(|error| error.about("the JSON"))?;
@@ -45,8 +45,8 @@ fn parse_within<T: DeserializeOwned>(
     let Footprint { kept, scratch } = Footprint::of(text.as_bytes());
     budget.reserve(kept + scratch)?;
     let parsed = match serde_json::from_str(&text) {
-        Err(error) if is_strictness(&error) => {
-            let plain = respelled(&text, budget)?;
+        Err(error) if is_serde_too_strict(&error) => {
+            let plain = normalized_json(&text, budget)?;
             plain.and_then(|plain| serde_json::from_str(&plain).ok()).ok_or(error)
         }
         parsed => parsed,
@@ -56,14 +56,14 @@ fn parse_within<T: DeserializeOwned>(
 }
 
 /// glTF lets a key be repeated, and an integer have an exponent. serde refuses both.
-fn is_strictness(error: &serde_json::Error) -> bool {
+fn is_serde_too_strict(error: &serde_json::Error) -> bool {
     let text = error.to_string();
     text.starts_with("duplicate field") || text.starts_with("invalid type: floating point")
 }
 
 /// The same JSON with the last of each key, and with whole numbers as integers. The tree takes
 /// far more memory than the text, so only a file that needs it goes this way.
-fn respelled(text: &str, budget: &mut Budget) -> Result<Option<String>> {
+fn normalized_json(text: &str, budget: &mut Budget) -> Result<Option<String>> {
     fn round_off(value: &mut Value) {
         match value {
             Value::Array(items) => items.iter_mut().for_each(round_off),
@@ -87,7 +87,7 @@ fn respelled(text: &str, budget: &mut Budget) -> Result<Option<String>> {
     Ok(Some(tree.to_string()))
 }
 
-/// No less than parsing will take: `{}` is two bytes of text, and hundreds as a material.
+/// An upper bound on the memory of parsing: `{}` is two bytes of text, and hundreds as a material.
 #[derive(Default)]
 struct Footprint {
     kept: u64,

@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind, Result, Texture, graphics};
 use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder};
 use image::{ImageDecoder, ImageError, RgbaImage};
 pub(crate) use raster::SizeCheck;
-use raster::{Layout, Raster, Request};
+use raster::{DecodeContext, PixelLayout, Raster};
 use std::fmt::Display;
 use std::{io::Cursor, path::Path};
 
@@ -45,38 +45,41 @@ pub(super) fn decode(
     budget: &mut Budget,
 ) -> Result<Raster> {
     budget.spend(bytes.len() as u64 * 4, "images")?;
-    let mut request = Request::new(check, room, budget);
+    let mut context = DecodeContext::new(check, room, budget);
     let raster = match bytes {
-        [0x89, b'P', b'N', b'G', ..] => png::decode(bytes, &mut request),
-        [0xff, 0xd8, 0xff, ..] => jpeg::decode(bytes, &mut request),
+        [0x89, b'P', b'N', b'G', ..] => png::decode(bytes, &mut context),
+        [0xff, 0xd8, 0xff, ..] => jpeg::decode(bytes, &mut context),
         #[cfg(feature = "webp")]
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
-            webp::decode(bytes, &mut request)
+            webp::decode(bytes, &mut context)
         }
         #[cfg(not(feature = "webp"))]
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
             Err(super::switched_off("webp"))
         }
-        [b'B', b'M', ..] => plain(BmpDecoder::new(Cursor::new(bytes)), &mut request),
+        [b'B', b'M', ..] => plain(BmpDecoder::new(Cursor::new(bytes)), &mut context),
         // TGA has no signature: these are its palette flag and its kinds of image.
-        [_, 0 | 1, 1..=3 | 9..=11, ..] => plain(TgaDecoder::new(Cursor::new(bytes)), &mut request),
+        [_, 0 | 1, 1..=3 | 9..=11, ..] => plain(TgaDecoder::new(Cursor::new(bytes)), &mut context),
         _ => Err(unsupported(&"this is not a PNG, JPEG, WebP, BMP or TGA image")),
     };
-    request.finish(raster)
+    context.finish(raster)
 }
 
 /// BMP and TGA, which have eight bits a channel.
-fn plain(decoder: Result<impl ImageDecoder, ImageError>, request: &mut Request) -> Result<Raster> {
+fn plain(
+    decoder: Result<impl ImageDecoder, ImageError>,
+    context: &mut DecodeContext,
+) -> Result<Raster> {
     let failed = |error| match error {
         ImageError::Unsupported(cause) => unsupported(&cause),
         error => undecodable(&error),
     };
     let decoder = decoder.map_err(failed)?;
     let (width, height) = decoder.dimensions();
-    let layout = Layout::eight_bit(decoder.color_type().channel_count().into());
+    let layout = PixelLayout::eight_bit(decoder.color_type().channel_count().into());
     // A palette's indices, or packed pixels, are held beside the result.
     let is_packed = decoder.original_color_type() != decoder.color_type().into();
-    let mut raster = request.allocate(width, height, layout, if is_packed { 2 } else { 0 })?;
+    let mut raster = context.allocate(width, height, layout, if is_packed { 2 } else { 0 })?;
     decoder.read_image(raster.bytes_mut()).map_err(failed)?;
     Ok(raster)
 }

@@ -1,6 +1,6 @@
 //! PNG.
 
-use super::raster::{Layout, Raster, Request};
+use super::raster::{DecodeContext, PixelLayout, Raster};
 use super::{truncated, undecodable};
 use crate::Result;
 use png::{BitDepth, Decoder, DecodingError, Limits, Transformations};
@@ -9,7 +9,7 @@ use std::io::Cursor;
 /// The inflater's window and buffers, and the widest row.
 const DECODER_BYTES: usize = 256 << 10;
 
-pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
+pub(super) fn decode(bytes: &[u8], context: &mut DecodeContext) -> Result<Raster> {
     let failed = |error| match error {
         DecodingError::IoError(_) => truncated(),
         error => undecodable(&error),
@@ -20,16 +20,16 @@ pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
     decoder.set_ignore_text_chunk(true);
     decoder.set_ignore_iccp_chunk(true);
     let (width, height) = decoder.read_header_info().map_err(failed)?.size();
-    request.check_size(width, height)?;
+    context.check_size(width, height)?;
     // Chunks other than pixels are copied, and a list of them doubles as it grows.
     let limit = DECODER_BYTES + metadata_bytes(bytes) * 3;
-    request.reserve(limit as u64)?;
+    context.reserve(limit as u64)?;
     decoder.set_limits(Limits { bytes: limit });
     let mut reader = decoder.read_info().map_err(failed)?;
     let (color, depth) = reader.output_color_type();
     let sample_bytes = if depth == BitDepth::Sixteen { 2 } else { 1 };
-    let layout = Layout { channels: color.samples(), sample_bytes };
-    let mut raster = request.allocate(width, height, layout, 0)?;
+    let layout = PixelLayout { channels: color.samples(), sample_bytes };
+    let mut raster = context.allocate(width, height, layout, 0)?;
     reader.next_frame(raster.bytes_mut()).map_err(failed)?;
     Ok(raster.with_exif(reader.info().exif_metadata.as_deref()))
 }

@@ -6,21 +6,21 @@ use glam::UVec2;
 use image::RgbaImage;
 use image::metadata::Orientation;
 
-/// Hears an image's width and height before any memory is taken.
+/// Checks an image's width and height before anything is allocated.
 pub(crate) type SizeCheck = fn(u32, u32) -> Result<()>;
 
 /// What a decoder holds for each column, in rows that it is working on.
 const COLUMN_BYTES: u64 = 512;
 
 #[derive(Clone, Copy)]
-pub(super) struct Layout {
+pub(super) struct PixelLayout {
     /// Grey, grey and alpha, RGB or RGBA.
     pub channels: usize,
     /// One, or two with the high byte first.
     pub sample_bytes: usize,
 }
 
-impl Layout {
+impl PixelLayout {
     pub fn eight_bit(channels: usize) -> Self {
         Self { channels, sample_bytes: 1 }
     }
@@ -32,14 +32,14 @@ impl Layout {
 
 pub(in crate::import) struct Raster {
     pub size: UVec2,
-    layout: Layout,
+    layout: PixelLayout,
     /// The pixels, and then any room for them to widen into.
     bytes: Vec<u8>,
     orientation: Orientation,
 }
 
 /// The memory of one image while it is decoded.
-pub(super) struct Request<'a> {
+pub(super) struct DecodeContext<'a> {
     check: SizeCheck,
     room: usize,
     budget: &'a mut Budget,
@@ -48,7 +48,7 @@ pub(super) struct Request<'a> {
     pixels: u64,
 }
 
-impl<'a> Request<'a> {
+impl<'a> DecodeContext<'a> {
     pub fn new(check: SizeCheck, room: usize, budget: &'a mut Budget) -> Self {
         Self { check, room, budget, working: 0, pixels: 0 }
     }
@@ -70,7 +70,7 @@ impl<'a> Request<'a> {
         &mut self,
         width: u32,
         height: u32,
-        layout: Layout,
+        layout: PixelLayout,
         working: u64,
     ) -> Result<Raster> {
         self.check_size(width, height)?;

@@ -9,7 +9,7 @@ fn read(name: &str) -> Vec<u8> {
 }
 
 fn decoded(bytes: &[u8]) -> Result<RgbaImage> {
-    Ok(pixels(&Texture::from_bytes(bytes)?).clone())
+    Ok(image::RgbaImage::clone(&pixels(&Texture::from_bytes(bytes)?)))
 }
 
 fn gradient() -> DynamicImage {

@@ -1,6 +1,6 @@
 //! WebP. An animation gives its first frame.
 
-use super::raster::{Layout, Raster, Request};
+use super::raster::{DecodeContext, PixelLayout, Raster};
 use super::{truncated, undecodable};
 use crate::Result;
 use crate::import::budget::past_memory_limit;
@@ -8,7 +8,7 @@ use crate::platform::memory;
 use image_webp::{DecodingError, WebPDecoder};
 use std::io::{self, BufRead, Cursor, Read, Seek, SeekFrom};
 
-pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
+pub(super) fn decode(bytes: &[u8], context: &mut DecodeContext) -> Result<Raster> {
     let failed = |error| match error {
         DecodingError::IoError(error) if error.kind() == io::ErrorKind::OutOfMemory => {
             past_memory_limit(memory::available(), false)
@@ -16,11 +16,11 @@ pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
         DecodingError::IoError(_) => truncated(),
         error => undecodable(&error),
     };
-    let mut decoder = WebPDecoder::new(Metered::new(bytes)).map_err(failed)?;
+    let mut decoder = WebPDecoder::new(ThrottledReader::new(bytes)).map_err(failed)?;
     let (width, height) = decoder.dimensions();
     check_chunks(bytes.get(12..).unwrap_or_default(), width, height)?;
     // It copies the compressed data, and the metadata.
-    request.reserve(bytes.len() as u64 * 2)?;
+    context.reserve(bytes.len() as u64 * 2)?;
     decoder.set_memory_limit(bytes.len());
     let working = match (decoder.is_animated(), decoder.is_lossy(), decoder.has_alpha()) {
         (true, ..) => 16,
@@ -29,8 +29,8 @@ pub(super) fn decode(bytes: &[u8], request: &mut Request) -> Result<Raster> {
         (_, false, true) => 1,
         (_, false, false) => 5,
     };
-    let layout = Layout::eight_bit(if decoder.has_alpha() { 4 } else { 3 });
-    let mut raster = request.allocate(width, height, layout, working)?;
+    let layout = PixelLayout::eight_bit(if decoder.has_alpha() { 4 } else { 3 });
+    let mut raster = context.allocate(width, height, layout, working)?;
     decoder.read_image(raster.bytes_mut()).map_err(failed)?;
     Ok(raster.with_exif(decoder.exif_metadata().ok().flatten().as_deref()))
 }
@@ -60,12 +60,12 @@ fn check_chunks(mut chunks: &[u8], width: u32, height: u32) -> Result<()> {
 
 /// A lossless image may have 65,536 sets of Huffman tables, and no header says how many. So the
 /// decoder is given no more input at a time than the free memory could hold as tables.
-struct Metered<'a> {
+struct ThrottledReader<'a> {
     bytes: Cursor<&'a [u8]>,
     allowance: usize,
 }
 
-impl<'a> Metered<'a> {
+impl<'a> ThrottledReader<'a> {
     /// Twice the most that a byte of input becomes: a table of 4 KiB takes seven.
     const EXPANSION: u64 = 1200;
 
@@ -74,7 +74,7 @@ impl<'a> Metered<'a> {
     }
 }
 
-impl BufRead for Metered<'_> {
+impl BufRead for ThrottledReader<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.allowance == 0 {
             let allowance = memory::available() / Self::EXPANSION;
@@ -93,7 +93,7 @@ impl BufRead for Metered<'_> {
     }
 }
 
-impl Read for Metered<'_> {
+impl Read for ThrottledReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let amount = self.fill_buf()?.read(buffer)?;
         self.consume(amount);
@@ -101,7 +101,7 @@ impl Read for Metered<'_> {
     }
 }
 
-impl Seek for Metered<'_> {
+impl Seek for ThrottledReader<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.bytes.seek(to)
     }

@@ -13,7 +13,7 @@ use mtl::Library;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use text::Statement;
-use vertices::{Batch, Corner, Lists, Normal};
+use vertices::{AttributeLists, Batch, Corner, Normal};
 
 /// How much of a load reading the statements is taken to be.
 const READING_SHARE: f32 = 0.8;
@@ -29,15 +29,15 @@ pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
 
 #[derive(Default)]
 struct Reader {
-    lists: Lists,
+    lists: AttributeLists,
     library: Library,
     object: Option<Rc<str>>,
     group: Option<Rc<str>>,
     material: Option<Rc<str>>,
     smoothing_group: Option<u32>,
     /// In the order of their first use.
-    batches: Vec<(Target, Batch)>,
-    places: FxHashMap<Target, usize>,
+    batches: Vec<(BatchKey, Batch)>,
+    batch_indices: FxHashMap<BatchKey, usize>,
     /// The batch that was used last, until a statement names another.
     current: Option<(Topology, usize)>,
     face: Face,
@@ -45,14 +45,14 @@ struct Reader {
 
 /// What sets one batch apart from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Target {
+struct BatchKey {
     /// The object and the group.
     names: [Option<Rc<str>>; 2],
     material: Option<Rc<str>>,
     topology: Topology,
 }
 
-/// Room to work on one statement, kept for the next.
+/// Scratch buffers for one statement, reused for the next.
 #[derive(Default)]
 struct Face {
     corners: Vec<Corner>,
@@ -87,23 +87,24 @@ impl Reader {
     }
 
     fn batch(&mut self, topology: Topology, draft: &mut Draft) -> Result<usize> {
-        if let Some((_, place)) = self.current.filter(|current| current.0 == topology) {
-            return Ok(place);
+        if let Some((_, batch_index)) = self.current.filter(|current| current.0 == topology) {
+            return Ok(batch_index);
         }
         let names = [self.object.clone(), self.group.clone()];
         let name_bytes: usize =
             names.iter().chain([&self.material]).flatten().map(|name| name.len()).sum();
         draft.budget.spend(name_bytes as u64, "names")?;
-        let target = Target { names, material: self.material.clone(), topology };
-        let place = *self.places.entry(target.clone()).or_insert(self.batches.len());
-        if place == self.batches.len() {
-            check_node_count(place + 1)?;
-            draft.budget.reserve_growth::<(Target, Batch, Geometry)>(1)?;
+        let batch_key = BatchKey { names, material: self.material.clone(), topology };
+        let batch_index =
+            *self.batch_indices.entry(batch_key.clone()).or_insert(self.batches.len());
+        if batch_index == self.batches.len() {
+            check_node_count(batch_index + 1)?;
+            draft.budget.reserve_growth::<(BatchKey, Batch, Geometry)>(1)?;
             draft.budget.reserve_for::<u8>(name_bytes)?;
-            self.batches.push((target, Batch::default()));
+            self.batches.push((batch_key, Batch::default()));
         }
-        self.current = Some((topology, place));
-        Ok(place)
+        self.current = Some((topology, batch_index));
+        Ok(batch_index)
     }
 
     fn element(
@@ -122,10 +123,10 @@ impl Reader {
             return Err(damaged(format!("`{keyword}` is truncated: {count} of {least} corners")));
         }
         let normal =
-            (topology == Topology::Triangles).then(|| self.shape_face(draft)).transpose()?;
-        let place = self.batch(topology, draft)?;
+            (topology == Topology::Triangles).then(|| self.triangulate_face(draft)).transpose()?;
+        let batch_index = self.batch(topology, draft)?;
         let (batch, Face { corners, triangles, vertices, .. }) =
-            (&mut self.batches[place].1, &mut self.face);
+            (&mut self.batches[batch_index].1, &mut self.face);
         vertices.clear();
         draft.budget.grow(vertices, count)?;
         for &corner in corners.iter() {
@@ -142,8 +143,8 @@ impl Reader {
         Ok(())
     }
 
-    /// Cuts the face into triangles, smooths the corners that ask for it, and returns its normal.
-    fn shape_face(&mut self, draft: &mut Draft) -> Result<Vec3> {
+    /// Triangulates the face, smooths the corners that ask for it, and returns its normal.
+    fn triangulate_face(&mut self, draft: &mut Draft) -> Result<Vec3> {
         let Face { corners, points, triangles, .. } = &mut self.face;
         points.clear();
         triangles.clear();
@@ -168,28 +169,28 @@ impl Reader {
         }
         self.lists.scale_colors();
         let mut part_counts = FxHashMap::<_, usize>::default();
-        for (target, _) in &self.batches {
-            *part_counts.entry(target.names.clone()).or_default() += 1;
+        for (batch_key, _) in &self.batches {
+            *part_counts.entry(batch_key.names.clone()).or_default() += 1;
         }
         draft.progress.plan(self.batches.len());
         let mut nodes = FxHashMap::default();
-        for (target, batch) in self.batches {
-            let mesh = batch.into_mesh(target.topology, &self.lists, draft)?;
-            let material = self.library.material(target.material, draft)?;
+        for (batch_key, batch) in self.batches {
+            let mesh = batch.into_mesh(batch_key.topology, &self.lists, draft)?;
+            let material = self.library.material(batch_key.material, draft)?;
             if material.layer(LayerSlot::First).is_some() && mesh.geometry().uvs().is_empty() {
                 draft.warn("a texture is left out, because its faces have no `vt` coordinates");
             }
             draft.progress.step();
             let mut part = Some(Part { mesh, material });
             let mut parent = None;
-            let last = target.names.iter().rposition(Option::is_some);
-            for (level, name) in target.names.iter().enumerate() {
+            let last = batch_key.names.iter().rposition(Option::is_some);
+            for (level, name) in batch_key.names.iter().enumerate() {
                 let Some(name) = name else { continue };
                 let key = (parent, name.clone());
                 if !nodes.contains_key(&key) {
                     // A lone part needs no node of its own.
                     let part =
-                        part.take_if(|_| last == Some(level) && part_counts[&target.names] == 1);
+                        part.take_if(|_| last == Some(level) && part_counts[&batch_key.names] == 1);
                     let node = ModelNode {
                         name: Some((**name).into()),
                         parent,

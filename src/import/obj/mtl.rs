@@ -1,4 +1,4 @@
-//! Reads MTL files, and makes of their numbers the picture that the artist saw.
+//! Reads MTL files, and converts their materials to look as they did in the exporter.
 
 use super::text::{self, Statement};
 use crate::import::{Draft, Input, bake, images};
@@ -15,7 +15,7 @@ const MAX_EXPONENT: f32 = 1000.0;
 const MAX_LISTED: usize = 256;
 
 /// The colour's file, the mask's, and the wrap.
-type Masking = ([Option<PathBuf>; 2], Wrap);
+type MaskKey = ([Option<PathBuf>; 2], Wrap);
 
 #[derive(Default)]
 pub(super) struct Library {
@@ -26,7 +26,7 @@ pub(super) struct Library {
     materials: FxHashMap<Option<Rc<str>>, Material>,
     images: FxHashMap<PathBuf, Option<Texture>>,
     clamped: FxHashMap<PathBuf, Texture>,
-    masked: FxHashMap<Masking, (Texture, AlphaMode)>,
+    masked: FxHashMap<MaskKey, (Texture, AlphaMode)>,
 }
 
 #[derive(Clone, Default)]
@@ -281,10 +281,10 @@ impl Map {
 
 /// Takes up to three numbers off the front of `rest`, and keeps those that `kept` has room for.
 fn take_numbers(rest: &mut &str, kept: &mut [f32]) {
-    for place in 0..3 {
+    for index in 0..3 {
         let (word, after) = text::first_word(rest);
         let Ok(number) = word.parse() else { return };
-        if let Some(slot) = kept.get_mut(place) {
+        if let Some(slot) = kept.get_mut(index) {
             *slot = number;
         }
         *rest = after;

@@ -1,4 +1,4 @@
-//! OBJ numbers positions, UVs and normals apart. This joins them into the vertices of meshes.
+//! OBJ indexes positions, UVs and normals separately. This welds them into indexed vertices.
 
 use super::text::Statement;
 use crate::import::{Draft, budget::Budget, damaged, legacy};
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 /// The values that the file has listed so far.
 #[derive(Default)]
-pub(super) struct Lists {
+pub(super) struct AttributeLists {
     pub positions: Vec<Vec3>,
     /// As long as `positions` up to the last one that has a colour.
     colors: Vec<Color>,
@@ -35,7 +35,7 @@ pub(super) enum Normal {
     },
 }
 
-impl Lists {
+impl AttributeLists {
     pub fn add_position(&mut self, statement: Statement<'_>, draft: &mut Draft) -> Result<()> {
         let ([x, y, z, r, g, b], count) = statement.numbers(3)?;
         let position = Vec3::new(x, y, z);
@@ -65,7 +65,7 @@ impl Lists {
         let mut fields = word.split('/');
         let mut next = |count, what| {
             let field = fields.next().filter(|field| !field.is_empty());
-            field.map(|field| place(field, count, what)).transpose()
+            field.map(|field| parse_index(field, count, what)).transpose()
         };
         let position = next(self.positions.len(), "position")?;
         let position = position.ok_or_else(|| damaged("a corner has no position"))?;
@@ -100,12 +100,12 @@ impl Lists {
 }
 
 /// Counts from 1, or back from the end if negative.
-fn place(field: &str, count: usize, what: &str) -> Result<u32> {
+fn parse_index(field: &str, count: usize, what: &str) -> Result<u32> {
     let number: i64 = field
         .parse()
         .map_err(|_| damaged(format!("`{:.40}` is not an index", legacy::shown(field))))?;
-    let place = if number < 0 { number + count as i64 } else { number - 1 };
-    u32::try_from(place).ok().filter(|&place| (place as usize) < count).ok_or_else(|| {
+    let index = if number < 0 { number + count as i64 } else { number - 1 };
+    u32::try_from(index).ok().filter(|&index| (index as usize) < count).ok_or_else(|| {
         damaged(format!("{what} index {number} is out of range: there are {count} so far"))
     })
 }
@@ -140,7 +140,12 @@ impl Batch {
         Ok(index)
     }
 
-    pub fn into_mesh(self, topology: Topology, lists: &Lists, draft: &mut Draft) -> Result<Mesh> {
+    pub fn into_mesh(
+        self,
+        topology: Topology,
+        lists: &AttributeLists,
+        draft: &mut Draft,
+    ) -> Result<Mesh> {
         let (Self { vertices, flat_normals, known, mut indices }, budget) =
             (self, &mut draft.budget);
         budget.free_map(known);
@@ -152,7 +157,7 @@ impl Batch {
             let mut flat = flat_normals.iter().copied();
             *geometry.normals_mut() = attribute(&vertices, budget, |corner| match corner.normal {
                 Normal::Flat => flat.next().unwrap_or(Vec3::Y),
-                Normal::Listed(place) => lists.normals[place as usize],
+                Normal::Listed(index) => lists.normals[index as usize],
                 Normal::Smoothed { group } => {
                     lists.smoothed[&(corner.position, group)].normalize_or(Vec3::Y)
                 }

@@ -1,10 +1,11 @@
-@ r0: a PlaceJob with at least one four. r1: the stages' constants, loaded in turn into q0 to q2.
+@ r0: an ExpandJob with at least one group of four.
+@ r1: the stages' constants, loaded in turn into q0 to q2.
 @ A register holds one value of four sprites: q8 to q10 the root, q11 the gust, q12 the rank, and
 @ q6 the scale.
 
     push        {r4-r10, lr}
     vpush       {d8-d15}
-    ldm         r0, {r2-r8}                 @ roots, corners, colors, out, fours, vertices, rule
+    ldm         r0, {r2-r8}                 @ roots, corners, colors, out, groups, vertices, flags
     add         r9, r7, r7, lsl #1
     lsl         r9, r9, #2                  @ from one root to the next
     lsl         r10, r7, #4                 @ from one colour to the next
@@ -26,7 +27,7 @@
     vld1.32     {d25[0]}, [r4], r10
     vld1.32     {d25[1]}, [r4], r10
 
-2:  tst         r8, #1                      @ swaying: waves and phase; the curve and LAG
+2:  tst         r8, #1                      @ swaying: waves and phase; the curve and SWAY_LAG
     beq         3f
     vld1.32     {d0-d3}, [r1]
     vdup.32     q13, d1[1]
@@ -80,7 +81,7 @@
     vsub.f32    q13, q8, q13
     vsub.f32    q14, q9, q14
     vsub.f32    q15, q10, q15
-    vmov.i32    q2, #0x10000000             @ next to nothing, since zero has no inverse root
+    vmov.i32    q2, #0x10000000             @ next to nothing, since zero has no inverse square root
     vmla.f32    q2, q13, q13
     vmla.f32    q2, q14, q14
     vmla.f32    q2, q15, q15
@@ -153,7 +154,7 @@
     add         r5, r5, #192
     b           7f
 
-6:  vld2.32     {d24-d27}, [r3]!            @ points: depth; LEAST and pixels
+6:  vld2.32     {d24-d27}, [r3]!            @ points: depth; POINT_EPSILON and pixels
     vdup.32     q13, d1[1]
     vdup.32     q15, d2[0]
     vmla.f32    q13, q8, d0[0]

@@ -2,7 +2,7 @@
 //! Arguments are integers and pointers alone, so they suit the soft-float calling convention too.
 
 use super::particles::{Aging, CORNERS};
-use super::sprites::{LAG, LEAST};
+use super::sprites::{POINT_EPSILON, SWAY_LAG};
 use super::{Expansion, Influence, Integration, Particle, Ramp, Shape, Sprites, SpritesMut};
 use glam::{Affine3, Mat3, Vec2, Vec3};
 use std::mem::MaybeUninit;
@@ -21,11 +21,16 @@ macro_rules! assembly {
 
 assembly!("transform.s", fn transform(job: &TransformJob, matrix: &Affine3, normal_matrix: &Mat3));
 assembly!("skin.s", fn skin(job: &SkinJob) -> bool);
-assembly!("expand.s", fn expand(job: &ExpandJob, stages: &[[f32; 12]; 4]));
+assembly!("expand.s", fn expand(job: &ExpandJob, stages: &Stages));
 assembly!("integrate_particles.s", fn integrate_particles(
-    first: *mut Particle, count: usize, too_old: i32, vectors: &mut [[f32; 4]; 3]
+    first: *mut Particle, count: usize, max_age_bits: i32, vectors: &mut IntegrationVectors
 ) -> usize);
 assembly!("write_sprites.s", fn write_sprites(job: &WriteSpritesJob, aging: &Aging, corners: &[Vec2; 4]));
+
+type Rgba = [f32; 4];
+type Stages = [[f32; 12]; 4];
+/// An [`Integration`] is repacked into this, so its own layout does not matter.
+type IntegrationVectors = [[f32; 4]; 3];
 
 #[repr(C)]
 struct TransformJob {
@@ -33,7 +38,7 @@ struct TransformJob {
     normals: *const Vec3,
     out: *mut u8,
     stride: usize,
-    fours: usize,
+    groups: usize,
 }
 
 #[repr(C)]
@@ -42,7 +47,7 @@ struct SkinJob {
     normals: *mut Vec3,
     count: usize,
     influences: *const Influence,
-    each: usize,
+    per_vertex: usize,
     palette: *const Affine3,
     joints: usize,
 }
@@ -51,12 +56,12 @@ struct SkinJob {
 struct ExpandJob {
     roots: *const Vec3,
     corners: *const Vec2,
-    colors: *const [f32; 4],
+    colors: *const Rgba,
     out: *mut MaybeUninit<f32>,
-    fours: usize,
+    groups: usize,
     vertices: usize,
     /// From the lowest bit: it sways, it is tiled, it is thinned.
-    rule: u32,
+    flags: u32,
 }
 
 #[repr(C)]
@@ -65,11 +70,27 @@ struct WriteSpritesJob {
     count: usize,
     roots: *mut Vec3,
     corners: *mut Vec2,
-    colors: *mut [f32; 4],
-    lines: *const [[f32; 4]; 2],
-    last_line: usize,
+    colors: *mut Rgba,
+    segments: *const [Rgba; 2],
+    last_segment: usize,
     vertices: usize,
 }
+
+// One `ldm` loads each job, a field to a register.
+assert_layout!(TransformJob, 20, { positions: 0, normals: 4, out: 8, stride: 12, groups: 16 });
+assert_layout!(SkinJob, 28, {
+    positions: 0, normals: 4, count: 8, influences: 12, per_vertex: 16, palette: 20, joints: 24,
+});
+assert_layout!(ExpandJob, 28, {
+    roots: 0, corners: 4, colors: 8, out: 12, groups: 16, vertices: 20, flags: 24,
+});
+assert_layout!(WriteSpritesJob, 32, {
+    particles: 0, count: 4, roots: 8, corners: 12, colors: 16, segments: 20, last_segment: 24,
+    vertices: 28,
+});
+const _: () = assert!(size_of::<Rgba>() == 16);
+const _: () = assert!(size_of::<Stages>() == 4 * 48);
+const _: () = assert!(size_of::<IntegrationVectors>() == 48);
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +106,7 @@ impl Neon {
         (*HWCAP & HWCAP_NEON != 0).then_some(Self(()))
     }
 
-    /// Does the whole fours, and returns how many vertices that was.
+    /// Does whole groups of four, and returns how many vertices that was.
     #[inline]
     pub(super) fn transform(
         self,
@@ -103,31 +124,33 @@ impl Neon {
             normals: if normals.is_empty() { ptr::null() } else { normals.as_ptr() },
             out: out.as_mut_ptr(),
             stride,
-            fours: count / 4,
+            groups: count / 4,
         };
-        if job.fours > 0 {
+        if job.groups > 0 {
             // SAFETY: the CPU has NEON, and the lengths and the stride were checked above.
             unsafe { transform(&job, matrix, normal_matrix) };
         }
-        job.fours * 4
+        job.groups * 4
     }
 
     /// Returns whether the result is that of the scalar loop, to the bit.
     pub(super) fn skin(
         self,
         (positions, normals): (&mut [Vec3], &mut [Vec3]),
-        (influences, each): (&[Influence], usize),
+        (influences, per_vertex): (&[Influence], usize),
         palette: &[Affine3],
     ) -> bool {
         let count = positions.len();
         assert!(normals.is_empty() || normals.len() == count);
-        assert!(count.checked_mul(each).is_some_and(|all| (1..=influences.len()).contains(&all)));
+        assert!(
+            count.checked_mul(per_vertex).is_some_and(|all| (1..=influences.len()).contains(&all))
+        );
         let job = SkinJob {
             positions: positions.as_mut_ptr(),
             normals: if normals.is_empty() { ptr::null_mut() } else { normals.as_mut_ptr() },
             count,
             influences: influences.as_ptr(),
-            each,
+            per_vertex,
             palette: palette.as_ptr(),
             joints: palette.len(),
         };
@@ -135,7 +158,7 @@ impl Neon {
         !unsafe { skin(&job) }
     }
 
-    /// Does the whole fours, and returns how many sprites that was.
+    /// Does whole groups of four, and returns how many sprites that was.
     pub(super) fn expand(
         self,
         expansion: &Expansion,
@@ -149,33 +172,33 @@ impl Neon {
             corners: sprites.corners.as_ptr(),
             colors: sprites.colors.as_ptr(),
             out: out.as_mut_ptr(),
-            fours: sprites.count() / 4,
+            groups: sprites.count() / 4,
             vertices: sprites.shape.vertices(),
-            rule: u32::from(sway.is_some())
+            flags: u32::from(sway.is_some())
                 | u32::from(tiling.is_some()) << 1
                 | u32::from(thinning.is_some()) << 2,
         };
-        if job.fours > 0 {
+        if job.groups > 0 {
             // SAFETY: the CPU has NEON, and every list and `out` hold `count` sprites.
             unsafe { expand(&job, &stages(expansion, sprites.shape)) };
         }
-        job.fours * 4
+        job.groups * 4
     }
 
     pub(super) fn integrate_particles(
         self,
         particles: &mut Vec<Particle>,
         integration: Integration,
-        too_old: i32,
+        max_age_bits: i32,
     ) -> [Vec3; 2] {
-        let mut vectors = [
+        let mut vectors: IntegrationVectors = [
             [integration.carried, integration.kept, 0.0, 0.0],
             integration.displacement.extend(integration.seconds).into(),
             integration.velocity.extend(0.0).into(),
         ];
         // SAFETY: the CPU has NEON, and the pointer and the count are of one list.
         let alive = unsafe {
-            integrate_particles(particles.as_mut_ptr(), particles.len(), too_old, &mut vectors)
+            integrate_particles(particles.as_mut_ptr(), particles.len(), max_age_bits, &mut vectors)
         };
         particles.truncate(alive);
         [Vec3::from_slice(&vectors[0]), Vec3::from_slice(&vectors[1])]
@@ -193,20 +216,20 @@ impl Neon {
             roots: roots.as_mut_ptr(),
             corners: corners.as_mut_ptr(),
             colors: colors.as_mut_ptr(),
-            lines: ramp.lines().as_ptr(),
-            last_line: ramp.lines().len() - 1,
+            segments: ramp.segments().as_ptr(),
+            last_segment: ramp.segments().len() - 1,
             vertices: shape.vertices(),
         };
         if job.count > 0 {
             // SAFETY: the CPU has NEON, every list holds `count` sprites, a ramp is never empty,
-            // and the loop reads no line past the last.
+            // and the loop reads no segment past the last.
             unsafe { write_sprites(&job, aging, &CORNERS) };
         }
     }
 }
 
-/// The constants of each stage of `place.s`, as three vectors: swaying, tiling, thinning, and shape.
-fn stages(expansion: &Expansion, shape: Shape) -> [[f32; 12]; 4] {
+/// The constants of each stage of `expand.s`, as three vectors: swaying, tiling, thinning, and shape.
+fn stages(expansion: &Expansion, shape: Shape) -> Stages {
     let stage = |vectors: &[(Vec3, f32)]| {
         let mut stage = [0.0; 12];
         for (lanes, (vector, last)) in stage.as_chunks_mut().0.iter_mut().zip(vectors) {
@@ -216,14 +239,16 @@ fn stages(expansion: &Expansion, shape: Shape) -> [[f32; 12]; 4] {
     };
     let Expansion { thinning, tiling, right, up, depth, pixels, .. } = *expansion;
     let sway = expansion.sway.unwrap_or_default();
-    let bend = if tiling.is_some() { Vec3::ZERO } else { sway.lean };
+    let lean = if tiling.is_some() { Vec3::ZERO } else { sway.lean };
     [
-        stage(&[(sway.waves, sway.phase), (sway.curve().into(), LAG)]),
+        stage(&[(sway.waves, sway.phase), (sway.curve().into(), SWAY_LAG)]),
         tiling.map_or([0.0; 12], |it| stage(&[(it.shift - 0.5, it.side), (sway.lean, 0.0)])),
         thinning.map_or([0.0; 12], |it| stage(&[(it.center, it.end), (Vec3::ZERO, it.slope())])),
         match shape {
-            Shape::Point => stage(&[(depth.truncate(), depth.w), (Vec3::splat(LEAST), pixels)]),
-            Shape::Quad => stage(&[(right, 0.0), (up, 0.0), (bend, 0.0)]),
+            Shape::Point => {
+                stage(&[(depth.truncate(), depth.w), (Vec3::splat(POINT_EPSILON), pixels)])
+            }
+            Shape::Quad => stage(&[(right, 0.0), (up, 0.0), (lean, 0.0)]),
         },
     ]
 }

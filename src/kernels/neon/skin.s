@@ -1,9 +1,9 @@
 @ r0: a SkinJob with at least one vertex and one influence for each, whose normals may be null.
 @ q8 to q10 sum the twelve floats of the weighted matrices.
-@ Returns whether it took a denormal for zero, as NEON does and the scalar loop does not.
+@ Returns whether it flushed a denormal to zero, as NEON does and the scalar loop does not.
 
     push        {r4-r10, lr}
-    ldm         r0, {r0-r6}                 @ positions, normals, count, influences, each, palette, joints
+    ldm         r0, {r0-r6}                 @ positions, normals, count, influences, per_vertex, palette, joints
     mov         r7, #48
     vmrs        r8, fpscr
     bic         r8, r8, #0x88               @ the flags for a flushed operand, and a flushed result

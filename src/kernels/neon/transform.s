@@ -1,4 +1,5 @@
-@ r0: a PoseJob with at least one four, whose normals may be null. r1, r2: the two matrices.
+@ r0: a TransformJob with at least one group of four, whose normals may be null.
+@ r1, r2: the two matrices.
 @ A register holds one axis of four vertices.
 
     push        {r4, lr}
@@ -6,7 +7,7 @@
     vldmia      r1, {d0-d5}
     vld1.32     {d6-d9}, [r2]!
     vld1.32     {d10[0]}, [r2]
-    ldm         r0, {r0-r4}                 @ positions, normals, out, stride, fours
+    ldm         r0, {r0-r4}                 @ positions, normals, out, stride, groups
     vmov.i32    q6, #0x4b000000
     vorr.i32    q6, #0x00400000             @ ROUNDER
     vmov.i32    q15, #0x42000000

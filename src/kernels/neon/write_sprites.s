@@ -1,11 +1,11 @@
-@ r0: a DressJob with at least one particle. r1: the Aging. r2: a quad's corners.
+@ r0: a WriteSpritesJob with at least one particle. r1: the Aging. r2: a quad's corners.
 
     push        {r4-r8, lr}
     vld1.32     {d28-d31}, [r2]
     vld1.32     {d6}, [r1]!                 @ colours a second, and growth
     vmov.i32    d7, #0
     vld1.32     {d7[1]}, [r1]               @ both of them at birth
-    ldm         r0, {r0-r7}                 @ particles, count, roots, corners, colors, lines, last_line, vertices
+    ldm         r0, {r0-r7}                 @ particles, count, roots, corners, colors, segments, last_segment, vertices
     vdup.32     d26, r6
     mov         r8, #32
 

@@ -133,7 +133,8 @@ fn a_removed_node_is_left_alone_and_so_is_the_one_in_its_slot() {
 fn a_parent_makes_no_difference_to_the_pose_in_the_world() {
     let (mut scene, camera, target) = stage();
     let land = add_hills(&mut scene);
-    let parent = scene.add_node().set_position(Vec3::X).set_rotation(turned(1.0, 0.5, 2.0)).id();
+    let parent =
+        scene.add_node().set_position(Vec3::X).set_rotation(euler_rotation(1.0, 0.5, 2.0)).id();
     let child = scene.add_node().set_parent(parent, Keep::Local).unwrap().id();
     let [free, held] = [(); 2].map(|()| everything(2.0, target, land));
     for (mut free, mut held) in free.into_iter().zip(held) {

@@ -137,7 +137,7 @@ fn a_snap_puts_a_chase_behind_a_warped_target_even_one_that_points_straight_up()
     let mut chase = Chase::new();
     for (heading, pitch) in [(0.0, 0.0), (PI, 0.0), (1.0, FRAC_PI_2), (-2.0, -FRAC_PI_2)] {
         let at = Vec3::splat(heading * 50.0);
-        scene.node_mut(kart).set_position(at).set_rotation(turned(heading, pitch, 0.0));
+        scene.node_mut(kart).set_position(at).set_rotation(euler_rotation(heading, pitch, 0.0));
         chase.snap();
         chase.update(&mut scene, camera, kart, 0.01);
         let behind = Quat::from_rotation_y(heading) * Vec3::new(0.0, 2.0, 5.0);
@@ -150,7 +150,7 @@ fn a_cockpit_without_smoothing_is_fixed_in_its_target() {
     let (mut scene, camera, kart) = stage();
     let mut cockpit = Cockpit::new(Vec3::new(0.1, 0.8, 0.3)).with_pitch(-FRAC_PI_2);
     run(1, 10, |dt| {
-        scene.node_mut(kart).rotate(turned(0.3, 0.7, 1.1), Space::Local);
+        scene.node_mut(kart).rotate(euler_rotation(0.3, 0.7, 1.1), Space::Local);
         scene.node_mut(kart).translate(Vec3::ONE, Space::Local);
         cockpit.update(&mut scene, camera, kart, dt);
         let (eye, kart) = (scene.node(camera), scene.node(kart));
@@ -192,7 +192,7 @@ proptest! {
         let mut orbit = Orbit::new(Vec3::ZERO, 9.0).with_spin(9.0).with_terrain(land);
         for (at, angles) in poses {
             let at = scene.ground(land, at).unwrap();
-            scene.node_mut(kart).set_position(at).set_rotation(turned(angles.x, angles.y, angles.z));
+            scene.node_mut(kart).set_position(at).set_rotation(euler_rotation(angles.x, angles.y, angles.z));
             chase.update(&mut scene, camera, kart, 0.1);
             orbit.set_center(at).update(&mut scene, circling, 0.1);
             for eye in [camera, circling].map(|id| scene.node(id)) {

@@ -2,7 +2,7 @@
 
 use super::palette::{Palette, Tones};
 use crate::outdoors::pictures;
-use crate::scene::{DrawItem, Kind, Viewer};
+use crate::scene::{DrawItem, ItemKind, Viewer};
 use crate::{
     Affine2, AlphaMode, Color, Geometry, LayerSlot, Material, Mesh, Sides, Texture, Topology, math,
 };
@@ -87,7 +87,7 @@ impl Backdrop {
         }
     }
 
-    pub fn sample(&self, items: &mut Vec<DrawItem>) {
+    pub fn variants(&self, items: &mut Vec<DrawItem>) {
         let parts = [
             (&self.dome, &self.zenith),
             (&self.stars, &self.starlight),
@@ -96,11 +96,12 @@ impl Backdrop {
             (&self.quad, &self.moon),
             (&self.ceiling, &self.clouds),
         ];
-        items
-            .extend(parts.map(|(mesh, material)| DrawItem::sample(mesh, material, Kind::Backdrop)));
+        items.extend(
+            parts.map(|(mesh, material)| DrawItem::variant(mesh, material, ItemKind::Backdrop)),
+        );
     }
 
-    pub fn emit(
+    pub fn collect(
         &mut self,
         viewer: &Viewer,
         palette: &Palette,
@@ -119,7 +120,7 @@ impl Backdrop {
                     mesh,
                     material,
                     model: around_eye * model,
-                    kind: Kind::Backdrop,
+                    kind: ItemKind::Backdrop,
                 });
             }
         };

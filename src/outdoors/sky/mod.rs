@@ -5,12 +5,15 @@ mod palette;
 mod precipitation;
 
 use crate::graphics::MAX_SPRITES;
-use crate::scene::{DrawItem, Effect, Environment, Step, Viewer};
+use crate::scene::{
+    Component, DrawCache, DrawItem, Environment, EnvironmentSource, Renderable, Simulated,
+    TimeStep, Viewer,
+};
 use crate::{Color, Fog, Light, NodeId, NodeMut, Scene};
 use backdrop::{Backdrop, Heavens};
 use glam::{DVec2, Quat, Vec2, Vec3, Vec3Swizzles};
 pub use palette::{Palette, Tones};
-use precipitation::{Form, Precipitation};
+use precipitation::{Form, Precipitation, Specks};
 
 /// How far from overhead the sun passes at noon, towards +Z.
 const LATITUDE: f32 = 0.6;
@@ -169,8 +172,8 @@ impl Sky {
     }
 }
 
-impl Effect for Sky {
-    fn advance(&mut self, step: &Step) {
+impl Simulated for Sky {
+    fn advance(&mut self, step: &TimeStep) {
         self.hour = (self.hour + step.seconds * self.hours_a_second).rem_euclid(24.0);
         let most = Vec2::splat((self.change_a_second * step.seconds as f32).max(0.0));
         self.falling += (self.wanted_falling() - self.falling).clamp(-most, most);
@@ -179,64 +182,76 @@ impl Effect for Sky {
         self.rain.advance(step);
         self.snow.advance(step);
     }
+}
 
-    fn environment(&self) -> Option<Environment> {
+impl EnvironmentSource for Sky {
+    fn environment(&self) -> Environment {
         let (tones, sun) = (self.tones(), self.sun_direction());
         let source = if sun.y > palette::TWILIGHT { sun } else { -sun };
         // Light from the very horizon would leave level ground dark all through the sunset.
         let towards = source.with_y(source.y.max(0.3));
         let clear = self.palette.visibility.max(1.0).recip();
         let murk = clear + (VISIBILITY.recip() - clear).max(Vec2::ZERO).dot(self.falling);
-        Some(Environment {
+        Environment {
             background: tones.horizon,
             ambient: tones.ambient,
             fog: Some(Fog::exponential(tones.horizon, 3.0 * murk)),
             light: Light::sun(-towards).with_color(tones.light),
-        })
+        }
     }
+}
 
-    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
+impl Renderable for Sky {
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
+        let (backdrop, [rain, snow]) =
+            cache.get_or(|| (self.backdrop.clone(), [&self.rain, &self.snow].map(Specks::of)));
         let tones = self.tones();
         // Without perspective there is only one direction to look in, and the background is that.
         if viewer.lens.has_perspective {
             let cloud_drift = self.cloud_drift.as_vec2();
             let heavens =
                 Heavens { tones, turn: self.turn(), overcast: self.overcast(), cloud_drift };
-            self.backdrop.emit(viewer, &self.palette, &heavens, items);
+            backdrop.collect(viewer, &self.palette, &heavens, items);
         }
         let light = tones.horizon.lerp(Color::WHITE, 0.15) * 1.25;
-        self.rain.emit(viewer, self.falling.x, light, items);
-        self.snow.emit(viewer, self.falling.y, light, items);
+        self.rain.collect(rain, viewer, self.falling.x, light, items);
+        self.snow.collect(snow, viewer, self.falling.y, light, items);
     }
 
-    fn sample(&self, items: &mut Vec<DrawItem>) {
-        self.backdrop.sample(items);
-        self.rain.sample(items);
-        self.snow.sample(items);
+    fn variants(&self, items: &mut Vec<DrawItem>) {
+        self.backdrop.variants(items);
+        self.rain.variants(items);
+        self.snow.variants(items);
     }
+}
 
+impl Component for Sky {
     fn noun(&self) -> &'static str {
         "the sky"
     }
 
-    fn boxed_clone(&self) -> Box<dyn Effect> {
-        Box::new(self.clone())
+    fn as_simulated(&mut self) -> Option<&mut dyn Simulated> {
+        Some(self)
+    }
+
+    fn as_environment_source(&self) -> Option<&dyn EnvironmentSource> {
+        Some(self)
     }
 }
 
 impl Scene {
     /// Adds a node that is the sky. [`Scene::animate`] moves its day and its weather on.
     pub fn add_sky(&mut self, sky: Sky) -> NodeMut<'_> {
-        self.add_effect(sky)
+        self.add_component(sky)
     }
 
     /// The sky of a node from [`Scene::add_sky`].
     pub fn sky(&self, id: NodeId) -> Option<&Sky> {
-        self.effect(id)
+        self.component(id)
     }
 
     /// The sky of a node from [`Scene::add_sky`], to change.
     pub fn sky_mut(&mut self, id: NodeId) -> Option<&mut Sky> {
-        self.effect_mut(id)
+        self.component_mut(id)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::graphics::{BillboardMode, Sprite, SpriteBatch, Sway, Thinning, Tiling};
 use crate::outdoors::{billboards, pictures};
-use crate::scene::{DrawItem, Step, Viewer};
+use crate::scene::{DrawItem, TimeStep, Viewer};
 use crate::{AlphaMode, Color, Material, Mesh, Topology};
 use fastrand::Rng;
 use glam::{Affine3, DVec3, Vec2, Vec3};
@@ -23,37 +23,42 @@ pub(super) struct Precipitation {
     form: Form,
     pub count: usize,
     material: Material,
-    /// As points, and as quads. Each is made when it is first wanted.
-    meshes: [Option<Mesh>; 2],
     velocity: Vec3,
     /// How far it has fallen and blown, in sides of the cube, and wrapped.
     drift: DVec3,
     flutter: f64,
 }
 
+/// What is drawn for a precipitation.
+pub(super) struct Specks {
+    /// How many the meshes have.
+    count: usize,
+    /// As points, and as quads. Each is made when it is first wanted.
+    meshes: [Option<Mesh>; 2],
+    material: Material,
+}
+
+impl Specks {
+    pub fn of(source: &Precipitation) -> Self {
+        Self { count: source.count, meshes: [None, None], material: source.material.clone() }
+    }
+}
+
 impl Precipitation {
     pub fn new(form: Form, count: usize) -> Self {
         let material = Material::unlit(Color::WHITE).with_texture(&pictures::soft_dot());
         let material = material.with_alpha_mode(AlphaMode::Blend);
-        Self {
-            form,
-            count,
-            material,
-            meshes: [None, None],
-            velocity: Vec3::NEG_Y,
-            drift: DVec3::ZERO,
-            flutter: 0.0,
-        }
+        Self { form, count, material, velocity: Vec3::NEG_Y, drift: DVec3::ZERO, flutter: 0.0 }
     }
 
-    pub fn advance(&mut self, step: &Step) {
+    pub fn advance(&mut self, step: &TimeStep) {
         let (fall, carried) = if self.form == Form::Snow { (1.1, 0.6) } else { (9.0, 0.5) };
         self.velocity = step.to_node * step.wind.velocity() * carried - Vec3::Y * fall;
         self.drift = (self.drift + (self.velocity / SIDE).as_dvec3() * step.seconds).fract_gl();
         self.flutter = (self.flutter + step.seconds * 0.3).fract();
     }
 
-    pub fn sample(&self, items: &mut Vec<DrawItem>) {
+    pub fn variants(&self, items: &mut Vec<DrawItem>) {
         let (is_snow, thinning, tiling) =
             (self.form == Form::Snow, Some(Thinning::default()), Some(Tiling::default()));
         let sprite_batch = SpriteBatch {
@@ -63,13 +68,15 @@ impl Precipitation {
             ..SpriteBatch::new(1, BillboardMode::FacingCamera)
         };
         let forms = [Topology::Triangles].into_iter().chain(is_snow.then_some(Topology::Points));
-        items
-            .extend(forms.map(|form| billboards::sample(form, None, &self.material, sprite_batch)));
+        items.extend(
+            forms.map(|form| billboards::variant(form, None, &self.material, sprite_batch)),
+        );
     }
 
     /// `strength` runs from 0 to 1.
-    pub fn emit(
-        &mut self,
+    pub fn collect(
+        &self,
+        drawn: &mut Specks,
         viewer: &Viewer,
         strength: f32,
         light: Color,
@@ -82,7 +89,10 @@ impl Precipitation {
         let size = if is_snow { Vec2::splat(0.06) } else { Vec2::new(0.016, 0.6) };
         let width = size.x * viewer.to_world.matrix3.y_axis.length();
         let as_points = is_snow && viewer.lens.fits_a_point(width, NEAREST);
-        let mesh = self.meshes[usize::from(!as_points)].get_or_insert_with(|| {
+        if drawn.count != self.count {
+            *drawn = Specks::of(self);
+        }
+        let mesh = drawn.meshes[usize::from(!as_points)].get_or_insert_with(|| {
             let random = &mut Rng::with_seed(7);
             let specks = (0..self.count).map(|_| {
                 let root = Vec3::new(random.f32(), random.f32(), random.f32());
@@ -113,11 +123,11 @@ impl Precipitation {
             thinning: Some(Thinning { center: Vec3::ZERO, start: SIDE * 0.2, end: SIDE * 0.5 }),
             tiling: Some(Tiling { shift, side: SIDE }),
         };
-        self.material.set_color(light.with_alpha(if is_snow { 0.95 } else { 0.45 }));
+        drawn.material.set_color(light.with_alpha(if is_snow { 0.95 } else { 0.45 }));
         let model = viewer.to_world * Affine3::from_translation(center);
         items.push(DrawItem {
             model,
-            ..billboards::item(viewer, mesh, &self.material, sprite_batch)
+            ..billboards::item(viewer, mesh, &drawn.material, sprite_batch)
         });
     }
 }

@@ -6,7 +6,7 @@ use super::mesher::{Mesher, RELAXED};
 use super::pool::{Order, Pool};
 use super::skyline::Tiles;
 use super::{Terrain, skyline};
-use crate::scene::{DrawItem, Effect, Kind, Viewer};
+use crate::scene::{Component, DrawCache, DrawItem, ItemKind, Pickable, Renderable, Viewer};
 use crate::{Bounds, Color, Hit, Mesh, NodeId, NodeMut, Ray, Scene};
 use glam::{Affine3, Vec3};
 use std::cmp::Reverse;
@@ -30,8 +30,13 @@ struct Seen {
     skyline: Tiles,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct TerrainNode {
+    terrain: Terrain,
+}
+
+/// Chooses and builds the levels of detail.
+struct Chunks {
     terrain: Terrain,
     pool: Pool,
     mesher: Mesher,
@@ -39,7 +44,7 @@ struct TerrainNode {
     seen: Vec<Seen>,
 }
 
-impl TerrainNode {
+impl Chunks {
     fn new(terrain: &Terrain) -> Self {
         Self {
             terrain: terrain.clone(),
@@ -118,25 +123,28 @@ impl TerrainNode {
     }
 }
 
-impl Effect for TerrainNode {
-    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
-        self.pool.begin_picture();
-        let focus = Focus::of(viewer);
-        self.visit(self.terrain.field.root(), viewer, focus);
-        self.meet_budget(viewer, focus);
-        items.extend(self.seen.drain(..).map(|Seen { mesh, .. }| {
+impl Renderable for TerrainNode {
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
+        let (chunks, focus) = (cache.get_or(|| Chunks::new(&self.terrain)), Focus::of(viewer));
+        chunks.pool.begin_picture();
+        chunks.visit(self.terrain.field.root(), viewer, focus);
+        chunks.meet_budget(viewer, focus);
+        items.extend(chunks.seen.drain(..).map(|Seen { mesh, .. }| {
             let material = self.terrain.material.clone();
-            DrawItem { mesh, material, model: viewer.to_world, kind: Kind::Mesh }
+            DrawItem { mesh, material, model: viewer.to_world, kind: ItemKind::Mesh }
         }));
     }
 
-    fn sample(&self, items: &mut Vec<DrawItem>) {
+    fn variants(&self, items: &mut Vec<DrawItem>) {
         let cube = Mesh::cube(1.0).geometry().clone().with_colors([Color::WHITE; 24]);
         items.extend(
-            Mesh::new(cube).map(|like| DrawItem::sample(&like, &self.terrain.material, Kind::Mesh)),
+            Mesh::new(cube)
+                .map(|like| DrawItem::variant(&like, &self.terrain.material, ItemKind::Mesh)),
         );
     }
+}
 
+impl Pickable for TerrainNode {
     fn cast(&self, ray: Ray) -> Option<(f32, Vec3)> {
         let (distance, bounds) = (self.terrain.cast(ray)?, self.terrain.bounds());
         // Rounding may put a hit at the edge just past it.
@@ -144,28 +152,30 @@ impl Effect for TerrainNode {
         Some((distance, self.terrain.normal_at(point.x, point.z).unwrap_or(Vec3::Y)))
     }
 
-    fn bounds(&self) -> Option<Bounds> {
-        Some(self.terrain.bounds())
+    fn bounds(&self) -> Bounds {
+        self.terrain.bounds()
     }
+}
 
+impl Component for TerrainNode {
     fn noun(&self) -> &'static str {
         "terrain"
     }
 
-    fn boxed_clone(&self) -> Box<dyn Effect> {
-        Box::new(Self::new(&self.terrain))
+    fn as_pickable(&self) -> Option<&dyn Pickable> {
+        Some(self)
     }
 }
 
 impl Scene {
     /// Adds a node that shows a terrain.
     pub fn add_terrain(&mut self, terrain: &Terrain) -> NodeMut<'_> {
-        self.add_effect(TerrainNode::new(terrain))
+        self.add_component(TerrainNode { terrain: terrain.clone() })
     }
 
     /// The terrain that a node shows, if it shows one.
     pub fn terrain(&self, id: NodeId) -> Option<&Terrain> {
-        self.effect::<TerrainNode>(id).map(|node| &node.terrain)
+        self.component::<TerrainNode>(id).map(|node| &node.terrain)
     }
 
     /// The point of a node's terrain that is straight below or above a point, both in the world.
@@ -180,6 +190,6 @@ impl Scene {
 
     /// Where a ray in the world meets a node's terrain, from above or below.
     pub fn cast_terrain(&self, id: NodeId, ray: Ray) -> Option<Hit> {
-        self.cast_effect_of(id, ray)
+        self.cast_component_of(id, ray)
     }
 }

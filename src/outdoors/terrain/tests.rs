@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::render::mock::count_allocations;
-use crate::scene::{DrawItem, Optics};
+use crate::scene::{DrawCache, DrawItem, Optics, Viewer};
 use crate::{Camera, Keep, Mat4, NodeId, Quat, Scene, Unseen, Viewport};
 use glam::Vec3Swizzles;
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ fn scene_of(terrain: &Terrain) -> (Scene, NodeId) {
 }
 
 /// Looks straight down through a lens so wide that nothing is culled.
-fn emit(scene: &mut Scene, eye: Vec3, items: &mut Vec<DrawItem>) {
+fn collect(scene: &Scene, cache: &mut DrawCache, eye: Vec3, items: &mut Vec<DrawItem>) {
     let view = Mat4::from_rotation_x(std::f32::consts::FRAC_PI_2) * Mat4::from_translation(-eye);
     let camera = Camera::orthographic(1e4, -1e3, 1e4);
     let lens = Optics {
@@ -32,12 +32,14 @@ fn emit(scene: &mut Scene, eye: Vec3, items: &mut Vec<DrawItem>) {
         points_are_upright: true,
     };
     items.clear();
-    scene.emit_effects(&view, &camera.projection(Vec2::ONE).unwrap(), lens, items, |_, _| {});
+    let projection = camera.projection(Vec2::ONE).unwrap();
+    let viewer = Viewer::new(glam::Affine3::IDENTITY, [&view, &projection], lens, scene.wind());
+    scene.components().next().unwrap().1.collect(&viewer.unwrap(), cache, items);
 }
 
-fn pieces_of(terrain: &Terrain, eye: Vec3) -> Vec<DrawItem> {
+fn items_of(terrain: &Terrain, eye: Vec3) -> Vec<DrawItem> {
     let mut items = Vec::new();
-    emit(&mut scene_of(terrain).0, eye, &mut items);
+    collect(&scene_of(terrain).0, &mut DrawCache::default(), eye, &mut items);
     items
 }
 
@@ -77,7 +79,7 @@ fn queries_agree_with_the_triangles_drawn_at_full_detail() {
     for (width, height) in SHAPES {
         let size = Vec3::new(width as f32, 3.0, height as f32 * 0.7);
         let terrain = jagged(width, height, size).with_tolerance(0.0);
-        let triangles = surface(&pieces_of(&terrain, Vec3::Y * 900.0));
+        let triangles = surface(&items_of(&terrain, Vec3::Y * 900.0));
         assert_eq!(triangles.len() as u32, (width - 1) * (height - 1) * 2);
         for &[a, b, c] in &triangles {
             let point = a * 0.5 + b * 0.3 + c * 0.2;
@@ -107,7 +109,7 @@ fn chunks_of_any_shape_cover_the_ground_once_with_no_crack_inside() {
             [(1.0, Vec3::new(-90.0, 30.0, -70.0)), (7.0, Vec3::new(9.0, 20.0, 5.0))]
         {
             let size = Vec3::new(width as f32 * metres, 40.0, height as f32 * metres);
-            let items = pieces_of(&Terrain::new(&map, size).unwrap(), eye);
+            let items = items_of(&Terrain::new(&map, size).unwrap(), eye);
             let area: f32 = surface(&items).into_iter().map(|t| footprint(t).abs()).sum();
             assert!((area / (size.x * size.z) - 1.0).abs() < 1e-3, "{width}x{height}: {area}");
             for item in items.chunks(1) {
@@ -131,7 +133,7 @@ fn chunks_of_any_shape_cover_the_ground_once_with_no_crack_inside() {
 
 #[test]
 fn triangles_near_the_camera_are_small_even_on_a_level_plain_of_one_cell() {
-    let triangles = surface(&pieces_of(&jagged(2, 2, Vec3::new(500.0, 0.0, 500.0)), Vec3::Y));
+    let triangles = surface(&items_of(&jagged(2, 2, Vec3::new(500.0, 0.0, 500.0)), Vec3::Y));
     let near: Vec<_> = triangles.iter().filter(|[a, ..]| a.length() < 20.0).collect();
     assert!(near.len() > 100 && near.iter().all(|[a, b, _]| a.distance(*b) < 4.3));
 }
@@ -140,13 +142,14 @@ fn triangles_near_the_camera_are_small_even_on_a_level_plain_of_one_cell() {
 fn still_cameras_that_take_turns_build_and_allocate_nothing_even_in_a_full_pool() {
     let terrain =
         Terrain::new(&Heightmap::noise(129, 129, 2).unwrap(), Vec3::new(128.0, 30.0, 128.0));
-    let ((mut scene, _), mut items) = (scene_of(&terrain.unwrap()), Vec::new());
+    let (scene, cache, mut items) =
+        (scene_of(&terrain.unwrap()).0, &mut DrawCache::default(), Vec::new());
     for x in -10..10 {
-        emit(&mut scene, Vec3::new(x as f32 * 6.0, 20.0, 0.0), &mut items);
+        collect(&scene, cache, Vec3::new(x as f32 * 6.0, 20.0, 0.0), &mut items);
     }
     let mut frame = || {
         [Vec3::new(-30.0, 20.0, 9.0), Vec3::new(40.0, 25.0, -30.0)].map(|eye| {
-            emit(&mut scene, eye, &mut items);
+            collect(&scene, cache, eye, &mut items);
             let stamp = |p: &DrawItem| p.mesh.identity().key() as u64 + p.mesh.revision().vertices;
             items.iter().map(stamp).fold(0, u64::wrapping_add)
         })

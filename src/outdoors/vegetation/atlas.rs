@@ -1,9 +1,10 @@
 //! Packs the plants' pictures side by side, so that a cell of any mixture is one draw.
 
-use crate::graphics::Content;
+use crate::graphics::Pixels;
 use crate::{Error, Result, Texture, Wrap};
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
+use std::sync::Arc;
 
 /// Clear pixels between two pictures, so that the first mipmaps do not mix them.
 const GAP: u32 = 4;
@@ -17,17 +18,17 @@ pub(super) struct Picture {
 
 /// Gives the texture, and where each of the images is in it.
 pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
-    let mut placed: Vec<(&Texture, &RgbaImage, u32)> = Vec::new();
+    let mut placed: Vec<(&Texture, Arc<Pixels>, u32)> = Vec::new();
     let mut extent = UVec2::ZERO;
     for image in images {
-        let Content::Pixels(pixels) = image.content() else {
+        let Some(pixels) = image.pixels() else {
             return Err(Error::argument(
                 "a plant's picture is a render target",
                 "give it an image",
             ));
         };
         if placed.iter().all(|(other, ..)| *other != image) {
-            placed.push((image, pixels, extent.x));
+            placed.push((image, pixels.clone(), extent.x));
             extent = UVec2::new(
                 extent.x.saturating_add(pixels.width() + GAP),
                 extent.y.max(pixels.height()),
@@ -47,8 +48,8 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
     }
     let size = extent.map(u32::next_power_of_two);
     // Filtering mixes in the colour of clear pixels, so they take the plants' own.
-    let mut atlas = RgbaImage::from_pixel(size.x, size.y, clear_like(placed[0].1));
-    for &(_, pixels, left) in &placed {
+    let mut atlas = RgbaImage::from_pixel(size.x, size.y, clear_like(&placed[0].1));
+    for &(_, ref pixels, left) in &placed {
         let (clear, top) = (clear_like(pixels), size.y - pixels.height());
         for (x, y, &pixel) in pixels.enumerate_pixels() {
             atlas.put_pixel(left + x, top + y, if pixel[3] == 0 { clear } else { pixel });

@@ -5,7 +5,7 @@ use super::ground::Ground;
 use super::{Mask, Vegetation};
 use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch, Thinning};
 use crate::outdoors::{billboards, gusts::Gusts};
-use crate::scene::{DrawItem, Effect, Viewer};
+use crate::scene::{Component, DrawCache, DrawItem, Renderable, Viewer};
 use crate::{Bounds, Color, Material, Mesh, Result, Topology};
 use fastrand::Rng;
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
@@ -25,6 +25,11 @@ pub(super) struct Field {
     cell_side: f32,
     /// How far a plant can reach from its root.
     reach: f32,
+}
+
+/// The cells that have been grown for cameras.
+#[derive(Default)]
+struct Grown {
     cells: Vec<Cell>,
     pictures_drawn: u64,
     gusts: Gusts,
@@ -58,10 +63,6 @@ impl Field {
             pictures,
             ground,
             bounds,
-            cells: Vec::new(),
-            pictures_drawn: 0,
-            gusts: Gusts::default(),
-            sprites: Vec::new(),
         })
     }
 
@@ -87,29 +88,29 @@ impl Field {
     }
 
     /// The cell's place in `cells`, once it has been grown.
-    fn cell(&mut self, place: UVec2, eye: Vec3) -> usize {
-        if let Some(found) = self.cells.iter().position(|cell| cell.place == place) {
+    fn cell(&self, grown: &mut Grown, place: UVec2, eye: Vec3) -> usize {
+        if let Some(found) = grown.cells.iter().position(|cell| cell.place == place) {
             return found;
         }
-        self.scatter(place);
+        self.scatter(place, &mut grown.sprites);
         let is_spare = |cell: &Cell| {
-            cell.last_drawn + PICTURES_IN_A_FRAME < self.pictures_drawn
+            cell.last_drawn + PICTURES_IN_A_FRAME < grown.pictures_drawn
                 && self.room(cell.place).distance(eye) > self.plants.distance
         };
-        let Some(spare) = self.cells.iter().position(is_spare) else {
-            let mesh = billboards::mesh_of(Topology::Triangles, self.sprites.iter().copied());
-            self.cells.push(Cell { place, mesh, last_drawn: 0 });
-            return self.cells.len() - 1;
+        let Some(spare) = grown.cells.iter().position(is_spare) else {
+            let mesh = billboards::mesh_of(Topology::Triangles, grown.sprites.iter().copied());
+            grown.cells.push(Cell { place, mesh, last_drawn: 0 });
+            return grown.cells.len() - 1;
         };
-        self.cells[spare].place = place;
-        billboards::refill(&mut self.cells[spare].mesh, self.sprites.iter().copied());
+        grown.cells[spare].place = place;
+        billboards::refill(&mut grown.cells[spare].mesh, grown.sprites.iter().copied());
         spare
     }
 
     /// Fills `sprites`, lowest rank first, so that a far cell draws only the start of its mesh.
-    fn scatter(&mut self, place: UVec2) {
+    fn scatter(&self, place: UVec2, sprites: &mut Vec<Sprite>) {
         let corners = self.corners(place);
-        let Self { plants, pictures, ground, bounds, sprites, .. } = self;
+        let Self { plants, pictures, ground, bounds, .. } = self;
         let number = u64::from(place.x) << 32 | u64::from(place.y);
         let random = &mut Rng::with_seed(
             Rng::with_seed(plants.seed).u64(..) ^ Rng::with_seed(!number).u64(..),
@@ -153,12 +154,13 @@ impl Field {
     }
 }
 
-impl Effect for Field {
-    fn emit(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
-        self.pictures_drawn += 1;
+impl Renderable for Field {
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
+        let grown = cache.get_or(Grown::default);
+        grown.pictures_drawn += 1;
         let (eye, distance, reach) = (viewer.eye, self.plants.distance, self.reach);
         let thinning = Thinning { center: eye, start: distance / 4.0, end: distance };
-        let sway = self.gusts.sway(viewer, self.plants.flexibility);
+        let sway = grown.gusts.sway(viewer, self.plants.flexibility);
         let [first, last] = [-distance, distance].map(|offset| {
             let within = (eye + offset - self.bounds.min()).min(self.bounds.size());
             (within.xz() / self.cell_side).as_uvec2().min(UVec2::splat(u32::MAX - 1))
@@ -170,9 +172,9 @@ impl Effect for Field {
             if room.distance(eye) >= distance || !viewer.frustum.sees(&room.grown(reach)) {
                 continue;
             }
-            let found = self.cell(place, eye);
-            let Cell { mesh, last_drawn, .. } = &mut self.cells[found];
-            *last_drawn = self.pictures_drawn;
+            let found = self.cell(grown, place, eye);
+            let Cell { mesh, last_drawn, .. } = &mut grown.cells[found];
+            *last_drawn = grown.pictures_drawn;
             let share = mesh.bounds().map_or(0.0, |roots| thinning.share_at(roots.distance(eye)));
             let count = mesh.geometry().colors().partition_point(|corner| corner.a < share) / 4;
             if count > 0 && billboards::is_seen(viewer, mesh, reach) {
@@ -186,24 +188,22 @@ impl Effect for Field {
         }
     }
 
-    fn sample(&self, items: &mut Vec<DrawItem>) {
+    fn variants(&self, items: &mut Vec<DrawItem>) {
         let (sway, thinning) =
             ((self.plants.flexibility > 0.0).then(Default::default), Some(Thinning::default()));
         let sprite_batch =
             SpriteBatch { sway, thinning, ..SpriteBatch::new(1, BillboardMode::Along(Vec3::Y)) };
-        items.push(billboards::sample(
+        items.push(billboards::variant(
             Topology::Triangles,
             Some(Vec3::Y),
             &self.material,
             sprite_batch,
         ));
     }
+}
 
+impl Component for Field {
     fn noun(&self) -> &'static str {
         "vegetation"
-    }
-
-    fn boxed_clone(&self) -> Box<dyn Effect> {
-        Box::new(self.clone())
     }
 }

@@ -217,9 +217,9 @@ impl Scene {
         let size = surface.bounds().size();
         vegetation.check(Vec2::new(size.x, size.z))?;
         let mut field = Field::new(vegetation.clone(), surface)?;
-        let others = self.node(ground).children().filter_map(|child| self.effect(child.id()));
+        let others = self.node(ground).children().filter_map(|child| self.component(child.id()));
         field.part_from(&Vec::from_iter(others));
-        let mut node = self.add_effect(field);
+        let mut node = self.add_component(field);
         node.set_parent(ground, Keep::Local)?;
         Ok(node)
     }

@@ -1,9 +1,9 @@
-//! Where the parts of a menu lie, in units from its bottom left. Painting and pointing share it.
+//! A menu's layout, in units from its bottom left. Painting and hit testing share it.
 
 use super::Menu;
 use crate::Vec2;
 use crate::overlay::font::ADVANCE;
-use crate::overlay::place::{Anchor, LEAST_SCREEN, Place, Screen};
+use crate::overlay::place::{Anchor, MIN_SCREEN, Place, ScreenMetrics};
 
 pub(super) const ROW: f32 = 21.0;
 /// From the menu's side to its text.
@@ -11,10 +11,10 @@ pub(super) const INDENT: f32 = 14.0;
 /// Above the rows and below them. The arrows of a menu that scrolls lie there.
 pub(super) const PADDING: f32 = 9.0;
 const HEADER: f32 = 36.0;
-const LEAST_WIDTH: f32 = 154.0;
-/// What a menu leaves free at the edges of the least screen, which its shadow needs.
+const MIN_WIDTH: f32 = 154.0;
+/// What a menu leaves free at the edges of the smallest screen, which its shadow needs.
 const MARGIN: f32 = 4.0;
-const LARGEST: Vec2 = Vec2::new(LEAST_SCREEN.x - 2.0 * MARGIN, LEAST_SCREEN.y - 2.0 * MARGIN);
+const LARGEST: Vec2 = Vec2::new(MIN_SCREEN.x - 2.0 * MARGIN, MIN_SCREEN.y - 2.0 * MARGIN);
 /// The characters that fit between the indents of the widest menu.
 const COLUMNS: usize = ((LARGEST.x - 2.0 * INDENT) / ADVANCE.x) as usize;
 /// A choice's arrows, each with a space.
@@ -24,7 +24,7 @@ const GAP_COLUMNS: usize = 2;
 
 /// What a pointer can be over. Rows count from the first that is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Spot {
+pub(super) enum HitRegion {
     Above,
     Row(usize),
     /// The part of a row around a choice's left arrow.
@@ -66,7 +66,7 @@ impl Layout {
         let choice = choice_columns.map_or(0, |(l, v)| l + GAP_COLUMNS + ARROW_COLUMNS + v);
         let title_size = if menu.title.characters * 2 <= COLUMNS { 2 } else { 1 };
         let columns = COLUMNS.min(button.max(choice).max(menu.title.characters * title_size));
-        let width = LEAST_WIDTH.max(columns as f32 * ADVANCE.x + 2.0 * INDENT);
+        let width = MIN_WIDTH.max(columns as f32 * ADVANCE.x + 2.0 * INDENT);
 
         let header = if menu.title.characters > 0 { HEADER } else { 0.0 };
         let fitting = (height_at(menu.place) - header - 2.0 * PADDING) / ROW;
@@ -99,28 +99,34 @@ impl Layout {
         self.size.x - INDENT - columns as f32 * ADVANCE.x / 2.0
     }
 
-    pub fn spot(&self, pixel: Vec2, screen: Screen) -> Option<Spot> {
+    pub fn hit_test(&self, pixel: Vec2, screen: ScreenMetrics) -> Option<HitRegion> {
         let corner = screen.corner(self.at(0.0, 0.0, Anchor::BottomLeft), Vec2::ZERO);
         let point = (pixel - corner) / screen.unit;
         if !(point.cmpge(Vec2::ZERO).all() && point.cmplt(self.size).all()) {
             return None;
         }
         if point.y < PADDING {
-            return Some(Spot::Below);
+            return Some(HitRegion::Below);
         }
         let from_bottom = ((point.y - PADDING) / ROW) as usize;
-        let Some(row) = self.rows.checked_sub(from_bottom + 1) else { return Some(Spot::Above) };
+        let Some(row) = self.rows.checked_sub(from_bottom + 1) else {
+            return Some(HitRegion::Above);
+        };
         // The left half of the value, and as far past its arrow as the right half reaches.
         let previous = 2.0 * self.value_x() - self.size.x..self.value_x();
-        Some(if previous.contains(&point.x) { Spot::Previous(row) } else { Spot::Row(row) })
+        Some(if previous.contains(&point.x) {
+            HitRegion::Previous(row)
+        } else {
+            HitRegion::Row(row)
+        })
     }
 }
 
-/// The tallest that a thing at this place can be, and still be whole on the least screen.
+/// The tallest that a thing at this place can be, and still be whole on the smallest screen.
 fn height_at(place: Place) -> f32 {
-    let y = LEAST_SCREEN.y * place.anchor.share().y + place.offset.y;
+    let y = MIN_SCREEN.y * place.anchor.share().y + place.offset.y;
     let below = place.pivot.share().y;
     let fits =
         |room: f32, share: f32| if share > 0.0 { (room - MARGIN) / share } else { f32::INFINITY };
-    LARGEST.y.min(fits(y, below)).min(fits(LEAST_SCREEN.y - y, 1.0 - below))
+    LARGEST.y.min(fits(y, below)).min(fits(MIN_SCREEN.y - y, 1.0 - below))
 }

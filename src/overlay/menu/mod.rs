@@ -1,18 +1,18 @@
 //! Menus: their items, and what the controls do to them.
 
 mod layout;
+mod navigation;
 mod paint;
 mod pointer;
-mod steering;
 #[cfg(test)]
 mod tests;
 
-use super::place::Screen;
+use super::place::ScreenMetrics;
 use super::{Anchor, Place};
 use crate::{Button, Color, Frame, Key, MouseButton, PadButton};
-use layout::{Layout, Spot};
+use layout::{HitRegion, Layout};
+use navigation::{Direction, Navigation, NavigationStep};
 use pointer::{Gesture, Pointer};
-use steering::{Direction, Steering, Step};
 
 const CONFIRM: [Button; 4] = [
     Button::Pad(PadButton::South),
@@ -73,7 +73,7 @@ pub struct Menu<Id> {
     focus: usize,
     /// The first item that is shown.
     top: usize,
-    steering: Steering,
+    navigation: Navigation,
     pointer: Pointer,
     last_frame: Option<u64>,
 }
@@ -118,7 +118,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             accent: Color::hex(0xffc233),
             focus: 0,
             top: 0,
-            steering: Steering::default(),
+            navigation: Navigation::default(),
             pointer: Pointer::default(),
             last_frame: None,
         }
@@ -187,14 +187,15 @@ impl<Id: Copy + PartialEq> Menu<Id> {
         let (input, layout, focus) = (frame.input(), Layout::of(self), self.focus);
         self.top = layout.top;
         if self.last_frame.replace(frame.index()).is_none_or(|last| last + 1 != frame.index()) {
-            (self.steering, self.pointer) = (Steering::starting(input), Pointer::starting(input));
+            (self.navigation, self.pointer) =
+                (Navigation::starting(input), Pointer::starting(input));
             return None;
         }
-        let step = self.steering.step(input, frame.dt());
-        let gesture = self.pointer.gesture(input, &layout, Screen::of(frame));
+        let step = self.navigation.step(input, frame.dt());
+        let gesture = self.pointer.gesture(input, &layout, ScreenMetrics::of(frame));
         let any_pressed = |buttons: &[Button]| buttons.iter().any(|&button| input.pressed(button));
-        let event = (step.and_then(|step| self.steer(step)))
-            .or_else(|| self.follow(gesture?, &layout))
+        let event = (step.and_then(|step| self.navigate(step)))
+            .or_else(|| self.apply_gesture(gesture?, &layout))
             .or_else(|| any_pressed(&CONFIRM).then(|| self.confirm())?)
             .or_else(|| any_pressed(&BACK).then_some(MenuEvent::Back));
         event.or_else(|| self.focus().filter(|_| self.focus != focus).map(MenuEvent::Focused))
@@ -204,12 +205,12 @@ impl<Id: Copy + PartialEq> Menu<Id> {
         self.items.iter().position(|item| item.id == id)
     }
 
-    fn steer(&mut self, step: Step) -> Option<MenuEvent<Id>> {
+    fn navigate(&mut self, step: NavigationStep) -> Option<MenuEvent<Id>> {
         let last = self.items.len().checked_sub(1)?;
         // A held direction stops at the end, and a new press goes round.
         let to = match step.direction {
-            Direction::Left => return self.turn(-1),
-            Direction::Right => return self.turn(1),
+            Direction::Left => return self.cycle_choice(-1),
+            Direction::Right => return self.cycle_choice(1),
             Direction::Up if self.focus > 0 => self.focus - 1,
             Direction::Down if self.focus < last => self.focus + 1,
             _ if step.is_repeat => self.focus,
@@ -220,18 +221,20 @@ impl<Id: Copy + PartialEq> Menu<Id> {
         None
     }
 
-    fn follow(&mut self, gesture: Gesture, layout: &Layout) -> Option<MenuEvent<Id>> {
+    fn apply_gesture(&mut self, gesture: Gesture, layout: &Layout) -> Option<MenuEvent<Id>> {
         match gesture {
-            Gesture::Point(Spot::Row(row) | Spot::Previous(row)) => self.focus = self.top + row,
-            Gesture::Point(Spot::Above | Spot::Below) => {}
-            Gesture::Tap(spot @ (Spot::Row(row) | Spot::Previous(row))) => {
+            Gesture::Point(HitRegion::Row(row) | HitRegion::Previous(row)) => {
+                self.focus = self.top + row
+            }
+            Gesture::Point(HitRegion::Above | HitRegion::Below) => {}
+            Gesture::Tap(region @ (HitRegion::Row(row) | HitRegion::Previous(row))) => {
                 self.focus = self.top + row;
                 let goes_back =
-                    spot == Spot::Previous(row) && self.items[self.focus].choice.is_some();
-                return if goes_back { self.turn(-1) } else { self.confirm() };
+                    region == HitRegion::Previous(row) && self.items[self.focus].choice.is_some();
+                return if goes_back { self.cycle_choice(-1) } else { self.confirm() };
             }
-            Gesture::Tap(Spot::Above) => self.scroll(-1, layout),
-            Gesture::Tap(Spot::Below) => self.scroll(1, layout),
+            Gesture::Tap(HitRegion::Above) => self.scroll(-1, layout),
+            Gesture::Tap(HitRegion::Below) => self.scroll(1, layout),
             Gesture::Scroll(rows) => self.scroll(rows, layout),
         }
         None
@@ -239,11 +242,11 @@ impl<Id: Copy + PartialEq> Menu<Id> {
 
     fn confirm(&mut self) -> Option<MenuEvent<Id>> {
         let item = self.items.get(self.focus)?;
-        if item.choice.is_some() { self.turn(1) } else { Some(MenuEvent::Pressed(item.id)) }
+        if item.choice.is_some() { self.cycle_choice(1) } else { Some(MenuEvent::Pressed(item.id)) }
     }
 
     /// Steps the choice that has the focus.
-    fn turn(&mut self, by: isize) -> Option<MenuEvent<Id>> {
+    fn cycle_choice(&mut self, by: isize) -> Option<MenuEvent<Id>> {
         let Item { id, choice, .. } = self.items.get_mut(self.focus)?;
         let Choice { values, index, .. } = choice.as_mut().filter(|c| c.values.len() > 1)?;
         *index = (*index as isize + by).rem_euclid(values.len() as isize) as usize;

@@ -29,21 +29,25 @@ impl<Id> Menu<Id> {
             let bar = Vec2::new(size.x - 2.0 * BAR_INDENT, ROW - 2.0);
             panel(BAR_INDENT, layout.row_y(self.focus - top) + 1.0, Panel::new(bar, self.accent));
         }
-        let (middle, neck) = (size.x / 2.0, size.y - header);
+        let (middle, header_bottom) = (size.x / 2.0, size.y - header);
         if header > 0.0 {
             let band = Vec2::new(size.x - 2.0, header - 1.0);
-            panel(1.0, neck, Panel::new(band, EDGE.with_alpha(0.3)));
-            panel(1.0, neck, Panel::new(band.with_y(1.0), self.accent));
+            panel(1.0, header_bottom, Panel::new(band, EDGE.with_alpha(0.3)));
+            panel(1.0, header_bottom, Panel::new(band.with_y(1.0), self.accent));
             let style = TextStyle::new().with_size(layout.title_size).with_shadow();
-            let place = layout.at(middle, neck + header / 2.0, Anchor::Center);
-            overlay.text(place, style, self.title.cut(layout.columns));
+            let place = layout.at(middle, header_bottom + header / 2.0, Anchor::Center);
+            overlay.text(place, style, self.title.ellipsized(layout.columns));
         }
         for (row, item) in self.items[top..top + rows].iter().enumerate() {
             self.paint_item(item, row, &layout, overlay);
         }
         let style = TextStyle::new().with_color(self.accent);
         if top > 0 {
-            overlay.text(layout.at(middle, neck - PADDING / 2.0 - 1.0, Anchor::Center), style, '▲');
+            overlay.text(
+                layout.at(middle, header_bottom - PADDING / 2.0 - 1.0, Anchor::Center),
+                style,
+                '▲',
+            );
         }
         if top + rows < self.items.len() {
             overlay.text(layout.at(middle, PADDING / 2.0 + 1.0, Anchor::Center), style, '▼');
@@ -55,7 +59,7 @@ impl<Id> Menu<Id> {
         let style = |color| TextStyle::new().with_color(if has_focus { NIGHT } else { color });
         let at = |x, pivot| layout.at(x, layout.row_y(row) + ROW / 2.0, pivot);
         let label = |place, columns, overlay: &mut Overlay| {
-            overlay.text(place, style(LABEL), item.label.cut(columns));
+            overlay.text(place, style(LABEL), item.label.ellipsized(columns));
         };
         let Some((label_columns, value_columns)) = layout.choice_columns else {
             return label(at(layout.size.x / 2.0, Anchor::Center), layout.columns, overlay);
@@ -66,7 +70,11 @@ impl<Id> Menu<Id> {
         label(at(INDENT, Anchor::Left), label_columns, overlay);
         let middle = layout.value_x();
         if let Some(value) = choice.values.get(choice.index) {
-            overlay.text(at(middle, Anchor::Center), style(self.accent), value.cut(value_columns));
+            overlay.text(
+                at(middle, Anchor::Center),
+                style(self.accent),
+                value.ellipsized(value_columns),
+            );
         }
         if choice.values.len() > 1 {
             let reach = (value_columns + ARROW_COLUMNS) as f32 * ADVANCE.x / 2.0;
@@ -78,7 +86,7 @@ impl<Id> Menu<Id> {
 
 impl Line {
     /// At most this many characters, of which the last are dots if some are left out.
-    fn cut(&self, columns: usize) -> impl Display {
+    fn ellipsized(&self, columns: usize) -> impl Display {
         fmt::from_fn(move |f| {
             if self.characters <= columns {
                 f.write_str(&self.text)

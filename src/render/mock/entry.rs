@@ -176,6 +176,9 @@ entry_points! {
             target: u32, level: i32, internal_format: i32, width: i32, height: i32, border: i32,
             format: u32, kind: u32, pixels: In<u8>);
         glTexParameteri = tex_parameter(target: u32, parameter: u32, value: i32);
+        glTexSubImage2D = tex_sub_image(
+            target: u32, level: i32, x: i32, y: i32, width: i32, height: i32,
+            format: u32, kind: u32, pixels: In<u8>);
         glViewport = viewport(x: i32, y: i32, width: i32, height: i32);
     }
     Framebuffer {

@@ -47,7 +47,7 @@ macro_rules! ungated_binding {
 ungated_binding!(es1, "gles1.rs");
 ungated_binding!(es2, "gles2.rs");
 
-use super::gl::bindings::shared as gl;
+use super::backend::gl::bindings::shared as gl;
 use crate::Backend;
 use context::{Context, Log};
 use glam::UVec2;

@@ -137,6 +137,40 @@ impl Context {
         Ok(())
     }
 
+    #[expect(clippy::too_many_arguments, reason = "GL's own signature")]
+    pub fn tex_sub_image(
+        &mut self,
+        target: u32,
+        level: i32,
+        x: i32,
+        y: i32,
+        width: i32,
+        height: i32,
+        format: u32,
+        kind: u32,
+        pixels: In<u8>,
+    ) -> Outcome {
+        let (name, level) = (self.word(self.texture_slot(target)?), unsigned("level", level)?);
+        let (mut image, size) = (self.image(name, level)?.clone(), extent(width, height)?);
+        check_inside("texture", [x, y], size, image.size)?;
+        require!(
+            (format, kind) == (image.format, image.kind),
+            INVALID_OPERATION,
+            "the formats differ"
+        );
+        let each = bytes_per_pixel(format, kind)?;
+        let (row, mut bytes) = (size.x as usize * each, image.bytes.to_vec());
+        let pitch = self.row_pitch(UNPACK_ALIGNMENT, row);
+        let rows = bytes.chunks_mut(image.size.x as usize * each).skip(y as usize);
+        for (to, from) in rows.zip(pixels.read(pitch * (size.y as usize - 1) + row)?.chunks(pitch))
+        {
+            to[x as usize * each..][..row].copy_from_slice(&from[..row]);
+        }
+        image.bytes = bytes.into();
+        self.textures.get_mut(name)?.levels.insert(level, image);
+        Ok(())
+    }
+
     /// Only checks the copy, since there are no pixels to move.
     #[expect(clippy::too_many_arguments, reason = "GL's own signature")]
     pub fn copy_tex_sub_image(

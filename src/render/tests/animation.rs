@@ -79,3 +79,22 @@ fn playing_fading_and_skinning_allocate_nothing() {
         assert_eq!(count_allocations(|| ["again"; 3].into_iter().for_each(&mut frame)), 0);
     });
 }
+
+#[test]
+fn a_skin_outlasts_any_edit_but_one_of_its_shape() {
+    let edits: [(fn(&mut Mesh), bool); 4] = [
+        (|_| {}, true),
+        (|mesh| mesh.edit(|cube| cube.uvs_mut().fill(Vec2::ONE)).unwrap(), true),
+        (|mesh| mesh.edit(|cube| cube.positions_mut()[0].y += 0.1).unwrap(), false),
+        (|mesh| *mesh = Mesh::sphere(1.0, 8), false),
+    ];
+    for (edit, is_skinned) in edits {
+        let mut scene = Scene::new();
+        let root = add_puppet(&mut scene);
+        edit(scene.node_mut(root).mesh_mut().unwrap());
+        let before = scene.node(root).world_bounds();
+        scene.animate(1.0);
+        scene.update_transforms();
+        assert_eq!(scene.node(root).world_bounds() != before, is_skinned);
+    }
+}

@@ -1,7 +1,7 @@
 //! How meshes and textures reach the GPU and leave it.
 
 use super::*;
-use crate::render::gl::bindings::shared as gl;
+use crate::render::backend::gl::bindings::shared as gl;
 
 /// 32-bit indices would be a violation, and truncated ones would move corners.
 #[test]

@@ -29,13 +29,13 @@ impl Rig {
             let corner = |at: usize| {
                 let mut position = draw.positions[at].extend(1.0);
                 if let Some(copies) = &copies {
-                    let rows = &draw.uniforms["u_palette"][copies[at].x as usize * 3..];
+                    let rows = &draw.uniforms["u_instances"][copies[at].x as usize * 3..];
                     position = Vec3::from([0, 1, 2].map(|row| rows[row].dot(position))).extend(1.0);
                 }
                 let clip = draw.clip_from_object * position;
                 Vec3::new(clip.x, clip.y, clip.w)
             };
-            let front = if draw.front_face == crate::render::gl::bindings::shared::CCW {
+            let front = if draw.front_face == crate::render::backend::gl::bindings::shared::CCW {
                 1.0
             } else {
                 -1.0
@@ -54,7 +54,7 @@ impl Rig {
 fn still_nodes_are_merged_over_several_frames_and_then_cost_no_upload_or_allocation() {
     on_every_gl(|rig| {
         rig.add_crowd(1000);
-        let merged = |rig: &Rig| rig.scene.drawables().batches().count();
+        let merged = |rig: &Rig| rig.renderer.static_batches().count();
         let counts: Vec<_> = (0..SETTLE).map(|_| (rig.draw(), merged(rig)).1).collect();
         assert!(counts.windows(2).all(|pair| pair[1] <= pair[0] + 1), "{counts:?}");
         let stats = rig.draw();
@@ -159,9 +159,7 @@ fn batches_keep_to_their_budget_and_are_freed_with_their_nodes() {
         let nodes = rig.add_crowd(1000);
         rig.scene.set_batch_budget(400_000);
         rig.settle();
-        let merged = |rig: &Rig| {
-            rig.scene.drawables().batches().map(|(_, batch)| batch.members.len()).sum::<usize>()
-        };
+        let merged = |rig: &Rig| rig.renderer.static_batches().sum::<usize>();
         let each = 24 * 24 + 36 * 2;
         assert!((350_000..=400_000).contains(&(merged(rig) * each)), "{}", merged(rig));
         rig.scene.set_batch_budget(100_000);
@@ -212,7 +210,7 @@ fn whatever_is_done_to_the_nodes_the_same_triangles_are_drawn_as_without_batchin
                 }
             }
             let mut found = rig.triangles();
-            merged += rig.scene.drawables().batches().count();
+            merged += rig.renderer.static_batches().count();
             let mut plain = rig.scene.clone();
             plain.set_batch_budget(0);
             let batched = std::mem::replace(&mut rig.scene, plain);

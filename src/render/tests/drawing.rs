@@ -1,7 +1,7 @@
 //! What is drawn, in which order and with which matrices.
 
 use super::*;
-use crate::render::gl::bindings::shared as gl;
+use crate::render::backend::gl::bindings::shared as gl;
 
 #[test]
 fn a_draw_gets_projection_times_view_times_model() {

@@ -5,6 +5,8 @@ mod animation;
 mod assets;
 mod batching;
 mod drawing;
+mod images;
+mod layers;
 mod state;
 mod targets;
 

@@ -1,7 +1,7 @@
 //! Viewports and textures as places to draw.
 
 use super::*;
-use crate::render::gl::bindings::shared as gl;
+use crate::render::backend::gl::bindings::shared as gl;
 use crate::render::mock::Target;
 
 #[test]

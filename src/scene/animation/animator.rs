@@ -30,6 +30,7 @@ pub struct Animator<'a> {
 impl Scene {
     /// The animator of a node from [`Scene::add_model`]. Fails if its model has no animation.
     pub fn animator_mut(&mut self, model: NodeId) -> Result<Animator<'_>> {
+        self.deformed_at = None;
         let player = self.graph.slot(model).and_then(|slot| self.players.get_mut(slot));
         let player = player.ok_or_else(|| {
             let remedy =
@@ -57,7 +58,8 @@ impl Scene {
             return;
         }
         self.time += seconds;
-        self.advance_effects(seconds.max(0.0));
+        self.deformed_at = None;
+        self.advance_components(seconds.max(0.0));
         for (_, player) in self.players.all_mut() {
             if player.advance(seconds as f32) {
                 player.apply(&mut self.graph, &mut self.morph_weights);

@@ -7,7 +7,7 @@ use crate::scene::{Graph, NodeId, Scene, Slot, transform};
 use glam::{Affine3, Vec3};
 use std::sync::Arc;
 
-/// How a mesh can bend. Every copy of a model shares it.
+/// How a mesh can be deformed. Every copy of a model shares it.
 #[derive(Debug)]
 pub(crate) struct Deformation {
     pub base: Mesh,
@@ -31,7 +31,7 @@ pub(crate) struct Joint {
     pub from_mesh: Affine3,
 }
 
-/// Keeps one node's mesh in shape.
+/// Skins and morphs one node's mesh.
 #[derive(Clone, Debug)]
 pub(in crate::scene) struct Deformer {
     deformation: Arc<Deformation>,
@@ -39,13 +39,15 @@ pub(in crate::scene) struct Deformer {
     joints: Arc<[Joint]>,
     /// The node that holds the morph weights.
     weighted: NodeId,
-    /// What the mesh was last shaped by.
+    /// What the mesh was last deformed by.
     palette: Box<[Affine3]>,
     weights: Box<[f32]>,
+    /// The mesh as it was when the game took it to edit.
+    lent: Option<Mesh>,
 }
 
 impl Deformer {
-    /// Whether the mesh has to be shaped again.
+    /// Whether the mesh has to be deformed again.
     fn follow(&mut self, graph: &Graph, slot: Slot, weights: &[f32]) -> bool {
         let mut changed = false;
         for (held, &weight) in self.weights.iter_mut().zip(weights) {
@@ -73,7 +75,7 @@ impl Deformer {
         changed
     }
 
-    fn shape(&self, positions: &mut [Vec3], normals: &mut [Vec3]) {
+    fn deform(&self, positions: &mut [Vec3], normals: &mut [Vec3]) {
         let morph = |positions: &mut _, normals: &mut _| self.morph(positions, normals);
         Unit::best().skin((positions, normals), morph, &self.deformation.influences, &self.palette);
     }
@@ -105,21 +107,51 @@ impl Scene {
         let Some(slot) = self.graph.slot(node) else { return };
         let palette = vec![Affine3::IDENTITY; joints.len()].into();
         let weights = vec![0.0; deformation.morphs.len()].into();
-        self.deformers.insert(slot, Deformer { deformation, joints, weighted, palette, weights });
+        self.deformers
+            .insert(slot, Deformer { deformation, joints, weighted, palette, weights, lent: None });
+        self.deformed_at = None;
+    }
+
+    pub(crate) fn is_deformed(&self, slot: Slot) -> bool {
+        self.deformers.get(slot).is_some()
+    }
+
+    /// Notes how a deformed mesh stands, to see later whether the game has given it another shape.
+    pub(in crate::scene) fn lend_deformed_mesh(&mut self, slot: Slot) {
+        if let (Some(deformer), Some(own)) = (self.deformers.get_mut(slot), self.meshes.get(slot)) {
+            deformer.lent.get_or_insert_with(|| own.mesh.clone());
+            self.deformed_at = None;
+        }
     }
 
     /// Follows an update of the transforms. A hidden mesh waits until it is shown.
-    pub(in crate::scene) fn shape_meshes(&mut self) {
-        let Self { graph, deformers, drawables, morph_weights, .. } = self;
-        for (slot, deformer) in
-            deformers.all_mut().filter(|(slot, _)| graph.shown_world(*slot).is_some())
-        {
+    pub(in crate::scene) fn deform_meshes(&mut self) {
+        let Self { graph, deformers, meshes, morph_weights, deformed_at, .. } = self;
+        if deformed_at.replace(graph.revision) == Some(graph.revision) {
+            return;
+        }
+        let mut reshaped = Vec::new();
+        for (slot, deformer) in deformers.all_mut() {
+            let lent = deformer.lent.take().zip(meshes.get(slot));
+            if lent.is_some_and(|(lent, own)| !has_same_shape(&lent, &own.mesh)) {
+                reshaped.push(slot);
+                continue;
+            }
             let weights = graph.slot(deformer.weighted).and_then(|slot| morph_weights.get(slot));
-            if deformer.follow(graph, slot, weights.map_or(&[], |weights| weights))
-                && let Some(mesh) = drawables.mesh_mut(slot)
+            if graph.shown_world(slot).is_some()
+                && deformer.follow(graph, slot, weights.map_or(&[], |weights| weights))
+                && let Some(mesh) = meshes.mesh_mut(slot)
             {
-                mesh.reshape(|positions, normals| deformer.shape(positions, normals));
+                mesh.reshape(|positions, normals| deformer.deform(positions, normals));
             }
         }
+        reshaped.into_iter().for_each(|slot| deformers.remove(slot));
     }
+}
+
+fn has_same_shape(old: &Mesh, new: &Mesh) -> bool {
+    let (a, b) = (old.geometry(), new.geometry());
+    // An edit that has failed leaves no bounds, and deforming must not give it any.
+    old.is_clone_of(new)
+        || (a.positions(), a.normals()) == (b.positions(), b.normals()) && new.bounds().is_some()
 }

@@ -1,4 +1,4 @@
-//! Animation: keys move nodes, and joints and morph weights bend meshes.
+//! Animation: keys move nodes, and joints and morph weights deform meshes.
 
 // Only the glTF reader makes this data.
 #![cfg_attr(not(feature = "gltf"), allow(dead_code, unused_imports))]

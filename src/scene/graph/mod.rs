@@ -6,13 +6,26 @@ use super::compose::Axes;
 use super::slot_set::SlotSet;
 use super::transform::Transform;
 use glam::Affine3;
-use std::{iter, num::NonZeroU32};
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{iter, num::NonZeroU64};
 
-/// Names a node of one [`Scene`](crate::Scene). Once the node is removed, it names nothing, for good.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// Shared by all scenes, so that no two nodes ever have the same id.
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+
+/// Names a node of one [`Scene`](crate::Scene), and its copy in a clone of that scene. In any other
+/// scene, or once the node is removed, it names nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NodeId {
     slot: Slot,
-    generation: NonZeroU32,
+    serial: NonZeroU64,
+}
+
+/// The serial number depends on other threads, and the order of a game's maps must not.
+impl Hash for NodeId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.slot.hash(state);
+    }
 }
 
 /// A place in the array.
@@ -26,6 +39,14 @@ impl Slot {
 
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
+    pub fn numbered(number: u32) -> Self {
+        Self(number)
     }
 
     fn node(self) -> Option<Self> {
@@ -59,8 +80,8 @@ struct State {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 struct Record {
-    /// Odd while the slot holds a node, so no id matches an empty one. Zero once they are used up.
-    generation: u32,
+    /// Zero while the slot is empty.
+    serial: u64,
     state: State,
     links: Links,
     local: Transform,
@@ -78,20 +99,15 @@ pub(crate) struct Graph {
     stale_parents: usize,
     /// Watched nodes that updates have moved, shown or concealed.
     pub(super) moved: SlotSet,
+    /// How many updates have found a change.
+    pub(super) revision: u64,
     len: usize,
 }
 
 impl Record {
     fn empty() -> Self {
         let ((state, links), local) = (Default::default(), Transform::IDENTITY);
-        Self {
-            generation: 0,
-            state,
-            links,
-            local,
-            world: Affine3::IDENTITY,
-            axes: Axes::of(&local),
-        }
+        Self { serial: 0, state, links, local, world: Affine3::IDENTITY, axes: Axes::of(&local) }
     }
 
     #[inline]
@@ -108,6 +124,7 @@ impl Graph {
             changed: Vec::new(),
             stale_parents: 0,
             moved: SlotSet::default(),
+            revision: 0,
             len: 0,
         }
     }
@@ -118,12 +135,12 @@ impl Graph {
 
     #[inline]
     pub fn slot(&self, id: NodeId) -> Option<Slot> {
-        (self.records.get(id.slot.index())?.generation == id.generation.get()).then_some(id.slot)
+        (self.records.get(id.slot.index())?.serial == id.serial.get()).then_some(id.slot)
     }
 
     pub fn id(&self, slot: Slot) -> NodeId {
-        let generation = NonZeroU32::new(self.records[slot.index()].generation);
-        NodeId { slot, generation: generation.expect("a live node has a generation") }
+        let serial = NonZeroU64::new(self.records[slot.index()].serial);
+        NodeId { slot, serial: serial.expect("a live node has a serial number") }
     }
 
     pub fn insert(&mut self) -> Slot {
@@ -131,7 +148,7 @@ impl Graph {
             self.records.push(Record::empty());
             Slot(self.records.len() as u32 - 1)
         });
-        self.records[slot.index()].generation += 1;
+        self.records[slot.index()].serial = NEXT_SERIAL.fetch_add(1, Relaxed);
         self.len += 1;
         self.link(slot, Slot::ROOT);
         self.touch(slot);
@@ -150,10 +167,8 @@ impl Graph {
             self.records[at].state =
                 State { queued: self.records[at].state.queued, ..State::default() };
             self.records[at].local = Transform::IDENTITY;
-            self.records[at].generation = self.records[at].generation.wrapping_add(1);
-            if self.records[at].generation != 0 {
-                self.free.push(slot);
-            }
+            self.records[at].serial = 0;
+            self.free.push(slot);
             self.len -= 1;
             freed(slot);
             if slot == top {
@@ -244,11 +259,6 @@ impl Graph {
         if std::mem::replace(&mut self.records[slot.index()].state.hidden, hidden) != hidden {
             self.touch(slot);
         }
-    }
-
-    #[cfg(test)]
-    pub fn age(&mut self, slot: Slot, generation: u32) {
-        self.records[slot.index()].generation = generation;
     }
 }
 

@@ -79,6 +79,7 @@ impl Graph {
                 recomputed += self.sweep();
             }
         }
+        self.revision += u64::from(recomputed > 0);
         self.changed.clear();
         self.stale_parents = 0;
         recomputed

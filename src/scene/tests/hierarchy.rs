@@ -119,20 +119,37 @@ fn a_stale_id_never_reaches_the_node_that_took_its_place() {
 }
 
 #[test]
-fn a_slot_retires_before_its_generations_wrap_round() {
-    let mut scene = Scene::new();
-    let mut ids = vec![scene.add_node().id()];
-    let slot = scene.graph.slot(ids[0]).unwrap();
-    scene.graph.age(slot, u32::MAX - 2);
-    let mut live = scene.graph.id(slot);
-    for _ in 0..5 {
-        scene.remove(live);
-        ids.push(live);
-        live = scene.add_node().id();
-        assert!(ids.iter().all(|&id| scene.get(id).is_none()));
-    }
-    assert_ne!(scene.graph.slot(live), Some(slot));
-    assert_eq!((scene.graph.update(), scene.node_count()), (1, 1));
+fn an_id_from_another_scene_names_nothing_and_one_from_before_a_clone_names_both() {
+    let (mut scene, mut other) = (Scene::new(), Scene::new());
+    let (own, foreign) = (scene.add_node().id(), other.add_node().id());
+    assert!(scene.get(foreign).is_none() && own != foreign);
+    assert_refused(scene.node_mut(own).set_parent(foreign, Keep::Local), "removed");
+    scene.remove(foreign);
+    let mut clone = scene.clone();
+    let (later, cloned_later) = (scene.add_node().id(), clone.add_node().id());
+    assert!(
+        clone.get(own).is_some() && clone.get(later).is_none() && scene.get(cloned_later).is_none()
+    );
+}
+
+#[test]
+fn layers_pass_down_to_all_that_have_none_of_their_own() {
+    let (mut scene, [red, blue]) = (Scene::new(), [Layers::one(1), Layers::one(2)]);
+    let top = scene.add_node().id();
+    let middle = add_child(&mut scene, top);
+    let leaf = add_child(&mut scene, middle);
+    let layers = |scene: &Scene| [top, middle, leaf].map(|id| scene.node(id).layers());
+    scene.node_mut(middle).set_layers(blue);
+    assert_eq!(layers(&scene), [Layers::DEFAULT, blue, blue]);
+    scene.node_mut(top).set_layers(red);
+    assert_eq!(layers(&scene), [red, blue, blue]);
+    scene.node_mut(leaf).set_parent(top, Keep::Local).unwrap();
+    assert_eq!(layers(&scene), [red, blue, red]);
+    scene.node_mut(middle).set_layers(None);
+    scene.node_mut(leaf).set_parent(None, Keep::Local).unwrap();
+    assert_eq!(layers(&scene), [red, red, Layers::DEFAULT]);
+    scene.remove(top);
+    assert_eq!(scene.add_node().as_node().layers(), Layers::DEFAULT);
 }
 
 #[test]

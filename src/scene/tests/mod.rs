@@ -37,8 +37,8 @@ fn add_cube(scene: &mut Scene) -> NodeMut<'_> {
 }
 
 fn shown_meshes(scene: &mut Scene) -> usize {
-    scene.prepare_picture(0);
-    scene.drawables.iter().filter(|drawable| drawable.extent.is_some()).count()
+    scene.update_transforms();
+    scene.mesh_instances().filter(|(slot, _)| scene.graph.shown_world(*slot).is_some()).count()
 }
 
 /// A scene with a parent at (10, 0, 0) and its child, whose ids follow it.

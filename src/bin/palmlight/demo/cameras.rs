@@ -6,11 +6,11 @@ use palmlight::motion::{Chase, Cockpit, Orbit};
 use palmlight::{Camera, NodeId, Space, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shot {
+pub enum CameraMode {
     Chase,
     Cockpit,
     /// Circles the kart, behind a menu.
-    Parade,
+    Orbit,
 }
 
 pub struct Cameras {
@@ -18,7 +18,7 @@ pub struct Cameras {
     chase: Chase,
     cockpit: Cockpit,
     orbit: Orbit,
-    last: Option<Shot>,
+    last: Option<CameraMode>,
 }
 
 impl Cameras {
@@ -36,25 +36,25 @@ impl Cameras {
         }
     }
 
-    /// Makes the next shot start afresh, as it must when the kart has been moved.
+    /// A camera cut: the next update snaps into place, as it must when the kart has been moved.
     pub fn cut(&mut self) {
         self.last = None;
     }
 
-    pub fn film(&mut self, world: &mut World, shot: Shot, dt: f32) {
+    pub fn update(&mut self, world: &mut World, mode: CameraMode, dt: f32) {
         let World { scene, kart, props, scenery, .. } = world;
-        if self.last.replace(shot) != Some(shot) {
+        if self.last.replace(mode) != Some(mode) {
             self.chase.snap();
             self.cockpit.snap();
             // A depth buffer of 16 bits needs the near plane as far away as the view allows.
-            let near = if shot == Shot::Cockpit { 0.35 } else { 1.0 };
+            let near = if mode == CameraMode::Cockpit { 0.35 } else { 1.0 };
             scene.node_mut(self.node).set_camera(Camera::perspective(1.05, near, 900.0));
-            scene.node_mut(kart.driver).set_visible(shot != Shot::Cockpit);
+            scene.node_mut(kart.driver).set_visible(mode != CameraMode::Cockpit);
         }
-        match shot {
-            Shot::Chase => self.chase.update(scene, self.node, kart.node, dt),
-            Shot::Cockpit => self.cockpit.update(scene, self.node, kart.node, dt),
-            Shot::Parade => {
+        match mode {
+            CameraMode::Chase => self.chase.update(scene, self.node, kart.node, dt),
+            CameraMode::Cockpit => self.cockpit.update(scene, self.node, kart.node, dt),
+            CameraMode::Orbit => {
                 self.orbit.set_center(scene.node(kart.node).position() + Vec3::Y * 0.9);
                 self.orbit.update(scene, self.node, dt);
                 // The kart goes beside the menu.

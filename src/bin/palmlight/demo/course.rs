@@ -31,7 +31,7 @@ pub const ROAD: f32 = 6.0;
 pub const BARRIER: f32 = 10.0;
 /// The ground lies this far under the road, so that coarse, distant ground does not show through.
 pub const BED: f32 = 0.35;
-/// The road is made of straight pieces about this long.
+/// The road is made of straight segments about this long.
 const PIECE: f32 = 4.0;
 const STEEPEST_GRADE: f32 = 0.11;
 /// Cuttings and embankments reach from the first of these distances to the second.
@@ -45,7 +45,7 @@ const NEAR: f32 = 50.0;
 
 pub struct Course {
     pub line: Path,
-    /// The joints of the road's pieces, evenly spaced along the line.
+    /// The joints of the road's segments, evenly spaced along the line.
     pub stations: Vec<Station>,
     pub terrain: Terrain,
     /// From the centre line, as a share of `NEAR`.
@@ -138,7 +138,7 @@ fn fitted(heightmap: &Heightmap) -> Result<Terrain> {
     Terrain::new(heightmap, Vec3::new(size.x, HEIGHT * 0.7, size.y))
 }
 
-/// Smooths the heights until no piece is too steep. On a loop that ends, at the worst, level.
+/// Smooths the heights until no segment is too steep. On a loop that ends, at the worst, level.
 fn grade(points: &mut [Vec3]) {
     let count = points.len();
     let is_steep = |points: &[Vec3]| {

@@ -1,16 +1,16 @@
-//! Who drives: a player or the autopilot. Both work the same pedals.
+//! Who drives: a player or the autopilot. Both give the same input.
 
 use super::world::World;
 use palmlight::{Action, Input, Key, PadAxis, PadButton, Vec3};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Pedals {
+pub struct DriverInput {
     pub throttle: f32,
     pub brake: f32,
     pub steering: f32,
     pub boost: bool,
     /// Back to the middle of the road.
-    pub rescue: bool,
+    pub respawn: bool,
 }
 
 pub const HELP: &str = "\
@@ -27,7 +27,7 @@ pub struct Player {
     brake: Action,
     steering: Action,
     boost: Action,
-    rescue: Action,
+    respawn: Action,
     pub view: Action,
     pub pause: Action,
 }
@@ -48,19 +48,19 @@ impl Player {
                 .with_pair(PadButton::Left, PadButton::Right)
                 .with(PadAxis::LeftX),
             boost: action("boost", Key::Space, PadButton::East).with(PadButton::RightShoulder),
-            rescue: action("rescue", Key::R, PadButton::LeftShoulder),
+            respawn: action("rescue", Key::R, PadButton::LeftShoulder),
             view: action("view", Key::C, PadButton::North),
             pause: action("pause", Key::Escape, PadButton::Start),
         }
     }
 
-    pub fn pedals(&self, input: &Input) -> Pedals {
-        Pedals {
+    pub fn drive(&self, input: &Input) -> DriverInput {
+        DriverInput {
             throttle: self.throttle.value(input),
             brake: self.brake.value(input),
             steering: self.steering.value(input),
             boost: self.boost.held(input),
-            rescue: self.rescue.pressed(input),
+            respawn: self.respawn.pressed(input),
         }
     }
 }
@@ -79,7 +79,7 @@ pub struct Autopilot {
 
 impl Autopilot {
     /// Steers for a point on the centre line, at the speed that the bends ahead allow.
-    pub fn pedals(&mut self, world: &World, dt: f32) -> Pedals {
+    pub fn drive(&mut self, world: &World, dt: f32) -> DriverInput {
         let (kart, speed, grip) = (world.scene.node(world.kart.node), world.speed(), world.grip());
         let ahead = |metres: f32| world.course.station(world.progress + metres);
         let aim = (ahead(5.0 + speed.abs() * 0.4).point - kart.position()).with_y(0.0);
@@ -96,12 +96,12 @@ impl Autopilot {
         self.boosts = safe > speed + 5.0 && world.boost > if self.boosts { 0.0 } else { 0.5 };
         let is_stuck = speed < 2.0 || aim.dot(kart.forward()) < 0.0;
         self.stuck_for = if is_stuck && self.stuck_for < 2.0 { self.stuck_for + dt } else { 0.0 };
-        Pedals {
+        DriverInput {
             throttle: safe - speed,
             brake: (speed - safe) / 2.0,
             steering,
             boost: self.boosts,
-            rescue: self.stuck_for >= 2.0,
+            respawn: self.stuck_for >= 2.0,
         }
     }
 }

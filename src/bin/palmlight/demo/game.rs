@@ -1,10 +1,10 @@
 //! The screens of the game, and the ways between them.
 
-use super::cameras::{Cameras, Shot};
+use super::cameras::{CameraMode, Cameras};
 use super::driver::{Autopilot, Player};
 use super::hud::{self, ACCENT, Hud};
 use super::menus::{self, Item, Menus};
-use super::race::{News, Race};
+use super::race::{Race, RaceEvent};
 use super::world::World;
 use palmlight::overlay::{Align, Anchor, Menu, MenuEvent, Overlay, Panel};
 use palmlight::{Color, Frame, Result, Vec2};
@@ -14,7 +14,7 @@ use std::io::{self, Write};
 const COUNTDOWN: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Screen {
+pub enum GameState {
     /// The autopilot races behind it.
     Title,
     /// The autopilot races, with no menu, until the game is quit.
@@ -26,10 +26,10 @@ pub enum Screen {
 
 pub struct Game {
     world: World,
-    screen: Screen,
+    screen: GameState,
     /// They open over the title or the pause.
     shows_settings: bool,
-    view: Shot,
+    view: CameraMode,
     player: Player,
     autopilot: Autopilot,
     cameras: Cameras,
@@ -39,11 +39,11 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(mut world: World, screen: Screen) -> Result<Self> {
+    pub fn new(mut world: World, screen: GameState) -> Result<Self> {
         Ok(Self {
             screen,
             shows_settings: false,
-            view: Shot::Chase,
+            view: CameraMode::Chase,
             player: Player::new(),
             autopilot: Autopilot::default(),
             cameras: Cameras::new(&mut world),
@@ -66,17 +66,21 @@ impl Game {
             let opened = Self::menu(&mut self.menus, self.screen, self.shows_settings);
             opened.and_then(|menu| menu.update(frame));
         }
-        let dt = if self.screen == Screen::Paused { 0.0 } else { frame.dt() };
+        let dt = if self.screen == GameState::Paused { 0.0 } else { frame.dt() };
 
         self.drive(frame, dt)?;
-        let parades = matches!(self.screen, Screen::Title | Screen::Results);
-        self.cameras.film(&mut self.world, if parades { Shot::Parade } else { self.view }, dt);
+        let parades = matches!(self.screen, GameState::Title | GameState::Results);
+        self.cameras.update(
+            &mut self.world,
+            if parades { CameraMode::Orbit } else { self.view },
+            dt,
+        );
         frame.draw(&mut self.world.scene, self.cameras.node)?;
         self.fill_overlay(frame);
         self.overlay.draw(frame)
     }
 
-    fn go_to(&mut self, screen: Screen) {
+    fn go_to(&mut self, screen: GameState) {
         self.screen = screen;
         self.menus.title.set_focus(Item::Race);
         self.menus.pause.set_focus(Item::Resume);
@@ -84,21 +88,21 @@ impl Game {
         report(format_args!("{screen:?}"));
     }
 
-    fn line_up(&mut self, screen: Screen) -> Result<()> {
-        self.world.line_up(if screen == Screen::Racing { COUNTDOWN } else { 0.0 })?;
+    fn line_up(&mut self, screen: GameState) -> Result<()> {
+        self.world.line_up(if screen == GameState::Racing { COUNTDOWN } else { 0.0 })?;
         self.cameras.cut();
         self.hud.announce(None, 0.0);
         self.go_to(screen);
         Ok(())
     }
 
-    fn menu(menus: &mut Menus, screen: Screen, shows_settings: bool) -> Option<&mut Menu<Item>> {
+    fn menu(menus: &mut Menus, screen: GameState, shows_settings: bool) -> Option<&mut Menu<Item>> {
         match screen {
             _ if shows_settings => Some(&mut menus.settings),
-            Screen::Title => Some(&mut menus.title),
-            Screen::Paused => Some(&mut menus.pause),
-            Screen::Results => Some(&mut menus.results),
-            Screen::Racing | Screen::Watching => None,
+            GameState::Title => Some(&mut menus.title),
+            GameState::Paused => Some(&mut menus.pause),
+            GameState::Results => Some(&mut menus.results),
+            GameState::Racing | GameState::Watching => None,
         }
     }
 
@@ -106,17 +110,21 @@ impl Game {
         let pauses = self.player.pause.pressed(frame.input());
         let Some(menu) = Self::menu(&mut self.menus, self.screen, self.shows_settings) else {
             if self.player.view.pressed(frame.input()) {
-                self.view = if self.view == Shot::Chase { Shot::Cockpit } else { Shot::Chase };
+                self.view = if self.view == CameraMode::Chase {
+                    CameraMode::Cockpit
+                } else {
+                    CameraMode::Chase
+                };
             }
             match self.screen {
-                Screen::Racing if pauses => self.go_to(Screen::Paused),
-                Screen::Watching if pauses => frame.quit(),
+                GameState::Racing if pauses => self.go_to(GameState::Paused),
+                GameState::Watching if pauses => frame.quit(),
                 _ => {}
             }
             return Ok(());
         };
         // The buttons that drive also work a menu, and a player is still pressing them at the line.
-        if self.screen == Screen::Results
+        if self.screen == GameState::Results
             && self.world.race.lap_time(self.world.physics.time()).0 < 1.5
         {
             return Ok(());
@@ -129,16 +137,16 @@ impl Game {
                 return self.world.set_conditions(conditions);
             }
             Some(MenuEvent::Back) => Item::Back,
-            _ if pauses && (self.shows_settings || self.screen == Screen::Paused) => Item::Back,
+            _ if pauses && (self.shows_settings || self.screen == GameState::Paused) => Item::Back,
             _ if pauses => Item::Race,
             _ => return Ok(()),
         };
         match (pressed, self.screen) {
             (Item::Back, _) if self.shows_settings => self.shows_settings = false,
-            (Item::Back | Item::Resume, Screen::Paused) => self.go_to(Screen::Racing),
-            (Item::Back, Screen::Title) => self.menus.title.set_focus(Item::Quit),
-            (Item::Back | Item::Title, _) => self.line_up(Screen::Title)?,
-            (Item::Race, _) => self.line_up(Screen::Racing)?,
+            (Item::Back | Item::Resume, GameState::Paused) => self.go_to(GameState::Racing),
+            (Item::Back, GameState::Title) => self.menus.title.set_focus(Item::Quit),
+            (Item::Back | Item::Title, _) => self.line_up(GameState::Title)?,
+            (Item::Race, _) => self.line_up(GameState::Racing)?,
             (Item::Settings, _) => {
                 self.shows_settings = true;
                 self.menus.settings.set_focus(Item::Weather);
@@ -150,27 +158,30 @@ impl Game {
     }
 
     fn drive(&mut self, frame: &Frame, dt: f32) -> Result<()> {
-        let pedals = match self.screen {
-            Screen::Racing => self.player.pedals(frame.input()),
-            Screen::Paused => Default::default(),
-            _ => self.autopilot.pedals(&self.world, dt),
+        let driver_input = match self.screen {
+            GameState::Racing => self.player.drive(frame.input()),
+            GameState::Paused => Default::default(),
+            _ => self.autopilot.drive(&self.world, dt),
         };
-        let outcome = self.world.advance(pedals, dt)?;
-        if outcome.was_rescued {
+        let outcome = self.world.advance(driver_input, dt)?;
+        if outcome.has_respawned {
             self.cameras.cut();
         }
-        if outcome.jolt > 0.15 && self.screen == Screen::Racing {
+        if outcome.jolt > 0.15 && self.screen == GameState::Racing {
             frame.rumble(0, outcome.jolt, 0.5, 0.15);
         }
-        let (Some(news), now) = (outcome.news, self.world.physics.time()) else { return Ok(()) };
-        self.hud.announce(Some(news), now);
-        if let (News::Lap { number, time }, Screen::Racing | Screen::Watching) = (news, self.screen)
+        let (Some(race_event), now) = (outcome.race_event, self.world.physics.time()) else {
+            return Ok(());
+        };
+        self.hud.announce(Some(race_event), now);
+        if let (RaceEvent::Lap { number, time }, GameState::Racing | GameState::Watching) =
+            (race_event, self.screen)
         {
             report(format_args!("Lap {number}: {time}"));
         }
         match self.screen {
-            Screen::Racing if self.world.race.is_over() => self.go_to(Screen::Results),
-            Screen::Watching if self.world.race.is_over() => {
+            GameState::Racing if self.world.race.is_over() => self.go_to(GameState::Results),
+            GameState::Watching if self.world.race.is_over() => {
                 self.world.race = Race::starting_at(now)
             }
             _ => {}
@@ -181,13 +192,13 @@ impl Game {
     fn fill_overlay(&mut self, frame: &Frame) {
         let (overlay, style) = (&mut self.overlay, hud::style());
         match self.screen {
-            Screen::Title if self.shows_settings => {}
-            Screen::Title => {
+            GameState::Title if self.shows_settings => {}
+            GameState::Title => {
                 overlay.text(Anchor::TopLeft.offset(16.0, -16.0), style.with_size(2), "PALMLIGHT");
                 let name = style.with_size(4).with_color(ACCENT);
                 overlay.text(Anchor::TopLeft.offset(14.0, -36.0), name, "KART");
             }
-            Screen::Results => {
+            GameState::Results => {
                 let race = &self.world.race;
                 let board = Panel::new(Vec2::new(176.0, 112.0), Color::BLACK.with_alpha(0.6));
                 overlay.panel(Anchor::Top.offset(0.0, -16.0), board);
@@ -209,13 +220,14 @@ impl Game {
                     format_args!("Total  {total}"),
                 );
             }
-            Screen::Paused => self.hud.show(overlay, &self.world),
-            Screen::Racing | Screen::Watching => {
+            GameState::Paused => self.hud.show(overlay, &self.world),
+            GameState::Racing | GameState::Watching => {
                 self.hud.show(overlay, &self.world);
                 self.hud.show_message(overlay, &self.world);
             }
         }
-        if self.screen == Screen::Racing && self.world.race.elapsed(self.world.physics.time()) < 0.0
+        if self.screen == GameState::Racing
+            && self.world.race.elapsed(self.world.physics.time()) < 0.0
         {
             let hint = match frame.input().pads().next() {
                 Some(_) => "▼ go  ◀ brake  ▶ boost  ▲ view\n(the four face buttons)",

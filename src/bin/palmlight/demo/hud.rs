@@ -1,7 +1,7 @@
 //! What is shown over a race: times, speed, boost, the map and messages.
 
 use super::course::Course;
-use super::race::{LAPS, News};
+use super::race::{LAPS, RaceEvent};
 use super::track::GATES;
 use super::world::World;
 use palmlight::overlay::{Anchor, Overlay, Panel, Place, Sprite, TextStyle};
@@ -21,7 +21,7 @@ pub struct Hud {
     /// The square of the world that the map shows.
     center: Vec3,
     side: f32,
-    news: Option<(News, f64)>,
+    race_event: Option<(RaceEvent, f64)>,
 }
 
 pub fn style() -> TextStyle {
@@ -53,12 +53,12 @@ impl Hud {
             map: Sprite::new(&texture).with_size(Vec2::splat(MAP)),
             center,
             side,
-            news: None,
+            race_event: None,
         })
     }
 
-    pub fn announce(&mut self, news: Option<News>, now: f64) {
-        self.news = news.map(|news| (news, now));
+    pub fn announce(&mut self, race_event: Option<RaceEvent>, now: f64) {
+        self.race_event = race_event.map(|race_event| (race_event, now));
     }
 
     pub fn show(&self, overlay: &mut Overlay, world: &World) {
@@ -107,17 +107,21 @@ impl Hud {
         let now = world.physics.time();
         let (elapsed, place) = (world.race.elapsed(now), Anchor::Center.offset(0.0, 50.0));
         let [good, bad] = [ACCENT, WARNING].map(|color| style().with_color(color).with_size(2));
-        match self.news.filter(|(_, at)| now - at < NEWS_LASTS).map(|(news, _)| news) {
+        match self
+            .race_event
+            .filter(|(_, at)| now - at < NEWS_LASTS)
+            .map(|(race_event, _)| race_event)
+        {
             _ if elapsed < 0.0 => overlay.text(place, good.with_size(4), (-elapsed).ceil() as u32),
             _ if world.is_going_the_wrong_way() => overlay.text(place, bad, "WRONG WAY"),
-            Some(News::Missed) => overlay.text(place, bad, "MISSED A GATE"),
-            Some(News::Lap { number, time }) => {
+            Some(RaceEvent::Missed) => overlay.text(place, bad, "MISSED A GATE"),
+            Some(RaceEvent::Lap { number, time }) => {
                 overlay.text(place, good, format_args!("LAP {number} {time}"))
             }
-            Some(News::Checkpoint(time)) => {
+            Some(RaceEvent::Checkpoint(time)) => {
                 overlay.text(place, good.with_size(1), format_args!("CHECKPOINT {time}"));
             }
-            Some(News::Go) => overlay.text(place, good.with_size(4), "GO!"),
+            Some(RaceEvent::Go) => overlay.text(place, good.with_size(4), "GO!"),
             None => {}
         }
     }

@@ -1,7 +1,7 @@
 //! The go-kart: its model, its shadow, its lamp and what it throws up.
 
 use super::course::Station;
-use super::sculpt::{Sculpture, at};
+use super::mesh_builder::{MeshBuilder, at};
 use palmlight::outdoors::Emitter;
 use palmlight::physics::{Physics, Skin, Vehicle};
 use palmlight::{
@@ -105,7 +105,7 @@ fn end(y: f32, z: f32, width: f32, height: f32) -> (Vec3, Vec2) {
 }
 
 fn chassis() -> Result<Mesh> {
-    let (mut kart, size, tilt) = (Sculpture::new(), Vec3::new, Mat4::from_rotation_x);
+    let (mut kart, size, tilt) = (MeshBuilder::new(), Vec3::new, Mat4::from_rotation_x);
     kart.block(size(0.8, 0.06, 1.8), at(0.0, -0.07, 0.0), DARK);
     kart.taper(end(-0.03, -1.14, 0.9, 0.08), end(0.01, -0.94, 1.36, 0.18), PAINT);
     kart.taper(end(0.05, -1.0, 0.3, 0.12), end(0.17, -0.38, 0.44, 0.42), PAINT);
@@ -133,7 +133,7 @@ fn chassis() -> Result<Mesh> {
 }
 
 fn driver() -> Result<Mesh> {
-    let (mut driver, size, tilt) = (Sculpture::new(), Vec3::new, Mat4::from_rotation_x);
+    let (mut driver, size, tilt) = (MeshBuilder::new(), Vec3::new, Mat4::from_rotation_x);
     driver.add(&Mesh::capsule(0.21, 0.62, 8), at(0.0, 0.3, 0.34) * tilt(0.2), SUIT);
     driver.add(&Mesh::sphere(0.19, 12), at(0.0, 0.73, 0.36), Color::hex(0xffd21e));
     driver.block(size(0.26, 0.11, 0.14), at(0.0, 0.74, 0.235), DARK);
@@ -146,7 +146,7 @@ fn driver() -> Result<Mesh> {
 }
 
 fn wheel() -> Result<Mesh> {
-    let (mut wheel, across) = (Sculpture::new(), Mat4::from_rotation_z(FRAC_PI_2));
+    let (mut wheel, across) = (MeshBuilder::new(), Mat4::from_rotation_z(FRAC_PI_2));
     wheel.add(&Mesh::cylinder(WHEEL, 0.24, 12), across, DARK);
     wheel.add(&Mesh::cylinder(0.13, 0.25, 6), across, TRIM);
     // A mark on the tyre shows it turning.

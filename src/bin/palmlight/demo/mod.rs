@@ -7,10 +7,10 @@ mod game;
 mod hud;
 mod kart;
 mod menus;
+mod mesh_builder;
 mod props;
 mod race;
 mod scenery;
-mod sculpt;
 #[cfg(test)]
 mod tests;
 mod track;
@@ -18,7 +18,7 @@ mod world;
 
 use crate::{Failure, run_options};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
-use game::{Game, Screen};
+use game::{Game, GameState};
 use menus::WEATHERS;
 use palmlight::App;
 use palmlight::outdoors::Heightmap;
@@ -55,7 +55,8 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         hour: arguments.get_one("hour").copied(),
         ..Conditions::default()
     };
-    let screen = if arguments.get_flag("autopilot") { Screen::Watching } else { Screen::Title };
+    let screen =
+        if arguments.get_flag("autopilot") { GameState::Watching } else { GameState::Title };
     let mut world = World::new(heightmap.as_ref(), conditions)?;
     let mut app = App::open(run_options::config("Palmlight Kart", arguments))?;
     app.preload(&mut world.scene)?;

@@ -1,7 +1,7 @@
 //! Things to knock over.
 
 use super::course::Course;
-use super::sculpt::{Sculpture, at};
+use super::mesh_builder::{MeshBuilder, at};
 use palmlight::physics::{Body, Physics, Skin};
 use palmlight::{Color, Material, Mesh, NodeId, Quat, Result, Scene, Vec3};
 
@@ -12,7 +12,7 @@ const BALL: f32 = 0.9;
 const SEEN_WITHIN: f32 = 110.0;
 
 #[derive(Clone, Copy)]
-enum Kind {
+enum PropKind {
     Crate,
     Cone,
     Ball,
@@ -46,13 +46,13 @@ impl Props {
         let (material, meshes) = (Material::lit(Color::WHITE), meshes()?);
         let mut props = Vec::new();
         for (share, side, kind, pattern) in [
-            (0.012, 3.6, Kind::Cone, ROW),
-            (0.135, -1.6, Kind::Crate, STACK),
-            (0.33, -1.6, Kind::Cone, ROW),
-            (0.41, 2.5, Kind::Ball, ALONE),
-            (0.63, 3.4, Kind::Crate, STACK),
-            (0.8, -4.5, Kind::Cone, ROW),
-            (0.93, -3.0, Kind::Ball, ALONE),
+            (0.012, 3.6, PropKind::Cone, ROW),
+            (0.135, -1.6, PropKind::Crate, STACK),
+            (0.33, -1.6, PropKind::Cone, ROW),
+            (0.41, 2.5, PropKind::Ball, ALONE),
+            (0.63, 3.4, PropKind::Crate, STACK),
+            (0.8, -4.5, PropKind::Cone, ROW),
+            (0.93, -3.0, PropKind::Ball, ALONE),
         ] {
             let lift = [CRATE / 2.0, CONE / 2.0, BALL][kind as usize];
             for &(right, ahead, level) in pattern {
@@ -113,9 +113,10 @@ impl Props {
     }
 }
 
-/// In the order of `Kind`.
+/// In the order of `PropKind`.
 fn meshes() -> Result<[Mesh; 3]> {
-    let (mut wooden, mut cone, mut ball) = (Sculpture::new(), Sculpture::new(), Sculpture::new());
+    let (mut wooden, mut cone, mut ball) =
+        (MeshBuilder::new(), MeshBuilder::new(), MeshBuilder::new());
     wooden.block(Vec3::splat(CRATE - 0.06), at(0.0, 0.0, 0.0), Color::hex(0x8a5a2c));
     for axis in Vec3::AXES {
         let panel = Vec3::splat(CRATE - 0.26) + axis * 0.26;

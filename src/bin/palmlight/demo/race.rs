@@ -17,7 +17,7 @@ impl fmt::Display for Time {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum News {
+pub enum RaceEvent {
     Go,
     Checkpoint(Time),
     Lap {
@@ -42,23 +42,23 @@ impl Race {
         Self { start, lap_start: start, laps: Vec::with_capacity(LAPS), next_gate: 0 }
     }
 
-    pub fn pass(&mut self, gate: usize, now: f64) -> Option<News> {
+    pub fn pass(&mut self, gate: usize, now: f64) -> Option<RaceEvent> {
         // The gate behind is the one that a kart starts at, or backs through.
         let is_behind = (gate + 1) % GATES.len() == self.next_gate;
         if self.is_over() || is_behind {
             return None;
         }
         if gate != self.next_gate {
-            return Some(News::Missed);
+            return Some(RaceEvent::Missed);
         }
         let time = self.lap_time(now);
         self.next_gate = (gate + 1) % GATES.len();
         if self.next_gate > 0 {
-            return Some(News::Checkpoint(time));
+            return Some(RaceEvent::Checkpoint(time));
         }
         self.laps.push(time);
         self.lap_start = now;
-        Some(News::Lap { number: self.laps.len(), time })
+        Some(RaceEvent::Lap { number: self.laps.len(), time })
     }
 
     /// Negative during the countdown.

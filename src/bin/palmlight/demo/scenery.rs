@@ -29,7 +29,7 @@ pub struct Conditions {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Cover {
+enum GroundCover {
     Green,
     White,
     Dust,
@@ -42,7 +42,7 @@ pub struct Scenery {
     /// The share of the tyres' grip that the weather leaves.
     pub traction: f32,
     /// The terrain's node, which is replaced when its colours change.
-    land: Option<(NodeId, Cover)>,
+    land: Option<(NodeId, GroundCover)>,
     sky: NodeId,
     terrain: Terrain,
     grass: Vegetation,
@@ -75,9 +75,9 @@ impl Scenery {
         let turns = self.land.is_none()
             || (old.weather, old.planet) != (conditions.weather, conditions.planet);
         let (palette, cover) = match conditions {
-            Conditions { planet: Planet::Mars, .. } => (Palette::MARS, Cover::Dust),
-            Conditions { weather: Some(Weather::Snow), .. } => (Palette::EARTH, Cover::White),
-            _ => (Palette::EARTH, Cover::Green),
+            Conditions { planet: Planet::Mars, .. } => (Palette::MARS, GroundCover::Dust),
+            Conditions { weather: Some(Weather::Snow), .. } => (Palette::EARTH, GroundCover::White),
+            _ => (Palette::EARTH, GroundCover::Green),
         };
         if let Some(sky) = scene.sky_mut(self.sky) {
             sky.set_palette(palette);
@@ -94,27 +94,24 @@ impl Scenery {
         }
     }
 
-    fn lay(&mut self, scene: &mut Scene, cover: Cover) -> Result<()> {
+    fn lay(&mut self, scene: &mut Scene, cover: GroundCover) -> Result<()> {
         if let Some((old, _)) = self.land {
             scene.remove(old);
         }
         let colors = match cover {
-            Cover::Green => TerrainColors::EARTH,
-            Cover::Dust => TerrainColors::MARS,
-            Cover::White => TerrainColors::by_height([(0.0, Color::hex(0xeef2f8))]).with_slope(
-                Color::hex(0x8c8c94),
-                0.5,
-                0.8,
-            ),
+            GroundCover::Green => TerrainColors::EARTH,
+            GroundCover::Dust => TerrainColors::MARS,
+            GroundCover::White => TerrainColors::by_height([(0.0, Color::hex(0xeef2f8))])
+                .with_slope(Color::hex(0x8c8c94), 0.5, 0.8),
         };
         let land = scene.add_terrain(&self.terrain.clone().with_colors(colors)).id();
         self.land = Some((land, cover));
         let grass = match cover {
-            Cover::Dust => return Ok(()),
-            Cover::White => {
+            GroundCover::Dust => return Ok(()),
+            GroundCover::White => {
                 self.grass.clone().with_density(0.5).with_tints(Color::hex(0xffd8b0), Color::WHITE)
             }
-            Cover::Green => self.grass.clone(),
+            GroundCover::Green => self.grass.clone(),
         };
         // One pass, where soft edges would take two.
         for plants in [grass, self.trees.clone()] {

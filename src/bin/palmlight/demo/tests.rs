@@ -1,6 +1,6 @@
 use super::course::{BARRIER, BED, Course};
-use super::driver::{Autopilot, Pedals};
-use super::race::{News, Race, Time};
+use super::driver::{Autopilot, DriverInput};
+use super::race::{Race, RaceEvent, Time};
 use super::scenery::{Conditions, Planet};
 use super::world::World;
 use palmlight::Space;
@@ -12,13 +12,16 @@ const FRAME: f32 = 1.0 / 60.0;
 fn drive_laps(world: &mut World, laps: usize, dt: f32) -> usize {
     let (mut autopilot, mut rescues) = (Autopilot::default(), 0);
     while world.race.laps().len() < laps {
-        let pedals = autopilot.pedals(world, dt);
-        let outcome = world.advance(pedals, dt).unwrap();
-        if outcome.was_rescued {
+        let driver_input = autopilot.drive(world, dt);
+        let outcome = world.advance(driver_input, dt).unwrap();
+        if outcome.has_respawned {
             rescues += 1;
             println!("rescued at {} m", world.progress);
         }
-        assert!(outcome.news != Some(News::Missed) && world.physics.time() < 75.0 * laps as f64);
+        assert!(
+            outcome.race_event != Some(RaceEvent::Missed)
+                && world.physics.time() < 75.0 * laps as f64
+        );
     }
     println!("{:?}, {rescues} rescues", world.race.laps());
     rescues
@@ -68,7 +71,7 @@ fn the_barriers_and_the_ground_hold_a_boosted_kart_even_in_frames_of_a_second() 
     let mut world = World::new(None, Conditions::default()).unwrap();
     for (attempt, dt) in (0..24).zip([FRAME, 1.0, 1.0].into_iter().cycle()) {
         world.progress = 110.0 + attempt as f32 * 37.0;
-        world.advance(Pedals { rescue: true, ..Pedals::default() }, FRAME).unwrap();
+        world.advance(DriverInput { respawn: true, ..DriverInput::default() }, FRAME).unwrap();
         let mut kart = world.scene.node_mut(world.kart.node);
         let ahead =
             kart.yaw([1.57, -0.5, 1.0, -1.4][attempt % 4], Space::Local).as_node().forward();
@@ -76,7 +79,7 @@ fn the_barriers_and_the_ground_hold_a_boosted_kart_even_in_frames_of_a_second() 
         let until = world.physics.time() + 1.5;
         while world.physics.time() < until {
             world.boost = 1.0;
-            world.advance(Pedals { boost: true, ..Pedals::default() }, dt).unwrap();
+            world.advance(DriverInput { boost: true, ..DriverInput::default() }, dt).unwrap();
             let (kart, line) = (world.scene.node(world.kart.node).position(), &world.course.line);
             let away = kart - line.point(line.nearest_within(kart, world.progress, 12.0));
             assert!(
@@ -102,9 +105,9 @@ fn the_ground_stays_under_the_road_on_any_heightmap() {
 #[test]
 fn a_lap_counts_only_with_every_gate_in_order() {
     let mut race = Race::starting_at(3.0);
-    let news = [3, 0, 0, 3, 1, 2, 3].map(|gate| race.pass(gate, 65.5));
+    let race_event = [3, 0, 0, 3, 1, 2, 3].map(|gate| race.pass(gate, 65.5));
     let (split, lap) =
-        (Some(News::Checkpoint(Time(62.5))), News::Lap { number: 1, time: Time(62.5) });
-    assert_eq!(news, [None, split, None, Some(News::Missed), split, split, Some(lap)]);
+        (Some(RaceEvent::Checkpoint(Time(62.5))), RaceEvent::Lap { number: 1, time: Time(62.5) });
+    assert_eq!(race_event, [None, split, None, Some(RaceEvent::Missed), split, split, Some(lap)]);
     assert_eq!([race.total(), Time(59.999)].map(|time| time.to_string()), ["1:02.50", "1:00.00"]);
 }

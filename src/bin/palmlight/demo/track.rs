@@ -1,7 +1,7 @@
 //! What is built along the course: the road, its barriers, the ramps and the gates.
 
 use super::course::{BARRIER, BED, Course, ROAD, Station};
-use super::sculpt::{Sculpture, at};
+use super::mesh_builder::{MeshBuilder, at};
 use palmlight::physics::{Body, Physics, Skin};
 use palmlight::{
     Color, Combine, Layer, LayerSlot, Mat4, Material, NodeId, Result, Scene, Texture, Vec2, Vec3,
@@ -12,7 +12,7 @@ pub const GATES: [f32; 4] = [0.25, 0.5, 0.75, 1.0];
 /// Each is at the start of a straight, to land on.
 const RAMPS: [f32; 2] = [0.042, 0.535];
 const RAMP: Vec3 = Vec3::new(4.6, 0.95, 7.0);
-/// The road is drawn in this many parts, so that what is behind is left out.
+/// The road is drawn in this many parts, so that those out of view are culled.
 const PARTS: usize = 8;
 
 const KERB: f32 = ROAD + 0.8;
@@ -29,15 +29,15 @@ const BLACK: Color = Color::hex(0x1c1c20);
 
 /// Gives the gates' triggers, in order.
 pub fn build(course: &Course, scene: &mut Scene, physics: &mut Physics) -> Result<[NodeId; 4]> {
-    let mut parts: [_; PARTS] = std::array::from_fn(|_| Sculpture::new());
+    let mut parts: [_; PARTS] = std::array::from_fn(|_| MeshBuilder::new());
     let part = |share: f32| (share * PARTS as f32) as usize % PARTS;
-    let (stations, mut surface, mut walls) = (&course.stations, Sculpture::new(), Vec::new());
+    let (stations, mut surface, mut walls) = (&course.stations, MeshBuilder::new(), Vec::new());
     for (number, &from) in stations.iter().enumerate() {
-        let piece = Piece([from, stations[(number + 1) % stations.len()]]);
-        piece.paint(&mut parts[part(number as f32 / stations.len() as f32)], number);
+        let segment = RoadSegment([from, stations[(number + 1) % stations.len()]]);
+        segment.paint(&mut parts[part(number as f32 / stations.len() as f32)], number);
         let shape = [(-SHOULDER, -BED - 0.1), (-KERB, 0.0), (KERB, 0.0), (SHOULDER, -BED - 0.1)];
-        shape.windows(2).for_each(|ends| piece.strip(&mut surface, ends[0], ends[1], WHITE));
-        walls.extend([-1.0, 1.0].map(|side| piece.wall(side)));
+        shape.windows(2).for_each(|ends| segment.strip(&mut surface, ends[0], ends[1], WHITE));
+        walls.extend([-1.0, 1.0].map(|side| segment.wall(side)));
     }
     let road = scene.add_node().id();
     physics.add(scene, road, &Body::fixed(Skin::mesh(&surface.finish()?)))?;
@@ -64,17 +64,17 @@ pub fn build(course: &Course, scene: &mut Scene, physics: &mut Physics) -> Resul
 }
 
 /// The road between two stations.
-struct Piece([Station; 2]);
+struct RoadSegment([Station; 2]);
 
-impl Piece {
+impl RoadSegment {
     /// Joins two points of the cross-section, each to the right and up. The left one comes first.
-    fn strip(&self, part: &mut Sculpture, a: (f32, f32), b: (f32, f32), color: Color) {
+    fn strip(&self, part: &mut MeshBuilder, a: (f32, f32), b: (f32, f32), color: Color) {
         let [from, to] = self.0;
         part.quad([from.at(a.0, a.1), from.at(b.0, b.1), to.at(b.0, b.1), to.at(a.0, a.1)], color);
     }
 
-    /// Lines are strips of their own: in a texture they would blur within metres.
-    fn paint(&self, part: &mut Sculpture, number: usize) {
+    /// Road markings are strips of their own: in a texture they would blur within metres.
+    fn paint(&self, part: &mut MeshBuilder, number: usize) {
         let every =
             |pieces: usize, on, off| if (number / pieces).is_multiple_of(2) { on } else { off };
         self.strip(part, (-0.1, 0.0), (0.1, 0.0), every(1, WHITE, ASPHALT));
@@ -106,7 +106,7 @@ fn placing(station: Station) -> Mat4 {
     Mat4::from_rotation_translation(station.rotation(), station.point)
 }
 
-fn ramp(part: &mut Sculpture, station: Station) -> Skin {
+fn ramp(part: &mut MeshBuilder, station: Station) -> Skin {
     const BANDS: usize = 7;
     // Its foot is under the road, so that it has no lip.
     let point = |side: f32, along: f32, up: f32| {
@@ -126,7 +126,7 @@ fn ramp(part: &mut Sculpture, station: Station) -> Skin {
     Skin::hull([left, right].as_flattened())
 }
 
-fn gate(part: &mut Sculpture, station: Station, is_finish: bool) {
+fn gate(part: &mut MeshBuilder, station: Station, is_finish: bool) {
     const SQUARE: f32 = 0.75;
     let (place, reach) = (placing(station), BARRIER + WALL.x);
     let color = if is_finish { RED } else { YELLOW };

@@ -1,10 +1,10 @@
-//! The game without its screen: all that a driver's pedals change.
+//! The game without its screen: the state that a driver's input changes.
 
 use super::course::{BARRIER, Course, ROAD};
-use super::driver::Pedals;
+use super::driver::DriverInput;
 use super::kart::Kart;
 use super::props::Props;
-use super::race::{News, Race};
+use super::race::{Race, RaceEvent};
 use super::scenery::{Conditions, Planet, Scenery};
 use super::track;
 use palmlight::outdoors::Heightmap;
@@ -44,10 +44,10 @@ pub struct World {
 /// What one frame brought.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Outcome {
-    pub news: Option<News>,
+    pub race_event: Option<RaceEvent>,
     /// How hard the kart hit something, from 0 to 1.
     pub jolt: f32,
-    pub was_rescued: bool,
+    pub has_respawned: bool,
 }
 
 impl World {
@@ -85,10 +85,10 @@ impl World {
         self.race = Race::starting_at(self.physics.time() + countdown);
         (self.progress, self.boost) = (self.course.line.length() + GRID, 0.5);
         self.props.set_up(&mut self.scene, &mut self.physics)?;
-        self.rescue()
+        self.respawn()
     }
 
-    fn rescue(&mut self) -> Result<()> {
+    fn respawn(&mut self) -> Result<()> {
         self.lost_for = 0.0;
         let mut station = self.course.station(self.progress);
         // A ramp may stand there.
@@ -113,42 +113,52 @@ impl World {
         self.speed() > 4.0 && velocity.dot(self.course.station(self.progress).ahead) < -3.0
     }
 
-    pub fn advance(&mut self, pedals: Pedals, dt: f32) -> Result<Outcome> {
+    pub fn advance(&mut self, driver_input: DriverInput, dt: f32) -> Result<Outcome> {
         self.scenery.advance(&mut self.scene, dt);
         let has_started = self.race.elapsed(self.physics.time()) >= 0.0;
-        let pedals = if has_started {
-            pedals
+        let driver_input = if has_started {
+            driver_input
         } else {
-            Pedals { steering: pedals.steering, ..Pedals::default() }
+            DriverInput { steering: driver_input.steering, ..DriverInput::default() }
         };
         let position = self.scene.node(self.kart.node).position();
         self.progress = self.course.line.nearest_within(position, self.progress, 12.0);
         let away = position - self.course.line.point(self.progress);
         let is_lost = away.with_y(0.0).length() > BARRIER + 0.5 || away.y < -3.0;
         self.lost_for = if is_lost { self.lost_for + dt } else { 0.0 };
-        let was_rescued = pedals.rescue || self.lost_for > 1.5;
-        if was_rescued {
-            self.rescue()?;
+        let has_respawned = driver_input.respawn || self.lost_for > 1.5;
+        if has_respawned {
+            self.respawn()?;
         }
 
-        let is_on_verge = !was_rescued && away.with_y(0.0).length() > ROAD + 1.0;
-        let (is_dusty, boosts) = self.work_pedals(pedals, is_on_verge, dt);
+        let is_on_verge = !has_respawned && away.with_y(0.0).length() > ROAD + 1.0;
+        let (is_dusty, boosts) = self.apply_input(driver_input, is_on_verge, dt);
         self.physics.advance(&mut self.scene, dt);
         self.kart.show_effects(&mut self.scene, &self.physics, is_dusty, boosts);
         let outcome = self.take_events();
         let starts = !has_started && self.race.elapsed(self.physics.time()) >= 0.0;
-        Ok(Outcome { was_rescued, news: starts.then_some(News::Go).or(outcome.news), ..outcome })
+        Ok(Outcome {
+            has_respawned,
+            race_event: starts.then_some(RaceEvent::Go).or(outcome.race_event),
+            ..outcome
+        })
     }
 
     /// Says whether the kart raises dust, and whether it boosts.
-    fn work_pedals(&mut self, pedals: Pedals, is_on_verge: bool, dt: f32) -> (bool, bool) {
-        self.boost_is_spent = pedals.boost && (self.boost_is_spent || self.boost == 0.0);
-        let boosts = pedals.boost && !self.boost_is_spent && pedals.brake < 0.5;
+    fn apply_input(
+        &mut self,
+        driver_input: DriverInput,
+        is_on_verge: bool,
+        dt: f32,
+    ) -> (bool, bool) {
+        self.boost_is_spent = driver_input.boost && (self.boost_is_spent || self.boost == 0.0);
+        let boosts = driver_input.boost && !self.boost_is_spent && driver_input.brake < 0.5;
         let (traction, kart) = (self.scenery.traction, self.kart.node);
         let Some(drive) = self.physics.drive_mut(kart) else { return (false, false) };
         drive.set_traction(traction * if is_on_verge { 0.8 } else { 1.0 });
-        let controls = Controls::new().with_throttle(pedals.throttle).with_brake(pedals.brake);
-        drive.set_controls(controls.with_steering(pedals.steering).with_boost(boosts.into()));
+        let controls =
+            Controls::new().with_throttle(driver_input.throttle).with_brake(driver_input.brake);
+        drive.set_controls(controls.with_steering(driver_input.steering).with_boost(boosts.into()));
 
         let (flies, slides, is_fast) =
             (drive.wheels_on_ground() == 0, drive.slip() > 1.5, drive.speed() > 4.0);
@@ -170,7 +180,8 @@ impl World {
             match self.physics.events()[number] {
                 Event::Entered { trigger, body, .. } if body == kart => {
                     let gate = self.gates.iter().position(|&gate| gate == trigger);
-                    outcome.news = gate.and_then(|gate| self.race.pass(gate, self.physics.time()));
+                    outcome.race_event =
+                        gate.and_then(|gate| self.race.pass(gate, self.physics.time()));
                 }
                 Event::Touched { bodies: [a, b], speed, .. } if a == kart || b == kart => {
                     let other = if a == kart { b } else { a };

@@ -37,16 +37,16 @@ pub enum Abi {
 }
 
 /// Why a device cannot run a file.
-struct Unfit(String);
+struct Incompatible(String);
 
-impl From<object::Error> for Unfit {
+impl From<object::Error> for Incompatible {
     fn from(error: object::Error) -> Self {
         Self(format!("it is damaged or cut short ({error})"))
     }
 }
 
-fn unfit<T>(why: impl Into<String>) -> Result<T, Unfit> {
-    Err(Unfit(why.into()))
+fn incompatible<T>(why: impl Into<String>) -> Result<T, Incompatible> {
+    Err(Incompatible(why.into()))
 }
 
 impl Binary {
@@ -61,9 +61,9 @@ impl Binary {
         let abi = match FileKind::parse(&*bytes) {
             Ok(FileKind::Elf32) => check::<FileHeader32<Endianness>>(&bytes, target),
             Ok(FileKind::Elf64) => check::<FileHeader64<Endianness>>(&bytes, target),
-            _ => unfit("it is not an ELF program"),
+            _ => incompatible("it is not an ELF program"),
         };
-        let abi = abi.map_err(|Unfit(why)| {
+        let abi = abi.map_err(|Incompatible(why)| {
             let cause = format!("{} cannot run {path:?}: {why}", target.device());
             Failure::new(&cause, &target.how_to_build())
         })?;
@@ -77,25 +77,30 @@ pub fn can_restore(program: &[u8]) -> bool {
     memchr::memmem::find(program, RESTORE_VARIABLE).is_some()
 }
 
-fn check<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], target: Target) -> Result<Abi, Unfit> {
+fn check<Elf: FileHeader<Endian = Endianness>>(
+    bytes: &[u8],
+    target: Target,
+) -> Result<Abi, Incompatible> {
     let header = Elf::parse(bytes)?;
     let endian = header.endian()?;
     let abi = match header.e_machine(endian) {
-        elf::EM_X86_64 | elf::EM_386 => return unfit("it is built for an x86 PC, not for ARM"),
-        _ if endian == Endianness::Big => return unfit("it is built for a big-endian CPU"),
+        elf::EM_X86_64 | elf::EM_386 => {
+            return incompatible("it is built for an x86 PC, not for ARM");
+        }
+        _ if endian == Endianness::Big => return incompatible("it is built for a big-endian CPU"),
         elf::EM_AARCH64 => Abi::Arm64,
         elf::EM_ARM if header.e_flags(endian).0 & elf::EF_ARM_ABI_FLOAT_HARD != 0 => Abi::HardFloat,
         elf::EM_ARM => Abi::SoftFloat,
-        _ => return unfit("it is not built for an ARM CPU"),
+        _ => return incompatible("it is not built for an ARM CPU"),
     };
     let glibc_loader = match (abi, target) {
-        (Abi::Arm64, Target::Pandora) => return unfit("it is built for a 64-bit CPU"),
+        (Abi::Arm64, Target::Pandora) => return incompatible("it is built for a 64-bit CPU"),
         (Abi::HardFloat, Target::Pandora) => {
-            return unfit("it is hard-float, and the device's libraries are soft-float");
+            return incompatible("it is hard-float, and the device's libraries are soft-float");
         }
         (Abi::SoftFloat, Target::Pandora) => "/lib/ld-linux.so.3",
         (Abi::SoftFloat, _) => {
-            return unfit("it is soft-float, and the device's libraries are hard-float");
+            return incompatible("it is soft-float, and the device's libraries are hard-float");
         }
         (Abi::HardFloat, _) => "/lib/ld-linux-armhf.so.3",
         (Abi::Arm64, _) => "/lib/ld-linux-aarch64.so.1",
@@ -104,9 +109,11 @@ fn check<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], target: Target) -> 
     let loader = segments.iter().find_map(|segment| segment.interpreter(endian, bytes).transpose());
     match loader.transpose()?.map(String::from_utf8_lossy) {
         Some(loader) if loader == glibc_loader => {}
-        Some(loader) => return unfit(format!("its loader is {loader:?}, not {glibc_loader}")),
+        Some(loader) => {
+            return incompatible(format!("its loader is {loader:?}, not {glibc_loader}"));
+        }
         None => {
-            return unfit(
+            return incompatible(
                 "it is a library, or a static program such as a musl build, which cannot open the \
                  GPU's libraries",
             );
@@ -115,14 +122,16 @@ fn check<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], target: Target) -> 
 
     let sections = header.sections(endian, bytes)?;
     if sections.is_empty() {
-        return unfit("its section headers were removed, so what it needs cannot be checked");
+        return incompatible(
+            "its section headers were removed, so what it needs cannot be checked",
+        );
     }
     let attributes = sections.iter().find(|s| s.sh_type(endian) == elf::SHT_ARM_ATTRIBUTES);
     if let (Target::Pandora, Some(section)) = (target, attributes) {
         let found = arm_attributes(section.attributes(endian, bytes)?)?;
         for (tag, most, need) in CORTEX_A8 {
             if found.get(&tag).is_some_and(|&value| value > most) {
-                return unfit(format!("it needs {need}, and the device has a Cortex-A8"));
+                return incompatible(format!("it needs {need}, and the device has a Cortex-A8"));
             }
         }
     }
@@ -137,7 +146,9 @@ fn check<Elf: FileHeader<Endian = Endianness>>(bytes: &[u8], target: Target) -> 
     }
     let (system, has) = target.oldest_system();
     match needed.filter(|&needed| needed > has) {
-        Some(needed) => unfit(format!("it needs glibc 2.{needed}, and {system} has 2.{has}")),
+        Some(needed) => {
+            incompatible(format!("it needs glibc 2.{needed}, and {system} has 2.{has}"))
+        }
         None => Ok(abi),
     }
 }

@@ -1,7 +1,7 @@
 //! The files of the game's folder on the device, which every format holds.
 
 use crate::Failure;
-use crate::assets::{self, Found, refuse, unreadable};
+use crate::assets::{self, AssetEntry, refuse, unreadable};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
@@ -69,7 +69,7 @@ impl Contents {
             return Err(refuse(folder, "it is not a folder", "give --assets the assets' folder"));
         }
         for found in assets::walk(folder) {
-            let Found { path, inside, metadata } = found?;
+            let AssetEntry { path, inside, metadata } = found?;
             if output.starts_with(path.canonicalize().map_err(|error| unreadable(&path, &error))?) {
                 let remedy = "choose an --output outside the assets";
                 return Err(refuse(&path, "the package would hold itself", remedy));

@@ -1,7 +1,7 @@
 //! What a game's folder on the device should hold, and the least that makes it so.
 
 use crate::Failure;
-use crate::assets::{self, Found};
+use crate::assets::{self, AssetEntry};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
@@ -31,7 +31,7 @@ impl Contents {
     /// Adds a file, or a folder with all in it.
     pub fn add(&mut self, source: &Path, place: &Path) -> Result<(), Failure> {
         for found in assets::walk(source) {
-            let Found { path, inside, metadata } = found?;
+            let AssetEntry { path, inside, metadata } = found?;
             let place: PathBuf = place.iter().chain(&inside).collect();
             let entry = entry(&stamp(&metadata), &place);
             self.0.insert(place, Item { source: path, entry });

@@ -1,13 +1,13 @@
 //! `palmlight run`: a cargo runner that copies a game to a device over ssh, and plays it there.
 
 mod contents;
-mod link;
+mod ssh;
 
 use crate::Failure;
 use clap::{Arg, ArgMatches, Command, value_parser};
 use contents::{Contents, Update};
-use link::{Link, PATIENCE, Script};
 use palmlight::{FileKind, OutputFile, RunOption};
+use ssh::{PATIENCE, Script, SshConnection};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
@@ -89,7 +89,7 @@ fn relocate(settings: &mut BTreeMap<String, OsString>, name: &str) -> Option<(Pa
 }
 
 /// A file that the game writes on the device, and that comes back.
-struct Returning {
+struct RemoteOutput {
     here: PathBuf,
     there: PathBuf,
     kind: FileKind,
@@ -99,7 +99,7 @@ struct Returning {
 fn results(
     settings: &mut BTreeMap<String, OsString>,
     mut taken: Vec<PathBuf>,
-) -> Result<Vec<Returning>, Failure> {
+) -> Result<Vec<RemoteOutput>, Failure> {
     let mut results = Vec::new();
     for option in RunOption::ALL {
         let Some(kind) = option.output() else { continue };
@@ -110,7 +110,7 @@ fn results(
             return Err(Failure::Usage(format!("{cause}\n  remedy: give each a file of its own")));
         }
         taken.extend(resolved);
-        results.push(Returning { here, there, kind });
+        results.push(RemoteOutput { here, there, kind });
     }
     Ok(results)
 }
@@ -183,14 +183,15 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
     let place = format!("{}:{}", host.display(), folder.display());
     let failed = |doing: &str, remedy: &str| Failure::new(&format!("{doing} {place}"), remedy);
 
-    let (mut link, list) = Link::open(&host, folder.as_os_str()).map_err(|_| {
+    let (mut connection, list) = SshConnection::open(&host, folder.as_os_str()).map_err(|_| {
         failed("cannot reach", "check that ssh logs in there, and that --device-dir can be written")
     })?;
     let update = contents.update(&list)?;
-    link.run(&script(&update, &settings, &game, restorer, results.iter().map(|file| &file.there)))
-        .and_then(|()| link.reply())
-        .and_then(|_| link.send(&update.archive))
-        .and_then(|()| link.reply())
+    connection
+        .run(&script(&update, &settings, &game, restorer, results.iter().map(|file| &file.there)))
+        .and_then(|()| connection.reply())
+        .and_then(|_| connection.send(&update.archive))
+        .and_then(|()| connection.reply())
         .map_err(|_| failed("cannot copy the game to", "make room there, or give --device-dir"))?;
 
     let fetch = format!("fetch any files from {place}/{OWN_FOLDER} before the next run");
@@ -200,11 +201,12 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
         }
         _ => Failure::new(&format!("cannot print: {error}"), &format!("print elsewhere; {fetch}")),
     };
-    link.play(&mut io::stdout()).map_err(lost)?;
-    let status = String::from_utf8_lossy(&link.reply().map_err(lost)?).parse().unwrap_or(u8::MAX);
+    connection.play(&mut io::stdout()).map_err(lost)?;
+    let status =
+        String::from_utf8_lossy(&connection.reply().map_err(lost)?).parse().unwrap_or(u8::MAX);
     let mut outcome = Ok(ExitCode::from(status));
-    for Returning { here, kind, .. } in &results {
-        let bytes = link.reply().map_err(lost)?;
+    for RemoteOutput { here, kind, .. } in &results {
+        let bytes = connection.reply().map_err(lost)?;
         if !bytes.is_empty()
             && let Err(error) = OutputFile::write(here, *kind, &bytes)
         {

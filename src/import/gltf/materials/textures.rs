@@ -136,7 +136,7 @@ impl<'a> Textures<'a> {
     pub fn mean(&mut self, index: ImageIndex, draft: &mut Draft) -> Result<Vec4> {
         let mean = match self.decoded(index).mean {
             Some(mean) => mean,
-            None => edits::mean(bake::pixels(&self.original(index, draft)?)),
+            None => edits::mean(&bake::pixels(&self.original(index, draft)?)),
         };
         Ok(*self.decoded(index).mean.insert(mean))
     }
@@ -161,13 +161,13 @@ impl<'a> Textures<'a> {
             return Ok(original);
         }
         draft.budget.reserve_for::<u8>(bake::pixels(&original).len())?;
-        let mut pixels = bake::pixels(&original).clone();
+        let mut pixels = RgbaImage::clone(&bake::pixels(&original));
         for edit in edits {
             // Making its tables costs as much as some thousands of pixels do.
             let steps = (pixels.len() as u64 / 4 + 4096) * edit.steps_a_pixel();
             draft.budget.spend(steps, "textures")?;
             let map = edit.map().map(|map| self.original(map, draft)).transpose()?;
-            edit.apply(&mut pixels, map.as_ref().map(bake::pixels));
+            edit.apply(&mut pixels, map.as_ref().map(bake::pixels).as_deref().map(|map| &**map));
         }
         Ok(Texture::from_image(pixels))
     }

@@ -13,7 +13,7 @@ mod state;
 
 use super::{Driver, MockGl, es1, es2, function, gl};
 use crate::Backend;
-use crate::render::gl::bindings::framebuffer;
+use crate::render::backend::gl::bindings::framebuffer;
 use glam::{Mat4, Vec3};
 use std::ffi::CStr;
 use std::ptr::null;

@@ -1,0 +1,61 @@
+//! Devices that a desktop run can be held to.
+
+use super::budget::Budget;
+use crate::render::Limits;
+use crate::{ColorBits, UVec2};
+use std::fmt;
+
+/// A device whose screen, limits and budgets a run is held to. A broken budget is reported once, on
+/// stderr, with what costs most.
+///
+/// ```no_run
+/// use palmlight::{App, Config, Profile};
+///
+/// let app = App::open(Config::new("my game").with_profile(Profile::Pandora))?;
+/// # Ok::<(), palmlight::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Profile {
+    /// The OpenPandora: 800x480 in RGB565, 100 draws, 60,000 triangles and 24 MiB.
+    Pandora,
+    /// A Raspberry Pi: 1280x720, 200 draws, 150,000 triangles and 64 MiB.
+    Pi,
+}
+
+impl Profile {
+    pub(crate) const ALL: &[Self] = &[Self::Pandora, Self::Pi];
+
+    pub(crate) fn screen(self) -> (UVec2, ColorBits) {
+        match self {
+            Self::Pandora => (UVec2::new(800, 480), ColorBits::Sixteen),
+            Self::Pi => (UVec2::new(1280, 720), ColorBits::ThirtyTwo),
+        }
+    }
+
+    pub(crate) fn limits(self) -> Limits {
+        let hidden_extensions: &[_] = match self {
+            // Its driver's list is not known, so it gets only those that ES 1.1 requires.
+            Self::Pandora => &["GL_OES_framebuffer_object", "GL_OES_texture_mirrored_repeat"],
+            Self::Pi => &[],
+        };
+        Limits { largest_texture: 2048, hidden_extensions }
+    }
+
+    pub(super) fn budget(self) -> Budget {
+        let (draw_calls, triangles, mebibytes) = match self {
+            Self::Pandora => (100, 60_000, 24),
+            Self::Pi => (200, 150_000, 64),
+        };
+        Budget { draw_calls, triangles, gpu_bytes: mebibytes << 20 }
+    }
+}
+
+impl fmt::Display for Profile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Pandora => "pandora",
+            Self::Pi => "pi",
+        })
+    }
+}

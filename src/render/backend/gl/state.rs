@@ -1,0 +1,209 @@
+//! Bindings and raster state, each set only when it changes.
+
+use super::{Context, call, gl};
+use crate::render::backend::cached::Cached;
+use crate::render::draw_list::Handedness;
+use crate::{Color, Sides, Viewport};
+use glam::{UVec2, Vec4};
+
+/// A capability of `glEnable` that starts off.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::render) struct Switch(bool);
+
+impl Switch {
+    pub fn is_on(self) -> bool {
+        self.0
+    }
+
+    #[inline]
+    pub fn set(&mut self, gl: &gl::Gles2, capability: u32, on: bool) {
+        match (std::mem::replace(&mut self.0, on), on) {
+            (false, true) => call!(gl.Enable(capability)),
+            (true, false) => call!(gl.Disable(capability)),
+            _ => {}
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::render) enum Blend {
+    /// Replaces the colour and writes depth. The others do not write it.
+    Off,
+    Mix,
+    /// Mixes, but not over what has the very same depth: the first pass drew that.
+    Fringe,
+    Add,
+    /// Adds, but only where something nearer has been drawn.
+    Covered,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::render) struct Raster {
+    pub blend: Blend,
+    pub sides: Sides,
+}
+
+#[derive(Default)]
+pub(in crate::render) struct State {
+    blend: Switch,
+    cull: Switch,
+    scissor_test: Switch,
+    /// With whether a framebuffer object, which may have alpha, is bound.
+    destination_factor: Cached<(u32, bool)>,
+    depth_write: Cached<bool>,
+    depth_test: Cached<u32>,
+    culled_face: Cached<u32>,
+    handedness: Cached<Handedness>,
+    viewport: Cached<Viewport>,
+    scissor: Cached<Viewport>,
+    clear_color: Cached<Vec4>,
+    framebuffer: u32,
+    vertex_buffer: u32,
+    index_buffer: u32,
+    unit: usize,
+    textures: [u32; 2],
+}
+
+impl State {
+    pub fn new() -> Self {
+        Self {
+            depth_write: Cached::known(true),
+            culled_face: Cached::known(gl::BACK),
+            handedness: Cached::known(Handedness::Kept),
+            ..Self::default()
+        }
+    }
+}
+
+fn unbind(name: u32, bindings: &mut [&mut u32]) {
+    bindings.iter_mut().filter(|bound| ***bound == name).for_each(|bound| **bound = 0);
+}
+
+impl Context {
+    pub fn set_raster(&mut self, Raster { blend, sides }: Raster) {
+        self.set_depth_write(blend == Blend::Off);
+        let (gl, state) = (&self.gl, &mut self.state);
+        state.blend.set(gl, gl::BLEND, blend != Blend::Off);
+        // Otherwise equal depths pass, so that a decal can lie on the surface that it decorates.
+        let test = match blend {
+            Blend::Fringe => gl::LESS,
+            Blend::Covered => gl::GREATER,
+            _ => gl::LEQUAL,
+        };
+        if state.depth_test.change(test) {
+            call!(gl.DepthFunc(test));
+        }
+        let factor = if matches!(blend, Blend::Add | Blend::Covered) {
+            gl::ONE
+        } else {
+            gl::ONE_MINUS_SRC_ALPHA
+        };
+        let separate = self.blend_func_separate.filter(|_| state.framebuffer != 0);
+        if blend != Blend::Off && state.destination_factor.change((factor, separate.is_some())) {
+            match separate {
+                // The alpha that is left is how much of the pixel is covered.
+                Some(set) => call!(set(gl::SRC_ALPHA, factor, gl::ONE, gl::ONE_MINUS_SRC_ALPHA)),
+                None => call!(gl.BlendFunc(gl::SRC_ALPHA, factor)),
+            }
+        }
+        state.cull.set(gl, gl::CULL_FACE, sides != Sides::Both);
+        let face = if sides == Sides::Back { gl::FRONT } else { gl::BACK };
+        if sides != Sides::Both && state.culled_face.change(face) {
+            call!(gl.CullFace(face));
+        }
+    }
+
+    fn set_depth_write(&mut self, on: bool) {
+        if self.state.depth_write.change(on) {
+            call!(self.gl.DepthMask(on.into()));
+        }
+    }
+
+    #[inline]
+    pub fn set_handedness(&mut self, handedness: Handedness) {
+        if self.state.handedness.change(handedness) {
+            call!(self.gl.FrontFace(if handedness == Handedness::Kept { gl::CCW } else { gl::CW }));
+        }
+    }
+
+    /// Confines drawing and clearing to a part of a surface of this size.
+    pub fn set_viewport(&mut self, viewport: Viewport, surface: UVec2) {
+        let (gl, state) = (&self.gl, &mut self.state);
+        let (at, size) = (viewport.origin(), viewport.size().as_ivec2());
+        if state.viewport.change(viewport) {
+            call!(gl.Viewport(at.x, at.y, size.x, size.y));
+        }
+        let is_part = viewport != Viewport::whole(surface);
+        state.scissor_test.set(gl, gl::SCISSOR_TEST, is_part);
+        if is_part && state.scissor.change(viewport) {
+            call!(gl.Scissor(at.x, at.y, size.x, size.y));
+        }
+    }
+
+    /// Clears depth, and colour if one is given.
+    pub fn clear(&mut self, color: Option<Color>) {
+        self.set_depth_write(true);
+        let mut buffers = gl::DEPTH_BUFFER_BIT;
+        if let Some(color) = color.map(Color::clamped) {
+            if self.state.clear_color.change(color) {
+                call!(self.gl.ClearColor(color.x, color.y, color.z, color.w));
+            }
+            buffers |= gl::COLOR_BUFFER_BIT;
+        }
+        call!(self.gl.Clear(buffers));
+    }
+
+    pub fn bind_framebuffer(&mut self, name: u32) {
+        if let Some(framebuffers) = &self.framebuffers
+            && std::mem::replace(&mut self.state.framebuffer, name) != name
+        {
+            call!(framebuffers.BindFramebuffer(gl::FRAMEBUFFER, name));
+        }
+    }
+
+    #[inline]
+    pub fn bind_buffer(&mut self, target: u32, name: u32) {
+        let State { vertex_buffer, index_buffer, .. } = &mut self.state;
+        let bound = if target == gl::ARRAY_BUFFER { vertex_buffer } else { index_buffer };
+        if std::mem::replace(bound, name) != name {
+            call!(self.gl.BindBuffer(target, name));
+        }
+    }
+
+    pub fn select_unit(&mut self, unit: usize) {
+        if std::mem::replace(&mut self.state.unit, unit) != unit {
+            call!(self.gl.ActiveTexture(gl::TEXTURE0 + unit as u32));
+        }
+    }
+
+    pub fn bind_texture(&mut self, unit: usize, name: u32) {
+        if std::mem::replace(&mut self.state.textures[unit], name) != name {
+            self.select_unit(unit);
+            call!(self.gl.BindTexture(gl::TEXTURE_2D, name));
+        }
+    }
+
+    /// Binds a texture where the calls that change one will find it.
+    pub(super) fn bind_texture_to_edit(&mut self, name: u32) {
+        self.bind_texture(self.state.unit, name);
+    }
+
+    // GL unbinds what is deleted, and drivers give the name out again.
+    pub(super) fn delete_buffer(&mut self, name: u32) {
+        unbind(name, &mut [&mut self.state.vertex_buffer, &mut self.state.index_buffer]);
+        call!(self.gl.DeleteBuffers(1, &name));
+    }
+
+    pub(super) fn delete_texture(&mut self, name: u32) {
+        unbind(name, &mut self.state.textures.each_mut());
+        call!(self.gl.DeleteTextures(1, &name));
+    }
+
+    pub(super) fn delete_framebuffer(&mut self, name: u32, depth: u32) {
+        unbind(name, &mut [&mut self.state.framebuffer]);
+        if let Some(framebuffers) = &self.framebuffers {
+            call!(framebuffers.DeleteFramebuffers(1, &name));
+            call!(framebuffers.DeleteRenderbuffers(1, &depth));
+        }
+    }
+}

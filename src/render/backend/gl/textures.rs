@@ -1,0 +1,89 @@
+//! Images on the GPU: uploaded on first use, shared by their textures, and freed once they are dropped.
+
+use super::Context;
+use super::targets::Target;
+use super::texture::GpuTexture;
+use crate::render::backend::pixels::Storage;
+use crate::{ColorBits, Mipmaps, Result, Texture};
+use glam::{UVec2, Vec2};
+use rustc_hash::FxHashMap;
+
+pub(in crate::render) struct Textures {
+    /// For a texture that does not say.
+    bits: ColorBits,
+    /// By the image's key.
+    uploaded: FxHashMap<(usize, Storage), GpuTexture>,
+    pub(super) targets: Vec<Target>,
+    /// The screen's size, once drawing to a texture has to go by way of the screen.
+    pub(super) detour: Option<UVec2>,
+    scratch: Vec<u8>,
+}
+
+impl Textures {
+    pub fn new(bits: ColorBits) -> Self {
+        let (uploaded, targets, scratch) = Default::default();
+        Self { bits, uploaded, targets, detour: None, scratch }
+    }
+
+    /// Readies a texture to be sampled, `beside` another in the same draw. Gives its GL name, and the
+    /// part of that which its picture covers.
+    pub fn get(
+        &mut self,
+        context: &mut Context,
+        texture: &Texture,
+        beside: Option<&Texture>,
+    ) -> Result<(u32, Vec2)> {
+        let (image, sampler) = (texture.image(), texture.sampler());
+        if image.is_target() {
+            return self.sample_target(context, texture);
+        }
+        let storage = Storage {
+            // A GL texture has one sampler at a time.
+            is_second: beside
+                .is_some_and(|it| it.image_key() == texture.image_key() && it.sampler() != sampler),
+            ..Storage::of(
+                image.size,
+                sampler,
+                texture.bits().unwrap_or(self.bits),
+                context.limits,
+                context.mirrors_textures,
+            )
+        };
+        let gpu = self.uploaded.entry((texture.image_key(), storage));
+        let gpu = gpu.or_insert_with(|| GpuTexture::new(context, image.identity.watch()));
+        let lacks_levels = gpu.bytes == 0 || sampler.mipmaps != Mipmaps::Off && !gpu.has_mipmaps;
+        if (lacks_levels || gpu.revision != image.revision())
+            && let Some(pixels) = image.pixels()
+            && (lacks_levels || !gpu.update(context, &pixels, &mut self.scratch))
+        {
+            gpu.has_mipmaps |= sampler.mipmaps != Mipmaps::Off;
+            gpu.upload(context, &pixels, storage);
+            if let Err(error) = context.check_memory("a texture") {
+                gpu.free(context);
+                self.uploaded.remove(&(texture.image_key(), storage));
+                return Err(error);
+            }
+        }
+        gpu.set_sampler(context, sampler);
+        Ok((gpu.name, gpu.covered))
+    }
+
+    /// Each image's key, with its size as stored and its bytes.
+    pub fn holdings(&self) -> impl Iterator<Item = (usize, UVec2, u64)> {
+        let images = self.uploaded.iter().map(|(&(key, _), gpu)| (key, gpu));
+        let all = images.chain(self.targets.iter().map(|target| (target.key, &target.gpu)));
+        all.map(|(key, gpu)| (key, gpu.size, gpu.bytes as u64))
+    }
+
+    pub fn free_dropped(&mut self, context: &mut Context) {
+        let mut is_kept = |gpu: &GpuTexture| {
+            let is_dropped = gpu.image.is_dropped();
+            if is_dropped {
+                gpu.free(context);
+            }
+            !is_dropped
+        };
+        self.uploaded.retain(|_, gpu| is_kept(gpu));
+        self.targets.retain(|target| is_kept(&target.gpu));
+    }
+}

@@ -1,0 +1,71 @@
+//! Turns draw lists into GL calls, on ES 1.1 or ES 2.0. It knows nothing of scenes.
+
+mod back_end;
+mod cached;
+pub(super) mod gl;
+#[cfg(feature = "gles1")]
+mod gles1;
+#[cfg(feature = "gles2")]
+mod gles2;
+mod material_state;
+mod pixels;
+mod resample;
+mod stats;
+mod submit;
+mod vertices;
+
+use crate::{Backend, ColorBits, Result};
+use back_end::BackEnd;
+pub(crate) use back_end::{BACKENDS, absent};
+pub(super) use gl::TargetCopy;
+use gl::{Context, Meshes, Textures};
+pub(crate) use gl::{DriverReport, Loader};
+pub use stats::Stats;
+
+/// What a run is held to, beyond what its driver can do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub largest_texture: u32,
+    pub hidden_extensions: &'static [&'static str],
+}
+
+impl Limits {
+    pub const NONE: Self = Self { largest_texture: u32::MAX, hidden_extensions: &[] };
+}
+
+/// A GL context with all that lives in it. A lost one is simply replaced.
+pub(super) struct Gpu {
+    pub context: Context,
+    pub textures: Textures,
+    pub meshes: Meshes,
+    back_end: Box<dyn BackEnd>,
+}
+
+impl Gpu {
+    pub fn new(
+        backend: Backend,
+        loader: Loader,
+        texture_bits: ColorBits,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let context = Context::new(backend, loader, limits)?;
+        let back_end = back_end::open(backend, loader, &context)?;
+        Ok(Self {
+            context,
+            textures: Textures::new(texture_bits),
+            meshes: Meshes::default(),
+            back_end,
+        })
+    }
+
+    pub fn is_fixed_function(&self) -> bool {
+        self.back_end.is_fixed_function()
+    }
+
+    /// Frees what has been dropped, and counts afresh.
+    pub fn begin_frame(&mut self) {
+        self.meshes.free_dropped(&mut self.context);
+        self.textures.free_dropped(&mut self.context);
+        self.context.stats = Stats { gpu_bytes: self.context.stats.gpu_bytes, ..Stats::default() };
+    }
+}

@@ -1,0 +1,208 @@
+//! Turns each draw of a list into calls on the back end.
+
+use super::Gpu;
+use super::gl::{Attribute, Context, Textures, instances_a_draw};
+use super::material_state::{self, MaterialState, is_point_sprites, raster, sprites, stage};
+use super::stats::Stats;
+use super::vertices::{Alpha, Layout, Needs, UvForm};
+use crate::graphics::{BillboardExpander, Shading, Surface};
+use crate::render::draw_list::{AlphaPass, BatchKind, Draw, DrawList, PassConstants, Queue};
+use crate::{AlphaMode, Result, Topology, math};
+use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
+use smallvec::SmallVec;
+
+/// Is told what each draw has cost.
+pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
+
+/// The material and the lights that are set, for as long as a run of draws can share them.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct BoundMaterial(Option<(*const Surface, Layout, Topology, AlphaPass, u32)>);
+
+fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
+    let (geometry, alpha) = (draw.mesh.geometry(), draw.material.color.bytes()[3]);
+    let alpha = match draw.batch {
+        _ if !is_fixed_function || geometry.colors().is_empty() => Alpha::Scaled(u8::MAX),
+        BatchKind::Sprites(sprites) if sprites.thinning.is_some() => Alpha::Replaced(alpha),
+        _ if draw.material.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
+        _ => Alpha::Scaled(alpha),
+    };
+    let normals =
+        draw.material.shading == Shading::Lit && geometry.topology() == Topology::Triangles;
+    Needs { normals, alpha }
+}
+
+/// Gives each draw in order, with the constants that its queue has.
+fn for_each(
+    pass: &PassConstants,
+    list: &DrawList,
+    visit: &mut dyn FnMut(&PassConstants, &Draw) -> Result<()>,
+) -> Result<()> {
+    let mut background = None;
+    list.order.iter().try_for_each(|&(key, place)| {
+        let is_background = key.is_in(Queue::Background);
+        let pass = if is_background {
+            background.get_or_insert_with(|| pass.for_background())
+        } else {
+            pass
+        };
+        visit(pass, &list.draws[place as usize])
+    })
+}
+
+impl Gpu {
+    /// Draws a list.
+    pub fn execute(
+        &mut self,
+        pass: &PassConstants,
+        list: &DrawList,
+        mut tally: Option<Tally>,
+    ) -> Result<()> {
+        let mut bound = BoundMaterial::default();
+        for_each(pass, list, &mut |pass, draw| {
+            let before = self.context.stats;
+            self.submit(pass, list, draw, &mut bound)?;
+            if let Some(tally) = &mut tally {
+                tally(draw, self.context.stats.since(before));
+            }
+            Ok(())
+        })
+    }
+
+    /// Readies the textures and the shaders of a list, and draws nothing.
+    pub fn preload(&mut self, pass: &PassConstants, list: &DrawList) -> Result<()> {
+        for_each(pass, list, &mut |pass, draw| {
+            let (geometry, mut needs) = (draw.mesh.geometry(), needs(draw, false));
+            needs.normals |= !geometry.normals().is_empty();
+            let mut layout = Layout::of(geometry, needs, UvForm::Floats);
+            if matches!(draw.batch, BatchKind::Instanced(_)) {
+                layout = layout.with_copy_number();
+            }
+            let (material, _) =
+                textured(&mut self.context, &mut self.textures, pass, (list, draw), layout)?;
+            self.back_end.preload(&material)
+        })
+    }
+
+    /// Sends the vertices of a list, and draws nothing.
+    pub fn upload(&mut self, list: &DrawList) -> Result<()> {
+        list.draws.iter().try_for_each(|draw| {
+            let needs = needs(draw, self.is_fixed_function());
+            self.meshes
+                .get(&mut self.context, (draw, list.instances_of(draw)), needs, None)
+                .map(drop)
+        })
+    }
+
+    fn submit(
+        &mut self,
+        pass: &PassConstants,
+        list: &DrawList,
+        draw: &Draw,
+        bound: &mut BoundMaterial,
+    ) -> Result<()> {
+        let Self { context, textures, meshes, back_end } = self;
+        let (surface, geometry, instances) =
+            (draw.material, draw.mesh.geometry(), list.instances_of(draw));
+        let model_view = pass.view * with_thickness(draw.model);
+        let matrices = [model_view, pass.projection * model_view];
+        let is_in_range = |matrix: &Mat4| math::is_in_range(matrix.as_ref());
+        // GL clamps an alpha test's reference to 1, which opaque pixels would pass.
+        let is_cut_away = matches!(surface.alpha_mode, AlphaMode::Cutout(cutoff) if cutoff > 1.0);
+        // GL leaves it undefined what a draw reads from the texture that it writes to.
+        let is_feedback = pass.target.is_some_and(|target| {
+            surface.layers.iter().flatten().any(|layer| layer.texture.image_key() == target)
+        });
+        if is_cut_away
+            || is_feedback
+            || draw.mesh.bounds().is_none()
+            || !matrices.iter().all(is_in_range)
+        {
+            return Ok(());
+        }
+        let expander = sprites(draw).map(|sprites| {
+            let (camera, depth) = (Affine3::from_mat4(model_view).inverse(), matrices[1].row(3));
+            BillboardExpander::new(sprites, &camera, depth, pass.pixels_a_metre)
+        });
+        let is_fixed = back_end.is_fixed_function();
+        let on_cpu = expander.as_ref().filter(|_| is_fixed);
+        let mesh = meshes.get(context, (draw, instances), needs(draw, is_fixed), on_cpu)?;
+
+        let wanted = BoundMaterial(Some((
+            surface,
+            mesh.layout,
+            geometry.topology(),
+            draw.alpha_pass,
+            draw.lights,
+        )));
+        if *bound != wanted || expander.is_some() {
+            // An upload disturbs the bindings, so all of them come first.
+            let (material, names) = textured(context, textures, pass, (list, draw), mesh.layout)?;
+            names.into_iter().enumerate().for_each(|(unit, name)| context.bind_texture(unit, name));
+            context.set_raster(raster(draw));
+            back_end.set_material(context, pass, &material)?;
+            let follows_model =
+                material.stages.iter().any(|stage| stage.input == Attribute::Position);
+            *bound =
+                if follows_model || expander.is_some() { BoundMaterial::default() } else { wanted };
+        }
+        context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
+        back_end.set_transform(&matrices, expander.as_ref());
+        if let (BatchKind::Instanced(_), [copies]) = (draw.batch, &mesh.chunks[..]) {
+            back_end.set_vertices(context, copies, mesh.layout);
+            for instances in instances.chunks(instances_a_draw(draw.mesh)) {
+                back_end.set_instances(instances);
+                copies.draw(context, Topology::Triangles, instances.len() * geometry.index_count());
+            }
+            return Ok(());
+        }
+        let each = if is_point_sprites(draw) { 1 } else { 6 };
+        let most_indices =
+            expander.map_or(usize::MAX, |expander| expander.sprite_batch.count * each);
+        for chunk in &mesh.chunks {
+            back_end.set_vertices(context, chunk, mesh.layout);
+            chunk.draw(context, geometry.topology(), most_indices);
+        }
+        Ok(())
+    }
+}
+
+/// All that chooses a draw's shader, with the name of each stage's texture, which is uploaded if
+/// need be.
+fn textured<'a>(
+    context: &mut Context,
+    textures: &mut Textures,
+    pass: &PassConstants,
+    (list, draw): (&'a DrawList, &Draw),
+    layout: Layout,
+) -> Result<(MaterialState<'a>, SmallVec<[u32; 2]>)> {
+    let lights = &list.light_sets[draw.lights as usize];
+    let (mut material, mut names) =
+        (material_state::untextured(pass, draw, lights, layout), SmallVec::new());
+    let mut beside = None;
+    for layer in draw.material.layers.iter().flatten() {
+        let (name, covered) =
+            textures.get(context, &layer.texture, beside.replace(&layer.texture))?;
+        if let Some(stage) = stage(pass, draw, layer, layout, covered) {
+            material.stages.push(stage);
+            names.push(name);
+        }
+    }
+    Ok((material, names))
+}
+
+/// Gives a flattened mesh a thickness too slight to see. Without one, ES 1.1 has no inverse to turn
+/// normals by, and rounding decides which faces are the front.
+fn with_thickness(model: Mat4) -> Mat4 {
+    let Mat3 { x_axis: x, y_axis: y, z_axis: z } = Mat3::from_mat4(model);
+    let extents = Vec3::from([x, y, z].map(|axis| axis.abs().max_element()));
+    if x.dot(y.cross(z)).abs() > 1e-6 * extents.element_product() {
+        return model;
+    }
+    // Each cofactor lies along the normal of the plane that the mesh was pressed into.
+    let cofactors = [y.cross(z), z.cross(x), x.cross(y)];
+    let longest = cofactors.into_iter().max_by(|a, b| a.length().total_cmp(&b.length()));
+    let Some(normal) = longest.and_then(Vec3::try_normalize) else { return model };
+    let thickness = 1e-4 / extents.max_element();
+    let [x, y, z] = cofactors.map(|column| (normal * column.dot(normal) * thickness).extend(0.0));
+    model + Mat4::from_cols(x, y, z, Vec4::ZERO)
+}

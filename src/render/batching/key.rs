@@ -1,0 +1,121 @@
+//! Which nodes can share a draw.
+
+use crate::{AlphaMode, Layers, Material, Mesh, Topology, UvSource};
+use glam::{Affine3, Mat3};
+use rustc_hash::FxHasher;
+use std::hash::{Hash, Hasher};
+
+/// A larger mesh gains little from sharing a draw, and its copy takes much memory.
+const MOST_VERTICES: usize = 1024;
+const MOST_CORNERS: usize = 6 * MOST_VERTICES;
+
+/// Sorts nodes so that those that can share a draw are neighbours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) struct BatchKey {
+    pub material: MaterialKey,
+    pub mesh: usize,
+    pub winding: Winding,
+}
+
+/// Equal for equal materials, whether or not one is a clone of the other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) struct MaterialKey {
+    /// The materials themselves have the last word.
+    pub hash: u64,
+    /// Whether the mesh has colours, and each set of texture coordinates.
+    attributes: [bool; 3],
+    pub is_shareable: bool,
+    /// The bits of its node's `Layers`.
+    layers: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) enum Winding {
+    /// Hidden, flattened or out of range.
+    #[default]
+    Degenerate,
+    Kept,
+    Mirrored,
+}
+
+impl BatchKey {
+    pub fn can_share(&self) -> bool {
+        self.material.is_shareable && self.winding != Winding::Degenerate
+    }
+}
+
+impl MaterialKey {
+    pub fn of(mesh: &Mesh, material: &Material, layers: Layers) -> Self {
+        let (geometry, surface) = (mesh.geometry(), material.surface());
+        let is_small = geometry.topology() == Topology::Triangles
+            && geometry.positions().len() <= MOST_VERTICES
+            && geometry.index_count() <= MOST_CORNERS;
+        // What is blended has to keep its own place in the order.
+        let is_solid = matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::Cutout(_));
+        let is_projected = surface.layers.iter().flatten().any(|l| l.uv_source == UvSource::Screen);
+        Self {
+            hash: hash(material),
+            layers: layers.0,
+            attributes: [
+                geometry.colors().len(),
+                geometry.uvs().len(),
+                geometry.second_uvs().len(),
+            ]
+            .map(|count| count > 0),
+            is_shareable: is_small && is_solid && !is_projected,
+        }
+    }
+
+    #[inline]
+    pub fn is_on(&self, mask: Layers) -> bool {
+        mask.intersects(Layers(self.layers))
+    }
+
+    /// At most what a vertex takes on the GPU.
+    pub fn vertex_bytes(&self) -> usize {
+        16 + self
+            .attributes
+            .iter()
+            .zip([4, 8, 8])
+            .map(|(&has, bytes)| usize::from(has) * bytes)
+            .sum::<usize>()
+    }
+}
+
+fn hash(material: &Material) -> u64 {
+    let (surface, mut hasher) = (material.surface(), FxHasher::default());
+    // Round numbers differ only in their high bits, which this hash mixes least.
+    let mut write = |values: &[f32]| {
+        values.iter().for_each(|value| hasher.write_u32(value.to_bits().swap_bytes()));
+    };
+    for color in
+        [surface.color, surface.specular, surface.emissive].into_iter().chain(surface.ambient)
+    {
+        write(&[color.r, color.g, color.b, color.a]);
+    }
+    let cutoff = if let AlphaMode::Cutout(cutoff) = surface.alpha_mode { cutoff } else { -1.0 };
+    write(&[surface.shininess, cutoff]);
+    surface.layers.iter().flatten().for_each(|layer| write(&layer.transform.to_cols_array()));
+    for layer in surface.layers.iter().flatten() {
+        (layer.texture.image_key(), layer.texture.sampler(), layer.combine, layer.uv_source)
+            .hash(&mut hasher);
+    }
+    (material.is_lit(), surface.sides, surface.layers[0].is_some()).hash(&mut hasher);
+    hasher.finish()
+}
+
+impl Winding {
+    #[inline]
+    pub fn of(world: &Affine3) -> Self {
+        let Mat3 { x_axis: x, y_axis: y, z_axis: z } = world.matrix3;
+        let size = (x.abs() + y.abs() + z.abs()).element_sum();
+        let volume = x.dot(y.cross(z));
+        // Within these, a shader that turns normals by cofactors neither overflows nor underflows.
+        let is_sound = (2e-3..1e4).contains(&size) && volume.abs() > size * size * size * 1e-6;
+        match (is_sound, volume > 0.0) {
+            (false, _) => Self::Degenerate,
+            (true, true) => Self::Kept,
+            (true, false) => Self::Mirrored,
+        }
+    }
+}

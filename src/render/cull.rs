@@ -1,0 +1,203 @@
+//! Once a pass: finds what it sees, by frustum and by layer, and lists the draws in order.
+
+use super::batching::{Batch, Batcher, Entry, Group, Grouper, Sharing};
+use super::draw_list::{
+    AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, SortKey,
+};
+use super::prepare::SceneCache;
+use crate::math::Frustum;
+use crate::scene::{DrawItem, ItemKind, MeshInstance, Optics, Slot, Viewer};
+use crate::{Layers, Scene};
+use glam::{Mat4, Vec3, Vec4};
+use rustc_hash::FxHashMap;
+use std::ptr;
+
+/// Terrain and the like come after the nodes, which stand in front of them.
+const FIRST_ITEM: u32 = 1 << 30;
+
+/// What a pass looks with.
+pub(super) struct Sight<'a> {
+    pub constants: &'a PassConstants,
+    pub optics: Optics,
+    pub mask: Layers,
+    pub sharing: Sharing,
+}
+
+/// Keeps its memory from frame to frame.
+#[derive(Default)]
+pub(super) struct Culler {
+    /// What the components hand over, and the node that each came from.
+    items: Vec<DrawItem>,
+    owners: Vec<Slot>,
+    grouper: Grouper,
+    ranks: Ranks,
+}
+
+#[derive(Default)]
+struct Ranks {
+    /// For each asset's key, the sequence of its earliest user.
+    earliest: FxHashMap<usize, u32>,
+    /// The places in the list of the draws that are sorted by state, with their assets.
+    waiting: Vec<(usize, [usize; 3])>,
+}
+
+struct Builder<'a, 'l> {
+    scene: &'a Scene,
+    batcher: &'a Batcher,
+    list: &'l mut DrawList<'a>,
+    ranks: &'l mut Ranks,
+    /// Gives a point's Z in the camera's space.
+    eye_z: Vec4,
+}
+
+impl Culler {
+    pub fn cull<'a>(
+        &'a mut self,
+        scene: &'a Scene,
+        cache: &'a mut SceneCache,
+        sight: &Sight,
+        list: &mut DrawList<'a>,
+    ) {
+        let (Self { items, owners, grouper, ranks }, &Sight { constants, mask, .. }) =
+            (self, sight);
+        let matrices = [&constants.view, &constants.projection];
+        for ((slot, component), (_, cache)) in scene.components().zip(&mut cache.components) {
+            let world =
+                scene.graph().shown_world(slot).filter(|_| scene.layers_at(slot).intersects(mask));
+            if let Some(viewer) =
+                world.and_then(|it| Viewer::new(*it, matrices, sight.optics, scene.wind()))
+            {
+                component.collect(&viewer, cache, items);
+                owners.resize(items.len(), slot);
+            }
+        }
+
+        let (batcher, frustum) =
+            (&cache.batcher, Frustum::new(&(constants.projection * constants.view)));
+        let mut builder = Builder { scene, batcher, list, ranks, eye_z: constants.view.row(2) };
+        for batch in
+            batcher.batches().filter(|it| it.material.is_on(mask) && frustum.sees(&it.bounds))
+        {
+            builder.add_nodes(batch.members[0], static_draw(scene, batch));
+        }
+        let is_seen = |entry: &Entry| {
+            entry.key.material.is_on(mask)
+                && entry.extent.as_ref().is_some_and(|it| frustum.sees_finite(it))
+        };
+        grouper.group((scene, batcher), sight.sharing, is_seen, &mut |group, nodes| {
+            builder.add_group(group, nodes)
+        });
+        for ((item, owner), sequence) in items.iter().zip(&*owners).zip(FIRST_ITEM..) {
+            builder.add_item(item, *owner, sequence);
+        }
+        builder.sort();
+    }
+
+    /// Lets go of the items, so that their owners can change them without a copy.
+    pub fn clear(&mut self) {
+        self.items.clear();
+        self.owners.clear();
+    }
+}
+
+#[inline]
+fn mesh_at(scene: &Scene, slot: Slot) -> &MeshInstance {
+    scene.mesh_at(slot).expect("only nodes with meshes are listed")
+}
+
+fn node_draw<'a>(scene: &'a Scene, slot: Slot, batch: BatchKind<'a>, model: Mat4) -> Draw<'a> {
+    let MeshInstance { mesh, material, .. } = mesh_at(scene, slot);
+    Draw { batch, owner: slot.number(), ..Draw::new(mesh, material.surface(), model) }
+}
+
+pub(super) fn static_draw<'a>(scene: &'a Scene, batch: &'a Batch) -> Draw<'a> {
+    node_draw(scene, batch.members[0], BatchKind::Static(&batch.merged), Mat4::IDENTITY)
+}
+
+pub(super) fn item_draw(DrawItem { mesh, material, model, kind }: &DrawItem) -> Draw<'_> {
+    let batch = match kind {
+        ItemKind::SpriteBatch(sprites) => BatchKind::Sprites(sprites),
+        ItemKind::Mesh | ItemKind::Backdrop => BatchKind::Unbatched,
+    };
+    Draw { batch, ..Draw::new(mesh, material.surface(), (*model).into()) }
+}
+
+impl<'a> Builder<'a, '_> {
+    fn add_group(&mut self, group: Group, nodes: &[Slot]) {
+        let (scene, first) = (self.scene, nodes[0]);
+        let world = |slot: Slot| scene.graph().updated_world(slot);
+        let (batch, model) = match group {
+            Group::Single => (BatchKind::Unbatched, (*world(first)).into()),
+            Group::Instanced => {
+                let mesh = &mesh_at(scene, first).mesh;
+                let instances = nodes.iter().map(|&slot| Instance { mesh, world: world(slot) });
+                (BatchKind::Instanced(self.list.add_instances(instances)), Mat4::IDENTITY)
+            }
+            Group::Dynamic => {
+                let instances = nodes
+                    .iter()
+                    .map(|&slot| Instance { mesh: &mesh_at(scene, slot).mesh, world: world(slot) });
+                (BatchKind::Dynamic(self.list.add_instances(instances)), Mat4::IDENTITY)
+            }
+        };
+        self.add_nodes(first, node_draw(scene, first, batch, model));
+    }
+
+    fn add_nodes(&mut self, first: Slot, draw: Draw<'a>) {
+        let Some(entry) = self.batcher.entry(first) else { return };
+        let center = entry.extent.map(|extent| extent.center).unwrap_or_default();
+        self.add(draw, entry.sequence % FIRST_ITEM, entry.key.material.hash as usize, center);
+    }
+
+    fn add_item(&mut self, item: &'a DrawItem, owner: Slot, sequence: u32) {
+        let draw = Draw { owner: owner.number(), ..item_draw(item) };
+        match item.kind {
+            ItemKind::Backdrop => self.list.push(SortKey::new(Queue::Background, sequence), draw),
+            // It surrounds the camera, so it comes after all else.
+            ItemKind::SpriteBatch(sprites) if sprites.tiling.is_some() => {
+                self.list
+                    .push(SortKey::new(Queue::Blended, sequence).with_depth(f32::INFINITY), draw);
+            }
+            _ => {
+                let center = item.mesh.bounds().map(|bounds| bounds.center()).unwrap_or_default();
+                self.add(
+                    draw,
+                    sequence,
+                    ptr::from_ref(draw.material).addr(),
+                    item.model.transform_point3(center),
+                );
+            }
+        }
+    }
+
+    /// `material` is a key that equal materials share.
+    fn add(&mut self, draw: Draw<'a>, sequence: u32, material: usize, center: Vec3) {
+        for &alpha_pass in AlphaPass::all(draw.material.alpha_mode) {
+            let queue = alpha_pass.queue(draw.material.alpha_mode);
+            let mut key = SortKey::new(queue, sequence);
+            if queue == Queue::Blended {
+                key = key.with_depth(self.eye_z.dot(center.extend(1.0)));
+            } else {
+                let image =
+                    draw.material.layers[0].as_ref().map_or(0, |layer| layer.texture.image_key());
+                let assets = [image, material, draw.mesh.identity().key()];
+                for asset in assets {
+                    let rank = self.ranks.earliest.entry(asset).or_insert(sequence);
+                    *rank = sequence.min(*rank);
+                }
+                self.ranks.waiting.push((self.list.order.len(), assets));
+            }
+            self.list.push(key, Draw { alpha_pass, ..draw });
+        }
+    }
+
+    fn sort(self) {
+        let Ranks { earliest, waiting } = self.ranks;
+        for (place, assets) in waiting.drain(..) {
+            let key = &mut self.list.order[place].0;
+            *key = key.with_ranks(assets.map(|asset| earliest[&asset]));
+        }
+        earliest.clear();
+        self.list.order.sort_unstable_by_key(|&(key, _)| key);
+    }
+}

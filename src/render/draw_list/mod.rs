@@ -1,0 +1,176 @@
+//! The draw list: all that the front end tells a back end. It is plain data, and knows no scene.
+
+mod constants;
+mod lights;
+mod sort_key;
+
+use crate::graphics::{Identity, SpriteBatch, Surface};
+use crate::{AlphaMode, Mesh};
+pub(super) use constants::{Handedness, PassConstants};
+use glam::{Affine3, Mat4};
+pub(super) use lights::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
+pub(super) use sort_key::{Queue, SortKey};
+
+/// The matrices and the lights that fit in the 128 vectors that ES 2.0 promises. It lets a compiler
+/// count a shader's literals among those, so some are left free.
+pub(super) const INSTANCES_A_DRAW: usize = 24;
+pub(super) const LIGHTS_BESIDE_INSTANCES: usize = 4;
+
+#[derive(Default)]
+pub(super) struct DrawList<'a> {
+    pub draws: Vec<Draw<'a>>,
+    /// Each draw's key and its place in `draws`, in drawing order.
+    pub order: Vec<(SortKey, u32)>,
+    pub instances: Vec<Instance<'a>>,
+    pub light_sets: Vec<Lights>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Draw<'a> {
+    /// In a batch, the first one's.
+    pub mesh: &'a Mesh,
+    pub batch: BatchKind<'a>,
+    pub material: &'a Surface,
+    pub alpha_pass: AlphaPass,
+    /// Its place in `light_sets`.
+    pub lights: u32,
+    /// From the mesh to the world. A batch of nodes is in the world already.
+    pub model: Mat4,
+    /// The top of the texture stack, for a draw that has one.
+    pub texture_matrix: Option<&'a Mat4>,
+    /// The front end's number for the node that it is for.
+    pub owner: u32,
+}
+
+/// What shares a draw.
+#[derive(Clone, Copy)]
+pub(super) enum BatchKind<'a> {
+    Unbatched,
+    /// The mesh holds the roots of billboards or point sprites.
+    Sprites(&'a SpriteBatch),
+    /// Still meshes, whose merged vertices stay on the GPU.
+    Static(&'a StaticBatch),
+    /// The GPU has copies of one mesh, and each takes its matrix from the uniforms.
+    Instanced(Instances),
+    /// Meshes whose vertices the CPU transforms and sends in each frame.
+    Dynamic(Instances),
+}
+
+/// A range of [`DrawList::instances`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Instances {
+    start: u32,
+    pub count: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Instance<'a> {
+    pub mesh: &'a Mesh,
+    pub world: &'a Affine3,
+}
+
+/// It holds no vertices: the back end packs them from the parts.
+#[derive(Debug, Default)]
+pub(super) struct StaticBatch {
+    pub identity: Identity,
+    /// One that leaves takes its indices along and no more.
+    pub parts: Vec<StaticPart>,
+    pub vertices: usize,
+    /// How many parts have left.
+    pub revision: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct StaticPart {
+    pub mesh: Mesh,
+    pub world: Affine3,
+    pub first_vertex: u16,
+}
+
+/// Which of a material's pixels a draw is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum AlphaPass {
+    Whole,
+    /// The two passes of [`AlphaMode::TwoPass`].
+    Core,
+    Fringe,
+    /// Those that something nearer has written depth to.
+    Covered,
+}
+
+impl AlphaPass {
+    pub fn all(mode: AlphaMode) -> &'static [Self] {
+        if mode == AlphaMode::TwoPass { &[Self::Core, Self::Fringe] } else { &[Self::Whole] }
+    }
+
+    pub fn queue(self, mode: AlphaMode) -> Queue {
+        match (mode, self) {
+            (AlphaMode::Opaque, _) => Queue::Opaque,
+            (AlphaMode::Cutout(_), _) | (_, Self::Core) => Queue::Cutout,
+            _ => Queue::Blended,
+        }
+    }
+}
+
+impl<'a> Draw<'a> {
+    /// With the list's first set of lights.
+    pub fn new(mesh: &'a Mesh, material: &'a Surface, model: Mat4) -> Self {
+        let (batch, alpha_pass) = (BatchKind::Unbatched, AlphaPass::Whole);
+        Self { mesh, batch, material, alpha_pass, lights: 0, model, texture_matrix: None, owner: 0 }
+    }
+
+    /// The key under which the GPU keeps its vertices, and what they go with, if it keeps them.
+    pub fn stored_as(&self) -> Option<(usize, &'a Identity)> {
+        let own = self.mesh.identity();
+        match self.batch {
+            BatchKind::Unbatched | BatchKind::Sprites(_) => Some((own.key(), own)),
+            // A key is an address, so the next number is free for the mesh's copies.
+            BatchKind::Instanced(_) => Some((own.key() + 1, own)),
+            BatchKind::Static(batch) => Some((batch.identity.key(), &batch.identity)),
+            BatchKind::Dynamic(_) => None,
+        }
+    }
+}
+
+impl<'a> DrawList<'a> {
+    pub fn push(&mut self, key: SortKey, draw: Draw<'a>) {
+        self.order.push((key, self.draws.len() as u32));
+        self.draws.push(draw);
+    }
+
+    /// Adds each alpha pass of a draw, for a list that is not sorted.
+    pub fn push_in_order(&mut self, queue: Queue, draw: Draw<'a>) {
+        for &alpha_pass in AlphaPass::all(draw.material.alpha_mode) {
+            self.push(SortKey::new(queue, 0), Draw { alpha_pass, ..draw });
+        }
+    }
+
+    pub fn add_instances(&mut self, instances: impl Iterator<Item = Instance<'a>>) -> Instances {
+        let start = self.instances.len();
+        self.instances.extend(instances);
+        Instances { start: start as u32, count: (self.instances.len() - start) as u32 }
+    }
+
+    pub fn instances_of(&self, draw: &Draw) -> &[Instance<'a>] {
+        match draw.batch {
+            BatchKind::Instanced(Instances { start, count })
+            | BatchKind::Dynamic(Instances { start, count }) => {
+                &self.instances[start as usize..][..count as usize]
+            }
+            _ => &[],
+        }
+    }
+
+    /// An empty list with this one's memory, which borrows nothing.
+    pub fn recycled(mut self) -> DrawList<'static> {
+        /// `collect` keeps the allocation, since the two types differ in a lifetime alone.
+        fn emptied<Old, New>(mut list: Vec<Old>) -> Vec<New> {
+            list.clear();
+            list.into_iter().map(|_| unreachable!()).collect()
+        }
+        self.order.clear();
+        self.light_sets.clear();
+        let Self { draws, order, instances, light_sets } = self;
+        DrawList { draws: emptied(draws), order, instances: emptied(instances), light_sets }
+    }
+}

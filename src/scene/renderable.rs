@@ -1,0 +1,114 @@
+//! What draws itself differently for each camera, such as terrain or snow.
+
+use super::{Wind, transform};
+use crate::graphics::SpriteBatch;
+use crate::math::Frustum;
+use crate::{Material, Mesh};
+use glam::{Affine3, Mat4, Vec3, Vec4};
+use std::any::Any;
+
+pub(crate) trait Renderable {
+    /// Culls itself, and adds what this viewer should see. It is called once in each pass.
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>);
+
+    /// Adds an item for each shader variant and texture that it may ever need, for preloading.
+    fn variants(&self, items: &mut Vec<DrawItem>);
+}
+
+/// What a renderable has built for cameras, such as levels of detail. The renderer keeps it, so that
+/// drawing leaves the scene as it was.
+#[derive(Default)]
+pub(crate) struct DrawCache(Option<Box<dyn Any>>);
+
+impl DrawCache {
+    pub fn get_or<T: Any>(&mut self, new: impl FnOnce() -> T) -> &mut T {
+        let cache = self.0.get_or_insert_with(|| Box::new(new()));
+        cache.downcast_mut().expect("a node's renderable never changes its type")
+    }
+}
+
+/// A camera, in the space of the renderable's node.
+pub(crate) struct Viewer {
+    pub eye: Vec3,
+    /// A unit vector.
+    pub forward: Vec3,
+    pub frustum: Frustum,
+    pub lens: Optics,
+    pub to_world: Affine3,
+    pub wind: Wind,
+}
+
+/// What is the same in every node's space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Optics {
+    /// The pixels that a metre of the world covers: a metre away, if there is perspective.
+    pub pixels_a_metre: f32,
+    pub has_perspective: bool,
+    /// The widest point sprite, in pixels. Zero if there are none.
+    pub largest_point: f32,
+    /// A point sprite's image does not turn with a rotated screen.
+    pub points_are_upright: bool,
+}
+
+impl Viewer {
+    /// `None` if the node is flattened, and so has no space of its own.
+    pub fn new(
+        to_world: Affine3,
+        [view, projection]: [&Mat4; 2],
+        lens: Optics,
+        wind: Wind,
+    ) -> Option<Self> {
+        let model_view = *view * Mat4::from(to_world);
+        let camera = transform::inverse(&Affine3::from_mat4(model_view))?;
+        let (eye, forward) = (camera.translation, -camera.matrix3.z_axis.normalize_or(Vec3::Z));
+        let frustum = Frustum::new(&(*projection * model_view));
+        Some(Self { eye, forward, frustum, lens, to_world, wind })
+    }
+}
+
+impl Optics {
+    /// For an upright picture so many pixels high, with no point sprites.
+    pub fn new(projection: &Mat4, height: f32) -> Self {
+        Self {
+            pixels_a_metre: projection.y_axis.y.abs() * height / 2.0,
+            has_perspective: projection.row(3) != Vec4::W,
+            largest_point: 0.0,
+            points_are_upright: true,
+        }
+    }
+    /// The pixels that a length covers at a distance, both in the world's metres.
+    pub fn pixels(&self, length: f32, distance: f32) -> f32 {
+        self.pixels_a_metre * length / if self.has_perspective { distance } else { 1.0 }
+    }
+
+    /// Whether a sprite of this width, this near, can be a point.
+    pub fn fits_a_point(&self, width: f32, distance: f32) -> bool {
+        self.pixels(width, distance) < self.largest_point
+    }
+}
+
+/// One draw, culled already.
+#[derive(Clone, Debug)]
+pub(crate) struct DrawItem {
+    pub mesh: Mesh,
+    pub material: Material,
+    /// From the mesh to the world.
+    pub model: Affine3,
+    pub kind: ItemKind,
+}
+
+impl DrawItem {
+    /// For [`Renderable::variants`].
+    pub fn variant(mesh: &Mesh, material: &Material, kind: ItemKind) -> Self {
+        Self { mesh: mesh.clone(), material: material.clone(), model: Affine3::IDENTITY, kind }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ItemKind {
+    Mesh,
+    /// Billboards or point sprites.
+    SpriteBatch(SpriteBatch),
+    /// Behind everything and past the fog, in the order of emission.
+    Backdrop,
+}
