@@ -171,7 +171,7 @@ impl Geometry {
         (&mut self.positions, &mut self.normals)
     }
 
-    /// Of a swarm's mesh.
+    /// Of a sprite batch's mesh.
     pub(crate) fn sprite_shape(&self) -> Shape {
         if self.topology == Topology::Points { Shape::Point } else { Shape::Quad }
     }

@@ -88,7 +88,7 @@ impl Mesh {
         shared.revision.vertices += 1;
     }
 
-    /// An edit that rewrites the sprites of a swarm's mesh. Those drawn lie within `bounds`.
+    /// An edit that rewrites the sprites of a sprite batch's mesh. Those drawn lie within `bounds`.
     pub(crate) fn rewrite_sprites(&mut self, bounds: Bounds, change: impl FnOnce(SpritesMut)) {
         let shared = Arc::make_mut(&mut self.0);
         change(shared.geometry.sprites_mut());

@@ -34,7 +34,7 @@ impl SpriteBatch {
     }
 }
 
-/// A swarm as one camera sees it.
+/// Expands a batch's sprites to face one camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct BillboardExpander {
     pub sprite_batch: SpriteBatch,
@@ -89,7 +89,7 @@ impl BillboardExpander {
     }
 }
 
-/// One sprite, to be added to a swarm's mesh.
+/// One sprite, to be added to a sprite batch's mesh.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sprite {
     pub root: Vec3,

@@ -13,6 +13,7 @@ mod joint;
 mod motor;
 mod outline;
 mod query;
+mod removal;
 mod shapes;
 mod skin;
 mod sync;
@@ -64,6 +65,7 @@ pub struct Physics {
     /// Places in `syncs`. A rigid body's user data is its place too.
     places: FxHashMap<NodeId, usize>,
     events: Events,
+    removals: removal::Removals,
     characters: character::Characters,
     /// The places of the kinematic bodies that move in this step.
     movers: Vec<usize>,
@@ -102,6 +104,7 @@ impl Physics {
             syncs: Vec::new(),
             places: FxHashMap::default(),
             events: Events::default(),
+            removals: Default::default(),
             characters: Default::default(),
             movers: Vec::new(),
             anchor: None,
@@ -168,7 +171,7 @@ impl Physics {
     pub fn remove(&mut self, node: NodeId) {
         let Some(place) = self.places.remove(&node) else { return };
         let sync = self.syncs.swap_remove(place);
-        self.world.remove_body(sync.handle);
+        self.removals.defer(&mut self.world, sync.handle);
         self.events.forget(node);
         if sync.gait().is_some() {
             self.characters.nodes.retain(|&character| character != node);
@@ -196,6 +199,7 @@ impl Physics {
                 self.litter.extend(sync.outline.take());
             }
         }
+        self.removals.carry_out(&mut self.world);
         self.events.end_forgotten();
         self.behind += dt;
         // The allowance keeps rounding from turning six steps into five.

@@ -1,6 +1,7 @@
 //! Asking what is where: ray casts, shape casts, overlaps and contacts.
 
 use super::convert::{Pose, is_sound, vec3, vector};
+use super::removal::is_removed;
 use super::skin::Primitive;
 use super::{Physics, Skin, events, node_of, sync_of};
 use crate::{Error, Hit, Layers, NodeId, Ray, Result};
@@ -244,7 +245,12 @@ impl Physics {
                 let is_first = pair.collider1 == own;
                 let (other, normal) =
                     if is_first { (pair.collider2, -normal) } else { (pair.collider1, normal) };
-                let other = self.world.colliders.get(other)?.parent()?;
+                let other = self
+                    .world
+                    .colliders
+                    .get(other)?
+                    .parent()
+                    .filter(|&it| !is_removed(&self.world, it))?;
                 Some(Contact { node: node_of(&self.syncs, &self.world, other), point, normal })
             })
         });

@@ -93,7 +93,7 @@ impl Surroundings<'_> {
         self.is_walkable(normal).then_some(footing)
     }
 
-    /// A part of a piece that is beside the axis, and within `reach` of it.
+    /// Where a part is beside the axis, and within `reach` of it.
     fn ledge_of(
         &self,
         part: &ConvexPart,

@@ -1,4 +1,4 @@
-//! One convex piece of the world, and how near a character's capsule is to it.
+//! One convex part of the world, and how near a character's capsule is to it.
 
 use crate::physics::convert::{vec3, vector};
 use glam::Vec3;
@@ -37,14 +37,14 @@ pub(super) struct Capsule {
     pub length: f32,
 }
 
-/// Where a capsule is nearest to a piece.
+/// Where a capsule is nearest to a part.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Touch {
     pub body: RigidBodyHandle,
     /// Negative where they overlap.
     pub gap: f32,
     pub point: Vec3,
-    /// Out of the piece.
+    /// Out of the part.
     pub normal: Vec3,
 }
 

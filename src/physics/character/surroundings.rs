@@ -1,4 +1,4 @@
-//! The pieces of the world around one character, and sweeps of its capsule among them.
+//! The parts of the world around one character, and sweeps of its capsule among them.
 //!
 //! Rapier's own shape cast searches a mesh anew each time and runs GJK on every triangle. Here the
 //! triangles are found once a step, and each is approached by its nearest points.
@@ -66,7 +66,7 @@ impl<'a> Surroundings<'a> {
         (from.min(to) - below - margin, from.max(to) + above + margin)
     }
 
-    /// Makes sure that the pieces in a box are at hand.
+    /// Makes sure that the parts in a box are at hand.
     pub fn cover(&mut self, (min, max): (Vec3, Vec3)) {
         if self.covered.is_some_and(|(low, high)| low.cmple(min).all() && high.cmpge(max).all()) {
             return;
@@ -126,7 +126,7 @@ impl<'a> Surroundings<'a> {
         self.parts.iter().filter(move |part| part.is_within(min, max))
     }
 
-    /// The share of a motion that is free, and what ends it. `stops` sees a piece and its normal.
+    /// The share of a motion that is free, and what ends it. `stops` sees a part and its normal.
     pub fn sweep(
         &mut self,
         base: Vec3,
@@ -146,7 +146,7 @@ impl<'a> Surroundings<'a> {
         (free, first)
     }
 
-    /// Conservative advancement: a convex piece lies wholly behind the plane at its nearest point.
+    /// Conservative advancement: a convex part lies wholly behind the plane at its nearest point.
     fn approach(
         &self,
         part: &ConvexPart,
@@ -173,7 +173,7 @@ impl<'a> Surroundings<'a> {
         None
     }
 
-    /// The pieces that are within a gap of the capsule.
+    /// The parts that are within a gap of the capsule.
     pub fn touches(&mut self, base: Vec3, gap: f32) -> impl Iterator<Item = (&ConvexPart, Touch)> {
         let span = self.span(base, base, gap);
         self.cover(span);

@@ -84,6 +84,19 @@ fn a_shape_cast_meets_what_a_ray_misses_and_says_where() {
 }
 
 #[test]
+fn removed_bodies_are_found_by_no_query_and_each_parts_once() {
+    let (mut yard, floor) = Yard::floored();
+    let balls =
+        Vec::from_iter((0..50).map(|n| yard.add(Vec3::new(n as f32 * 2.0, 0.5, 0.0), &ball())));
+    yard.run(0.2);
+    balls[1..].iter().for_each(|&ball| yard.physics.remove(ball));
+    assert_near(yard.height_at(4.0, 0.0).unwrap(), 0.0, 1e-4);
+    assert_eq!(Vec::from_iter(yard.physics.contacts(floor).map(|it| it.node())), balls[..1]);
+    assert_eq!(yard.physics.overlaps(&Skin::sphere(500.0), Vec3::ZERO, floor).unwrap().count(), 1);
+    assert_eq!((yard.run(0.2).len(), yard.physics.world.bodies.len()), (49, 2));
+}
+
+#[test]
 fn a_shape_that_stands_on_the_floor_is_cast_along_it() {
     let mut yard = Yard::floored().0;
     yard.block(Vec3::X * 5.0, Vec3::new(2.0, 9.0, 9.0));

@@ -26,7 +26,7 @@ const REAR_GRIP: f32 = 1.2;
 /// Tyres push this share of the way down from hub to ground: enough to lean, and too little to tip.
 const LEAN: f32 = 0.45;
 /// The seconds that it may lie helpless before it is set on its wheels.
-const PATIENCE: f32 = 1.5;
+const RIGHTING_DELAY: f32 = 1.5;
 
 /// What the driver is doing. Values are held to their ranges, and NaN is zero.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -224,7 +224,7 @@ impl Drive {
         let is_stranded = self.grounded < 2 && body.linvel().length() < 0.5;
         let is_helpless = is_stranded || is_overturned && self.grounded < 3 && !flies;
         self.helpless_for = if is_helpless { self.helpless_for + STEP } else { 0.0 };
-        if self.helpless_for < PATIENCE {
+        if self.helpless_for < RIGHTING_DELAY {
             return None;
         }
         self.helpless_for = 0.0;

@@ -1,4 +1,4 @@
-//! Drawing a mesh that an animation bends.
+//! Drawing a mesh that an animation deforms.
 
 use super::*;
 use crate::render::mock::count_allocations;

@@ -24,7 +24,7 @@ use std::{thread, time::Duration};
 const FRAMES: usize = 12;
 const CALLS_A_FRAME: usize = 6;
 /// A game takes a fraction of a second, so one that takes this long has hung.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 struct Game {
     dice: Dice,
@@ -97,7 +97,7 @@ fn assert_survives(usual_seeds: u64, moves: &'static [Move]) {
         let (sender, receiver) = mpsc::channel();
         let game = thread::Builder::new().name(format!("seed {seed}"));
         game.spawn(move || sender.send(play(seed, moves))).unwrap();
-        match receiver.recv_timeout(PATIENCE) {
+        match receiver.recv_timeout(TIMEOUT) {
             Ok(more) => draws += more,
             Err(RecvTimeoutError::Disconnected) => failed.push(seed),
             Err(RecvTimeoutError::Timeout) => panic!("seed {seed} hangs"),
