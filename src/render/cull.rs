@@ -72,8 +72,7 @@ impl Culler {
             }
         }
 
-        let (batcher, frustum) =
-            (&cache.batcher, Frustum::new(&(constants.projection * constants.view)));
+        let (batcher, frustum) = (&cache.batcher, Frustum::new(&constants.view_projection));
         let mut builder = Builder { scene, batcher, list, ranks, eye_z: constants.view.row(2) };
         for batch in
             batcher.batches().filter(|it| it.material.is_on(mask) && frustum.sees(&it.bounds))

@@ -116,9 +116,12 @@ impl Renderer {
 
     fn prepare(&mut self, scene: &mut Scene) -> Result<()> {
         let (cache, is_first) = self.scenes.prepare(scene, self.frames);
+        if !is_first || cache.batcher.new_batches().next().is_none() {
+            return Ok(());
+        }
         // Sent at once, so that many do not fall due in the frame that first sees them.
         let mut list = mem::take(&mut self.list);
-        for batch in cache.batcher.new_batches().filter(|_| is_first) {
+        for batch in cache.batcher.new_batches() {
             list.push_in_order(Queue::Opaque, cull::static_draw(scene, batch));
         }
         let uploaded = self.gpu.upload(&list);

@@ -3,7 +3,7 @@
 use super::draw_list::{Handedness, PassConstants};
 use crate::scene::Optics;
 use crate::{Color, Fog, Layers, Plane};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat4, Vec4};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum PassKind {
@@ -69,13 +69,13 @@ impl Pass {
                 )
             }
         };
-        let to_uv = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
-            * Mat4::from_scale(Vec3::new(0.5, -0.5, 0.0));
+        let [x, y, w] = [0, 1, 3].map(|row| self.projection.row(row));
         let projection = self.fit.placement * projection;
         (view.is_finite() && projection.is_finite()).then(|| PassConstants {
             view,
             projection,
-            viewport_uv: to_uv * self.projection,
+            view_projection: projection * view,
+            viewport_uv: Mat4::from_cols((w + x) * 0.5, (w - y) * 0.5, Vec4::ZERO, w).transpose(),
             handedness: handedness_of(&self.projection).then(self.fit.placement.determinant()),
             pixels_a_metre: self.optics(0.0).pixels_a_metre,
             ambient: self.ambient,

@@ -103,8 +103,12 @@ impl Gpu {
         let Self { context, textures, meshes, back_end } = self;
         let (surface, geometry, instances) =
             (draw.material, draw.mesh.geometry(), list.instances_of(draw));
-        let model_view = pass.view * with_thickness(draw.model);
-        let matrices = [model_view, pass.projection * model_view];
+        let matrices @ [model_view, _] = if draw.model == Mat4::IDENTITY {
+            [pass.view, pass.view_projection]
+        } else {
+            let model_view = pass.view * with_thickness(draw.model);
+            [model_view, pass.projection * model_view]
+        };
         let is_in_range = |matrix: &Mat4| math::is_in_range(matrix.as_ref());
         // GL clamps an alpha test's reference to 1, which opaque pixels would pass.
         let is_cut_away = matches!(surface.alpha_mode, AlphaMode::Cutout(cutoff) if cutoff > 1.0);

@@ -21,6 +21,7 @@ pub(in crate::render) struct PassConstants {
     pub view: Mat4,
     /// What GL is given: clipped at any mirror, and turned to fit the target.
     pub projection: Mat4,
+    pub view_projection: Mat4,
     /// From the camera's space to projective texture coordinates across the viewport.
     pub viewport_uv: Mat4,
     /// That of `projection` alone.
@@ -38,6 +39,7 @@ impl PassConstants {
     pub fn for_background(&self) -> Self {
         let mut rows = self.projection.transpose();
         rows.z_axis = rows.w_axis * 0.999_995;
-        Self { projection: rows.transpose(), fog: None, ..*self }
+        let projection = rows.transpose();
+        Self { projection, view_projection: projection * self.view, fog: None, ..*self }
     }
 }

@@ -7,18 +7,18 @@ use super::slot_set::SlotSet;
 use super::transform::Transform;
 use glam::Affine3;
 use std::hash::{Hash, Hasher};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{iter, num::NonZeroU64};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::{iter, num::NonZeroU32};
 
-/// Shared by all scenes, so that no two nodes ever have the same id.
-static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+/// Shared by all scenes, so that no two nodes have the same id. It is always odd.
+static NEXT_SERIAL: AtomicU32 = AtomicU32::new(1);
 
 /// Names a node of one [`Scene`](crate::Scene), and its copy in a clone of that scene. In any other
 /// scene, or once the node is removed, it names nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NodeId {
     slot: Slot,
-    serial: NonZeroU64,
+    serial: NonZeroU32,
 }
 
 /// The serial number depends on other threads, and the order of a game's maps must not.
@@ -80,8 +80,8 @@ struct State {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 struct Record {
-    /// Zero while the slot is empty.
-    serial: u64,
+    /// Odd while the slot holds a node, so no id matches an empty one. It only ever rises.
+    serial: u32,
     state: State,
     links: Links,
     local: Transform,
@@ -139,16 +139,23 @@ impl Graph {
     }
 
     pub fn id(&self, slot: Slot) -> NodeId {
-        let serial = NonZeroU64::new(self.records[slot.index()].serial);
+        let serial = NonZeroU32::new(self.records[slot.index()].serial);
         NodeId { slot, serial: serial.expect("a live node has a serial number") }
     }
 
     pub fn insert(&mut self) -> Slot {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.records.push(Record::empty());
-            Slot(self.records.len() as u32 - 1)
-        });
-        self.records[slot.index()].serial = NEXT_SERIAL.fetch_add(1, Relaxed);
+        self.insert_as(NEXT_SERIAL.fetch_add(2, Relaxed))
+    }
+
+    pub(super) fn insert_as(&mut self, serial: u32) -> Slot {
+        // Once the serial numbers have wrapped round, a used slot could repeat an id, so it retires.
+        let mut free = iter::from_fn(|| self.free.pop());
+        let slot =
+            free.find(|slot| self.records[slot.index()].serial < serial).unwrap_or_else(|| {
+                self.records.push(Record::empty());
+                Slot(self.records.len() as u32 - 1)
+            });
+        self.records[slot.index()].serial = serial;
         self.len += 1;
         self.link(slot, Slot::ROOT);
         self.touch(slot);
@@ -167,8 +174,10 @@ impl Graph {
             self.records[at].state =
                 State { queued: self.records[at].state.queued, ..State::default() };
             self.records[at].local = Transform::IDENTITY;
-            self.records[at].serial = 0;
-            self.free.push(slot);
+            self.records[at].serial = self.records[at].serial.wrapping_add(1);
+            if self.records[at].serial != 0 {
+                self.free.push(slot);
+            }
             self.len -= 1;
             freed(slot);
             if slot == top {

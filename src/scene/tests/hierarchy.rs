@@ -119,6 +119,17 @@ fn a_stale_id_never_reaches_the_node_that_took_its_place() {
 }
 
 #[test]
+fn no_id_comes_again_when_the_serial_numbers_wrap_round() {
+    let (mut scene, mut ids) = (Scene::new(), Vec::new());
+    for serial in [1, 3, u32::MAX - 2, 1, 3, u32::MAX, 1] {
+        let slot = scene.graph.insert_as(serial);
+        assert!(ids.iter().all(|&id| scene.get(id).is_none()));
+        ids.push(scene.graph.id(slot));
+        scene.remove(scene.graph.id(slot));
+    }
+}
+
+#[test]
 fn an_id_from_another_scene_names_nothing_and_one_from_before_a_clone_names_both() {
     let (mut scene, mut other) = (Scene::new(), Scene::new());
     let (own, foreign) = (scene.add_node().id(), other.add_node().id());
