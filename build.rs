@@ -8,7 +8,7 @@ use std::{env, fs, io, path::PathBuf};
 const SHARED: &str = "ActiveTexture BindBuffer BindTexture BlendFunc BufferData Clear ClearColor \
     CopyTexSubImage2D CullFace DeleteBuffers DeleteTextures DepthFunc DepthMask Disable DrawArrays \
     DrawElements Enable FrontFace GenBuffers GenTextures GetError GetIntegerv GetString \
-    PixelStorei ReadPixels Scissor TexImage2D TexParameteri TexSubImage2D Viewport";
+    PixelStorei PolygonOffset ReadPixels Scissor TexImage2D TexParameteri TexSubImage2D Viewport";
 
 /// Core in ES 2.0. ES 1.1 has them with an `OES` suffix and the same constants, or not at all.
 const FRAMEBUFFER: &str = "BindFramebuffer BindRenderbuffer CheckFramebufferStatus \
@@ -17,7 +17,7 @@ const FRAMEBUFFER: &str = "BindFramebuffer BindRenderbuffer CheckFramebufferStat
 
 const GLES1: &str = "AlphaFunc ClientActiveTexture Color4f ColorPointer DisableClientState \
     EnableClientState Fogf Fogfv LightModelf LightModelfv Lightf Lightfv LoadIdentity LoadMatrixf \
-    Materialf Materialfv MatrixMode NormalPointer PointSize TexCoordPointer TexEnvf TexEnvi \
+    Materialf Materialfv MatrixMode NormalPointer PointSize TexCoordPointer TexEnvf TexEnvfv TexEnvi \
     VertexPointer";
 
 const GLES2: &str = "AttachShader BindAttribLocation CompileShader CreateProgram CreateShader \

@@ -265,8 +265,8 @@ impl App {
     }
 
     /// Compiles the shaders and uploads the textures that a scene can need, so that play does not
-    /// stall on them. That covers hidden nodes, every weather, and any number of the scene's lamps
-    /// being on; a sun that shines is taken to stay on. To cover what is added later, put one hidden example of it in the scene.
+    /// stall on them. That covers hidden nodes, every weather, and any number of lamps; a sun that
+    /// shines is taken to stay on. To cover what is added later, put one hidden example of it in the scene.
     pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {
         self.renderer()?.preload(scene)
     }

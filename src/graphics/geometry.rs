@@ -171,6 +171,17 @@ impl Geometry {
         (&mut self.positions, &mut self.normals)
     }
 
+    /// Takes all of another's but its indices, in the memory that it has.
+    pub(crate) fn copy_vertices_from(&mut self, source: &Self) {
+        let Self { topology, positions, normals, colors, uvs, second_uvs, indices: _ } = source;
+        self.topology = *topology;
+        self.positions.clone_from(positions);
+        self.normals.clone_from(normals);
+        self.colors.clone_from(colors);
+        self.uvs.clone_from(uvs);
+        self.second_uvs.clone_from(second_uvs);
+    }
+
     /// Of a sprite batch's mesh.
     pub(crate) fn sprite_shape(&self) -> Shape {
         if self.topology == Topology::Points { Shape::Point } else { Shape::Quad }

@@ -1,12 +1,12 @@
 //! Images: the pixels that textures share, apart from how each samples them.
 
-use super::{Identity, Wrap};
+use super::{Identity, Opacity, Wrap};
 use ::image::RgbaImage;
 use glam::UVec2;
 use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 /// After more updates than this between two draws, the whole image is uploaded.
 const REMEMBERED_UPDATES: usize = 64;
@@ -20,6 +20,7 @@ pub(crate) struct Image {
     revision: AtomicU32,
     /// A bit for each pair of wraps that a texture of it has been given.
     wraps: AtomicU16,
+    opacity: OnceLock<Opacity>,
 }
 
 /// The format of an image. The back end's `Encoding` is how a GPU stores it.
@@ -74,7 +75,14 @@ impl Image {
     }
 
     pub fn new(size: UVec2, content: Content) -> Self {
-        Self { identity: Identity::default(), size, content, revision: 0.into(), wraps: 0.into() }
+        Self {
+            identity: Identity::default(),
+            size,
+            content,
+            revision: 0.into(),
+            wraps: 0.into(),
+            opacity: OnceLock::new(),
+        }
     }
 
     /// As they are now. A target has none.
@@ -85,6 +93,17 @@ impl Image {
 
     pub fn revision(&self) -> u32 {
         self.revision.load(Relaxed)
+    }
+
+    /// One that can change counts as partly solid.
+    pub fn opacity(&self) -> Opacity {
+        if self.revision() > 0 || self.is_transparent_target() {
+            return Opacity::PartlySolid;
+        }
+        let of = |it: Arc<Pixels>| {
+            Opacity::of(it.pixels().map(|it| f32::from(it[3]) >= Opacity::SOLID_ALPHA * 255.0))
+        };
+        *self.opacity.get_or_init(|| self.pixels().map_or(Opacity::Solid, of))
     }
 
     pub fn is_target(&self) -> bool {

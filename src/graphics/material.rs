@@ -1,8 +1,8 @@
 //! Materials: how a surface takes light, textures and transparency.
 
-use super::{Color, Texture};
+use super::{Color, Filter, Mesh, Opacity, Texture, Wrap};
 use crate::Extras;
-use glam::Affine2;
+use glam::{Affine2, Vec2};
 use std::sync::Arc;
 
 /// What a surface's alpha does.
@@ -14,6 +14,7 @@ pub enum AlphaMode {
     /// Pixels with less alpha than this are left out, and the rest are opaque.
     Cutout(f32),
     /// The surface is mixed with what lies behind it. Such nodes are drawn last, far ones first.
+    /// Its solid parts hide what is behind them, whatever that order.
     Blend,
     /// Soft edges with no sorting, for leaves. Pixels that are at least 95% opaque are drawn first,
     /// and write depth; a second pass blends the fringe. [`AlphaMode::Cutout`] costs half as much.
@@ -126,6 +127,19 @@ impl Layer {
     pub fn transform(&self) -> Affine2 {
         self.transform
     }
+
+    /// Whether it is pixel art that would have to be resized in order to wrap, which a mesh never
+    /// makes it do. Clamped, it keeps its texels as they are.
+    pub(crate) fn is_better_clamped(&self, mesh: &Mesh) -> bool {
+        let (sampler, size) = (self.texture.sampler(), self.texture.size());
+        let stays_within =
+            |corner| (self.transform.transform_point2(corner) - 0.5).abs().max_element() <= 0.5001;
+        sampler.filter == Filter::Nearest
+            && !(size.x.is_power_of_two() && size.y.is_power_of_two())
+            && (self.uv_source, sampler.wrap == [Wrap::Clamp; 2]) == (UvSource::First, false)
+            && [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().all(stays_within)
+            && mesh.has_unit_uvs()
+    }
 }
 
 /// The look of a surface. Cloning one is cheap; changing one leaves its clones as they were.
@@ -154,10 +168,24 @@ pub(crate) struct Surface {
     pub alpha_mode: AlphaMode,
     pub sides: Sides,
     pub point_size: f32,
+    pub depth_bias: f32,
+    pub render_order: i8,
+    pub has_fog: bool,
+    /// It lies on another surface, so it writes no depth and keeps the order of adding.
+    pub is_decal: bool,
     pub extras: Extras,
 }
 
 impl Surface {
+    /// Of all that gives it alpha, on a mesh.
+    pub fn opacity(&self, mesh: &Mesh) -> Opacity {
+        if self.color.a < Opacity::SOLID_ALPHA {
+            return Opacity::NowhereSolid;
+        }
+        let layers = self.layers.iter().flatten().filter(|layer| layer.combine != Combine::Decal);
+        layers.map(|layer| layer.texture.image().opacity()).fold(mesh.opacity(), Opacity::min)
+    }
+
     pub fn unlit(color: Color) -> Self {
         Self {
             color,
@@ -170,6 +198,10 @@ impl Surface {
             alpha_mode: AlphaMode::Opaque,
             sides: Sides::Front,
             point_size: 1.0,
+            depth_bias: 0.0,
+            render_order: 0,
+            has_fog: true,
+            is_decal: false,
             extras: Extras::default(),
         }
     }
@@ -245,6 +277,37 @@ impl Material {
     #[must_use]
     pub fn with_point_size(self, pixels: f32) -> Self {
         self.with(|surface| surface.point_size = 1024f32.min(pixels.max(1.0)))
+    }
+
+    /// Makes it win over surfaces in the same plane that have less, as a poster does over its wall.
+    /// Each whole step is enough for that. It runs from -100 to 100, and starts at 0.
+    #[must_use]
+    pub fn with_depth_bias(self, steps: f32) -> Self {
+        self.with(|surface| {
+            surface.depth_bias = if steps.is_nan() { 0.0 } else { steps.clamp(-100.0, 100.0) }
+        })
+    }
+
+    /// Draws it after those of a lower order, however far away each is. It starts at 0. Blended
+    /// surfaces still come after all solid ones.
+    #[must_use]
+    pub fn with_render_order(self, order: i8) -> Self {
+        self.with(|surface| surface.render_order = order)
+    }
+
+    /// Keeps fog off it, as for a beacon or a painted horizon.
+    #[must_use]
+    pub fn without_fog(self) -> Self {
+        self.with(|surface| surface.has_fog = false)
+    }
+
+    pub(crate) fn into_decal(self) -> Self {
+        self.with(|surface| {
+            (surface.is_decal, surface.depth_bias) = (true, surface.depth_bias + 1.0);
+            if matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::TwoPass) {
+                surface.alpha_mode = AlphaMode::Blend;
+            }
+        })
     }
 
     /// Changes the colour.

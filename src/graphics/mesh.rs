@@ -1,10 +1,10 @@
 //! Meshes: checked geometry that nodes share.
 
-use super::{Geometry, Identity};
+use super::{Geometry, Identity, Opacity};
 use crate::kernels::SpritesMut;
 use crate::{Bounds, Result};
-use glam::Vec3;
-use std::sync::Arc;
+use glam::{Vec2, Vec3};
+use std::sync::{Arc, OnceLock};
 
 /// A shape to draw, of any size. Cloning one is cheap, and the clones share their GPU memory.
 ///
@@ -26,6 +26,9 @@ struct MeshData {
     bounds: Option<Bounds>,
     identity: Identity,
     revision: Revision,
+    /// Each is worked out when it is first asked for.
+    opacity: OnceLock<Opacity>,
+    has_unit_uvs: OnceLock<bool>,
 }
 
 /// Counts a mesh's changes, so that only what changed is uploaded.
@@ -50,6 +53,8 @@ impl Mesh {
             bounds,
             identity: Identity::default(),
             revision: Revision::default(),
+            opacity: OnceLock::new(),
+            has_unit_uvs: OnceLock::new(),
         }))
     }
 
@@ -69,7 +74,7 @@ impl Mesh {
     /// Fails as [`Mesh::new`] does. The mesh then draws nothing until an edit mends it.
     pub fn edit(&mut self, change: impl FnOnce(&mut Geometry)) -> Result<()> {
         let shared = Arc::make_mut(&mut self.0);
-        shared.bounds = None;
+        (shared.bounds, shared.opacity, shared.has_unit_uvs) = Default::default();
         shared.revision.vertices += 1;
         shared.revision.indices += 1;
         change(&mut shared.geometry);
@@ -94,6 +99,18 @@ impl Mesh {
         change(shared.geometry.sprites_mut());
         shared.bounds = Some(bounds);
         shared.revision.vertices += 1;
+    }
+
+    /// That of its vertex colours.
+    pub(crate) fn opacity(&self) -> Opacity {
+        let colors = self.geometry().colors().iter();
+        *self.0.opacity.get_or_init(|| Opacity::of(colors.map(|it| it.a >= Opacity::SOLID_ALPHA)))
+    }
+
+    /// Whether its first UVs all lie from 0 to 1.
+    pub(crate) fn has_unit_uvs(&self) -> bool {
+        let is_within = |uv: &Vec2| (uv - 0.5).abs().max_element() <= 0.5001;
+        *self.0.has_unit_uvs.get_or_init(|| self.geometry().uvs().iter().all(is_within))
     }
 
     /// Whether one is a clone of the other, and neither has been edited since.

@@ -8,6 +8,7 @@ mod image;
 mod light;
 mod material;
 mod mesh;
+mod opacity;
 mod shapes;
 mod sprite_batch;
 mod texture;
@@ -26,6 +27,7 @@ pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSour
 pub(crate) use material::{Shading, Surface};
 pub use mesh::Mesh;
 pub(crate) use mesh::Revision;
+pub(crate) use opacity::Opacity;
 pub(crate) use sprite_batch::{BillboardExpander, BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};
 pub(crate) use texture::{Sampler, check_size};

@@ -53,6 +53,10 @@ impl Bounds {
     }
 
     /// With this much more room on every side.
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.min().max(other.min()).cmple(self.max().min(other.max())).all()
+    }
+
     pub(crate) fn grown(&self, margin: f32) -> Self {
         Self { min: self.min - margin, max: self.max + margin }
     }

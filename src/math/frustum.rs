@@ -14,6 +14,11 @@ impl Frustum {
         Self { clip_from_world, planes: [w + x, w - x, w + z, w - z, w + y, w - y] }
     }
 
+    /// The same volume in another space, which `matrix` takes to this one's.
+    pub fn within(&self, matrix: &Mat4) -> Self {
+        Self::new(&(self.clip_from_world * *matrix))
+    }
+
     /// Errs towards `true`, except that a box with a NaN or an infinity is never seen.
     pub fn sees(&self, bounds: &Bounds) -> bool {
         let extent = Extent::of(bounds);

@@ -3,6 +3,7 @@
 mod bounds;
 mod extent;
 mod frustum;
+mod median;
 mod plane;
 mod ray;
 mod viewport;
@@ -11,6 +12,7 @@ pub use bounds::Bounds;
 pub(crate) use extent::Extent;
 pub(crate) use frustum::Frustum;
 use glam::{Mat3, Quat, Vec3};
+pub(crate) use median::split_longest;
 pub use plane::Plane;
 pub use ray::Ray;
 pub use viewport::Viewport;

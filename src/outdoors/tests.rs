@@ -73,7 +73,9 @@ fn roots_stay_on_the_ground_in_wind_when_its_parent_is_moved_turned_and_scaled()
         moved.set_scale(Vec3::new(2.0, 0.5, 1.5));
         rig.scene.animate(0.4);
         let after = roots(rig);
-        assert!(before > 1500 && after.len() == before, "{before}");
+        // It is three times as large, and a little less from above.
+        let growth = after.len() as f32 / before as f32;
+        assert!(before > 1500 && (2.6..3.1).contains(&growth), "{before} grew by {growth}");
         for root in after {
             let local = rig.scene.node(ground).world_to_local(root).unwrap();
             let height = ramp_height(&rig.scene, ground, local);

@@ -1,7 +1,7 @@
 //! Drawing straight from the matrix stacks, with no scene.
 
 use super::destination::Destination;
-use super::draw_list::{Draw, Lights, PassConstants, Queue};
+use super::draw_list::{Draw, PassConstants, Queue};
 use super::pass::Pass;
 use super::{Renderer, View};
 use crate::{Color, Fog, Light, Material, MatrixStacks, Mesh, Result, Scene};
@@ -38,7 +38,7 @@ pub struct Canvas<'a> {
     /// With the last view and projection matrices.
     pass: Pass,
     /// What follows from `pass`, once that has been worked out. The inner `None` shows nothing.
-    derived: Option<Option<(PassConstants, Lights)>>,
+    derived: Option<Option<PassConstants>>,
 }
 
 impl<'a> Canvas<'a> {
@@ -84,13 +84,19 @@ impl<'a> Canvas<'a> {
         (pass.view, pass.projection) = matrices;
         let derived = derived.get_or_insert_with(|| {
             let lights = renderer.canvas_lights.iter().copied();
-            pass.constants().map(|constants| (constants, Lights::choose(lights, &constants.view)))
+            pass.constants()
+                .inspect(|constants| renderer.lighting.begin_pass(lights, &constants.view))
         });
-        let Some((constants, lights)) = derived else { return Ok(()) };
+        let Some(constants) = derived else { return Ok(()) };
         let (mut list, texture_matrix) = (mem::take(&mut renderer.list), stacks.texture.top());
-        list.light_sets.push(lights.clone());
+        let has_depth = mesh.bounds().is_some_and(|bounds| bounds.size().min_element() > 0.0);
         let draw = Draw::new(mesh, material.surface(), stacks.model.top());
-        list.push_in_order(Queue::Opaque, Draw { texture_matrix: Some(&texture_matrix), ..draw });
+        list.push_in_order(
+            Queue::Opaque,
+            Draw { texture_matrix: Some(&texture_matrix), ..draw },
+            has_depth,
+        );
+        renderer.lighting.assign(&mut list, None);
         let drawn = renderer.gpu.execute(constants, &list, None);
         renderer.list = list.recycled();
         drawn

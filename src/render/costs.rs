@@ -22,7 +22,11 @@ impl DrawCost {
     pub(super) fn of(draw: &Draw, stats: Stats) -> Self {
         let copies = match draw.batch {
             BatchKind::Static(_) | BatchKind::Dynamic(_) => None,
-            _ if draw.alpha_pass == AlphaPass::Fringe => Some(0),
+            _ if draw.alpha_pass == AlphaPass::Fringe
+                || draw.indices.is_some_and(|[first, _]| first > 0) =>
+            {
+                Some(0)
+            }
             BatchKind::Instanced(instances) => Some(instances.count),
             BatchKind::Unbatched | BatchKind::Sprites(_) => Some(1),
         };

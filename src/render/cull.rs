@@ -1,19 +1,21 @@
 //! Once a pass: finds what it sees, by frustum and by layer, and lists the draws in order.
 
-use super::batching::{Batch, Batcher, Entry, Group, Grouper, Sharing};
+use super::batching::{Batch, Batcher, COPLANAR_RANKS, Entry, Group, Grouper, Sharing};
+use super::cover;
 use super::draw_list::{
     AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, SortKey,
 };
 use super::prepare::SceneCache;
+use super::sheets::{self, Sheets};
 use crate::math::Frustum;
 use crate::scene::{DrawItem, ItemKind, MeshInstance, Optics, Slot, Viewer};
-use crate::{Layers, Scene};
+use crate::{AlphaMode, Layers, Scene};
 use glam::{Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::ptr;
 
 /// Terrain and the like come after the nodes, which stand in front of them.
-const FIRST_ITEM: u32 = 1 << 30;
+const FIRST_ITEM: u32 = 1 << 28;
 
 /// What a pass looks with.
 pub(super) struct Sight<'a> {
@@ -39,6 +41,8 @@ struct Ranks {
     earliest: FxHashMap<usize, u32>,
     /// The places in the list of the draws that are sorted by state, with their assets.
     waiting: Vec<(usize, [usize; 3])>,
+    /// Those of the draws that are sorted by depth, with their middles.
+    blended: Vec<(usize, Vec3)>,
 }
 
 struct Builder<'a, 'l> {
@@ -60,22 +64,27 @@ impl Culler {
     ) {
         let (Self { items, owners, grouper, ranks }, &Sight { constants, mask, .. }) =
             (self, sight);
+        let batcher = &cache.batcher;
         let matrices = [&constants.view, &constants.projection];
         for ((slot, component), (_, cache)) in scene.components().zip(&mut cache.components) {
             let world =
                 scene.graph().shown_world(slot).filter(|_| scene.layers_at(slot).intersects(mask));
-            if let Some(viewer) =
+            if let Some(mut viewer) =
                 world.and_then(|it| Viewer::new(*it, matrices, sight.optics, scene.wind()))
             {
+                if component.heeds_cover() {
+                    viewer.way_out = cover::way_out(scene, batcher, &viewer, mask);
+                }
                 component.collect(&viewer, cache, items);
                 owners.resize(items.len(), slot);
             }
         }
 
-        let (batcher, frustum) = (&cache.batcher, Frustum::new(&constants.view_projection));
+        let frustum = Frustum::new(&constants.view_projection);
         let mut builder = Builder { scene, batcher, list, ranks, eye_z: constants.view.row(2) };
-        for batch in
-            batcher.batches().filter(|it| it.material.is_on(mask) && frustum.sees(&it.bounds))
+        for batch in batcher
+            .batches()
+            .filter(|it| it.material.is_on(mask) && frustum.sees(&it.merged.bounds))
         {
             builder.add_nodes(batch.members[0], static_draw(scene, batch));
         }
@@ -89,7 +98,7 @@ impl Culler {
         for ((item, owner), sequence) in items.iter().zip(&*owners).zip(FIRST_ITEM..) {
             builder.add_item(item, *owner, sequence);
         }
-        builder.sort();
+        builder.sort(constants);
     }
 
     /// Lets go of the items, so that their owners can change them without a copy.
@@ -145,6 +154,7 @@ impl<'a> Builder<'a, '_> {
     fn add_nodes(&mut self, first: Slot, draw: Draw<'a>) {
         let Some(entry) = self.batcher.entry(first) else { return };
         let center = entry.extent.map(|extent| extent.center).unwrap_or_default();
+        let draw = Draw { depth_bias: entry.key.material.coplanar_rank, ..draw };
         self.add(draw, entry.sequence % FIRST_ITEM, entry.key.material.hash as usize, center);
     }
 
@@ -154,8 +164,13 @@ impl<'a> Builder<'a, '_> {
             ItemKind::Backdrop => self.list.push(SortKey::new(Queue::Background, sequence), draw),
             // It surrounds the camera, so it comes after all else.
             ItemKind::SpriteBatch(sprites) if sprites.tiling.is_some() => {
-                self.list
-                    .push(SortKey::new(Queue::Blended, sequence).with_depth(f32::INFINITY), draw);
+                self.list.push(
+                    SortKey::new(Queue::Blended, sequence)
+                        .with_order(0)
+                        .with_sides(u32::MAX)
+                        .with_depth(f32::INFINITY),
+                    draw,
+                );
             }
             _ => {
                 let center = item.mesh.bounds().map(|bounds| bounds.center()).unwrap_or_default();
@@ -171,11 +186,23 @@ impl<'a> Builder<'a, '_> {
 
     /// `material` is a key that equal materials share.
     fn add(&mut self, draw: Draw<'a>, sequence: u32, material: usize, center: Vec3) {
-        for &alpha_pass in AlphaPass::all(draw.material.alpha_mode) {
+        if draw.material.is_decal {
+            let key = SortKey::new(Queue::Decal, sequence).with_order(draw.material.render_order);
+            return self.list.push(key, draw);
+        }
+        // Batching rounds depths differently, so what would win a tie has to win outright.
+        let depth_bias = match (draw.batch, draw.material.alpha_mode) {
+            (BatchKind::Sprites(_), _) => 0,
+            (_, AlphaMode::Opaque) => draw.depth_bias,
+            (_, AlphaMode::Cutout(_)) => draw.depth_bias + COPLANAR_RANKS,
+            _ => 2 * COPLANAR_RANKS,
+        };
+        for &alpha_pass in AlphaPass::all(&draw, || sheets::depth_of(&draw, self.eye_z) > 1e-4) {
             let queue = alpha_pass.queue(draw.material.alpha_mode);
-            let mut key = SortKey::new(queue, sequence);
+            let mut key = SortKey::new(queue, sequence).with_order(draw.material.render_order);
             if queue == Queue::Blended {
                 key = key.with_depth(self.eye_z.dot(center.extend(1.0)));
+                self.ranks.blended.push((self.list.order.len(), center));
             } else {
                 let image =
                     draw.material.layers[0].as_ref().map_or(0, |layer| layer.texture.image_key());
@@ -186,12 +213,21 @@ impl<'a> Builder<'a, '_> {
                 }
                 self.ranks.waiting.push((self.list.order.len(), assets));
             }
-            self.list.push(key, Draw { alpha_pass, ..draw });
+            self.list.push(key, Draw { alpha_pass, depth_bias, ..draw });
         }
     }
 
-    fn sort(self) {
-        let Ranks { earliest, waiting } = self.ranks;
+    fn sort(self, pass: &PassConstants) {
+        let Ranks { earliest, waiting, blended } = self.ranks;
+        let (mut sheets, mut eye) = (Sheets::default(), None);
+        for &(place, _) in blended.iter().filter(|_| blended.len() > 1) {
+            let eye = || *eye.get_or_insert_with(|| sheets::eye(&pass.view_projection, self.eye_z));
+            sheets.offer(&self.list.draws[place], self.eye_z, eye);
+        }
+        for (place, center) in blended.drain(..) {
+            let key = &mut self.list.order[place].0;
+            *key = key.with_sides(sheets.sides(center));
+        }
         for (place, assets) in waiting.drain(..) {
             let key = &mut self.list.order[place].0;
             *key = key.with_ranks(assets.map(|asset| earliest[&asset]));

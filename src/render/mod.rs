@@ -9,10 +9,11 @@ mod backend;
 mod batching;
 mod canvas;
 mod costs;
+mod cover;
 mod cull;
 mod destination;
 mod draw_list;
-mod light_selection;
+mod lighting;
 #[cfg(test)]
 #[allow(unsafe_code)]
 pub(crate) mod mock;
@@ -20,6 +21,7 @@ mod panel;
 mod pass;
 mod preload;
 mod prepare;
+mod sheets;
 #[cfg(test)]
 pub(crate) mod tests;
 mod view;
@@ -34,9 +36,10 @@ pub(crate) use canvas::Current;
 pub(crate) use costs::DrawCost;
 use cull::{Culler, Sight};
 use destination::{Destination, Destinations};
-use draw_list::{DrawList, LIGHTS_BESIDE_INSTANCES, Lights, Queue};
+use draw_list::{DrawList, Queue};
 use glam::{UVec2, Vec3};
 use image::RgbImage;
+use lighting::Lighting;
 pub(crate) use panel::Panel;
 use pass::Pass;
 use prepare::SceneCaches;
@@ -52,6 +55,7 @@ pub(crate) struct Renderer {
     destinations: Destinations,
     scenes: SceneCaches,
     culler: Culler,
+    lighting: Lighting,
     /// Empty between passes, and kept for its memory.
     list: DrawList<'static>,
     frames: u64,
@@ -74,6 +78,7 @@ impl Renderer {
             destinations: Destinations::new()?,
             scenes: SceneCaches::default(),
             culler: Culler::default(),
+            lighting: Lighting::default(),
             list: DrawList::default(),
             frames: 0,
             costs: None,
@@ -92,6 +97,7 @@ impl Renderer {
     pub fn begin_frame(&mut self, panel: Panel) {
         self.frames += 1;
         self.scenes.free_dropped();
+        self.lighting.begin_frame();
         self.gpu.begin_frame();
         self.destinations.begin_frame(&mut self.gpu, panel);
     }
@@ -122,7 +128,7 @@ impl Renderer {
         // Sent at once, so that many do not fall due in the frame that first sees them.
         let mut list = mem::take(&mut self.list);
         for batch in cache.batcher.new_batches() {
-            list.push_in_order(Queue::Opaque, cull::static_draw(scene, batch));
+            list.push_in_order(Queue::Opaque, cull::static_draw(scene, batch), false);
         }
         let uploaded = self.gpu.upload(&list);
         self.list = list.recycled();
@@ -133,18 +139,21 @@ impl Renderer {
         let (Some(constants), Some(cache)) = (&pass.constants(), self.scenes.get(scene)) else {
             return Ok(());
         };
-        let lights = Lights::choose(scene.shown_lights(), &constants.view);
-        let sharing =
-            if cache.batcher.is_off() { Sharing::Off } else { sharing(&self.gpu, &lights) };
+        self.lighting.begin_pass(scene.shown_lights(), &constants.view);
+        let sharing = match (cache.batcher.is_off(), self.gpu.is_fixed_function()) {
+            (true, _) => Sharing::Off,
+            (false, true) => Sharing::Dynamic,
+            (false, false) => Sharing::InstancedOrDynamic,
+        };
         let optics = pass.optics(self.gpu.context.largest_point);
         let mut list = mem::take(&mut self.list);
-        list.light_sets.push(lights);
         self.culler.cull(
             scene,
             cache,
             &Sight { constants, optics, mask: pass.mask, sharing },
             &mut list,
         );
+        self.lighting.assign(&mut list, Some(constants));
         let drawn = match &mut self.costs {
             None => self.gpu.execute(constants, &list, None),
             Some(costs) => self.gpu.execute(
@@ -205,14 +214,5 @@ impl Renderer {
     pub fn read_screen(&mut self) -> RgbImage {
         self.destinations.clear_once(&mut self.gpu);
         self.gpu.context.read_screen(self.destinations.screen_size())
-    }
-}
-
-fn sharing(gpu: &Gpu, lights: &Lights) -> Sharing {
-    let has_room = lights.suns.len() + lights.lamps.len() <= LIGHTS_BESIDE_INSTANCES;
-    if has_room && !gpu.is_fixed_function() {
-        Sharing::InstancedOrDynamic
-    } else {
-        Sharing::Dynamic
     }
 }

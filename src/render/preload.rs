@@ -1,12 +1,11 @@
 //! Compiles shaders and uploads textures before they are first drawn.
 
-use super::batching::Sharing;
-use super::draw_list::{BatchKind, Draw, DrawList, Instances, Lights, MAX_LIGHTS, Queue};
+use super::draw_list::{BatchKind, Draw, DrawList, Instances, Lights, MAX_LIGHTS, Queue, Sun};
 use super::pass::{Fit, Pass};
 use super::{Renderer, cull};
 use crate::graphics::LightKind;
 use crate::scene::ItemKind;
-use crate::{Light, Result, Scene};
+use crate::{AlphaMode, Light, Result, Scene};
 use glam::{Mat4, Vec3};
 use std::iter;
 
@@ -16,7 +15,7 @@ impl Renderer {
         let (scene, mut variants, mut list) = (&*scene, Vec::new(), DrawList::default());
         batcher
             .batches()
-            .for_each(|it| list.push_in_order(Queue::Opaque, cull::static_draw(scene, it)));
+            .for_each(|it| list.push_in_order(Queue::Opaque, cull::static_draw(scene, it), false));
         self.gpu.upload(&list)?;
         scene.components().for_each(|(_, component)| component.variants(&mut variants));
 
@@ -27,23 +26,25 @@ impl Renderer {
         };
         let Some(constants) = pass.constants() else { return Ok(()) };
         for lights in light_sets(scene) {
-            let can_instance = super::sharing(&self.gpu, &lights) == Sharing::InstancedOrDynamic;
             list = list.recycled();
             list.light_sets.push(lights);
             for (slot, instance) in scene.mesh_instances() {
                 let draw = Draw::new(&instance.mesh, instance.material.surface(), Mat4::IDENTITY);
-                list.push_in_order(Queue::Opaque, draw);
-                if can_instance
+                list.push_in_order(Queue::Opaque, draw, true);
+                if draw.material.alpha_mode == AlphaMode::Blend {
+                    list.push_in_order(Queue::Opaque, draw, false);
+                }
+                if !self.gpu.is_fixed_function()
                     && batcher.entry(slot).is_some_and(|it| it.key.material.is_shareable)
                 {
                     let batch = BatchKind::Instanced(Instances::default());
-                    list.push_in_order(Queue::Opaque, Draw { batch, ..draw });
+                    list.push_in_order(Queue::Opaque, Draw { batch, ..draw }, true);
                 }
             }
             for item in &variants {
                 let is_backdrop = matches!(item.kind, ItemKind::Backdrop);
                 let queue = if is_backdrop { Queue::Background } else { Queue::Opaque };
-                list.push_in_order(queue, cull::item_draw(item));
+                list.push_in_order(queue, cull::item_draw(item), !is_backdrop);
             }
             self.gpu.preload(&constants, &list)?;
         }
@@ -51,17 +52,17 @@ impl Renderer {
     }
 }
 
-/// One for each number of suns and of lamps that may shine.
+/// One for each number of suns that may shine, without lamps and with.
 fn light_sets(scene: &Scene) -> impl Iterator<Item = Lights> {
     let is_sun = |light: &Light| matches!(light.kind, LightKind::Sun { .. });
     let shining = scene.shown_lights().filter(|(light, _)| is_sun(light)).count();
     let suns = scene.all_lights().filter(is_sun).count();
-    let lamps = (scene.all_lights().count() - suns).min(MAX_LIGHTS);
-    (shining.min(MAX_LIGHTS)..=suns.min(MAX_LIGHTS)).flat_map(move |suns| {
-        (0..=lamps).map(move |lamps| {
-            let suns = iter::repeat_n(Light::sun(Vec3::NEG_Y), suns);
-            let lights = suns.chain(iter::repeat_n(Light::point(1.0), lamps));
-            Lights::choose(lights.map(|light| (light, Vec3::ZERO)), &Mat4::IDENTITY)
+    (shining.min(MAX_LIGHTS)..=suns.min(MAX_LIGHTS)).flat_map(|suns| {
+        let suns = iter::repeat_n(Sun { color: Vec3::ONE, towards: Vec3::Y }, suns);
+        [false, true].map(|has_lamps| Lights {
+            suns: suns.clone().collect(),
+            has_lamps,
+            ..Lights::default()
         })
     })
 }

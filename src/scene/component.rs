@@ -35,6 +35,9 @@ pub(crate) trait Pickable {
     fn cast(&self, ray: Ray) -> Option<(f32, Vec3)>;
 
     fn bounds(&self) -> Bounds;
+
+    /// At least those that reach into a box, as each corner's position and normal.
+    fn triangles_in(&self, bounds: &Bounds, found: &mut dyn FnMut([(Vec3, Vec3); 3]));
 }
 
 /// What lights the whole scene while it is visible.

@@ -5,6 +5,7 @@ mod attached;
 mod camera;
 mod component;
 mod compose;
+mod decal;
 mod digest;
 mod graph;
 mod inherited;
@@ -150,7 +151,7 @@ impl Scene {
         node
     }
 
-    /// Adds a node that gives light. Eight shine at a time: suns first, then the nearest.
+    /// Adds a node that gives light. There can be any number of lamps, and eight suns.
     pub fn add_light(&mut self, light: Light) -> NodeMut<'_> {
         let mut node = self.add_node();
         node.set_light(light);
@@ -288,6 +289,10 @@ impl Scene {
     #[inline]
     pub(crate) fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    pub(crate) fn light_count(&self) -> usize {
+        self.lights.all().len()
     }
 
     pub(crate) fn all_lights(&self) -> impl Iterator<Item = Light> {

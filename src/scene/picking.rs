@@ -48,14 +48,14 @@ impl Hit {
 
 impl Scene {
     /// The nearest triangle of a visible mesh or terrain that a ray meets, from either side.
-    /// It tries every triangle of each mesh whose box the ray crosses.
+    /// It tries every triangle of each mesh whose box the ray crosses, and passes through decals.
     pub fn pick(&self, ray: Ray) -> Option<Hit> {
         // The test is made in the world, since a flattened node has no way back from there.
         let hit = |(slot, world)| {
             let Some(instance) = self.mesh_at(slot) else {
                 return self.cast_component(slot, &world, ray);
             };
-            let mesh = &instance.mesh;
+            let mesh = Some(&instance.mesh).filter(|_| !instance.material.surface().is_decal)?;
             ray.span_in(&mesh.bounds()?.transformed(&world))?;
             let triangles =
                 mesh.geometry().triangles().map(|t| t.map(|p| world.transform_point3(p)));

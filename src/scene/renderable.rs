@@ -4,7 +4,7 @@ use super::{Wind, transform};
 use crate::graphics::SpriteBatch;
 use crate::math::Frustum;
 use crate::{Material, Mesh};
-use glam::{Affine3, Mat4, Vec3, Vec4};
+use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use std::any::Any;
 
 pub(crate) trait Renderable {
@@ -13,6 +13,11 @@ pub(crate) trait Renderable {
 
     /// Adds an item for each shader variant and texture that it may ever need, for preloading.
     fn variants(&self, items: &mut Vec<DrawItem>);
+
+    /// Whether it needs [`Viewer::way_out`], which takes some finding.
+    fn heeds_cover(&self) -> bool {
+        false
+    }
 }
 
 /// What a renderable has built for cameras, such as levels of detail. The renderer keeps it, so that
@@ -36,6 +41,8 @@ pub(crate) struct Viewer {
     pub lens: Optics,
     pub to_world: Affine3,
     pub wind: Wind,
+    /// Under a roof, the way ahead to its edge, in the world.
+    pub way_out: Option<Vec3>,
 }
 
 /// What is the same in every node's space.
@@ -62,7 +69,18 @@ impl Viewer {
         let camera = transform::inverse(&Affine3::from_mat4(model_view))?;
         let (eye, forward) = (camera.translation, -camera.matrix3.z_axis.normalize_or(Vec3::Z));
         let frustum = Frustum::new(&(*projection * model_view));
-        Some(Self { eye, forward, frustum, lens, to_world, wind })
+        Some(Self { eye, forward, frustum, lens, to_world, wind, way_out: None })
+    }
+
+    /// The same camera in another space, which `from_node` leads to and `to_node` back from.
+    pub fn within(&self, [from_node, to_node]: &[Mat3; 2]) -> Self {
+        Self {
+            eye: *from_node * self.eye,
+            forward: (to_node.transpose() * self.forward).normalize_or(Vec3::NEG_Z),
+            frustum: self.frustum.within(&Mat4::from_mat3(*to_node)),
+            to_world: self.to_world * Affine3::from_mat3(*to_node),
+            ..*self
+        }
     }
 }
 

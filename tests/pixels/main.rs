@@ -1,9 +1,13 @@
 //! Real pixels on ES 1.1 and ES 2.0. Each expected colour is worked out from the geometry, so two
 //! back ends that are wrong alike fail.
 
+mod agreement;
 mod batching;
+mod decals;
 mod examples;
+mod lamps;
 mod lighting;
+mod mixing;
 #[cfg(all(feature = "cli", feature = "gltf"))]
 mod models;
 mod outdoors;
@@ -41,27 +45,68 @@ fn on_each_backend(test: impl Fn(&mut Stage)) {
 /// The Pandora's profile hides ES 1.1's extensions.
 fn with_and_without_extensions(test: impl Fn(&mut Stage)) {
     on_each_backend(&test);
-    on_each_backend_with(
-        Config::new("").with_profile(Profile::Pandora).with_color_bits(ColorBits::ThirtyTwo),
-        test,
-    );
+    on_each_backend_with(pandora(SIDE, SIDE), test);
+}
+
+/// With another screen, and in full colour.
+fn pandora(width: u32, height: u32) -> Config {
+    let size = RunOption::ALL.iter().find(|option| option.name() == "size").unwrap();
+    let config =
+        Config::new("").with_profile(Profile::Pandora).with_color_bits(ColorBits::ThirtyTwo);
+    config.with_flag(*size, format!("{width}x{height}"))
 }
 
 fn on_each_backend_with(config: Config, test: impl Fn(&mut Stage)) {
-    for &backend in BACKENDS {
+    stages(config.with_size(SIDE, SIDE)).for_each(|mut stage| test(&mut stage));
+}
+
+/// One for each back end.
+fn stages(config: Config) -> impl Iterator<Item = Stage> {
+    BACKENDS.iter().map(move |&backend| {
         println!("on {backend}");
         let config = config.clone().with_display(DisplayKind::Headless).with_backend(backend);
-        let app = App::open(config.with_size(SIDE, SIDE)).unwrap();
-        let mut scene = Scene::new();
-        scene.set_background(Color::BLACK);
-        scene.set_ambient(Color::BLACK);
-        let camera =
-            scene.add_camera(Camera::orthographic(2.0, 0.1, 50.0)).set_position(Vec3::Z * 5.0).id();
-        test(&mut Stage { app, scene, camera });
-    }
+        let (scene, camera) = dark_scene();
+        Stage { app: App::open(config).unwrap(), scene, camera }
+    })
+}
+
+fn dark_scene() -> (Scene, NodeId) {
+    let mut scene = Scene::new();
+    scene.set_background(Color::BLACK);
+    scene.set_ambient(Color::BLACK);
+    let camera =
+        scene.add_camera(Camera::orthographic(2.0, 0.1, 50.0)).set_position(Vec3::Z * 5.0).id();
+    (scene, camera)
 }
 
 impl Stage {
+    /// Gives the camera perspective.
+    fn look_from(&mut self, from: Vec3, at: Vec3) {
+        let lens = Camera::perspective(1.0, 0.2, 300.0);
+        self.scene.node_mut(self.camera).set_camera(lens).set_position(from).look_at(at);
+    }
+
+    /// Gives the last one's statistics.
+    fn play(&mut self, frames: u32) -> Stats {
+        for _ in 1..frames {
+            self.app.next_frame().unwrap().unwrap().draw(&mut self.scene, self.camera).unwrap();
+        }
+        let mut frame = self.app.next_frame().unwrap().unwrap();
+        frame.draw(&mut self.scene, self.camera).unwrap();
+        frame.last_stats()
+    }
+
+    /// The pixel that shows a point.
+    fn pixel_at(&self, picture: &RgbImage, point: Vec3) -> Option<[u8; 3]> {
+        let viewport = Viewport::new(0, 0, picture.width(), picture.height());
+        let at = self.scene.projector(self.camera, viewport).unwrap().project(point)?;
+        let y = picture.height() as f32 - at.y;
+        picture
+            .get_pixel_checked(at.x as u32, y as u32)
+            .filter(|_| at.x.min(y) >= 0.0)
+            .map(|it| it.0)
+    }
+
     /// A square that fills the view.
     fn add_wall(&mut self, material: &Material) -> NodeMut<'_> {
         self.scene.add_mesh(&Mesh::quad(Vec2::splat(2.0)), material)

@@ -70,3 +70,41 @@ fn a_compressed_model_looks_like_its_original() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_blended_meshs_solid_face_hides_its_far_one() {
+    pictures("cases/blend_solid.gltf").for_each(|picture| assert!(is_red(&picture, (200, 150))));
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn water_does_not_cover_what_stands_above_it() {
+    for picture in pictures("cases/water_order.gltf") {
+        let found = picture[(200, 250)].0;
+        assert!((0..3).all(|n| found[n].abs_diff([207, 3, 44][n]) <= 2), "{found:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_fence_keeps_its_coverage_at_any_size() {
+    for picture in pictures("cases/fence.gltf") {
+        for (left, side) in [(50, 128), (250, 30), (300, 15)] {
+            let pixels =
+                (0..side * side).map(|n| picture[(left + n % side, 150 - side / 2 + n / side)]);
+            let share = pixels.filter(|pixel| pixel[1] > 150).count() as f32 / (side * side) as f32;
+            assert!((0.15..0.4).contains(&share), "{share} of {side} pixels");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn pixel_art_of_24_texels_has_even_stripes() {
+    for picture in pictures("cases/pixel_art_repeat.gltf") {
+        let row = Vec::from_iter((56..344).map(|x| is_red(&picture, (x, 150))));
+        let widths = Vec::from_iter(row.chunk_by(|a, b| a == b).map(<[_]>::len));
+        assert!(widths.len() == 24 && widths.iter().all(|it| it.abs_diff(12) <= 1), "{widths:?}");
+    }
+}

@@ -274,3 +274,70 @@ fn grass_snow_and_rain_each_change_as_many_pixels_on_one_back_end_as_on_the_othe
         assert!(a.min(b) > 500 && a.abs_diff(b) * 5 <= a.min(b), "{counts:?}");
     }
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn grass_is_the_same_on_a_floor_in_centimetres_and_on_one_that_is_stood_up() {
+    on_each_backend(|stage| {
+        let quarter = std::f32::consts::FRAC_PI_2;
+        let forms = [
+            (1.0, 0.0, true),
+            (0.01, 0.0, true),
+            (0.01, 0.0, false),
+            (1.0, quarter, true),
+            (0.01, quarter, true),
+        ];
+        let pictures = forms.map(|(scale, turn, is_scaled_first)| {
+            let mut floor = Mesh::plane(Vec2::splat(100.0), 1);
+            floor
+                .edit(|it| {
+                    it.positions_mut().iter_mut().for_each(|at| *at = at.rotate_x(turn) / scale)
+                })
+                .unwrap();
+            let mut node = stage.scene.add_mesh(&floor, &Material::unlit(Color::BLACK));
+            let node = node
+                .pitch(-turn, Space::Local)
+                .set_scale(Vec3::splat(if is_scaled_first { scale } else { 1.0 }))
+                .id();
+            stage.scene.add_vegetation(&Vegetation::grass().with_distance(12.0), node).unwrap();
+            stage.scene.node_mut(node).set_scale(Vec3::splat(scale));
+            stage.scene.set_ambient(Color::WHITE);
+            stage.look_from(Vec3::new(0.0, 1.2, 3.0), Vec3::ZERO);
+            let picture = stage.picture();
+            stage.scene.remove(node);
+            picture
+        });
+        assert!(pictures[0].pixels().filter(|pixel| pixel[1] > 40).count() > 1500);
+        for (picture, form) in pictures.iter().zip(forms) {
+            let difference = crate::support::mean_difference(picture, &pictures[0]);
+            assert!(difference < 1.0, "{form:?}: {difference}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn snow_keeps_out_of_a_room_and_shows_through_its_open_side() {
+    for mut stage in stages(Config::new("").with_size(200, 120)) {
+        let black = Material::unlit(Color::BLACK).with_sides(Sides::Both).without_fog();
+        stage.scene.add_mesh(&Mesh::cube(200.0), &black);
+        stage.scene.add_sky(Sky::new(Palette::EARTH).with_weather(Weather::Snow));
+        stage.scene.animate(30.0);
+        stage.look_from(Vec3::ZERO, Vec3::NEG_Z);
+        let flakes =
+            |stage: &mut Stage| stage.picture().pixels().filter(|pixel| pixel[2] > 10).count();
+        let wall = stage
+            .scene
+            .add_mesh(&Mesh::quad(Vec2::splat(30.0)), &black)
+            .set_position(Vec3::NEG_Z * 5.0)
+            .id();
+        assert!(flakes(&mut stage) > 50);
+        stage
+            .scene
+            .add_mesh(&Mesh::plane(Vec2::splat(10.0), 1), &black)
+            .set_position(Vec3::Y * 2.0);
+        assert_eq!(flakes(&mut stage), 0);
+        stage.scene.remove(wall);
+        assert!(flakes(&mut stage) > 50);
+    }
+}

@@ -109,3 +109,20 @@ pub fn xvfb() -> (Running, String) {
     let display = format!(":{}", server.line());
     (server, display)
 }
+
+/// The greatest mean difference in any channel of any square of this side, out of 255. A pixel counts
+/// for at most 40, since rounding alone may flip one at a cut-out's edge.
+pub fn worst_region(a: &RgbImage, b: &RgbImage, side: u32) -> f64 {
+    assert_eq!(a.dimensions(), b.dimensions());
+    let starts = |length: u32| (0..=length - side).step_by(side.div_ceil(2) as usize);
+    let mut worst = 0;
+    for (left, top) in starts(a.height()).flat_map(|y| starts(a.width()).map(move |x| (x, y))) {
+        for channel in 0..3 {
+            let pixels = (0..side * side).map(|n| (left + n % side, top + n / side));
+            worst = worst.max(
+                pixels.map(|at| u32::from(a[at][channel].abs_diff(b[at][channel]).min(40))).sum(),
+            );
+        }
+    }
+    f64::from(worst) / f64::from(side * side)
+}

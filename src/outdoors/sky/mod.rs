@@ -223,6 +223,10 @@ impl Renderable for Sky {
         self.rain.variants(items);
         self.snow.variants(items);
     }
+
+    fn heeds_cover(&self) -> bool {
+        self.falling.max_element() > 0.0
+    }
 }
 
 impl Component for Sky {

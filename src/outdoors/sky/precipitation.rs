@@ -104,7 +104,11 @@ impl Precipitation {
             )
         });
         // Most of the cube is ahead, where it can be seen. Specks shrink away before they wrap.
-        let center = viewer.eye + viewer.forward * SIDE * 0.35;
+        let center = viewer.eye
+            + viewer.way_out.map_or(viewer.forward * SIDE * 0.35, |way| {
+                let way = viewer.to_world.inverse().transform_vector3(way);
+                way + way.normalize_or_zero() * SIDE / 2.0
+            });
         let shift = (self.drift - (center / SIDE).as_dvec3()).fract_gl().as_vec3();
         let (lean, waves) = (Vec3::new(0.12, 0.0, 0.09), Vec3::new(37.0, 53.0, 71.0));
         let sprite_batch = SpriteBatch {

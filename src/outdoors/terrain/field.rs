@@ -118,6 +118,23 @@ impl Field {
         ]
     }
 
+    /// Each corner's position and normal, anticlockwise from above.
+    pub fn triangles_under(&self, bounds: &Bounds) -> impl Iterator<Item = [(Vec3, Vec3); 3]> {
+        let [low, high] = [bounds.min(), bounds.max()]
+            .map(|at| self.nearest_place(at.xz()).as_uvec2().min(self.cells - 1));
+        let cells = (low.y..=high.y)
+            .flat_map(move |z| (low.x..=high.x).map(move |x| UVec2::new(x, z).as_vec2()));
+        cells.flat_map(|cell| [0.1, 0.9].map(|z| cell + Vec2::new(0.5, z))).map(|place| {
+            let [a, b, c] = self.triangle(place).map(|(at, _)| {
+                (
+                    self.point(at.as_vec2(), self.sample_height(at)),
+                    self.smooth_normal(at.as_vec2(), 1),
+                )
+            });
+            if (b.0 - a.0).cross(c.0 - a.0).y > 0.0 { [a, b, c] } else { [a, c, b] }
+        })
+    }
+
     pub fn height(&self, place: Vec2) -> f32 {
         self.triangle(place).iter().map(|&(at, weight)| self.sample_height(at) * weight).sum()
     }

@@ -155,6 +155,12 @@ impl Pickable for TerrainNode {
     fn bounds(&self) -> Bounds {
         self.terrain.bounds()
     }
+
+    fn triangles_in(&self, bounds: &Bounds, found: &mut dyn FnMut([(Vec3, Vec3); 3])) {
+        if bounds.overlaps(&self.terrain.bounds()) {
+            self.terrain.field.triangles_under(bounds).for_each(found);
+        }
+    }
 }
 
 impl Component for TerrainNode {

@@ -2,13 +2,13 @@
 
 use super::atlas::{self, Picture};
 use super::ground::Ground;
-use super::{Mask, Vegetation};
+use super::{MAX_PLANTS_IN_RANGE, Mask, Vegetation};
 use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch, Thinning};
 use crate::outdoors::{billboards, gusts::Gusts};
 use crate::scene::{Component, DrawCache, DrawItem, Renderable, Viewer};
 use crate::{Bounds, Color, Material, Mesh, Result, Topology};
 use fastrand::Rng;
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles};
 
 /// A cell that was drawn within this many pictures may belong to another camera.
 const PICTURES_IN_A_FRAME: u64 = 16;
@@ -21,7 +21,6 @@ pub(super) struct Field {
     pictures: Vec<Picture>,
     material: Material,
     ground: Ground,
-    bounds: Bounds,
     cell_side: f32,
     /// How far a plant can reach from its root.
     reach: f32,
@@ -47,7 +46,6 @@ struct Cell {
 impl Field {
     pub fn new(mut plants: Vegetation, ground: Ground) -> Result<Self> {
         let (texture, pictures) = atlas::pack(&plants.images)?;
-        let bounds = ground.bounds();
         let widest = pictures.iter().map(|picture| picture.aspect).fold(1.0, f32::max);
         let tallest = plants.heights.start().max(*plants.heights.end());
         (plants.images, plants.distance) = (Vec::new(), plants.distance.min(1e9));
@@ -62,7 +60,6 @@ impl Field {
             plants,
             pictures,
             ground,
-            bounds,
         })
     }
 
@@ -75,12 +72,12 @@ impl Field {
     }
 
     fn corners(&self, place: UVec2) -> [Vec2; 2] {
-        [place, place + 1].map(|at| self.bounds.min().xz() + at.as_vec2() * self.cell_side)
+        [place, place + 1].map(|at| self.ground.bounds.min().xz() + at.as_vec2() * self.cell_side)
     }
 
     /// The box that a cell's roots would lie in.
     fn room(&self, place: UVec2) -> Bounds {
-        let ([low, high], bounds) = (self.corners(place), self.bounds);
+        let ([low, high], bounds) = (self.corners(place), self.ground.bounds);
         Bounds::new(
             Vec3::new(low.x, bounds.min().y, low.y),
             Vec3::new(high.x, bounds.max().y, high.y).min(bounds.max()),
@@ -110,7 +107,7 @@ impl Field {
     /// Fills `sprites`, lowest rank first, so that a far cell draws only the start of its mesh.
     fn scatter(&self, place: UVec2, sprites: &mut Vec<Sprite>) {
         let corners = self.corners(place);
-        let Self { plants, pictures, ground, bounds, .. } = self;
+        let Self { plants, pictures, ground: ground @ Ground { bounds, .. }, .. } = self;
         let number = u64::from(place.x) << 32 | u64::from(place.y);
         let random = &mut Rng::with_seed(
             Rng::with_seed(plants.seed).u64(..) ^ Rng::with_seed(!number).u64(..),
@@ -154,15 +151,23 @@ impl Field {
     }
 }
 
-impl Renderable for Field {
-    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
-        let grown = cache.get_or(Grown::default);
+impl Field {
+    /// The same plants on its ground as that lies now.
+    fn levelled(&self, to_world: &Mat3) -> Option<Self> {
+        let mut field = Self { ground: self.ground.levelled(to_world)?, ..self.clone() };
+        let in_range = field.plants.in_range(field.ground.bounds.size().xz());
+        field.plants.density *= 1f32.min(MAX_PLANTS_IN_RANGE / in_range);
+        Some(field)
+    }
+
+    /// The viewer is in the ground's level space.
+    fn collect_cells(&self, viewer: &Viewer, grown: &mut Grown, items: &mut Vec<DrawItem>) {
         grown.pictures_drawn += 1;
         let (eye, distance, reach) = (viewer.eye, self.plants.distance, self.reach);
         let thinning = Thinning { center: eye, start: distance / 4.0, end: distance };
         let sway = grown.gusts.sway(viewer, self.plants.flexibility);
         let [first, last] = [-distance, distance].map(|offset| {
-            let within = (eye + offset - self.bounds.min()).min(self.bounds.size());
+            let within = (eye + offset - self.ground.bounds.min()).min(self.ground.bounds.size());
             (within.xz() / self.cell_side).as_uvec2().min(UVec2::splat(u32::MAX - 1))
         });
         for place in
@@ -185,6 +190,23 @@ impl Renderable for Field {
                 };
                 items.push(billboards::item(viewer, mesh, &self.material, sprite_batch));
             }
+        }
+    }
+}
+
+impl Renderable for Field {
+    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
+        // The first is there once its node has been scaled or tilted.
+        let (levelled, grown) = cache.get_or(<(Option<Self>, Grown)>::default);
+        let to_world = &viewer.to_world.matrix3;
+        if !levelled.as_ref().unwrap_or(self).ground.suits(to_world) {
+            let Some(field) = self.levelled(to_world) else { return };
+            (*levelled, *grown) = (Some(field), Grown::default());
+        }
+        let field = levelled.as_ref().unwrap_or(self);
+        match &field.ground.levelling {
+            Some(levelling) => field.collect_cells(&viewer.within(levelling), grown, items),
+            None => field.collect_cells(viewer, grown, items),
         }
     }
 

@@ -1,16 +1,29 @@
 //! The surface that plants stand on, and random points of it.
 
 use crate::outdoors::Terrain;
-use crate::{Bounds, Error, NodeId, Result, Scene};
+use crate::{Bounds, Error, NodeId, Ray, Result, Scene};
 use fastrand::Rng;
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3, Mat3, Vec2, Vec3, Vec3Swizzles};
 use std::sync::Arc;
 
+/// How far a ground may be tilted, in radians, before its plants are scattered anew.
+const MOST_TILT: f32 = 0.2;
+
+/// It is measured in its level space: metres from its node's origin, with the world's up, and
+/// turning with the node.
 #[derive(Clone, Debug)]
-pub(super) enum Ground {
+pub(super) struct Ground {
+    surface: Surface,
+    /// From the node's space to the level one, and back. `None` if they are one.
+    pub levelling: Option<[Mat3; 2]>,
+    pub bounds: Bounds,
+}
+
+#[derive(Clone, Debug)]
+enum Surface {
     Terrain(Terrain),
-    /// Those that face up, in the ground node's space, with the box around them.
-    Triangles(Arc<[[Vec3; 3]]>, Bounds),
+    /// In the node's space.
+    Triangles(Arc<[[Vec3; 3]]>),
 }
 
 pub(super) struct Spot {
@@ -23,42 +36,55 @@ pub(super) struct Spot {
 
 impl Ground {
     pub fn of(scene: &Scene, id: NodeId) -> Result<Self> {
-        if let Some(terrain) = scene.terrain(id) {
-            return Ok(Self::Terrain(terrain.clone()));
-        }
-        let mut triangles = Vec::new();
-        if let Some(top) = scene.get(id) {
-            let to_top = top.world_matrix().inverse();
-            for (node, mesh) in
-                [top].into_iter().chain(top.descendants()).filter_map(|n| Some((n, n.mesh()?)))
-            {
-                let matrix = if node.id() == id {
-                    glam::Mat4::IDENTITY
-                } else {
-                    to_top * node.world_matrix()
-                };
-                let is_mirrored = matrix.determinant() < 0.0;
-                let placed = mesh
-                    .geometry()
-                    .triangles()
-                    .map(|corners| corners.map(|c| matrix.transform_point3(c)));
-                let fronts =
-                    placed.map(|[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
-                triangles.extend(fronts.filter(|corners| normal(corners).y > 0.0));
-            }
-        }
-        let bounds = Bounds::around(triangles.as_flattened().iter().copied()).ok_or_else(|| {
+        let ground = scene.get(id).and_then(|top| {
+            let surface = scene.terrain(id).cloned().map_or_else(
+                || {
+                    let meshes =
+                        top.tree().filter_map(|(node, matrix)| Some((node.mesh()?, matrix)));
+                    let fronts = meshes.flat_map(|(mesh, matrix)| {
+                        placed(mesh.geometry().triangles(), Affine3::from_mat4(matrix))
+                    });
+                    Surface::Triangles(fronts.collect())
+                },
+                Surface::Terrain,
+            );
+            Self::new(surface, &Mat3::from_mat4(top.world_matrix()))
+        });
+        ground.ok_or_else(|| {
             let remedy = "pass a node that has a terrain, or a mesh with faces that look up";
             Error::argument("there is no ground for the vegetation to stand on", remedy)
-        })?;
-        Ok(Self::Triangles(triangles.into(), bounds))
+        })
     }
 
-    pub fn bounds(&self) -> Bounds {
-        match self {
-            Self::Terrain(terrain) => terrain.bounds(),
-            Self::Triangles(_, bounds) => *bounds,
-        }
+    fn new(surface: Surface, to_world: &Mat3) -> Option<Self> {
+        let flat = |axis: Vec3| axis.normalize_or_zero().with_y(0.0);
+        let (x, z) = (flat(to_world.x_axis), flat(to_world.z_axis));
+        let across = if x.length() > 0.1 { x } else { Vec3::Y.cross(z) }.normalize_or(Vec3::X);
+        let to_level =
+            Mat3::from_cols(across, Vec3::Y, across.cross(Vec3::Y)).transpose() * *to_world;
+        // A node that is flattened may yet be given a size.
+        let levelling = Some([to_level, to_level.inverse()])
+            .filter(|it| it[1].is_finite() && !to_level.abs_diff_eq(Mat3::IDENTITY, 1e-4));
+        let matrix = to_level_space(levelling);
+        let bounds = match &surface {
+            Surface::Terrain(terrain) => terrain.bounds().transformed(&matrix),
+            Surface::Triangles(all) => {
+                Bounds::around(placed(all.iter().copied(), matrix).filter(looks_up).flatten())?
+            }
+        };
+        Some(Self { surface, levelling, bounds })
+    }
+
+    /// Whether plants on it are still upright and of their own size.
+    pub fn suits(&self, to_world: &Mat3) -> bool {
+        let axes = self.levelling.map_or(*to_world, |[_, to_node]| *to_world * to_node);
+        (axes.transpose() * axes).abs_diff_eq(Mat3::IDENTITY, 0.02)
+            && axes.y_axis.y > 1.0 - MOST_TILT * MOST_TILT / 2.0
+    }
+
+    /// `None` if none of it looks up any more.
+    pub fn levelled(&self, to_world: &Mat3) -> Option<Self> {
+        Self::new(self.surface.clone(), to_world)
     }
 
     /// Finds points between two corners, `density` to the square unit as seen from above.
@@ -79,26 +105,62 @@ impl Ground {
                 }
             }
         };
-        match self {
-            Self::Terrain(terrain) => {
-                within(self.bounds().min().xz(), self.bounds().max().xz(), &|at| {
-                    let point = Vec3::new(at.x, terrain.height_at(at.x, at.y)?, at.y);
-                    Some(Spot {
-                        point,
-                        normal: terrain.normal_at(at.x, at.y)?,
-                        shading: terrain.smooth_normal_at(at.x, at.y),
-                    })
+        match &self.surface {
+            Surface::Terrain(terrain) => {
+                within(self.bounds.min().xz(), self.bounds.max().xz(), &|at| {
+                    self.spot_on_terrain(terrain, at)
                 })
             }
-            Self::Triangles(triangles, _) => {
-                for corners @ [a, b, c] in triangles.iter() {
-                    within(a.min(*b).min(*c).xz(), a.max(*b).max(*c).xz(), &|at| {
-                        spot_on(corners, at)
-                    });
+            Surface::Triangles(all) => {
+                for corners @ [a, b, c] in
+                    placed(all.iter().copied(), to_level_space(self.levelling))
+                {
+                    let (from, to) = (a.min(b).min(c).xz(), a.max(b).max(c).xz());
+                    if from.cmplt(high).all() && to.cmpgt(low).all() && looks_up(&corners) {
+                        within(from, to, &|at| spot_on(&corners, at));
+                    }
                 }
             }
         }
     }
+
+    fn spot_on_terrain(&self, terrain: &Terrain, at: Vec2) -> Option<Spot> {
+        let own = |Vec2 { x, y: z }| {
+            let point = Vec3::new(x, terrain.height_at(x, z)?, z);
+            Some(Spot {
+                point,
+                normal: terrain.normal_at(x, z)?,
+                shading: terrain.smooth_normal_at(x, z),
+            })
+        };
+        let Some([to_level, to_node]) = self.levelling else { return own(at) };
+        let above = Vec3::new(at.x, self.bounds.max().y + 1.0, at.y);
+        let down = Ray::new(to_node * above, -to_node.y_axis);
+        let is_plumb = down.direction().xz().length() < 1e-5;
+        let spot = own(if is_plumb { down.origin() } else { down.at(terrain.cast(down)?) }.xz())?;
+        let [normal, shading] =
+            [spot.normal, spot.shading].map(|it| (to_node.transpose() * it).normalize_or_zero());
+        Some(Spot { point: to_level * spot.point, normal, shading })
+    }
+}
+
+fn to_level_space(levelling: Option<[Mat3; 2]>) -> Affine3 {
+    levelling.map_or(Affine3::IDENTITY, |[to_level, _]| Affine3::from_mat3(to_level))
+}
+
+/// Their fronts stay their fronts in a mirror.
+fn placed(
+    triangles: impl Iterator<Item = [Vec3; 3]>,
+    matrix: Affine3,
+) -> impl Iterator<Item = [Vec3; 3]> {
+    let is_mirrored = matrix.matrix3.determinant() < 0.0;
+    triangles.map(move |[a, b, c]| {
+        if is_mirrored { [a, c, b] } else { [a, b, c] }.map(|at| matrix.transform_point3(at))
+    })
+}
+
+fn looks_up(corners: &[Vec3; 3]) -> bool {
+    normal(corners).y > 1e-4
 }
 
 fn normal(&[a, b, c]: &[Vec3; 3]) -> Vec3 {

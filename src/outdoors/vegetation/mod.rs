@@ -16,7 +16,8 @@ use std::sync::Arc;
 /// The most plants that may stand within drawing distance at once.
 const MAX_PLANTS_IN_RANGE: f32 = 500_000.0;
 
-/// What to scatter, and where. Lengths are in the space of the ground's node.
+/// What to scatter, and where. Plants grow upright, and lengths are in the world's metres, however the
+/// ground's node is scaled or stood up. Places are measured from that node's origin, and turn with it.
 ///
 /// Plants are made a cell at a time as the camera nears them, always the same for one seed, so a
 /// ground of any size costs only what is within the drawing distance.
@@ -176,6 +177,11 @@ impl Vegetation {
         Self { seed, ..self }
     }
 
+    /// The most plants that can be within drawing distance, on a ground of this size.
+    fn in_range(&self, ground: Vec2) -> f32 {
+        ground.min(Vec2::splat(self.distance * 2.0)).element_product() * self.density
+    }
+
     fn check(&self, ground: Vec2) -> Result<()> {
         let Self { density, distance, .. } = *self;
         let heights = [*self.heights.start(), *self.heights.end()];
@@ -190,7 +196,7 @@ impl Vegetation {
                 "give it a distance above zero, and finite figures of zero or more",
             ));
         }
-        let in_range = ground.min(Vec2::splat(distance * 2.0)).element_product() * density;
+        let in_range = self.in_range(ground);
         if in_range > MAX_PLANTS_IN_RANGE {
             let cause = format!(
                 "{in_range:.0} plants would be in range, past the limit of {MAX_PLANTS_IN_RANGE}"
@@ -214,7 +220,7 @@ impl Scene {
         ground: NodeId,
     ) -> Result<NodeMut<'_>> {
         let surface = Ground::of(self, ground)?;
-        let size = surface.bounds().size();
+        let size = surface.bounds.size();
         vegetation.check(Vec2::new(size.x, size.z))?;
         let mut field = Field::new(vegetation.clone(), surface)?;
         let others = self.node(ground).children().filter_map(|child| self.component(child.id()));

@@ -13,10 +13,8 @@ pub(super) trait BackEnd {
     /// Whether the CPU has to expand billboards, and put a material's alpha into a mesh's colours.
     fn is_fixed_function(&self) -> bool;
 
-    /// Compiles the shader that a material needs, if any.
-    fn preload(&mut self, _material: &MaterialState) -> Result<()> {
-        Ok(())
-    }
+    /// Makes the shader or the tables that a material needs.
+    fn preload(&mut self, context: &mut Context, material: &MaterialState) -> Result<()>;
 
     fn set_material(
         &mut self,
@@ -25,7 +23,12 @@ pub(super) trait BackEnd {
         material: &MaterialState,
     ) -> Result<()>;
     /// Follows `set_material`. The matrices take the mesh to the camera's space, and to clip space.
-    fn set_transform(&mut self, matrices: &[Mat4; 2], expander: Option<&BillboardExpander>);
+    fn set_transform(
+        &mut self,
+        context: &mut Context,
+        matrices: &[Mat4; 2],
+        expander: Option<&BillboardExpander>,
+    );
     /// Gives each copy of a mesh its matrix. A fixed-function back end is never asked.
     fn set_instances(&mut self, _instances: &[Instance]) {}
     /// Follows `set_material`.
@@ -51,9 +54,9 @@ pub(crate) fn absent(backend: Backend) -> Error {
 pub(super) fn open(
     backend: Backend,
     loader: Loader,
-    context: &Context,
+    context: &mut Context,
 ) -> Result<Box<dyn BackEnd>> {
-    let _ = (loader, context);
+    let _ = (loader, &context);
     match backend {
         #[cfg(feature = "gles1")]
         Backend::Gles1 => Ok(Box::new(super::gles1::FixedFunction::new(loader, context)?)),

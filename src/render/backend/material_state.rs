@@ -2,11 +2,20 @@
 
 use super::gl::{Attribute, Blend, Raster};
 use super::vertices::{Layout, UV_STEPS, UvForm};
-use crate::graphics::{Shading, SpriteBatch};
+use crate::graphics::{Opacity, Shading, SpriteBatch};
 use crate::render::draw_list::{AlphaPass, BatchKind, Draw, Lights, PassConstants};
 use crate::{AlphaMode, Combine, Fog, Layer, Sides, Topology, UvSource, Wrap, math};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use smallvec::SmallVec;
+
+/// The matrices that fit beside the lights in the 128 vectors that ES 2.0 promises. It lets a compiler
+/// count a shader's literals among those, so some are left free.
+pub(super) const INSTANCES_A_DRAW: usize = 24;
+const INSTANCES_BESIDE_MANY_LIGHTS: usize = 20;
+
+pub(super) fn instances_a_draw(suns: usize, has_lamps: bool) -> usize {
+    if suns > 4 || has_lamps { INSTANCES_BESIDE_MANY_LIGHTS } else { INSTANCES_A_DRAW }
+}
 
 /// The least alpha of two-pass alpha's first pass.
 const CORE_ALPHA: f32 = 0.95;
@@ -29,6 +38,8 @@ pub(super) struct MaterialState<'a> {
     pub cutoff: Option<f32>,
     /// The fog, with the colour that it has for this material.
     pub fog: Option<(Fog, Vec4)>,
+    /// Whether the mesh has vertices behind the camera, where fixed-function fog goes wrong.
+    pub reaches_behind: bool,
     pub point_size: Option<f32>,
     pub sprite_batch: Option<SpriteBatch>,
     pub is_instanced: bool,
@@ -72,8 +83,9 @@ pub(super) fn is_point_sprites(draw: &Draw) -> bool {
 pub(super) fn raster(draw: &Draw) -> Raster {
     let blend = match draw.material.alpha_mode {
         _ if draw.alpha_pass == AlphaPass::Covered => Blend::Covered,
-        AlphaMode::TwoPass if draw.alpha_pass == AlphaPass::Fringe => Blend::Fringe,
-        AlphaMode::TwoPass => Blend::Off,
+        _ if draw.alpha_pass == AlphaPass::Core => Blend::Off,
+        AlphaMode::TwoPass => Blend::Fringe,
+        AlphaMode::Cutout(_) if draw.material.is_decal => Blend::Mix,
         AlphaMode::Opaque | AlphaMode::Cutout(_) => Blend::Off,
         AlphaMode::Blend => Blend::Mix,
         AlphaMode::Additive => Blend::Add,
@@ -81,6 +93,8 @@ pub(super) fn raster(draw: &Draw) -> Raster {
     // A sprite has no back.
     Raster {
         blend,
+        // A step of the material's outweighs all that the front end adds.
+        depth_bias: draw.material.depth_bias * 16.0 + f32::from(draw.depth_bias),
         sides: if matches!(draw.batch, BatchKind::Sprites(_)) {
             Sides::Both
         } else {
@@ -99,7 +113,7 @@ pub(super) fn untextured<'a>(
     let (surface, topology) = (draw.material, draw.mesh.geometry().topology());
     let is_lit = surface.shading == Shading::Lit && layout.normal.is_some();
     let reflectance = is_lit.then(|| Reflectance {
-        ambient: pass.ambient.radiance()
+        ambient: (pass.ambient.radiance() + lights.ambient)
             * surface.ambient.unwrap_or(surface.color).clamped().truncate(),
         specular: surface.specular.clamped().truncate(),
         shininess: surface.shininess,
@@ -108,7 +122,7 @@ pub(super) fn untextured<'a>(
     });
     // Added light fades to nothing in fog. Fading to the fog's colour would add that twice.
     let is_additive = surface.alpha_mode == AlphaMode::Additive;
-    let fog = pass.fog;
+    let fog = pass.fog.filter(|_| surface.has_fog);
     MaterialState {
         lights,
         color: surface.color.clamped(),
@@ -119,9 +133,11 @@ pub(super) fn untextured<'a>(
             AlphaMode::Cutout(cutoff) => Some(1f32.min(cutoff.max(0.0))),
             AlphaMode::TwoPass if draw.alpha_pass == AlphaPass::Fringe => Some(FRINGE_ALPHA),
             AlphaMode::TwoPass => Some(CORE_ALPHA),
+            _ if draw.alpha_pass == AlphaPass::Core => Some(Opacity::SOLID_ALPHA),
             _ => None,
         },
         fog: fog.map(|fog| (fog, if is_additive { Vec4::ZERO } else { fog.color().clamped() })),
+        reaches_behind: false,
         sprite_batch: sprites(draw),
         is_instanced: layout.copy.is_some(),
         point_size: (topology == Topology::Points).then_some(surface.point_size),

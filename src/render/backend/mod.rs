@@ -2,6 +2,7 @@
 
 mod back_end;
 mod cached;
+mod coverage;
 pub(super) mod gl;
 #[cfg(feature = "gles1")]
 mod gles1;
@@ -48,8 +49,8 @@ impl Gpu {
         texture_bits: ColorBits,
         limits: &Limits,
     ) -> Result<Self> {
-        let context = Context::new(backend, loader, limits)?;
-        let back_end = back_end::open(backend, loader, &context)?;
+        let mut context = Context::new(backend, loader, limits)?;
+        let back_end = back_end::open(backend, loader, &mut context)?;
         Ok(Self {
             context,
             textures: Textures::new(texture_bits),

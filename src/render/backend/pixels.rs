@@ -1,7 +1,7 @@
 //! Fits a picture of any size to what the GPU can sample, and makes its mipmaps.
 
 use super::resample;
-use crate::graphics::{Region, Sampler};
+use crate::graphics::{Image, Opacity, Region, Sampler};
 use crate::{ColorBits, Filter, Mipmaps, Wrap};
 use glam::{UVec2, Vec2};
 use image::{Rgba, RgbaImage};
@@ -22,33 +22,64 @@ pub(super) enum Sizes {
     AnyIfPlain,
 }
 
-/// How an image is stored for a sampler. The textures that agree on this share one GL texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Storage {
-    /// The filter that it is resized for, unless it keeps its pixels.
-    pub resized: Option<Filter>,
-    /// Whether each side is followed by its mirror image, for a GPU that only repeats.
-    pub mirrored: [bool; 2],
-    pub bits: ColorBits,
+/// What a draw asks of an image.
+#[derive(Clone, Copy)]
+pub(in crate::render) struct Usage {
+    pub sampler: Sampler,
+    /// The least alpha that is drawn, for a cut-out.
+    pub cutoff: Option<u8>,
     /// For the second layer of a material whose first samples the same image in another way.
     pub is_second: bool,
 }
 
+/// How one side of an image becomes a power of two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Fitting {
+    /// Its last texels are repeated, as clamping would show them.
+    Padded,
+    /// Its texels are each repeated, so many times that they stay even.
+    Magnified,
+    Resampled,
+}
+
+/// How an image is stored for a usage. The textures that agree on this share one GL texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Storage {
+    /// `None` if it can keep its size.
+    pub fitting: Option<[Fitting; 2]>,
+    /// Whether each side is followed by its mirror image, for a GPU that only repeats.
+    mirrored: [bool; 2],
+    pub bits: ColorBits,
+    /// The cutoff whose coverage its mip levels keep.
+    pub cutoff: Option<u8>,
+    is_second: bool,
+}
+
 impl Storage {
     pub fn of(
-        size: UVec2,
-        sampler: Sampler,
+        image: &Image,
+        usage: Usage,
         bits: ColorBits,
         limits: TextureLimits,
         can_mirror: bool,
     ) -> Self {
-        let is_plain = sampler.wrap == [Wrap::Clamp; 2] && sampler.mipmaps == Mipmaps::Off;
-        let resized = match size.x.is_power_of_two() && size.y.is_power_of_two() {
-            true => None,
-            false => (!is_plain || size.max_element() > limits.max_side).then_some(sampler.filter),
-        };
+        let (Usage { sampler, cutoff, is_second }, size) = (usage, image.size);
+        let has_mipmaps = sampler.mipmaps != Mipmaps::Off;
+        let is_plain = sampler.wrap == [Wrap::Clamp; 2] && !has_mipmaps;
+        let is_fit = size.x.is_power_of_two() && size.y.is_power_of_two()
+            || is_plain && limits.sizes == Sizes::AnyIfPlain;
+        let fitting = (!is_fit).then(|| {
+            sampler.wrap.map(|wrap| match (sampler.filter, wrap) {
+                _ if is_plain => Fitting::Padded,
+                (Filter::Nearest, Wrap::Clamp) => Fitting::Padded,
+                (Filter::Nearest, _) => Fitting::Magnified,
+                (Filter::Linear, _) => Fitting::Resampled,
+            })
+        });
         let mirrored = sampler.wrap.map(|wrap| wrap == Wrap::Mirror && !can_mirror);
-        Self { resized, mirrored, bits, is_second: false }
+        let cutoff =
+            cutoff.filter(|&cutoff| cutoff > 0 && has_mipmaps && image.opacity() != Opacity::Solid);
+        Self { fitting, mirrored, bits, cutoff, is_second }
     }
 
     pub fn tiles(self) -> UVec2 {
@@ -59,27 +90,38 @@ impl Storage {
 /// The largest level, and the part of it that the picture covers.
 pub(super) fn fit(
     image: &RgbaImage,
-    resized: Option<Filter>,
-    limits: TextureLimits,
+    fitting: Option<[Fitting; 2]>,
+    max_side: u32,
 ) -> (Cow<'_, RgbaImage>, Vec2) {
-    let (size, filter) = (UVec2::from(image.dimensions()), resized.unwrap_or(Filter::Linear));
-    if resized.is_none() && size.max_element() <= limits.max_side {
-        let padded = size.map(u32::next_power_of_two);
-        if limits.sizes == Sizes::AnyIfPlain || padded == size {
-            return (Cow::Borrowed(image), Vec2::ONE);
+    /// Each texel of pixel art is within an eighth of its width, while that takes no more than this.
+    const MOST_MAGNIFIED: u32 = 512;
+    let size = UVec2::from(image.dimensions());
+    match fitting.filter(|&fitting| fitting != [Fitting::Resampled; 2]) {
+        None if fitting.is_none() && size.max_element() <= max_side => {
+            (Cow::Borrowed(image), Vec2::ONE)
         }
-        // Padding keeps a sprite's pixels exact, and repeating the edge is what clamping shows.
-        let edge = |x: u32, y: u32| *image.get_pixel(x.min(size.x - 1), y.min(size.y - 1));
-        let image = RgbaImage::from_fn(padded.x, padded.y, edge);
-        return (Cow::Owned(image), size.as_vec2() / padded.as_vec2());
+        Some(fitting) if size.max_element() <= max_side => {
+            let [(across, width), (down, height)] = [0, 1].map(|axis| {
+                let (side, least) = (size[axis], size[axis].next_power_of_two());
+                let stored =
+                    (side * 8).next_power_of_two().min(MOST_MAGNIFIED.max(least)).min(max_side);
+                if fitting[axis] == Fitting::Padded || least == side {
+                    (side, least)
+                } else {
+                    (stored, stored)
+                }
+            });
+            let (spread, stored) = (UVec2::new(across, down), UVec2::new(width, height));
+            (
+                Cow::Owned(resample::nearest(image, spread, stored)),
+                spread.as_vec2() / stored.as_vec2(),
+            )
+        }
+        _ => {
+            let wanted = size.map(|side| power_of_two_near(side).min(max_side));
+            (Cow::Owned(resample::smooth(image, wanted)), Vec2::ONE)
+        }
     }
-    let wanted = size.map(|side| power_of_two_near(side, filter).min(limits.max_side));
-    let image = match filter {
-        _ if wanted == size => Cow::Borrowed(image),
-        Filter::Nearest if wanted.cmpge(size).all() => Cow::Owned(resample::nearest(image, wanted)),
-        _ => Cow::Owned(resample::smooth(image, wanted)),
-    };
-    (image, Vec2::ONE)
 }
 
 /// The longest side at which a picture can be uploaded in the memory that is `available`. The
@@ -101,9 +143,9 @@ pub(super) fn affordable_side(size: UVec2, max_side: u32, available: impl FnOnce
 }
 
 /// Rounds up, unless that would nearly double the side to save a little detail.
-fn power_of_two_near(side: u32, filter: Filter) -> u32 {
+fn power_of_two_near(side: u32) -> u32 {
     let above = side.next_power_of_two();
-    if filter == Filter::Linear && side * 8 <= above * 5 { above / 2 } else { above }
+    if side * 8 <= above * 5 { above / 2 } else { above }
 }
 
 /// The picture beside its mirror image, which repeats as the picture mirrors.
@@ -223,8 +265,7 @@ mod tests {
     fn a_resized_picture_takes_no_colour_from_clear_pixels() {
         let pixel = |x, _| if x < 3 { Rgba([200, 100, 0, 255]) } else { Rgba([0; 4]) };
         let image = RgbaImage::from_fn(7, 7, pixel);
-        let limits = TextureLimits { max_side: 64, sizes: Sizes::PowersOfTwo };
-        let (resized, _) = fit(&image, Some(Filter::Linear), limits);
+        let (resized, _) = fit(&image, Some([Fitting::Resampled; 2]), 64);
         let Rgba([r, g, b, alpha]) = *resized.get_pixel(3, 4);
         assert_eq!([r, g, b], [200, 100, 0]);
         assert!((100..130).contains(&alpha), "{alpha}");
@@ -239,7 +280,22 @@ mod tests {
     #[test]
     fn a_clamped_sprite_is_padded_on_es1_and_left_alone_on_es2() {
         let image = RgbaImage::from_fn(3, 5, |x, y| Rgba([x as u8, y as u8, 0, 255]));
-        let on = |sizes| fit(&image, None, TextureLimits { max_side: 64, sizes });
+        let sampler =
+            Sampler { wrap: [Wrap::Clamp; 2], filter: Filter::Linear, mipmaps: Mipmaps::Off };
+        let (usage, source) = (
+            Usage { sampler, cutoff: None, is_second: false },
+            Image::rgba(image.clone(), Vec::new()),
+        );
+        let storage = |sizes| {
+            Storage::of(
+                &source,
+                usage,
+                ColorBits::ThirtyTwo,
+                TextureLimits { max_side: 64, sizes },
+                true,
+            )
+        };
+        let on = |sizes| fit(&image, storage(sizes).fitting, 64);
         let (padded, covered) = on(Sizes::PowersOfTwo);
         assert_eq!((padded.dimensions(), covered), ((4, 8), Vec2::new(0.75, 0.625)));
         assert_eq!(padded.get_pixel(3, 7), &Rgba([2, 4, 0, 255]));

@@ -7,9 +7,11 @@ use image::RgbaImage;
 /// What the weights of one pixel's taps add up to.
 const ONE: u32 = 256;
 
-pub(super) fn nearest(image: &RgbaImage, size: UVec2) -> RgbaImage {
+/// Spreads a picture over so many texels, and repeats its edge as far as `size`.
+pub(super) fn nearest(image: &RgbaImage, spread: UVec2, size: UVec2) -> RgbaImage {
+    let own = UVec2::from(image.dimensions());
     RgbaImage::from_fn(size.x, size.y, |x, y| {
-        let at = (UVec2::new(x, y) * 2 + 1) * UVec2::from(image.dimensions()) / (size * 2);
+        let at = ((UVec2::new(x, y) * 2 + 1) * own / (spread * 2)).min(own - 1);
         image[(at.x, at.y)]
     })
 }

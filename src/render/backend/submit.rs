@@ -1,13 +1,18 @@
 //! Turns each draw of a list into calls on the back end.
 
 use super::Gpu;
-use super::gl::{Attribute, Context, Textures, instances_a_draw};
-use super::material_state::{self, MaterialState, is_point_sprites, raster, sprites, stage};
+use super::gl::{Attribute, Context, Textures, copies};
+use super::material_state::{
+    self, MaterialState, instances_a_draw, is_point_sprites, raster, sprites, stage,
+};
+use super::pixels::Usage;
 use super::stats::Stats;
 use super::vertices::{Alpha, Layout, Needs, UvForm};
-use crate::graphics::{BillboardExpander, Shading, Surface};
-use crate::render::draw_list::{AlphaPass, BatchKind, Draw, DrawList, PassConstants, Queue};
-use crate::{AlphaMode, Result, Topology, math};
+use crate::graphics::{BillboardExpander, Sampler, Shading, Surface};
+use crate::render::draw_list::{
+    AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue,
+};
+use crate::{AlphaMode, Bounds, Combine, Layer, Result, Topology, Wrap, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
@@ -16,7 +21,7 @@ pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
 
 /// The material and the lights that are set, for as long as a run of draws can share them.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct BoundMaterial(Option<(*const Surface, Layout, Topology, AlphaPass, u32)>);
+struct BoundMaterial(Option<(*const Surface, Layout, Topology, AlphaPass, u32, u8, [bool; 3])>);
 
 fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
     let (geometry, alpha) = (draw.mesh.geometry(), draw.material.color.bytes()[3]);
@@ -79,7 +84,7 @@ impl Gpu {
             }
             let (material, _) =
                 textured(&mut self.context, &mut self.textures, pass, (list, draw), layout)?;
-            self.back_end.preload(&material)
+            self.back_end.preload(&mut self.context, &material)
         })
     }
 
@@ -131,16 +136,26 @@ impl Gpu {
         let on_cpu = expander.as_ref().filter(|_| is_fixed);
         let mesh = meshes.get(context, (draw, instances), needs(draw, is_fixed), on_cpu)?;
 
+        let is_behind =
+            is_fixed && pass.fog.is_some() && reaches_behind(draw, instances, model_view.row(2));
+        let [first, second] =
+            surface.layers.each_ref().map(|it| it.as_ref().is_some_and(|it| is_clamped(draw, it)));
+        let (layout, topology, flags) =
+            (mesh.layout, geometry.topology(), [is_behind, first, second]);
         let wanted = BoundMaterial(Some((
             surface,
-            mesh.layout,
-            geometry.topology(),
+            layout,
+            topology,
             draw.alpha_pass,
             draw.lights,
+            draw.depth_bias,
+            flags,
         )));
         if *bound != wanted || expander.is_some() {
             // An upload disturbs the bindings, so all of them come first.
-            let (material, names) = textured(context, textures, pass, (list, draw), mesh.layout)?;
+            let (mut material, names) =
+                textured(context, textures, pass, (list, draw), mesh.layout)?;
+            material.reaches_behind = is_behind;
             names.into_iter().enumerate().for_each(|(unit, name)| context.bind_texture(unit, name));
             context.set_raster(raster(draw));
             back_end.set_material(context, pass, &material)?;
@@ -150,24 +165,57 @@ impl Gpu {
                 if follows_model || expander.is_some() { BoundMaterial::default() } else { wanted };
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
-        back_end.set_transform(&matrices, expander.as_ref());
-        if let (BatchKind::Instanced(_), [copies]) = (draw.batch, &mesh.chunks[..]) {
-            back_end.set_vertices(context, copies, mesh.layout);
-            for instances in instances.chunks(instances_a_draw(draw.mesh)) {
+        back_end.set_transform(context, &matrices, expander.as_ref());
+        if let (BatchKind::Instanced(_), [chunk]) = (draw.batch, &mesh.chunks[..]) {
+            back_end.set_vertices(context, chunk, mesh.layout);
+            let lights = &list.light_sets[draw.lights as usize];
+            let most = match surface.shading {
+                Shading::Lit => instances_a_draw(lights.suns.len(), lights.has_lamps),
+                Shading::Unlit => instances_a_draw(0, false),
+            };
+            for instances in instances.chunks(copies(draw.mesh).min(most)) {
                 back_end.set_instances(instances);
-                copies.draw(context, Topology::Triangles, instances.len() * geometry.index_count());
+                chunk.draw(
+                    context,
+                    Topology::Triangles,
+                    0..instances.len() * geometry.index_count(),
+                );
             }
             return Ok(());
         }
         let each = if is_point_sprites(draw) { 1 } else { 6 };
-        let most_indices =
-            expander.map_or(usize::MAX, |expander| expander.sprite_batch.count * each);
+        let all = [0, expander.map_or(usize::MAX, |expander| expander.sprite_batch.count * each)];
+        let mut indices = draw.indices.map_or(all, |range| range.map(|index| index as usize));
         for chunk in &mesh.chunks {
-            back_end.set_vertices(context, chunk, mesh.layout);
-            chunk.draw(context, geometry.topology(), most_indices);
+            if indices[0] < chunk.index_count.min(indices[1]) {
+                back_end.set_vertices(context, chunk, mesh.layout);
+                chunk.draw(context, topology, indices[0]..indices[1]);
+            }
+            indices = indices.map(|index| index.saturating_sub(chunk.index_count));
         }
         Ok(())
     }
+}
+
+/// `eye_z` gives Z in the camera's space.
+fn reaches_behind(draw: &Draw, instances: &[Instance], eye_z: Vec4) -> bool {
+    let reaches = |bounds: Bounds| {
+        eye_z.dot(bounds.center().extend(1.0)) + eye_z.truncate().abs().dot(bounds.size()) / 2.0
+            > 0.0
+    };
+    match draw.batch {
+        // Each is small.
+        BatchKind::Sprites(_) => false,
+        BatchKind::Unbatched => draw.mesh.bounds().is_some_and(reaches),
+        BatchKind::Static(batch) => reaches(batch.bounds),
+        BatchKind::Instanced(_) | BatchKind::Dynamic(_) => instances
+            .iter()
+            .any(|it| it.mesh.bounds().is_some_and(|bounds| reaches(bounds.transformed(it.world)))),
+    }
+}
+
+fn is_clamped(draw: &Draw, layer: &Layer) -> bool {
+    layer.is_better_clamped(draw.mesh) && draw.texture_matrix.is_none_or(|it| *it == Mat4::IDENTITY)
 }
 
 /// All that chooses a draw's shader, with the name of each stage's texture, which is uploaded if
@@ -182,10 +230,23 @@ fn textured<'a>(
     let lights = &list.light_sets[draw.lights as usize];
     let (mut material, mut names) =
         (material_state::untextured(pass, draw, lights, layout), SmallVec::new());
-    let mut beside = None;
+    let mut beside = None::<(usize, Sampler)>;
     for layer in draw.material.layers.iter().flatten() {
+        let mut sampler = layer.texture.sampler();
+        if is_clamped(draw, layer) {
+            sampler.wrap = [Wrap::Clamp; 2];
+        }
+        let cutoff = match draw.material.alpha_mode {
+            AlphaMode::Cutout(cutoff) if layer.combine != Combine::Decal => {
+                Some((cutoff * 255.0).ceil() as u8)
+            }
+            _ => None,
+        };
+        let own = (layer.texture.image_key(), sampler);
+        // A GL texture has one sampler at a time.
+        let is_second = beside.replace(own).is_some_and(|first| first.0 == own.0 && first != own);
         let (name, covered) =
-            textures.get(context, &layer.texture, beside.replace(&layer.texture))?;
+            textures.get(context, &layer.texture, Usage { sampler, cutoff, is_second })?;
         if let Some(stage) = stage(pass, draw, layer, layout, covered) {
             material.stages.push(stage);
             names.push(name);

@@ -25,6 +25,10 @@ pub(in crate::render) struct MaterialKey {
     /// Whether the mesh has colours, and each set of texture coordinates.
     attributes: [bool; 3],
     pub is_shareable: bool,
+    /// Whether each layer is sampled as if it were clamped.
+    is_clamped: [bool; 2],
+    /// How many different surfaces lie just where it does, and were added before it.
+    pub coplanar_rank: u8,
     /// The bits of its node's `Layers`.
     layers: u32,
 }
@@ -56,13 +60,18 @@ impl MaterialKey {
         Self {
             hash: hash(material),
             layers: layers.0,
+            is_clamped: surface
+                .layers
+                .each_ref()
+                .map(|it| it.as_ref().is_some_and(|it| it.is_better_clamped(mesh))),
+            coplanar_rank: 0,
             attributes: [
                 geometry.colors().len(),
                 geometry.uvs().len(),
                 geometry.second_uvs().len(),
             ]
             .map(|count| count > 0),
-            is_shareable: is_small && is_solid && !is_projected,
+            is_shareable: is_small && is_solid && !is_projected && !surface.is_decal,
         }
     }
 
@@ -94,13 +103,20 @@ fn hash(material: &Material) -> u64 {
         write(&[color.r, color.g, color.b, color.a]);
     }
     let cutoff = if let AlphaMode::Cutout(cutoff) = surface.alpha_mode { cutoff } else { -1.0 };
-    write(&[surface.shininess, cutoff]);
+    write(&[surface.shininess, cutoff, surface.depth_bias]);
     surface.layers.iter().flatten().for_each(|layer| write(&layer.transform.to_cols_array()));
     for layer in surface.layers.iter().flatten() {
         (layer.texture.image_key(), layer.texture.sampler(), layer.combine, layer.uv_source)
             .hash(&mut hasher);
     }
-    (material.is_lit(), surface.sides, surface.layers[0].is_some()).hash(&mut hasher);
+    (
+        material.is_lit(),
+        surface.has_fog,
+        surface.render_order,
+        surface.sides,
+        surface.layers[0].is_some(),
+    )
+        .hash(&mut hasher);
     hasher.finish()
 }
 

@@ -1,6 +1,7 @@
 //! Gathers still nodes into static batches, a little in each frame.
 
 use super::{Batch, Batcher, Entry, FIRST_REBATCH_DELAY, Membership, Runs, shares_material};
+use crate::math::split_longest;
 use crate::render::draw_list::{StaticBatch, StaticPart};
 use crate::scene::Slot;
 use crate::{Bounds, Scene};
@@ -15,12 +16,8 @@ const FEW_VERTICES: usize = MOST_VERTICES / 4;
 /// No more batches are made in a frame that has merged this many.
 const VERTICES_A_FRAME: usize = MOST_VERTICES / 2;
 
-#[derive(Clone, Copy, Debug)]
-struct Candidate {
-    slot: Slot,
-    center: Vec3,
-    vertices: usize,
-}
+/// A node's middle, and the number of its slot.
+type Candidate = (Vec3, u32);
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Plan {
@@ -38,34 +35,47 @@ pub(super) struct Plan {
 /// The budget has no room for a batch.
 struct NoRoom;
 
-impl Candidate {
-    fn new(slot: Slot, entry: &Entry, scene: &Scene) -> Self {
-        let center = entry.extent.map(|extent| extent.center).unwrap_or_default();
-        let vertices = scene.mesh_at(slot).map_or(0, |it| it.mesh.geometry().positions().len());
-        Self { slot, center, vertices }
+fn candidate(slot: Slot, entry: &Entry) -> Candidate {
+    (entry.extent.map(|extent| extent.center).unwrap_or_default(), slot.number())
+}
+
+/// Sorts them so that each half, and each half of that, lies together.
+fn sort_spatially(candidates: &mut [Candidate]) {
+    if candidates.len() > 1 {
+        let (low, high) = split_longest(candidates, candidates.len() / 2);
+        [low, high].into_iter().for_each(sort_spatially);
     }
 }
 
 impl Batcher {
-    pub(super) fn merge_some(&mut self, scene: &Scene) {
+    /// If it `is_urgent`, all that is not known to move is merged at once.
+    pub(super) fn merge_some(&mut self, scene: &Scene, is_urgent: bool) {
         self.plan.made.clear();
         let is_due = self.frames.is_multiple_of(FIRST_REBATCH_DELAY.into());
-        if is_due && self.plan.groups.is_empty() && !self.plan.is_out_of_room {
-            self.make_plan(scene);
+        if is_urgent || is_due && self.plan.groups.is_empty() && !self.plan.is_out_of_room {
+            self.plan.groups.clear();
+            self.make_plan(is_urgent);
         }
         let mut merged = 0;
-        while merged < VERTICES_A_FRAME
+        while (merged < VERTICES_A_FRAME || is_urgent)
             && let Some((first, start, end)) = self.plan.groups.pop()
         {
-            let group = start..end;
-            let candidates = &self.plan.candidates[group.clone()];
-            let vertices = candidates.iter().map(|candidate| candidate.vertices).sum::<usize>();
-            if vertices <= MOST_VERTICES && self.merge(group.clone(), scene).is_ok() {
+            let instances = self.plan.candidates[start..end]
+                .iter()
+                .filter_map(|it| scene.mesh_at(Slot::numbered(it.1)));
+            let vertices = instances.map(|it| it.mesh.geometry().positions().len()).sum::<usize>();
+            if vertices <= MOST_VERTICES && self.merge(start..end, scene).is_ok() {
                 merged += vertices;
-            } else if vertices > FEW_VERTICES {
+            } else if vertices > FEW_VERTICES && end - start > 1 {
+                // Each part fills whole batches, as nearly as may be.
                 let batches = vertices.div_ceil(MOST_VERTICES).max(2);
-                let middle = group.start + halve(&mut self.plan.candidates[group.clone()], batches);
-                self.plan.groups.extend([(first, middle, end), (first, start, middle)]);
+                let count = ((end - start) * (batches / 2) / batches).max(1);
+                split_longest(&mut self.plan.candidates[start..end], count);
+                self.plan
+                    .groups
+                    .extend([(first, start + count, end), (first, start, start + count)]);
+            } else if vertices > MOST_VERTICES {
+                // Its mesh has grown since the plan was made.
             } else {
                 self.plan.groups.clear();
                 self.plan.is_out_of_room = true;
@@ -73,12 +83,14 @@ impl Batcher {
         }
     }
 
-    fn make_plan(&mut self, scene: &Scene) {
+    fn make_plan(&mut self, is_urgent: bool) {
         let mut plan = std::mem::take(&mut self.plan);
         plan.candidates.clear();
         let last_plan = std::mem::replace(&mut plan.made_at, self.frames);
         let is_ready = |(_, entry, _): &(Slot, &Entry, Runs)| {
-            entry.key.can_share() && self.frames - entry.changed_at >= entry.rebatch_delay.into()
+            entry.key.can_share()
+                && (self.frames - entry.changed_at >= entry.rebatch_delay.into()
+                    || is_urgent && entry.rebatch_delay == FIRST_REBATCH_DELAY)
         };
         let mut ready = self.unbatched().filter(is_ready).peekable();
         // Keys are sorted by a hash of addresses, which differ from run to run.
@@ -96,14 +108,13 @@ impl Batcher {
                 continue;
             }
             let start = plan.candidates.len();
-            plan.candidates.push(Candidate::new(slot, first, scene));
+            plan.candidates.push(candidate(slot, first));
             while let Some((slot, next, _)) = ready.next_if(is_peer) {
-                plan.candidates.push(Candidate::new(slot, next, scene));
+                plan.candidates.push(candidate(slot, next));
             }
-            plan.candidates.extend(
-                members.filter_map(|&slot| Some(Candidate::new(slot, self.entry(slot)?, scene))),
-            );
-            let first = plan.candidates[start..].iter().map(|candidate| candidate.slot).min();
+            plan.candidates
+                .extend(members.filter_map(|&slot| Some(candidate(slot, self.entry(slot)?))));
+            let first = plan.candidates[start..].iter().map(|it| Slot::numbered(it.1)).min();
             groups.push((first.unwrap_or(slot), start, plan.candidates.len()));
         }
         drop(ready);
@@ -113,9 +124,12 @@ impl Batcher {
 
     /// Leaves out whichever have changed since the plan was made.
     fn merge(&mut self, group: Range<usize>, scene: &Scene) -> Result<(), NoRoom> {
+        if self.is_spatial {
+            sort_spatially(&mut self.plan.candidates[group.clone()]);
+        }
         let is_unchanged =
             |entry: &&Entry| entry.changed_at < self.plan.made_at && entry.key.can_share();
-        let nodes = self.plan.candidates[group].iter().map(|candidate| candidate.slot);
+        let nodes = self.plan.candidates[group].iter().map(|it| Slot::numbered(it.1));
         let nodes = nodes.filter_map(|slot| Some((slot, self.entry(slot).filter(is_unchanged)?)));
         let Some((first, &Entry { key, .. })) = nodes.clone().next() else { return Ok(()) };
         let material = key.material;
@@ -136,12 +150,19 @@ impl Batcher {
         }
 
         // A heap sorts in a fraction of the code that `sort` takes.
-        let order = BinaryHeap::from_iter(nodes.map(|(slot, entry)| (entry.sequence, slot)));
+        let rank = |at, entry: &Entry| if self.is_spatial { at } else { entry.sequence };
+        let order =
+            BinaryHeap::from_iter(nodes.zip(0..).map(|((slot, it), at)| (rank(at, it), slot)));
         let members = Vec::from_iter(order.into_sorted_vec().into_iter().map(|(_, slot)| slot));
         members.iter().for_each(|&slot| self.leave_batch(slot));
         let place = self.batches.iter().position(Option::is_none).unwrap_or(self.batches.len());
-        let mut merged =
-            StaticBatch { parts: Vec::with_capacity(members.len()), ..Default::default() };
+        let mut merged = StaticBatch {
+            identity: Default::default(),
+            bounds,
+            parts: Vec::with_capacity(members.len()),
+            vertices: 0,
+            revision: 0,
+        };
         for &slot in &members {
             let (Some(entry), Some(instance)) = (self.entries.get_mut(slot), scene.mesh_at(slot))
             else {
@@ -150,27 +171,20 @@ impl Batcher {
             let (mesh, world) = (instance.mesh.clone(), *scene.graph().updated_world(slot));
             let own = mesh.geometry().positions().len();
             entry.membership = Membership::Merged(place as u32, own as u16);
-            merged.parts.push(StaticPart { mesh, world, first_vertex: merged.vertices as u16 });
+            merged.parts.push(StaticPart {
+                mesh,
+                world,
+                bounds: entry.extent.map_or(bounds, Bounds::of),
+                first_vertex: merged.vertices as u16,
+            });
             merged.vertices += own;
+            self.note_place(slot);
         }
-        let batch =
-            Batch { live_vertices: merged.vertices, merged, members, material, bounds, bytes };
+        let batch = Batch { live_vertices: merged.vertices, merged, members, material, bytes };
         self.batches.resize_with(self.batches.len().max(place + 1), || None);
         self.batches[place] = Some(batch);
         (self.bytes, self.unbatched.is_dirty) = (self.bytes + bytes, true);
         self.plan.made.push(place);
         Ok(())
     }
-}
-
-/// Parts nodes that fill this many batches across their longest side, and says where the second
-/// part starts. Each part fills whole batches, as nearly as may be.
-fn halve(candidates: &mut [Candidate], batches: usize) -> usize {
-    let around = Bounds::around(candidates.iter().map(|candidate| candidate.center));
-    let axis = around.map_or(0, |bounds| bounds.size().max_position());
-    let middle = (candidates.len() * (batches / 2) / batches).max(1);
-    candidates.select_nth_unstable_by(middle, |a, b| {
-        a.center[axis].total_cmp(&b.center[axis]).then(a.slot.cmp(&b.slot))
-    });
-    middle
 }

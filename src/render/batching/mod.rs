@@ -5,18 +5,21 @@
 //! So a frame does no work for a node that stays still. Each pass groups the unbatched nodes that it
 //! sees into instanced and dynamic batches.
 
+mod coplanar;
 mod grouping;
 mod key;
 mod merging;
 mod unbatched;
 
-use super::draw_list::StaticBatch;
+use super::draw_list::{MAX_LIGHTS, StaticBatch};
+use crate::Scene;
 use crate::math::Extent;
 use crate::scene::{Attached, Changes, Slot};
-use crate::{Bounds, Scene};
+pub(super) use coplanar::COPLANAR_RANKS;
 pub(super) use grouping::{Group, Grouper, Sharing};
 use key::{BatchKey, MaterialKey, Winding};
 use merging::Plan;
+use rustc_hash::FxHashMap;
 use unbatched::{Runs, UnbatchedList};
 
 const DEFAULT_BUDGET: usize = 16 << 20;
@@ -58,7 +61,6 @@ pub(super) struct Batch {
     /// The node of each of its parts.
     pub members: Vec<Slot>,
     pub material: MaterialKey,
-    pub bounds: Bounds,
     live_vertices: usize,
     bytes: usize,
 }
@@ -70,6 +72,12 @@ pub(super) struct Batcher {
     unbatched: UnbatchedList,
     batches: Vec<Option<Batch>>,
     plan: Plan,
+    /// The number of a node, by a hash of where it has been. It may have moved since.
+    places: FxHashMap<usize, u32>,
+    /// Those that have just been added.
+    unplaced: Vec<Slot>,
+    /// Whether batches are in k-d order, to be split among lamps. Otherwise they keep the order of adding.
+    is_spatial: bool,
     /// The frames that have drawn the scene.
     frames: u64,
     budget: usize,
@@ -92,13 +100,23 @@ impl Batcher {
             changes.moved.insert(slot);
         }
         changes.moved.drain().for_each(|slot| self.follow(slot, scene));
+        let mut unplaced = std::mem::take(&mut self.unplaced);
+        unplaced.drain(..).for_each(|slot| self.rank_coplanar(slot, scene));
+        self.unplaced = unplaced;
         self.unbatched.sort(&self.entries, scene);
     }
 
     /// Merges a little. It follows the first update of each frame.
     pub fn advance(&mut self, scene: &Scene) {
         self.frames += 1;
-        self.merge_some(scene);
+        // A node's light depends a little on its batch then, so none may be merged in plain sight.
+        let is_urgent = !self.is_spatial && scene.light_count() > MAX_LIGHTS;
+        if is_urgent {
+            self.is_spatial = true;
+            (0..self.batches.len()).for_each(|place| self.dissolve(place));
+            self.unbatched.sort(&self.entries, scene);
+        }
+        self.merge_some(scene, is_urgent);
         self.unbatched.sort(&self.entries, scene);
     }
 
@@ -131,7 +149,8 @@ impl Batcher {
         let (mesh, mesh_extent) =
             (instance.mesh.identity().key(), instance.mesh.bounds().as_ref().map(Extent::of));
         if let Some(entry) = self.entries.get_mut(slot) {
-            let key = BatchKey { material, mesh, ..entry.key };
+            let mut key = BatchKey { material, mesh, ..entry.key };
+            key.material.coplanar_rank = entry.key.material.coplanar_rank;
             entry.mesh_extent = mesh_extent;
             if std::mem::replace(&mut entry.key, key) == key {
                 return;
@@ -147,6 +166,7 @@ impl Batcher {
                 rebatch_delay: FIRST_REBATCH_DELAY,
             };
             self.entries.insert(slot, entry);
+            self.unplaced.push(slot);
         }
         self.unbatched.add(slot);
     }
@@ -208,6 +228,10 @@ impl Batcher {
 
     pub fn is_off(&self) -> bool {
         self.budget == 0
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (Slot, &Entry)> {
+        self.entries.all().iter().map(|(slot, entry)| (*slot, entry))
     }
 
     pub fn entry(&self, slot: Slot) -> Option<&Entry> {

@@ -33,4 +33,8 @@ pub(in crate::render) struct Cone {
 pub(in crate::render) struct Lights {
     pub suns: SmallVec<[Sun; MAX_LIGHTS]>,
     pub lamps: SmallVec<[Lamp; MAX_LIGHTS]>,
+    /// What lamps that have no place of their own add to the ambient light.
+    pub ambient: Vec3,
+    /// Whether the pass has any lamp, even if none reaches this draw.
+    pub has_lamps: bool,
 }

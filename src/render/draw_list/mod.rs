@@ -4,17 +4,12 @@ mod constants;
 mod lights;
 mod sort_key;
 
-use crate::graphics::{Identity, SpriteBatch, Surface};
-use crate::{AlphaMode, Mesh};
+use crate::graphics::{Identity, Opacity, SpriteBatch, Surface};
+use crate::{AlphaMode, Bounds, Mesh};
 pub(super) use constants::{Handedness, PassConstants};
 use glam::{Affine3, Mat4};
 pub(super) use lights::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
 pub(super) use sort_key::{Queue, SortKey};
-
-/// The matrices and the lights that fit in the 128 vectors that ES 2.0 promises. It lets a compiler
-/// count a shader's literals among those, so some are left free.
-pub(super) const INSTANCES_A_DRAW: usize = 24;
-pub(super) const LIGHTS_BESIDE_INSTANCES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct DrawList<'a> {
@@ -32,6 +27,10 @@ pub(super) struct Draw<'a> {
     pub batch: BatchKind<'a>,
     pub material: &'a Surface,
     pub alpha_pass: AlphaPass,
+    /// The first of its indices and the one after its last, if it draws only some.
+    pub indices: Option<[u32; 2]>,
+    /// Steps of depth bias besides its material's, which keep surfaces in one plane in order.
+    pub depth_bias: u8,
     /// Its place in `light_sets`.
     pub lights: u32,
     /// From the mesh to the world. A batch of nodes is in the world already.
@@ -59,7 +58,7 @@ pub(super) enum BatchKind<'a> {
 /// A range of [`DrawList::instances`].
 #[derive(Clone, Copy, Default)]
 pub(super) struct Instances {
-    start: u32,
+    pub start: u32,
     pub count: u32,
 }
 
@@ -70,9 +69,10 @@ pub(super) struct Instance<'a> {
 }
 
 /// It holds no vertices: the back end packs them from the parts.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct StaticBatch {
     pub identity: Identity,
+    pub bounds: Bounds,
     /// One that leaves takes its indices along and no more.
     pub parts: Vec<StaticPart>,
     pub vertices: usize,
@@ -84,6 +84,7 @@ pub(super) struct StaticBatch {
 pub(super) struct StaticPart {
     pub mesh: Mesh,
     pub world: Affine3,
+    pub bounds: Bounds,
     pub first_vertex: u16,
 }
 
@@ -91,16 +92,29 @@ pub(super) struct StaticPart {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum AlphaPass {
     Whole,
-    /// The two passes of [`AlphaMode::TwoPass`].
+    /// The solid ones, which write depth.
     Core,
+    /// Those that its core has left.
     Fringe,
     /// Those that something nearer has written depth to.
     Covered,
 }
 
 impl AlphaPass {
-    pub fn all(mode: AlphaMode) -> &'static [Self] {
-        if mode == AlphaMode::TwoPass { &[Self::Core, Self::Fringe] } else { &[Self::Whole] }
+    /// A blended mesh that is all at one depth is sorted exactly, and so needs no core.
+    #[inline]
+    pub fn all(draw: &Draw, has_depth: impl FnOnce() -> bool) -> &'static [Self] {
+        match draw.material.alpha_mode {
+            AlphaMode::TwoPass => &[Self::Core, Self::Fringe],
+            AlphaMode::Blend if !matches!(draw.batch, BatchKind::Sprites(_)) && has_depth() => {
+                match draw.material.opacity(draw.mesh) {
+                    Opacity::NowhereSolid => &[Self::Whole],
+                    Opacity::PartlySolid => &[Self::Core, Self::Whole],
+                    Opacity::Solid => &[Self::Core],
+                }
+            }
+            _ => &[Self::Whole],
+        }
     }
 
     pub fn queue(self, mode: AlphaMode) -> Queue {
@@ -116,7 +130,18 @@ impl<'a> Draw<'a> {
     /// With the list's first set of lights.
     pub fn new(mesh: &'a Mesh, material: &'a Surface, model: Mat4) -> Self {
         let (batch, alpha_pass) = (BatchKind::Unbatched, AlphaPass::Whole);
-        Self { mesh, batch, material, alpha_pass, lights: 0, model, texture_matrix: None, owner: 0 }
+        Self {
+            mesh,
+            batch,
+            material,
+            alpha_pass,
+            indices: None,
+            depth_bias: 0,
+            lights: 0,
+            model,
+            texture_matrix: None,
+            owner: 0,
+        }
     }
 
     /// The key under which the GPU keeps its vertices, and what they go with, if it keeps them.
@@ -139,8 +164,8 @@ impl<'a> DrawList<'a> {
     }
 
     /// Adds each alpha pass of a draw, for a list that is not sorted.
-    pub fn push_in_order(&mut self, queue: Queue, draw: Draw<'a>) {
-        for &alpha_pass in AlphaPass::all(draw.material.alpha_mode) {
+    pub fn push_in_order(&mut self, queue: Queue, draw: Draw<'a>, has_depth: bool) {
+        for &alpha_pass in AlphaPass::all(&draw, || has_depth) {
             self.push(SortKey::new(queue, 0), Draw { alpha_pass, ..draw });
         }
     }

@@ -1,17 +1,19 @@
 //! The order of draws, packed into one integer.
 //!
 //! ```text
-//! bit           127  124            93            62            31           0
-//! solid queues  | queue | image rank | material rank | mesh rank   | sequence |
-//! blended       | queue |            | depth, far first (32 bits)  | sequence |
-//! background    | queue |                                          | sequence |
+//! bits          | 4     | 8     | 29         | 29            | 29        | 29       |
+//! solid queues  | queue | order | image rank | material rank | mesh rank | sequence |
+//! blended       | queue | order | sides      | depth, far first          | sequence |
+//! sky, decals   | queue | order |                                        | sequence |
 //! ```
 //!
 //! An asset's rank is the sequence of its earliest user, so draws that share state are neighbours.
-//! Addresses would do that too, but in another order in each run.
+//! Addresses would do that too, but in another order in each run. `order` is the material's own, and `sides`
+//! says on which side of each translucent sheet a draw lies.
 
-const FIELD: u32 = 31;
-const QUEUE: u32 = 4 * FIELD;
+const FIELD: u32 = 29;
+const ORDER: u32 = 4 * FIELD;
+const QUEUE: u32 = ORDER + 8;
 
 /// Opaque first, because a tiling GPU hides surfaces cheaply only until the first cut-out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,6 +22,7 @@ pub(in crate::render) enum Queue {
     Cutout,
     /// At the far plane, with no fog.
     Background,
+    Decal,
     Blended,
 }
 
@@ -34,6 +37,14 @@ impl SortKey {
     /// In the order of adding alone.
     pub fn new(queue: Queue, sequence: u32) -> Self {
         Self((queue as u128) << QUEUE | field(sequence))
+    }
+
+    pub fn with_order(self, order: i8) -> Self {
+        Self(self.0 | u128::from(order.abs_diff(i8::MIN)) << ORDER)
+    }
+
+    pub fn with_sides(self, sides: u32) -> Self {
+        Self(self.0 | field(sides) << (3 * FIELD))
     }
 
     /// The ranks of its image, its material and its mesh.
@@ -69,6 +80,10 @@ mod tests {
             opaque(most).with_ranks([0, most, most]),
             opaque(0).with_ranks([1, 0, 0]),
             opaque(most).with_ranks([most; 3]),
+            opaque(0).with_order(-127),
+            opaque(most).with_order(-1).with_ranks([most; 3]),
+            opaque(0).with_order(0),
+            opaque(0).with_order(127),
             SortKey::new(Queue::Cutout, 0),
             SortKey::new(Queue::Background, most),
             blended(-9.0, most),
@@ -76,8 +91,9 @@ mod tests {
             blended(0.0, 0),
             blended(-0.0, 1),
             blended(f32::INFINITY, 0),
+            blended(-9.0, 0).with_sides(1),
         ];
         assert!(keys.is_sorted_by(|a, b| a < b));
-        assert!(keys[6].is_in(Queue::Opaque) && keys[13].is_in(Queue::Blended));
+        assert!(keys[10].is_in(Queue::Opaque) && keys[18].is_in(Queue::Blended));
     }
 }

@@ -57,6 +57,7 @@ pub(super) enum Slot {
     },
     LightModel(u32),
     Material(u32),
+    PolygonOffset,
     Matrix {
         mode: u32,
         unit: u32,

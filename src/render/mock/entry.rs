@@ -169,6 +169,7 @@ entry_points! {
         glGetIntegerv = get_integer(parameter: u32, answer: Out<i32>);
         glGetString = get_string(parameter: u32) -> *const c_char;
         glPixelStorei = pixel_store(parameter: u32, alignment: i32);
+        glPolygonOffset = polygon_offset(factor: f32, units: f32);
         glReadPixels = read_pixels(
             x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, pixels: Out<u8>);
         glScissor = scissor(x: i32, y: i32, width: i32, height: i32);
@@ -220,6 +221,7 @@ entry_points! {
         glPushMatrix = push_matrix();
         glTexCoordPointer = tex_coord_pointer(size: i32, kind: u32, stride: i32, offset: usize);
         glTexEnvf = tex_env(target: u32, parameter: u32, value: f32);
+        glTexEnvfv = tex_env_color(target: u32, parameter: u32, color: In<f32>);
         glTexEnvi = tex_env(target: u32, parameter: u32, value: i32);
         glVertexPointer = vertex_pointer(size: i32, kind: u32, stride: i32, offset: usize);
     }

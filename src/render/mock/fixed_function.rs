@@ -168,6 +168,12 @@ impl Context {
         self.set(Slot::TexEnv { unit: self.word(Slot::ActiveTexture), parameter }, &[value])
     }
 
+    pub fn tex_env_color(&mut self, target: u32, parameter: u32, color: In<f32>) -> Outcome {
+        self.one_of("environment target", target, &[TEXTURE_ENV])?;
+        self.one_of("environment vector", parameter, &[TEXTURE_ENV_COLOR])?;
+        self.set(Slot::TexEnv { unit: self.word(Slot::ActiveTexture), parameter }, &color.read(4)?)
+    }
+
     pub fn matrix_mode(&mut self, mode: u32) -> Outcome {
         self.one_of("matrix mode", mode, &[MODELVIEW, PROJECTION, TEXTURE])?;
         self.set(Slot::MatrixMode, &[mode])

@@ -56,6 +56,10 @@ impl Context {
         self.set(Slot::ClearColor, &[r, g, b, a])
     }
 
+    pub fn polygon_offset(&mut self, factor: f32, units: f32) -> Outcome {
+        self.set(Slot::PolygonOffset, &[factor, units])
+    }
+
     pub fn cull_face(&mut self, face: u32) -> Outcome {
         self.one_of("face", face, &[FRONT, BACK, FRONT_AND_BACK])?;
         self.set(Slot::CullFace, &[face])

@@ -47,7 +47,8 @@ fn opaque_comes_first_then_cut_out_then_blended_from_far_to_near() {
         for (mode, z) in
             [(Blend, 0.0), (Cutout(0.5), 1.0), (Additive, -2.0), (Opaque, 2.0), (Blend, -4.0)]
         {
-            rig.add_cube(&plain().with_alpha_mode(mode)).set_position(Vec3::Z * z);
+            let material = Material::unlit(Color::WHITE.with_alpha(0.6)).with_alpha_mode(mode);
+            rig.add_cube(&material).set_position(Vec3::Z * z);
         }
         let order: Vec<_> =
             rig.draws().iter().map(|d| (depth(d), d.depth_write, d.blend.map(|b| b.1))).collect();
@@ -90,26 +91,6 @@ fn each_mirroring_turns_the_winding_round() {
         let y_down = Camera::orthographic_box(Vec2::new(-2.0, 2.0), Vec2::new(2.0, -2.0), 0.0, 9.0);
         rig.scene.node_mut(rig.camera).set_camera(y_down);
         assert_eq!(rig.draws()[0].front_face, gl::CW);
-    });
-}
-
-#[test]
-fn the_suns_and_the_lamps_nearest_the_camera_fill_the_eight_places() {
-    on_every_gl(|rig| {
-        rig.add_cube(&Material::lit(Color::WHITE));
-        for distance in (1..=20).rev() {
-            rig.scene.add_light(Light::point(1.0)).set_position(Vec3::Z * (5.0 - distance as f32));
-        }
-        rig.scene.add_light(Light::sun(Vec3::NEG_Y));
-        rig.scene.add_light(Light::sun(Vec3::X)).set_visible(false);
-        let draw = rig.draws().remove(0);
-        let mut places: Vec<Vec3> = match draw.fixed_function {
-            Some(fixed) => fixed.lights.iter().map(|light| light.position.truncate()).collect(),
-            None => draw.uniforms["u_lights"].chunks(3).map(|light| light[1].truncate()).collect(),
-        };
-        places.sort_by(|a, b| b.z.total_cmp(&a.z));
-        let lamps = (1..=7).map(|distance| Vec3::NEG_Z * distance as f32);
-        assert_eq!(places, [Vec3::Y].into_iter().chain(lamps).collect::<Vec<_>>());
     });
 }
 
@@ -217,5 +198,37 @@ fn a_cutoff_above_one_leaves_nothing_to_draw() {
             rig.add_cube(&plain().with_alpha_mode(AlphaMode::Cutout(cutoff)));
         }
         assert_eq!(rig.draw().triangles, 12);
+    });
+}
+
+#[test]
+fn no_number_of_lamps_compiles_a_shader_after_a_preload_or_allocates_in_a_steady_frame() {
+    on_every_gl(|rig| {
+        rig.scene.add_light(Light::sun(Vec3::NEG_Y));
+        let paint = Material::lit(Color::WHITE).with_specular(Color::WHITE, 9.0);
+        let cube = Mesh::cube(0.2);
+        let place = |n: u32| Vec3::new((n % 6) as f32 - 2.5, (n / 6) as f32 - 2.5, -2.0);
+        let cubes = Vec::from_iter(
+            (0..36).map(|n| rig.scene.add_mesh(&cube, &paint).set_position(place(n)).id()),
+        );
+        rig.scene.add_mesh(&Mesh::plane(Vec2::splat(8.0), 40), &paint).set_position(Vec3::NEG_Y);
+        rig.preload();
+        let programs = rig.gl.live().programs;
+        let mut play = |rig: &mut Rig| {
+            cubes
+                .iter()
+                .step_by(2)
+                .for_each(|&it| _ = rig.scene.node_mut(it).yaw(0.1, Space::Local));
+            rig.draw();
+        };
+        for n in 0..36 {
+            let lamp =
+                if n % 3 == 0 { Light::spot(Vec3::NEG_Z, 0.6, 1.0) } else { Light::point(0.5) };
+            rig.scene.add_light(lamp).set_position(place(n) + Vec3::Z * 0.5);
+            play(rig);
+        }
+        assert_eq!(rig.gl.live().programs, programs);
+        (0..70).for_each(|_| play(rig));
+        assert_eq!(mock::count_allocations(|| play(rig)), 0);
     });
 }

@@ -4,6 +4,7 @@ use super::{Context, call, gl};
 use crate::Topology;
 use crate::render::backend::vertices::{Layout, UvForm};
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,7 +21,7 @@ pub(in crate::render) struct GpuChunk {
     pub(super) indices: Buffer,
     /// Where the CPU has expanded billboards, with the floats that each vertex takes there.
     pub(super) expanded: (Buffer, u8),
-    pub(super) index_count: usize,
+    pub index_count: usize,
 }
 
 /// The parts of a vertex.
@@ -90,18 +91,22 @@ impl GpuChunk {
         })
     }
 
-    pub fn draw(&self, context: &mut Context, topology: Topology, most_indices: usize) {
+    pub fn draw(&self, context: &mut Context, topology: Topology, indices: Range<usize>) {
         let mode = match topology {
             Topology::Triangles => gl::TRIANGLES,
             Topology::Lines => gl::LINES,
             Topology::Points => gl::POINTS,
         };
-        let count = self.index_count.min(most_indices) as i32;
+        let count = indices.end.min(self.index_count).saturating_sub(indices.start) as i32;
+        if count == 0 {
+            return;
+        }
         if self.indices.bytes == 0 {
-            call!(context.gl.DrawArrays(mode, 0, count));
+            call!(context.gl.DrawArrays(mode, indices.start as i32, count));
         } else {
             context.bind_buffer(gl::ELEMENT_ARRAY_BUFFER, self.indices.name);
-            call!(context.gl.DrawElements(mode, count, gl::UNSIGNED_SHORT, ptr::null()));
+            let first = ptr::without_provenance(indices.start * size_of::<u16>());
+            call!(context.gl.DrawElements(mode, count, gl::UNSIGNED_SHORT, first));
         }
         context.stats.draw_calls += 1;
         if topology == Topology::Triangles {

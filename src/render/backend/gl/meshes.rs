@@ -2,8 +2,9 @@
 
 use super::{Context, GpuChunk, gl};
 use crate::graphics::{BillboardExpander, Revision, Watcher};
+use crate::render::backend::material_state::INSTANCES_A_DRAW;
 use crate::render::backend::vertices::{Chunk, Layout, Needs, Packer, Part, UvForm};
-use crate::render::draw_list::{BatchKind, Draw, INSTANCES_A_DRAW, Instance};
+use crate::render::draw_list::{BatchKind, Draw, Instance};
 use crate::{Mesh, Result, Topology};
 use glam::Affine3;
 use rustc_hash::FxHashMap;
@@ -17,7 +18,7 @@ const IDLE_FRAMES: u32 = 120;
 const COPIED_VERTICES: usize = 4096;
 
 /// How many copies of a mesh the GPU holds for instanced draws.
-pub(in crate::render) fn instances_a_draw(mesh: &Mesh) -> usize {
+pub(in crate::render) fn copies(mesh: &Mesh) -> usize {
     (COPIED_VERTICES / mesh.geometry().positions().len().max(1)).clamp(1, INSTANCES_A_DRAW)
 }
 
@@ -194,7 +195,7 @@ impl Uploader {
         };
         gpu.layout = Layout::of(geometry, needs, first_uv);
         if let BatchKind::Instanced(_) = draw.batch {
-            let (copies, each) = (instances_a_draw(draw.mesh), geometry.positions().len());
+            let (copies, each) = (copies(draw.mesh), geometry.positions().len());
             let parts = (0..copies).map(|n| Part {
                 geometry,
                 world: &Affine3::IDENTITY,

@@ -20,7 +20,7 @@ use bindings::{framebuffer, shared as gl};
 pub(super) use chunk::{Attribute, GpuChunk, Pointer};
 use glam::UVec2;
 use image::RgbImage;
-pub(super) use meshes::{Meshes, instances_a_draw};
+pub(super) use meshes::{Meshes, copies};
 pub(crate) use report::DriverReport;
 pub(super) use state::{Blend, Raster, State, Switch};
 use std::ffi::{CStr, c_void};
@@ -78,6 +78,12 @@ pub(in crate::render) struct Context {
     pub largest_point: f32,
     /// Whether it has `MIRRORED_REPEAT`.
     mirrors_textures: bool,
+    /// The units of polygon offset in one step of depth bias, on the screen.
+    bias_units: f32,
+    /// Mesa's ES 1.1 has faults to work around.
+    pub is_mesa: bool,
+    /// The texture unit of a material's first layer. Those before it are the back end's.
+    pub first_unit: usize,
     pub state: State,
     pub stats: Stats,
 }
@@ -120,7 +126,12 @@ impl Context {
         // A point vanishes whole when its middle leaves the screen, which shows on a wide one.
         let has_sprites = has("GL_OES_point_sprite") && has("GL_OES_point_size_array");
         let largest_point = if has_sprites { point_sizes[1].min(64) as f32 } else { 0.0 };
+        let mut depth_bits = 16;
+        call!(gl.GetIntegerv(gl::DEPTH_BITS, &mut depth_bits));
         Ok(Self {
+            bias_units: state::bias_units(depth_bits),
+            is_mesa: text(&gl, gl::VERSION).contains("Mesa"),
+            first_unit: 0,
             gl,
             framebuffers,
             blend_func_separate: address.and_then(function),

@@ -37,10 +37,12 @@ pub(in crate::render) enum Blend {
     Covered,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::render) struct Raster {
     pub blend: Blend,
     pub sides: Sides,
+    /// In steps that each outweigh the rounding of a vertex.
+    pub depth_bias: f32,
 }
 
 #[derive(Default)]
@@ -48,6 +50,8 @@ pub(in crate::render) struct State {
     blend: Switch,
     cull: Switch,
     scissor_test: Switch,
+    offsets_polygons: Switch,
+    polygon_offset: Cached<[f32; 2]>,
     /// With whether a framebuffer object, which may have alpha, is bound.
     destination_factor: Cached<(u32, bool)>,
     depth_write: Cached<bool>,
@@ -61,7 +65,7 @@ pub(in crate::render) struct State {
     vertex_buffer: u32,
     index_buffer: u32,
     unit: usize,
-    textures: [u32; 2],
+    textures: [u32; 3],
 }
 
 impl State {
@@ -75,12 +79,21 @@ impl State {
     }
 }
 
+/// A step of depth bias is some roundings of an `f32`, whatever the depth buffer's own precision. That
+/// buffer never turns a nearer depth into a farther one, so a part of its unit is enough.
+pub(super) fn bias_units(depth_bits: i32) -> f32 {
+    (1u32 << depth_bits.clamp(8, 24)) as f32 / (1 << 21) as f32
+}
+
+/// The share of a pixel that a step allows for, since vertices are snapped to as few as 16 in each.
+const BIAS_SLOPE: f32 = 1.0 / 16.0;
+
 fn unbind(name: u32, bindings: &mut [&mut u32]) {
     bindings.iter_mut().filter(|bound| ***bound == name).for_each(|bound| **bound = 0);
 }
 
 impl Context {
-    pub fn set_raster(&mut self, Raster { blend, sides }: Raster) {
+    pub fn set_raster(&mut self, Raster { blend, sides, depth_bias }: Raster) {
         self.set_depth_write(blend == Blend::Off);
         let (gl, state) = (&self.gl, &mut self.state);
         state.blend.set(gl, gl::BLEND, blend != Blend::Off);
@@ -105,6 +118,12 @@ impl Context {
                 Some(set) => call!(set(gl::SRC_ALPHA, factor, gl::ONE, gl::ONE_MINUS_SRC_ALPHA)),
                 None => call!(gl.BlendFunc(gl::SRC_ALPHA, factor)),
             }
+        }
+        state.offsets_polygons.set(gl, gl::POLYGON_OFFSET_FILL, depth_bias != 0.0);
+        let units = if state.framebuffer == 0 { self.bias_units } else { bias_units(16) };
+        let offset = [BIAS_SLOPE * -depth_bias, units * -depth_bias];
+        if depth_bias != 0.0 && state.polygon_offset.change(offset) {
+            call!(gl.PolygonOffset(offset[0], offset[1]));
         }
         state.cull.set(gl, gl::CULL_FACE, sides != Sides::Both);
         let face = if sides == Sides::Back { gl::FRONT } else { gl::BACK };
@@ -170,9 +189,10 @@ impl Context {
         }
     }
 
+    /// Units count from `first_unit`.
     pub fn select_unit(&mut self, unit: usize) {
         if std::mem::replace(&mut self.state.unit, unit) != unit {
-            call!(self.gl.ActiveTexture(gl::TEXTURE0 + unit as u32));
+            call!(self.gl.ActiveTexture(gl::TEXTURE0 + (self.first_unit + unit) as u32));
         }
     }
 

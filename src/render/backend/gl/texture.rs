@@ -4,7 +4,8 @@ use super::{Context, call, gl};
 use crate::graphics::{Pixels, Region, Sampler, Watcher};
 use crate::platform::memory;
 use crate::render::backend::cached::Cached;
-use crate::render::backend::pixels::{self, Encoding, Storage};
+use crate::render::backend::pixels::{self, Encoding, Fitting, Storage};
+use crate::render::backend::{coverage, resample};
 use crate::{Filter, Mipmaps, Viewport, Wrap};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
@@ -99,14 +100,13 @@ impl GpuTexture {
 
     /// Replaces all its texels.
     pub fn upload(&mut self, context: &mut Context, source: &Pixels, storage: Storage) {
-        let (size, mut limits) = (UVec2::from(source.dimensions()), context.limits);
+        let (size, limits) = (UVec2::from(source.dimensions()), context.limits);
         let tiles = storage.tiles();
         let side = pixels::affordable_side(size * tiles, limits.max_side, memory::available);
         if side < limits.max_side.min(size.max_element()) {
             log::warn!("memory is short, so a {}x{} texture is drawn at {side}", size.x, size.y);
         }
-        limits.max_side = side / tiles.max_element();
-        let (mut level, covered) = pixels::fit(source, storage.resized, limits);
+        let (mut level, covered) = pixels::fit(source, storage.fitting, side / tiles.max_element());
         if tiles != UVec2::ONE {
             level = Cow::Owned(pixels::with_mirror_images(&level, tiles));
         }
@@ -114,14 +114,32 @@ impl GpuTexture {
         let mut stored = source.stored_levels.iter().filter(|_| is_exact);
         self.begin(context, level.dimensions().into(), Encoding::of(source, storage.bits));
         (self.covered, self.revision) = (covered / tiles.as_vec2(), source.revision);
-        let is_in_place = is_exact || covered != Vec2::ONE && tiles == UVec2::ONE;
+        let is_padded = storage.fitting == Some([Fitting::Padded; 2]) && covered != Vec2::ONE;
+        let is_in_place =
+            (is_exact || is_padded && tiles == UVec2::ONE) && storage.cutoff.is_none();
         self.mip_chain = (is_in_place && source.revision > 0).then(Vec::new);
-        for number in 0.. {
-            self.fill(context, number, &level);
-            if !self.has_mipmaps || level.dimensions() == (1, 1) {
-                break;
+        let coverage = storage.cutoff.filter(|_| stored.clone().next().is_none());
+        let coverage = coverage.map(|cutoff| (cutoff, coverage::coverage(&level, cutoff)));
+        let is_magnified = storage.fitting.is_some_and(|it| it.contains(&Fitting::Magnified));
+        self.fill(context, 0, &level);
+        let sharp = if is_magnified { RgbaImage::clone(&level) } else { RgbaImage::default() };
+        for number in 1..=if self.has_mipmaps { self.size.max_element().ilog2() } else { 0 } {
+            let own = (self.size >> number).max(UVec2::ONE);
+            // Levels that are still larger than pixel art are not blurred.
+            let is_sharp = is_magnified && own.cmpge(size * tiles).all();
+            level = match stored.next() {
+                Some(given) => Cow::Borrowed(given),
+                None if is_sharp => Cow::Owned(resample::nearest(&sharp, own, own)),
+                None => Cow::Owned(pixels::halved(&level)),
+            };
+            match coverage.filter(|_| !is_sharp) {
+                Some((cutoff, share)) => self.fill(
+                    context,
+                    number as i32,
+                    &coverage::with_coverage(&level, cutoff, share),
+                ),
+                None => self.fill(context, number as i32, &level),
             }
-            level = stored.next().map_or_else(|| Cow::Owned(pixels::halved(&level)), Cow::Borrowed);
             self.mip_chain.iter_mut().for_each(|chain| chain.push(RgbaImage::clone(&level)));
         }
     }

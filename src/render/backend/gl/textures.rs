@@ -3,7 +3,7 @@
 use super::Context;
 use super::targets::Target;
 use super::texture::GpuTexture;
-use crate::render::backend::pixels::Storage;
+use crate::render::backend::pixels::{Storage, Usage};
 use crate::{ColorBits, Mipmaps, Result, Texture};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -25,30 +25,20 @@ impl Textures {
         Self { bits, uploaded, targets, detour: None, scratch }
     }
 
-    /// Readies a texture to be sampled, `beside` another in the same draw. Gives its GL name, and the
+    /// Readies a texture to be sampled. Gives its GL name, and the
     /// part of that which its picture covers.
     pub fn get(
         &mut self,
         context: &mut Context,
         texture: &Texture,
-        beside: Option<&Texture>,
+        usage: Usage,
     ) -> Result<(u32, Vec2)> {
-        let (image, sampler) = (texture.image(), texture.sampler());
+        let (image, sampler) = (texture.image(), usage.sampler);
         if image.is_target() {
             return self.sample_target(context, texture);
         }
-        let storage = Storage {
-            // A GL texture has one sampler at a time.
-            is_second: beside
-                .is_some_and(|it| it.image_key() == texture.image_key() && it.sampler() != sampler),
-            ..Storage::of(
-                image.size,
-                sampler,
-                texture.bits().unwrap_or(self.bits),
-                context.limits,
-                context.mirrors_textures,
-            )
-        };
+        let bits = texture.bits().unwrap_or(self.bits);
+        let storage = Storage::of(image, usage, bits, context.limits, context.mirrors_textures);
         let gpu = self.uploaded.entry((texture.image_key(), storage));
         let gpu = gpu.or_insert_with(|| GpuTexture::new(context, image.identity.watch()));
         let lacks_levels = gpu.bytes == 0 || sampler.mipmaps != Mipmaps::Off && !gpu.has_mipmaps;

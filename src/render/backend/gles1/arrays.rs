@@ -9,12 +9,13 @@ use crate::render::backend::vertices::Layout;
 use std::ffi::c_void;
 
 /// Each array, with its texture unit if it has one.
-const ARRAYS: [(u32, Option<u32>); 6] = [
+const ARRAYS: [(u32, Option<u32>); 7] = [
     (gl::VERTEX_ARRAY, None),
     (gl::NORMAL_ARRAY, None),
     (gl::COLOR_ARRAY, None),
-    (gl::TEXTURE_COORD_ARRAY, Some(gl::TEXTURE0)),
-    (gl::TEXTURE_COORD_ARRAY, Some(gl::TEXTURE1)),
+    (gl::TEXTURE_COORD_ARRAY, Some(0)),
+    (gl::TEXTURE_COORD_ARRAY, Some(1)),
+    (gl::TEXTURE_COORD_ARRAY, Some(2)),
     (POINT_SIZE_ARRAY, None),
 ];
 
@@ -24,9 +25,9 @@ type PointSizePointer = unsafe extern "system" fn(u32, i32, *const c_void);
 
 #[derive(Default)]
 pub(super) struct Arrays {
-    inputs: [Option<Attribute>; 6],
-    enabled: [bool; 6],
-    pointers: [Cached<Pointer>; 6],
+    inputs: [Option<Attribute>; 7],
+    enabled: [bool; 7],
+    pointers: [Cached<Pointer>; 7],
     unit: Cached<u32>,
     point_size_pointer: Option<PointSizePointer>,
 }
@@ -40,8 +41,10 @@ impl Arrays {
             |address| unsafe { std::mem::transmute::<*const c_void, PointSizePointer>(address) };
         Ok(Self { point_size_pointer: address.transpose()?.map(function), ..Self::default() })
     }
-    pub fn choose(&mut self, material: &MaterialState) {
-        let stage = |unit: usize| material.stages.get(unit).map(|stage| stage.input);
+
+    pub fn choose(&mut self, material: &MaterialState, fog_unit: Option<usize>) {
+        let fog = |unit| (fog_unit == Some(unit)).then_some(Attribute::Position);
+        let stage = |unit: usize| material.stages.get(unit).map(|stage| stage.input).or(fog(unit));
         self.inputs = [
             Some(if material.sprite_batch.is_some() {
                 Attribute::Expanded
@@ -52,6 +55,7 @@ impl Arrays {
             material.has_vertex_colors.then_some(Attribute::Color),
             stage(0),
             stage(1),
+            stage(2),
             material.is_point_sprites().then_some(Attribute::Width),
         ];
     }
@@ -71,7 +75,7 @@ impl Arrays {
             if let Some(unit) =
                 unit.filter(|&u| (switches || moved.is_some()) && self.unit.change(u))
             {
-                call!(gl.ClientActiveTexture(unit));
+                call!(gl.ClientActiveTexture(gl::TEXTURE0 + context.first_unit as u32 + unit));
             }
             match (switches, on) {
                 (true, true) => call!(gl.EnableClientState(array)),

@@ -1,6 +1,7 @@
 //! GL's current matrices. Its stacks are too shallow to rely on, so each is loaded whole.
 
 use super::gl;
+use super::units::UNITS;
 use crate::render::backend::cached::Cached;
 use crate::render::backend::gl::{Context, call};
 use glam::Mat4;
@@ -14,13 +15,17 @@ pub(super) enum Mode {
 pub(super) struct Matrices {
     mode: Cached<u32>,
     loaded: [Cached<Mat4>; 2],
-    textures: [Cached<Mat4>; 2],
+    textures: [Mat4; UNITS],
 }
 
 impl Matrices {
     pub fn new() -> Self {
         let identities = [Cached::known(Mat4::IDENTITY); 2];
-        Self { mode: Cached::known(gl::MODELVIEW), loaded: identities, textures: identities }
+        Self {
+            mode: Cached::known(gl::MODELVIEW),
+            loaded: identities,
+            textures: [Mat4::IDENTITY; UNITS],
+        }
     }
 
     pub fn load(&mut self, gl: &gl::Gles1, mode: Mode, matrix: &Mat4) {
@@ -29,16 +34,30 @@ impl Matrices {
         }
     }
 
-    pub fn load_texture(
+    /// `wanted` has the matrix of each unit that is on.
+    pub fn load_textures(
         &mut self,
         gl: &gl::Gles1,
         context: &mut Context,
-        unit: usize,
-        matrix: &Mat4,
+        wanted: &[Option<Mat4>; UNITS],
+        has_new_unit: bool,
     ) {
-        if self.textures[unit].change(*matrix) {
-            context.select_unit(unit);
-            self.send(gl, gl::TEXTURE, matrix);
+        let wanted =
+            || wanted.iter().enumerate().filter_map(|(unit, it)| Some((unit, it.as_ref()?)));
+        // Whenever one texture matrix changes, Mesa takes the others for identities until they do too.
+        let sends_all = context.is_mesa
+            && (has_new_unit || wanted().any(|(unit, it)| self.textures[unit] != *it));
+        for (unit, matrix) in wanted() {
+            let is_new = std::mem::replace(&mut self.textures[unit], *matrix) != *matrix;
+            let is_repeated = !is_new && sends_all && *matrix != Mat4::IDENTITY;
+            if is_new || is_repeated {
+                context.select_unit(unit);
+                if is_repeated {
+                    // It overlooks a matrix that is the same as the last.
+                    self.send(gl, gl::TEXTURE, &Mat4::IDENTITY);
+                }
+                self.send(gl, gl::TEXTURE, matrix);
+            }
         }
     }
 

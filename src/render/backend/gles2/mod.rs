@@ -12,7 +12,7 @@ use super::material_state::MaterialState;
 use super::vertices::{Layout, cofactors};
 use crate::graphics::BillboardExpander;
 use crate::graphics::Falloff;
-use crate::render::draw_list::INSTANCES_A_DRAW;
+use crate::render::backend::material_state::INSTANCES_A_DRAW;
 use crate::render::draw_list::Instance;
 use crate::render::draw_list::Lights;
 use crate::render::draw_list::PassConstants;
@@ -75,7 +75,7 @@ impl BackEnd for Programmable {
         false
     }
 
-    fn preload(&mut self, material: &MaterialState) -> Result<()> {
+    fn preload(&mut self, _: &mut Context, material: &MaterialState) -> Result<()> {
         self.use_program(Variant::of(material))
     }
 
@@ -91,7 +91,11 @@ impl BackEnd for Programmable {
         if let Some(reflectance) = material.reflectance {
             let specular = reflectance.specular.extend(reflectance.shininess);
             let (ambient, emissive) = (reflectance.ambient, reflectance.emissive);
-            let vectors = [ambient.extend(0.0), emissive.extend(0.0), specular];
+            let vectors = [
+                ambient.extend(material.lights.lamps.len() as f32),
+                emissive.extend(0.0),
+                specular,
+            ];
             program.material.set(gl, &vectors);
             program.lights.set(gl, &light_vectors(material.lights));
         }
@@ -114,6 +118,7 @@ impl BackEnd for Programmable {
 
     fn set_transform(
         &mut self,
+        _: &mut Context,
         [model_view, mvp]: &[Mat4; 2],
         expander: Option<&BillboardExpander>,
     ) {

@@ -3,7 +3,7 @@
 use super::gl;
 use super::shader::{ATTRIBUTES, ShaderText, VECTORS_PER_LIGHT, Variant};
 use crate::render::backend::gl::call;
-use crate::render::draw_list::INSTANCES_A_DRAW;
+use crate::render::backend::material_state::INSTANCES_A_DRAW;
 use crate::render::draw_list::MAX_LIGHTS;
 use crate::{Error, Result};
 use glam::Vec4;
@@ -74,8 +74,10 @@ impl Program {
             }
         }
         let mut instances = Uniform::find(gl, name, c"u_instances");
-        // A draw of a few copies sets only theirs, and an old driver may leave the rest undefined.
-        instances.set(gl, &[Vec4::ZERO; INSTANCES_A_DRAW * 3]);
+        let mut lights = Uniform::find(gl, name, c"u_lights");
+        // A draw of a few copies or lamps sets only theirs, and an old driver may leave the rest undefined.
+        instances.set(gl, &[Vec4::ZERO; INSTANCES_A_DRAW * 3][..variant.instances() * 3]);
+        lights.set(gl, &[Vec4::ZERO; MAX_LIGHT_VECTORS][..variant.lights() * VECTORS_PER_LIGHT]);
         Ok(Self {
             variant,
             name,
@@ -85,7 +87,7 @@ impl Program {
             normal: Uniform::find(gl, name, c"u_normal"),
             color: Uniform::find(gl, name, c"u_color"),
             material: Uniform::find(gl, name, c"u_material"),
-            lights: Uniform::find(gl, name, c"u_lights"),
+            lights,
             uvs: [c"u_uv0", c"u_uv1"].map(|uv| Uniform::find(gl, name, uv)),
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),

@@ -1,12 +1,14 @@
 //! Writes the smallest GLSL ES 1.00 that draws one kind of material. It follows ES 1.1's formulas,
-//! so that the two back ends agree. Nothing branches or loops, which old compilers handle badly.
+//! so that the two back ends agree. Nothing loops, which old compilers handle badly, and the one branch is on a
+//! uniform: the number of lamps.
 
 use super::sprite_batch;
 use crate::Combine;
 use crate::graphics::Falloff;
 use crate::render::backend::gl::Attribute;
 use crate::render::backend::material_state::MaterialState;
-use crate::render::draw_list::INSTANCES_A_DRAW;
+use crate::render::backend::material_state::instances_a_draw;
+use crate::render::draw_list::MAX_LIGHTS;
 use glam::{Vec3, Vec4};
 use std::ffi::CStr;
 
@@ -39,6 +41,7 @@ pub(super) struct Variant {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Lighting {
     suns: usize,
+    /// The places for lamps: all that the suns leave, or none.
     lamps: usize,
     specular: bool,
     back_faces: bool,
@@ -78,6 +81,14 @@ impl ShaderText {
         self.body.extend(["    ", statement, ";\n"]);
     }
 
+    fn open(&mut self, condition: &str) {
+        self.body.extend(["    ", condition, " {\n"]);
+    }
+
+    fn close(&mut self) {
+        self.body.push_str("    }\n");
+    }
+
     pub fn text(&self) -> String {
         format!("{}void main() {{\n{}}}\n", self.declarations, self.body)
     }
@@ -98,7 +109,11 @@ impl Variant {
         Self {
             lighting: material.reflectance.map(|reflectance| Lighting {
                 suns: material.lights.suns.len(),
-                lamps: material.lights.lamps.len(),
+                lamps: if material.lights.has_lamps {
+                    MAX_LIGHTS - material.lights.suns.len()
+                } else {
+                    0
+                },
                 specular: reflectance.specular != Vec3::ZERO,
                 back_faces: reflectance.lights_back_faces,
             }),
@@ -123,10 +138,21 @@ impl Variant {
         }
     }
 
+    pub fn lights(&self) -> usize {
+        self.lighting.map_or(0, |lighting| lighting.suns + lighting.lamps)
+    }
+
+    /// How many matrices it has room for.
+    pub fn instances(&self) -> usize {
+        let (suns, lamps) =
+            self.lighting.map_or((0, 0), |lighting| (lighting.suns, lighting.lamps));
+        instances_a_draw(suns, lamps > 0)
+    }
+
     pub fn reads(&self, attribute: Attribute) -> bool {
         match attribute {
             Attribute::Position => true,
-            Attribute::Normal => self.lighting.is_some_and(|l| l.suns + l.lamps > 0),
+            Attribute::Normal => self.lights() > 0,
             Attribute::Color => self.vertex_colors,
             Attribute::Copy => self.instanced,
             Attribute::SecondUv if self.sprite_batch.is_some() => true,
@@ -149,7 +175,7 @@ impl Variant {
             out.vertex.run("vec3 normal = a_normal");
         }
         if self.instanced {
-            out.place_copy(self.reads(Attribute::Normal));
+            out.place_copy(self.instances(), self.reads(Attribute::Normal));
         }
         if let Some(rule) = self.sprite_batch {
             rule.place(&mut out.vertex, self.points);
@@ -187,9 +213,9 @@ impl ProgramText {
     }
 
     /// Takes `position` and `normal` into the world, by the rows of this copy's matrix.
-    fn place_copy(&mut self, has_normal: bool) {
+    fn place_copy(&mut self, instances: usize, has_normal: bool) {
         let vertex = &mut self.vertex;
-        vertex.declare(&format!("uniform vec4 u_instances[{}]", INSTANCES_A_DRAW * 3));
+        vertex.declare(&format!("uniform vec4 u_instances[{}]", instances * 3));
         vertex.run("int row = int(a_copy.x * 3.0 + 0.5)");
         vertex.run("vec4 x = u_instances[row], y = u_instances[row + 1], z = u_instances[row + 2]");
         vertex.run("position.xyz = vec3(dot(x, position), dot(y, position), dot(z, position))");
@@ -207,7 +233,7 @@ impl ProgramText {
             self.pass_on("lowp vec4", "v_color", &format!("{own}u_color"));
             return self.fragment.run("lowp vec4 color = v_color");
         };
-        // Ambient; emissive; specular, with the shininess in w.
+        // Ambient, with the number of lamps in w; emissive; specular, with the shininess in w.
         self.vertex.declare("uniform vec4 u_material[3]");
         let sides = &[("front", ""), ("back", "-")][..1 + usize::from(lighting.back_faces)];
         self.light(lighting, sides);
@@ -219,13 +245,14 @@ impl ProgramText {
             } else {
                 String::new()
             };
-            let value = format!("min({reflected} + vec4(u_material[1].rgb{shine}, 0.0), 1.0)");
-            self.pass_on("lowp vec4", &format!("v_{side}"), &value);
+            let value = format!("{reflected} + vec4(u_material[1].rgb{shine}, 0.0)");
+            self.pass_on("mediump vec4", &format!("v_{side}"), &value);
         }
+        // Mesa's ES 1.1 can clamp light only for each pixel, so that is where both do.
         self.fragment.run(if lighting.back_faces {
-            "lowp vec4 color = gl_FrontFacing ? v_front : v_back"
+            "lowp vec4 color = min(gl_FrontFacing ? v_front : v_back, 1.0)"
         } else {
-            "lowp vec4 color = v_front"
+            "lowp vec4 color = min(v_front, 1.0)"
         });
     }
 
@@ -255,6 +282,7 @@ impl ProgramText {
                 // Colour; direction; halfway vector.
                 vertex.run(&format!("light = {a}.rgb; towards = {b}.xyz; halfway = {c}.xyz"));
             } else {
+                vertex.open(&format!("if (u_material[0].w > {}.5)", index - lighting.suns));
                 // Colour and spot exponent; position and fade; spot axis and cosine of the cut-off.
                 vertex.run(&format!("towards = {b}.xyz - eye; square = dot(towards, towards)"));
                 vertex.run("towards *= inversesqrt(max(square, 1e-12))");
@@ -270,6 +298,9 @@ impl ProgramText {
                     let glint = format!("pow(max({sign}dot(n, halfway), 1e-4), u_material[2].w)");
                     vertex.run(&format!("{side}_shine += light * (float(facing > 0.0) * {glint})"));
                 }
+            }
+            if index >= lighting.suns {
+                vertex.close();
             }
         }
     }
@@ -305,7 +336,7 @@ impl ProgramText {
         let clear = match curve {
             Curve::Linear => "v_fog",
             Curve::Exponential => "exp2(-v_fog)",
-            Curve::ExponentialSquared => "exp2(-v_fog * v_fog)",
+            Curve::ExponentialSquared => "exp2(-v_fog * max(v_fog, 0.0))",
         };
         self.fragment.declare("uniform lowp vec4 u_fog_color");
         let mixed =

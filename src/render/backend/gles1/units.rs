@@ -1,0 +1,153 @@
+//! The texture units: a material's two layers, then any fog. Mesa gets one more, before them.
+
+use super::matrices::Matrices;
+use super::{fog, gl};
+use crate::Combine;
+use crate::render::backend::cached::Cached;
+use crate::render::backend::gl::{Context, Switch, call};
+use crate::render::backend::material_state::MaterialState;
+use glam::{Mat4, Vec4};
+
+pub(super) const UNITS: usize = 3;
+
+#[derive(Default)]
+struct Unit {
+    enabled: Switch,
+    mode: Cached<u32>,
+    doubles: Cached<()>,
+    color: Cached<Vec4>,
+}
+
+#[derive(Default)]
+pub(super) struct Units {
+    units: [Unit; UNITS],
+    /// How many the driver has, from the context's first.
+    count: usize,
+    fog_ramps: Option<u32>,
+    /// The matrix of each unit that is in use.
+    matrices: [Option<Mat4>; UNITS],
+    /// The unit that has the fog, and the matrix to its coordinates from the camera's space.
+    fog: Option<(usize, Mat4)>,
+    /// Whether a unit has been switched on since the matrices were sent.
+    has_new_unit: bool,
+}
+
+/// Fills the texture that is bound to the active unit.
+fn fill_luminance(context: &Context, [width, height]: [usize; 2], texels: &[u8]) {
+    let (gl, target, format) = (&context.gl, gl::TEXTURE_2D, gl::LUMINANCE);
+    debug_assert!(texels.len() == width * height);
+    for (parameter, value) in
+        [(gl::TEXTURE_MIN_FILTER, gl::LINEAR), (gl::TEXTURE_WRAP_S, gl::CLAMP_TO_EDGE)]
+    {
+        call!(gl.TexParameteri(target, parameter, value as i32));
+    }
+    let (width, height, data) = (width as i32, height as i32, texels.as_ptr().cast());
+    call!(gl.TexImage2D(
+        target,
+        0,
+        format as i32,
+        width,
+        height,
+        0,
+        format,
+        gl::UNSIGNED_BYTE,
+        data
+    ));
+}
+
+fn new_name(context: &Context) -> u32 {
+    let mut name = 0;
+    call!(context.gl.GenTextures(1, &mut name));
+    name
+}
+
+impl Units {
+    pub fn new(gl: &gl::Gles1, context: &mut Context) -> Self {
+        let mut count = 2;
+        call!(context.gl.GetIntegerv(gl::MAX_TEXTURE_UNITS, &mut count));
+        if context.is_mesa && count > 2 {
+            // Mesa does not clamp light before it textures, but it clamps any sum. This unit adds a
+            // constant of zero, so its texture is never read.
+            let name = new_name(context);
+            call!(context.gl.BindTexture(gl::TEXTURE_2D, name));
+            fill_luminance(context, [1, 1], &[0]);
+            for (parameter, value) in [
+                (gl::TEXTURE_ENV_MODE, gl::COMBINE),
+                (gl::COMBINE_RGB, gl::ADD),
+                (gl::SRC0_RGB, gl::CONSTANT),
+                (gl::COMBINE_ALPHA, gl::REPLACE),
+                (gl::SRC0_ALPHA, gl::PREVIOUS),
+            ] {
+                call!(gl.TexEnvi(gl::TEXTURE_ENV, parameter, value as i32));
+            }
+            call!(context.gl.Enable(gl::TEXTURE_2D));
+            call!(context.gl.ActiveTexture(gl::TEXTURE1));
+            context.first_unit = 1;
+        }
+        Self { count: count as usize - context.first_unit, ..Self::default() }
+    }
+
+    pub fn fog_unit(&self) -> Option<usize> {
+        self.fog.map(|(unit, _)| unit)
+    }
+
+    /// Binds the fog's lookup texture, which is made when it is first needed.
+    pub fn bind_fog_ramps(&mut self, context: &mut Context, unit: usize) {
+        let Some(name) = self.fog_ramps else {
+            let name = *self.fog_ramps.insert(new_name(context));
+            context.bind_texture(unit, name);
+            return fill_luminance(context, fog::RAMP_SIZE, fog::ramps().as_flattened());
+        };
+        context.bind_texture(unit, name);
+    }
+
+    pub fn set(&mut self, gl: &gl::Gles1, context: &mut Context, material: &MaterialState) {
+        let spare = material.stages.len();
+        let fog = material.fog.filter(|_| material.reaches_behind && spare < self.count);
+        self.fog = fog.map(|(fog, _)| (spare, fog::ramp_matrix(&fog)));
+        if fog.is_some() {
+            self.bind_fog_ramps(context, spare);
+        }
+        for (index, unit) in self.units.iter_mut().enumerate() {
+            let (stage, fog) = (material.stages.get(index), fog.filter(|_| index == spare));
+            self.matrices[index] = stage.map(|stage| stage.matrix);
+            let mode = fog.map(|_| gl::BLEND).or(stage.map(|stage| match stage.combine {
+                Combine::Multiply => gl::MODULATE,
+                // COMBINE multiplies by default, and is the one mode that heeds RGB_SCALE.
+                Combine::Detail => gl::COMBINE,
+                Combine::Add => gl::ADD,
+                Combine::Decal => gl::DECAL,
+            }));
+            if unit.enabled.is_on() != mode.is_some() {
+                context.select_unit(index);
+                unit.enabled.set(&context.gl, gl::TEXTURE_2D, mode.is_some());
+                self.has_new_unit |= mode.is_some();
+            }
+            if let Some(mode) = mode.filter(|&mode| unit.mode.change(mode)) {
+                context.select_unit(index);
+                call!(gl.TexEnvi(gl::TEXTURE_ENV, gl::TEXTURE_ENV_MODE, mode as i32));
+                if mode == gl::COMBINE && unit.doubles.change(()) {
+                    call!(gl.TexEnvf(gl::TEXTURE_ENV, gl::RGB_SCALE, 2.0));
+                }
+            }
+            if let Some((_, color)) = fog.filter(|fog| unit.color.change(fog.1)) {
+                context.select_unit(index);
+                call!(gl.TexEnvfv(gl::TEXTURE_ENV, gl::TEXTURE_ENV_COLOR, color.as_ref().as_ptr()));
+            }
+        }
+    }
+
+    /// Follows `set`.
+    pub fn load_matrices(
+        &mut self,
+        gl: &gl::Gles1,
+        context: &mut Context,
+        matrices: &mut Matrices,
+        model_view: &Mat4,
+    ) {
+        if let Some((unit, to_ramp)) = self.fog {
+            self.matrices[unit] = Some(to_ramp * *model_view);
+        }
+        matrices.load_textures(gl, context, &self.matrices, std::mem::take(&mut self.has_new_unit));
+    }
+}

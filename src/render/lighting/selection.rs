@@ -1,0 +1,204 @@
+//! Chooses the lights for a box of the world.
+//!
+//! The lamps that matter most to it get GL's places. The rest are merged into one virtual lamp and
+//! some ambient light, so no light is lost. A lamp passes from one to the other by degrees, so all of
+//! this is continuous in the lamps and in the box, and none of it depends on the camera.
+
+use crate::graphics::LightKind;
+use crate::render::draw_list::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
+use crate::{Bounds, Light, math};
+use glam::{Mat4, Vec3};
+use smallvec::SmallVec;
+
+/// A lamp has its place wholly once it matters this much more than the first that has none.
+const HANDOVER: f32 = 0.3;
+/// The mean share of a light that a surface takes, over all the ways that it can face.
+const MEAN_INCIDENCE: f32 = 0.25;
+
+/// All the lights of a pass.
+#[derive(Default)]
+pub(super) struct PassLights {
+    view: Mat4,
+    suns: SmallVec<[Sun; MAX_LIGHTS]>,
+    /// In the world, and none of them dark.
+    lamps: Vec<Lamp>,
+    has_lamps: bool,
+    /// How much each lamp matters to the last box, and the share of it that has its own place.
+    weights: Vec<(f32, f32)>,
+}
+
+/// What a box's lights leave to be desired.
+pub(super) struct Shortfall {
+    /// How far the light of the merged lamps varies across it.
+    pub error: f32,
+    /// About how many lamps lie along it.
+    pub crowd: f32,
+}
+
+/// How bright a lamp is at the square of a distance, from 0 to 1.
+fn falloff(lamp: &Lamp, square: f32) -> f32 {
+    (1.0 + lamp.fade * square).recip()
+}
+
+fn square_to(bounds: &Bounds, point: Vec3) -> f32 {
+    point.distance_squared(point.max(bounds.min()).min(bounds.max()))
+}
+
+/// 1 if a spot light's cone meets the sphere around a box, falling to 0 a little outside it.
+fn aim(lamp: &Lamp, bounds: &Bounds) -> f32 {
+    let Some(Cone { axis, angle, .. }) = lamp.cone else { return 1.0 };
+    let (towards, radius) = (bounds.center() - lamp.position, bounds.size().length() / 2.0);
+    let (along, (sine, cosine)) = (towards.dot(axis), libm::sincosf(angle));
+    let outside = (towards - axis * along).length() * cosine - along * sine - radius;
+    (1.0 - outside / (0.5 * radius + 1e-3)).clamp(0.0, 1.0)
+}
+
+impl PassLights {
+    pub fn set(&mut self, lights: impl Iterator<Item = (Light, Vec3)>, view: &Mat4) {
+        (self.view, self.has_lamps) = (*view, false);
+        self.suns.clear();
+        self.lamps.clear();
+        for (light, position) in lights {
+            let color = light.color().radiance();
+            let (reach, cone) = match light.kind {
+                LightKind::Sun { direction } => {
+                    let towards = view.transform_vector3(-direction).try_normalize();
+                    let towards = towards.filter(|_| self.suns.len() < MAX_LIGHTS);
+                    self.suns.extend(towards.map(|towards| Sun { color, towards }));
+                    continue;
+                }
+                LightKind::Point { reach } => (reach, None),
+                LightKind::Spot { direction, angle, reach } => {
+                    let Some(axis) = direction.try_normalize() else { continue };
+                    (reach, Some(Cone { axis, angle, exponent: softening(angle) }))
+                }
+            };
+            self.has_lamps = true;
+            if color.max_element() > 0.0
+                && math::is_in_range(view.transform_point3(position).as_ref())
+            {
+                self.lamps.push(Lamp { color, position, fade: reach.max(0.001).powi(-2), cone });
+            }
+        }
+    }
+
+    fn places(&self) -> usize {
+        MAX_LIGHTS - self.suns.len()
+    }
+
+    /// Whether there are more lamps than places for them.
+    pub fn overflows(&self) -> bool {
+        self.lamps.len() > self.places()
+    }
+
+    /// With every lamp, unless they overflow.
+    pub fn shared(&self) -> Lights {
+        let mut lights =
+            Lights { suns: self.suns.clone(), has_lamps: self.has_lamps, ..Lights::default() };
+        if !self.overflows() {
+            lights.lamps.extend(self.lamps.iter().map(|&lamp| self.in_view(lamp)));
+        }
+        lights
+    }
+
+    fn in_view(&self, lamp: Lamp) -> Lamp {
+        let turned = |cone: Cone| Cone {
+            axis: self.view.transform_vector3(cone.axis).normalize_or(Vec3::NEG_Z),
+            ..cone
+        };
+        Lamp {
+            position: self.view.transform_point3(lamp.position),
+            cone: lamp.cone.map(turned),
+            ..lamp
+        }
+    }
+
+    fn weigh(&mut self, bounds: &Bounds) {
+        let (own_places, mut greatest) = (self.places().saturating_sub(1), [0.0; MAX_LIGHTS + 1]);
+        self.weights.clear();
+        for lamp in &self.lamps {
+            // The middle parts the lamps that are all inside it.
+            let square = square_to(bounds, lamp.position)
+                + 0.1 * bounds.center().distance_squared(lamp.position);
+            let weight =
+                0f32.max(lamp.color.max_element() * falloff(lamp, square) * aim(lamp, bounds));
+            self.weights.push((weight, 0.0));
+            greatest.iter_mut().fold(weight, |weight, it: &mut f32| {
+                if weight > *it { std::mem::replace(it, weight) } else { weight }
+            });
+        }
+        // The virtual lamp is exact for one lamp, so the handover is only as long as the next is bright.
+        let (first_left, width) = (greatest[own_places], HANDOVER * greatest[own_places + 1]);
+        for (weight, share) in self.weights.iter_mut().filter(|it| it.0 > first_left) {
+            *share = 1f32.min((*weight - first_left) / width);
+        }
+    }
+
+    pub fn shortfall(&mut self, bounds: &Bounds) -> Shortfall {
+        self.weigh(bounds);
+        let (center, half, axis) =
+            (bounds.center(), bounds.size() / 2.0, bounds.size().max_position());
+        // 1 between the ends of its longest side, and soon 0 past them.
+        let nearness = |lamp: &Lamp| {
+            let along =
+                (6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis]).clamp(0.0, 1.0);
+            along * falloff(lamp, square_to(bounds, lamp.position)) * aim(lamp, bounds)
+        };
+        let nearest = self.lamps.iter().map(nearness).fold(1e-9, f32::max);
+        let (mut error, mut crowd) = (0.0, 0.0);
+        for (lamp, (_, share)) in self.lamps.iter().zip(&self.weights) {
+            let farthest = ((lamp.position - center).abs() + half).length_squared();
+            let range = falloff(lamp, square_to(bounds, lamp.position)) - falloff(lamp, farthest);
+            error += (1.0 - share)
+                * lamp.color.max_element()
+                * range
+                * aim(lamp, bounds)
+                * MEAN_INCIDENCE;
+            crowd += (nearness(lamp) / nearest * 4.0 - 2.6).clamp(0.0, 1.0);
+        }
+        Shortfall { error, crowd }
+    }
+
+    pub fn select(&mut self, bounds: &Bounds) -> Lights {
+        self.weigh(bounds);
+        let (mut lights, center) = (self.shared(), bounds.center());
+        let (mut color, mut towards, mut total, mut square_sum, mut fade_sum) =
+            (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0, 0.0);
+        for (lamp, &(_, share)) in self.lamps.iter().zip(&self.weights) {
+            if share > 0.0 {
+                lights.lamps.push(self.in_view(Lamp { color: lamp.color * share, ..*lamp }));
+            }
+            let (offset, square) = (lamp.position - center, lamp.position.distance_squared(center));
+            let direction = offset.normalize_or_zero();
+            let spot = lamp.cone.map_or(1.0, |it| {
+                libm::powf(0f32.max(-direction.dot(it.axis)), it.exponent) * aim(lamp, bounds)
+            });
+            let arriving = lamp.color * ((1.0 - share) * falloff(lamp, square) * spot);
+            let weight = arriving.max_element();
+            (color, towards, total) =
+                (color + arriving, towards + direction * weight, total + weight);
+            (square_sum, fade_sum) = (square_sum + square * weight, fade_sum + lamp.fade * weight);
+        }
+        if !(1e-6..1e9).contains(&total) {
+            return lights;
+        }
+        // 1 if all of it comes from one side, and 0 if evenly from all. This is its first harmonic.
+        let focus = if self.places() > 0 { 1f32.min(towards.length() / total) } else { 0.0 };
+        lights.ambient = color * (1.0 - focus) * MEAN_INCIDENCE;
+        // The less focused it is, the less it changes across the box, as a farther lamp's does.
+        let (square, fade) = (square_sum / total / (focus * focus), fade_sum / total);
+        let position = center + towards.normalize_or_zero() * square.sqrt();
+        let color = color * focus * (1.0 + fade * square);
+        if focus > 1e-3 && math::is_in_range(position.as_ref()) && math::is_in_range(color.as_ref())
+        {
+            lights.lamps.push(self.in_view(Lamp { color, position, fade, cone: None }));
+        }
+        lights
+    }
+}
+
+/// The exponent that leaves a tenth of the light at the cone's edge, where a hard step would show
+/// the vertices. ES 1.1 allows up to 128.
+fn softening(angle: f32) -> f32 {
+    (libm::logf(0.1) / libm::logf(libm::cosf(angle).clamp(1e-6, 0.999))).min(128.0)
+}
