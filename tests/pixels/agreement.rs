@@ -244,9 +244,9 @@ fn random_scenes_are_the_same_on_both_back_ends_and_with_and_without_batching() 
         for (what, one, other) in
             batching.chain([("back ends", &pictures[0][0], &pictures[pictures.len() - 1][0])])
         {
-            let (mean, region) = (mean_difference(one, other), worst_region(one, other, 8));
+            let (mean, region) = (mean_difference(one, other), worst_region(one, other, 12));
             worst = [worst[0].max(mean), worst[1].max(region)];
-            if mean > 1.0 || region > 8.0 {
+            if mean > 1.0 || region > 6.0 {
                 faults.push(format!("seed {seed}, {what}: {mean:.1} in all, {region:.1} at worst"));
                 for (picture, name) in [(one, "one"), (other, "other")] {
                     picture
