@@ -54,6 +54,14 @@ impl Light {
         self.color
     }
 
+    /// A sun has none.
+    pub(crate) fn reach(&self) -> Option<f32> {
+        match self.kind {
+            LightKind::Sun { .. } => None,
+            LightKind::Point { reach } | LightKind::Spot { reach, .. } => Some(reach),
+        }
+    }
+
     pub(crate) fn default_rig() -> [Self; 3] {
         [
             Self::sun(Vec3::new(0.5, -0.7, -0.7)).with_color(Color::rgb(0.74, 0.72, 0.68)),

@@ -301,9 +301,13 @@ impl Material {
         self.with(|surface| surface.has_fog = false)
     }
 
-    pub(crate) fn into_decal(self) -> Self {
+    pub(crate) fn into_decal(self, beneath: Option<&Self>) -> Self {
+        // The renderer gives what is not opaque up to half a step of its own.
+        let bias = beneath.map_or(0.0, |it| {
+            it.0.depth_bias + 0.5 * f32::from(it.0.alpha_mode != AlphaMode::Opaque)
+        });
         self.with(|surface| {
-            (surface.is_decal, surface.depth_bias) = (true, surface.depth_bias + 1.0);
+            (surface.is_decal, surface.depth_bias) = (true, surface.depth_bias + bias);
             if matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::TwoPass) {
                 surface.alpha_mode = AlphaMode::Blend;
             }

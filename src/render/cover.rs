@@ -40,7 +40,8 @@ pub(super) fn way_out(
         }
         covered
     };
-    (covered(0.0) & 1 == 1).then(|| ahead * (covered(64.0 * STEP).trailing_ones() + 1) as f32 * STEP)
+    (covered(0.0) & 1 == 1)
+        .then(|| ahead * (covered(64.0 * STEP).trailing_ones() + 1) as f32 * STEP)
 }
 
 /// A bit for each place along +Z that a triangle is over.

@@ -64,13 +64,17 @@ impl Culler {
     ) {
         let (Self { items, owners, grouper, ranks }, &Sight { constants, mask, .. }) =
             (self, sight);
-        let batcher = &cache.batcher;
+        let (batcher, mut least_reach) = (&cache.batcher, None);
+        let reaches =
+            || scene.all_lights().filter_map(|light| light.reach()).fold(f32::INFINITY, f32::min);
+        let mut optics =
+            || Optics { least_reach: *least_reach.get_or_insert_with(reaches), ..sight.optics };
         let matrices = [&constants.view, &constants.projection];
         for ((slot, component), (_, cache)) in scene.components().zip(&mut cache.components) {
             let world =
                 scene.graph().shown_world(slot).filter(|_| scene.layers_at(slot).intersects(mask));
             if let Some(mut viewer) =
-                world.and_then(|it| Viewer::new(*it, matrices, sight.optics, scene.wind()))
+                world.and_then(|it| Viewer::new(*it, matrices, optics(), scene.wind()))
             {
                 if component.heeds_cover() {
                     viewer.way_out = cover::way_out(scene, batcher, &viewer, mask);
@@ -188,7 +192,7 @@ impl<'a> Builder<'a, '_> {
     fn add(&mut self, draw: Draw<'a>, sequence: u32, material: usize, center: Vec3) {
         if draw.material.is_decal {
             let key = SortKey::new(Queue::Decal, sequence).with_order(draw.material.render_order);
-            return self.list.push(key, draw);
+            return self.list.push(key, Draw { depth_bias: COPLANAR_RANKS, ..draw });
         }
         // Batching rounds depths differently, so what would win a tie has to win outright.
         let depth_bias = match (draw.batch, draw.material.alpha_mode) {

@@ -99,7 +99,8 @@ impl Scene {
         // Its own matrix could not undo a parent that is stretched aslant, so it takes the parent's space.
         let to_parent =
             super::inverse(&self.graph.world(top)).unwrap_or(Affine3::IDENTITY) * to_world;
-        let mut node = self.add_mesh(&in_space(mesh, &to_parent)?, &material.clone().into_decal());
+        let material = material.clone().into_decal(self.mesh_at(top).map(|it| &it.material));
+        let mut node = self.add_mesh(&in_space(mesh, &to_parent)?, &material);
         node.set_parent(hit.node(), Keep::Local)?;
         Ok(node)
     }

@@ -55,6 +55,8 @@ pub(crate) struct Optics {
     pub largest_point: f32,
     /// A point sprite's image does not turn with a rotated screen.
     pub points_are_upright: bool,
+    /// That of the scene's smallest lamp, which needs vertices about so far apart.
+    pub least_reach: f32,
 }
 
 impl Viewer {
@@ -92,6 +94,7 @@ impl Optics {
             has_perspective: projection.row(3) != Vec4::W,
             largest_point: 0.0,
             points_are_upright: true,
+            least_reach: f32::INFINITY,
         }
     }
     /// The pixels that a length covers at a distance, both in the world's metres.

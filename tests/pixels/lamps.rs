@@ -56,9 +56,9 @@ fn each_tile_is_lit_by_its_own_lamp_as_pieces_in_batches_as_one_mesh_and_as_terr
     for (form, frames) in [("pieces", 1), ("pieces", 40), ("mesh", 1), ("terrain", 1)] {
         for mut stage in stages(wide()) {
             if form == "terrain" {
-                let flat = palmlight::outdoors::Heightmap::from_fn(33, 33, |_, _| 0.0).unwrap();
+                let flat = palmlight::outdoors::Heightmap::from_fn(129, 129, |_, _| 0.0).unwrap();
                 let terrain =
-                    palmlight::outdoors::Terrain::new(&flat, Vec3::new(16.0, 1.0, 16.0)).unwrap();
+                    palmlight::outdoors::Terrain::new(&flat, Vec3::new(64.0, 1.0, 64.0)).unwrap();
                 stage.scene.add_terrain(&terrain);
             } else {
                 add_pieces(&mut stage.scene, &tile, &tiles, form == "mesh");
@@ -160,6 +160,21 @@ fn a_walk_down_the_hall_changes_no_light_and_fits_the_pandora() {
             println!("steps of {worst}, {draw_calls} draws, {triangles} triangles");
             assert!(worst <= 4.0 && draw_calls <= 100 && triangles <= 60_000);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_low_lamp_puts_no_other_out_and_one_on_a_vertex_leaves_no_hole() {
+    for mut stage in stages(wide()) {
+        add_pieces(&mut stage.scene, &Mesh::plane(Vec2::splat(16.0), 32), &[Mat4::IDENTITY], true);
+        add_lamps(&mut stage.scene, &grid(4, 1.0));
+        stage.look_from(Vec3::new(0.0, 17.0, 1.0), Vec3::ZERO);
+        let before = stage.picture();
+        add_lamps(&mut stage.scene, &[Vec3::ZERO, Vec3::new(4.0, 0.2, 4.0)]);
+        let loss =
+            before.iter().zip(stage.picture().iter()).map(|(a, b)| a.saturating_sub(*b)).max();
+        assert!(loss <= Some(6), "{loss:?}");
     }
 }
 

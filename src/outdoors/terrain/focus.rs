@@ -16,6 +16,8 @@ pub(super) struct Focus {
     pub scale: Vec3,
     /// The pixels that a metre covers a metre away.
     pub lens: f32,
+    /// The longest side that lets every lamp fall on a vertex, in the world's metres.
+    pub lamp_side: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,9 +33,12 @@ impl Focus {
         let axes = viewer.to_world.matrix3;
         let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
         let pixels = viewer.lens.pixels_a_metre;
+        let lamp_side = viewer.lens.least_reach.max(0.5);
         match viewer.lens.has_perspective {
-            true => Self { eye: Eye::At(viewer.eye), scale, lens: pixels },
-            false => Self { eye: Eye::Away(USUAL_LENS / pixels), scale, lens: USUAL_LENS },
+            true => Self { eye: Eye::At(viewer.eye), scale, lens: pixels, lamp_side },
+            false => {
+                Self { eye: Eye::Away(USUAL_LENS / pixels), scale, lens: USUAL_LENS, lamp_side }
+            }
         }
     }
 
@@ -63,6 +68,8 @@ impl Focus {
             _ => false,
         };
         is_near
+            // A lamp that flickers in size must not have it built again and again.
+            && self.lamp_side <= other.lamp_side * 1.5
             && is_like(self.lens, other.lens)
             && (0..3).all(|axis| is_like(self.scale[axis], other.scale[axis]))
     }

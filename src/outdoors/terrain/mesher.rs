@@ -13,6 +13,8 @@ use rustc_hash::FxHashMap;
 const FULL_DETAIL_STEPS: f32 = 16.0;
 /// Light, colour and fog are worked out at the vertices, so even level ground needs some.
 const WIDEST_ANGLE: f32 = 0.125;
+/// Lamps have the vertices that they need as far away as this many of their sides.
+const LAMP_SIDES: f32 = 40.0;
 /// All the halvings that depend on one lie within this many of its long sides.
 const DEPENDENTS_RADIUS: f32 = 1.25;
 /// Far normals average the slope over this angle, or sparse vertices would pick up stray bumps.
@@ -148,6 +150,9 @@ impl Job<'_> {
         };
         distance < FULL_DETAIL_STEPS * self.step
             || length > distance * WIDEST_ANGLE
+            || length
+                > self.focus.lamp_side * 1.5
+                    + 0f32.max(distance - self.focus.lamp_side * LAMP_SIDES) * WIDEST_ANGLE
             || deviation > tolerated * RELAXED
             || (deviation > tolerated && is_sharp())
             || (self.terrain.tolerance == 0.0 && length > 1.5 * self.step * steps as f32)

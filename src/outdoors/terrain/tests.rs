@@ -29,6 +29,7 @@ fn collect(scene: &Scene, cache: &mut DrawCache, eye: Vec3, items: &mut Vec<Draw
         pixels_a_metre: 400.0,
         has_perspective: true,
         largest_point: 0.0,
+        least_reach: f32::INFINITY,
         points_are_upright: true,
     };
     items.clear();

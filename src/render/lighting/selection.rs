@@ -7,13 +7,18 @@
 use crate::graphics::LightKind;
 use crate::render::draw_list::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
 use crate::{Bounds, Light, math};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
 /// A lamp has its place wholly once it matters this much more than the first that has none.
 const HANDOVER: f32 = 0.3;
 /// The mean share of a light that a surface takes, over all the ways that it can face.
 const MEAN_INCIDENCE: f32 = 0.25;
+
+/// A lamp that gives a box less light than this is less of a reason to split it.
+const FAINT: f32 = 0.03;
+/// Mesa's ES 1.1 divides by zero for a lamp that is right on a vertex, as one at the origin often is.
+const NUDGE: Vec3 = Vec3::new(0.0003, 0.0007, 0.0002);
 
 /// All the lights of a pass.
 #[derive(Default)]
@@ -77,7 +82,12 @@ impl PassLights {
             if color.max_element() > 0.0
                 && math::is_in_range(view.transform_point3(position).as_ref())
             {
-                self.lamps.push(Lamp { color, position, fade: reach.max(0.001).powi(-2), cone });
+                self.lamps.push(Lamp {
+                    color,
+                    position: position + NUDGE,
+                    fade: reach.max(0.001).powi(-2),
+                    cone,
+                });
             }
         }
     }
@@ -138,23 +148,17 @@ impl PassLights {
         self.weigh(bounds);
         let (center, half, axis) =
             (bounds.center(), bounds.size() / 2.0, bounds.size().max_position());
-        // 1 between the ends of its longest side, and soon 0 past them.
-        let nearness = |lamp: &Lamp| {
-            let along =
-                (6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis]).clamp(0.0, 1.0);
-            along * falloff(lamp, square_to(bounds, lamp.position)) * aim(lamp, bounds)
-        };
-        let nearest = self.lamps.iter().map(nearness).fold(1e-9, f32::max);
         let (mut error, mut crowd) = (0.0, 0.0);
         for (lamp, (_, share)) in self.lamps.iter().zip(&self.weights) {
             let farthest = ((lamp.position - center).abs() + half).length_squared();
-            let range = falloff(lamp, square_to(bounds, lamp.position)) - falloff(lamp, farthest);
-            error += (1.0 - share)
-                * lamp.color.max_element()
-                * range
-                * aim(lamp, bounds)
-                * MEAN_INCIDENCE;
-            crowd += (nearness(lamp) / nearest * 4.0 - 2.6).clamp(0.0, 1.0);
+            let (square, color) =
+                (square_to(bounds, lamp.position), lamp.color.max_element() * aim(lamp, bounds));
+            let peak = falloff(lamp, square);
+            error += (1.0 - share) * color * (peak - falloff(lamp, farthest)) * MEAN_INCIDENCE;
+            // It counts if it is between the ends of the longest side, near for that length, and not faint.
+            let along = 6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis];
+            let near = 2.0 - 2.0 * square.sqrt() / half[axis];
+            crowd += 0f32.max(along.min(near).min(color * peak / FAINT).min(1.0));
         }
         Shortfall { error, crowd }
     }
@@ -164,6 +168,7 @@ impl PassLights {
         let (mut lights, center) = (self.shared(), bounds.center());
         let (mut color, mut towards, mut total, mut square_sum, mut fade_sum) =
             (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0, 0.0);
+        let mut along_axes = Vec3::ZERO;
         for (lamp, &(_, share)) in self.lamps.iter().zip(&self.weights) {
             if share > 0.0 {
                 lights.lamps.push(self.in_view(Lamp { color: lamp.color * share, ..*lamp }));
@@ -177,6 +182,7 @@ impl PassLights {
             let weight = arriving.max_element();
             (color, towards, total) =
                 (color + arriving, towards + direction * weight, total + weight);
+            along_axes += direction.abs() * weight;
             (square_sum, fade_sum) = (square_sum + square * weight, fade_sum + lamp.fade * weight);
         }
         if !(1e-6..1e9).contains(&total) {
@@ -184,7 +190,13 @@ impl PassLights {
         }
         // 1 if all of it comes from one side, and 0 if evenly from all. This is its first harmonic.
         let focus = if self.places() > 0 { 1f32.min(towards.length() / total) } else { 0.0 };
-        lights.ambient = color * (1.0 - focus) * MEAN_INCIDENCE;
+        // What that leaves out on each face of the box, by their areas. For a floor or a wall it is exact.
+        let (size, lost) = (
+            bounds.size() + 1e-3,
+            (along_axes - towards.abs() * f32::from(focus > 0.0)) / (2.0 * total),
+        );
+        let areas = size.yzx() * size.zxy();
+        lights.ambient = color * lost.dot(areas) / areas.element_sum();
         // The less focused it is, the less it changes across the box, as a farther lamp's does.
         let (square, fade) = (square_sum / total / (focus * focus), fade_sum / total);
         let position = center + towards.normalize_or_zero() * square.sqrt();

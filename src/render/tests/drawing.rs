@@ -213,8 +213,8 @@ fn no_number_of_lamps_compiles_a_shader_after_a_preload_or_allocates_in_a_steady
         );
         rig.scene.add_mesh(&Mesh::plane(Vec2::splat(8.0), 40), &paint).set_position(Vec3::NEG_Y);
         rig.preload();
-        let programs = rig.gl.live().programs;
-        let mut play = |rig: &mut Rig| {
+        rig.gl.take_calls();
+        let play = |rig: &mut Rig| {
             cubes
                 .iter()
                 .step_by(2)
@@ -227,7 +227,7 @@ fn no_number_of_lamps_compiles_a_shader_after_a_preload_or_allocates_in_a_steady
             rig.scene.add_light(lamp).set_position(place(n) + Vec3::Z * 0.5);
             play(rig);
         }
-        assert_eq!(rig.gl.live().programs, programs);
+        assert!(!rig.gl.take_calls().contains(&"glCompileShader"));
         (0..70).for_each(|_| play(rig));
         assert_eq!(mock::count_allocations(|| play(rig)), 0);
     });
