@@ -1,11 +1,12 @@
 # Each target first installs the Debian packages that it needs and the machine lacks.
 
 BUILD_PACKAGES := gcc libc6-dev
-RUN_PACKAGES := $(BUILD_PACKAGES) libegl1 libegl-mesa0 libgl1-mesa-dri libgles1 libgles2
+RUN_PACKAGES := $(BUILD_PACKAGES) libasound2 libegl1 libegl-mesa0 libgl1-mesa-dri libgles1 libgles2
 # Unlike dropbear and openssh-server, dropbear-bin holds no service, so installing it starts no server.
 RUNNER_PACKAGES := openssh-client dropbear-bin busybox libnss-wrapper
-TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool unzip squashfs-tools libxml2-utils systemd $(RUNNER_PACKAGES)
-BENCH_PACKAGES := $(RUN_PACKAGES) xvfb python3 valgrind g++ pkg-config libogre-1.12-dev \
+TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool unzip squashfs-tools libxml2-utils systemd $(RUNNER_PACKAGES) \
+	sox libsox-fmt-mp3 time
+BENCH_PACKAGES := $(RUN_PACKAGES) xvfb python3 sox valgrind g++ pkg-config libogre-1.12-dev \
 	cmake libclang-dev libegl-dev libgl-dev libgles-dev \
 	libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev
 
@@ -52,6 +53,7 @@ lint:
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo fmt --check --all --manifest-path benches/compare/Cargo.toml
 	cargo fmt --check --manifest-path benches/kernels/Cargo.toml
+	cargo fmt --check --manifest-path benches/mixers/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings
 	tools/check-features
 	tools/public-api

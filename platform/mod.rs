@@ -3,6 +3,8 @@
 // Without a window, nothing reads a title or sends an event.
 #![cfg_attr(not(feature = "x11"), allow(dead_code))]
 
+#[cfg(feature = "audio")]
+pub(crate) mod audio;
 pub(crate) mod display;
 mod folder;
 pub(crate) mod input;

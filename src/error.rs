@@ -33,7 +33,7 @@ pub enum ErrorKind {
     InvalidArgument,
     /// A file could not be read or written.
     Io,
-    /// A model or an image is damaged.
+    /// A model, an image or a sound is damaged.
     InvalidData,
     /// The input is past one of the documented limits.
     TooLarge,

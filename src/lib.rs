@@ -28,6 +28,7 @@
 //!
 //! | Module | Has |
 //! |---|---|
+#![cfg_attr(feature = "audio", doc = " | [`audio`] | Sounds, music, and sound in space |")]
 //! | [`motion`] | Movers, camera rigs and paths |
 //! | [`outdoors`] | Terrain, vegetation, wind, particles, sky and weather |
 //! | [`overlay`] | Text, sprites and menus |
@@ -53,7 +54,7 @@
 //!
 //! All are on by default: the back ends `gles1` and `gles2`; `x11`, for a window on the desktop;
 //! the model formats `gltf` and `obj`; the compressions `meshopt`, `draco` and `webp`; `physics`;
-//! and `cli`, the `palmlight` command.
+//! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; and `cli`, the `palmlight` command.
 
 #![deny(unsafe_code)]
 
@@ -62,6 +63,8 @@
 mod platform;
 
 mod app;
+#[cfg(feature = "audio")]
+pub mod audio;
 mod diagnostics;
 mod error;
 mod extras;
@@ -113,6 +116,7 @@ pub use scene::{
 #[doc = include_str!("../docs/outdoors.md")]
 #[doc = include_str!("../docs/overlay.md")]
 #[cfg_attr(feature = "physics", doc = include_str!("../docs/physics.md"))]
+#[cfg_attr(feature = "audio", doc = include_str!("../docs/sound.md"))]
 #[doc = include_str!("../docs/terrain.md")]
 #[doc = include_str!("../docs/transforms.md")]
 struct Manual;

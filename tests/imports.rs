@@ -9,7 +9,7 @@ const ROWS: &[&[&str]] = &[
     &["overlay", "motion"],
     &["physics"],
     &["app", "outdoors"],
-    &["diagnostics"],
+    &["diagnostics", "audio"],
     &["render", "import"],
     &["scene"],
     &["render::backend"],

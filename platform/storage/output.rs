@@ -19,6 +19,10 @@ pub struct FileKind {
 }
 
 impl FileKind {
+    pub(crate) const WAV: Self = Self::new("a WAV sound", |start| {
+        start.starts_with(b"RIFF") && start.get(8..12) == Some(b"WAVE")
+    });
+
     /// `name` is for messages, such as "a PNG picture". `matches` is given a file's first 4 KiB.
     pub const fn new(name: &'static str, matches: fn(&[u8]) -> bool) -> Self {
         Self { name, matches }

@@ -55,6 +55,12 @@ impl Frame<'_> {
         &self.app.controls.input
     }
 
+    /// Sounds and music.
+    #[cfg(feature = "audio")]
+    pub fn audio(&mut self) -> &mut crate::audio::Audio {
+        &mut self.app.audio
+    }
+
     /// The screen's width and height in pixels.
     pub fn size(&self) -> Vec2 {
         self.viewport().size().as_vec2()
@@ -73,6 +79,10 @@ impl Frame<'_> {
     /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
     pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
         self.app.renderer()?.draw(scene, camera, view)?;
+        #[cfg(feature = "audio")]
+        if view.is_of_screen() {
+            self.app.audio.locate(scene, camera);
+        }
         let App { renderer, warnings, record_replay, .. } = self.app;
         record_replay.add_scene(scene);
         warnings.attribute_costs(scene, renderer);

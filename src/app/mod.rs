@@ -13,6 +13,8 @@ pub(crate) mod tests;
 #[cfg(test)]
 mod warning_tests;
 
+#[cfg(feature = "audio")]
+use crate::audio::{Audio, Destination};
 use crate::diagnostics::{Cost, Profile, Warnings};
 use crate::platform::display::{self, Display, Presented, Request};
 use crate::platform::input::{Claim, Devices};
@@ -61,6 +63,8 @@ pub struct App {
     frame_input: FrameInput,
     record_replay: RecordReplay,
     warnings: Warnings,
+    #[cfg(feature = "audio")]
+    audio: Audio,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,6 +144,12 @@ impl App {
         let seed = replay.as_ref().map_or(seed, |replay| replay.seed);
         let recorder = options.record.as_deref().map(|path| Recorder::create(path, seed));
         Ok(Self {
+            #[cfg(feature = "audio")]
+            audio: Audio::new(match (&options.audio_out, pace) {
+                (Some(path), _) => Destination::File(path),
+                (None, Pace::Fixed) => Destination::Nowhere,
+                (None, Pace::Real { .. }) => Destination::Card,
+            })?,
             renderer,
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
@@ -223,8 +233,15 @@ impl App {
         if let (Some(replay), Ending::Quitting) = (&self.record_replay.replay, self.ending) {
             checked = checked.and_then(|()| replay.check_ended());
         }
+        #[cfg(feature = "audio")]
+        {
+            self.audio.advance(self.frame_input.dt)?;
+            self.audio.report_faults();
+        }
         if self.ending != Ending::NotYet || checked.is_err() {
             self.ending = Ending::Ended;
+            #[cfg(feature = "audio")]
+            let checked = checked.and(self.audio.finish());
             checked.and(self.save_outputs())?;
             if let Some(replay) = &self.record_replay.replay {
                 self.warnings.say(&replay.summary());
@@ -269,6 +286,13 @@ impl App {
     /// shines is taken to stay on. To cover what is added later, put one hidden example of it in the scene.
     pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {
         self.renderer()?.preload(scene)
+    }
+
+    /// Sounds and music, as [`Frame::audio`] gives them. What is started here is heard from the end of
+    /// the next frame.
+    #[cfg(feature = "audio")]
+    pub fn audio(&mut self) -> &mut Audio {
+        &mut self.audio
     }
 
     /// The back end that was chosen.
@@ -339,8 +363,9 @@ fn renderer_on(display: &dyn Display, options: &Options) -> Result<Renderer> {
 /// A game that breaks out of its loop still gets its screenshot, statistics and last hash.
 impl Drop for App {
     fn drop(&mut self) {
-        let Options { screenshot, stats, record, replay, .. } = &self.options;
-        let has_outputs = [screenshot, stats, record, replay].iter().any(|path| path.is_some());
+        let Options { screenshot, stats, record, replay, audio_out, .. } = &self.options;
+        let has_outputs =
+            [screenshot, stats, record, replay, audio_out].iter().any(|path| path.is_some());
         if has_outputs
             && self.ending != Ending::Ended
             && self.clock.frames > 0

@@ -27,6 +27,7 @@ pub(super) struct Options {
     pub profile: Option<Profile>,
     pub record: Option<PathBuf>,
     pub replay: Option<PathBuf>,
+    pub audio_out: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -47,6 +48,7 @@ impl Default for Options {
             profile: None,
             record: None,
             replay: None,
+            audio_out: None,
         }
     }
 }
@@ -176,6 +178,12 @@ impl RunOption {
             read: |options, text| set(&mut options.stats, file(text)),
         },
         Self {
+            name: "audio-out",
+            values: "FILE.wav",
+            help: "Write the mix to a file, and not to the sound card",
+            read: |options, text| set(&mut options.audio_out, file(text)),
+        },
+        Self {
             name: "record",
             values: "FILE",
             help: "Save the seed, time steps and input as the game runs",
@@ -216,6 +224,7 @@ impl RunOption {
         match self.name {
             "screenshot" => Some(outputs::PICTURE),
             "stats" => Some(outputs::REPORT),
+            "audio-out" => Some(FileKind::WAV),
             "record" => Some(recording::RECORDING),
             _ => None,
         }

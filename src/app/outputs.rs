@@ -43,10 +43,20 @@ struct Figures {
 
 /// So that a mistyped path shows before the run, and so that no file of a run takes another's place.
 pub(super) fn check_paths(
-    Options { screenshot, stats, record, replay, .. }: &Options,
+    Options { screenshot, stats, record, replay, audio_out, .. }: &Options,
 ) -> Result<()> {
+    if audio_out.is_some() && cfg!(not(feature = "audio")) {
+        let cause = "this build lacks the `audio` feature, so it has no sound to write";
+        return Err(Error::new(
+            ErrorKind::Unsupported,
+            cause,
+            "add \"audio\" to Palmlight's features in Cargo.toml",
+        ));
+    }
     let mut taken: Vec<_> = replay.iter().filter_map(|path| path.canonicalize().ok()).collect();
-    for (path, kind) in [(screenshot, PICTURE), (stats, REPORT), (record, RECORDING)] {
+    for (path, kind) in
+        [(screenshot, PICTURE), (stats, REPORT), (record, RECORDING), (audio_out, FileKind::WAV)]
+    {
         let Some(path) = path else { continue };
         let Some(whole) = OutputFile::check(path, kind)? else { continue };
         if taken.contains(&whole) {

@@ -9,7 +9,7 @@ use crate::{Backend, DisplayKind, Result, WindowMode};
 use glam::UVec2;
 use std::fmt;
 
-/// A survey of displays, drivers and input devices, as `palmlight doctor` prints it. A game can
+/// A survey of displays, drivers, input devices and sound, as `palmlight doctor` prints it. A game can
 /// print one when [`App::open`](crate::App::open) fails. Taking it changes nothing on the screen.
 #[derive(Debug)]
 pub struct Diagnosis(Findings);
@@ -21,6 +21,7 @@ struct Findings {
     egl: Option<EglReport>,
     gl: Vec<DriverReport>,
     inputs: Vec<InputReport>,
+    sound: Option<String>,
     problems: Vec<Problem>,
 }
 
@@ -46,9 +47,13 @@ impl Diagnosis {
         }
         let (inputs, input_problems) = input::survey();
         problems.extend(input_problems);
+        let sound = cfg_select! {
+            feature = "audio" => crate::platform::audio::survey().map_err(|it| problems.push(it.into())).ok(),
+            _ => None,
+        };
         let backend = gl.first().map(|driver| driver.backend.clone());
         let chosen = Choice { display: chosen.map(|kind| kind.to_string()), backend };
-        Self(Findings { chosen, displays, egl, gl, inputs, problems })
+        Self(Findings { chosen, displays, egl, gl, inputs, sound, problems })
     }
 
     /// The report as JSON.
@@ -105,6 +110,7 @@ impl fmt::Display for Diagnosis {
                 .fold(format!("{path}: {kind}, \"{name}\""), |text, line| text + "\n" + line)
         });
         section("Input devices", inputs.collect())?;
+        section("Sound", self.0.sound.iter().cloned().collect())?;
         let choices = [("display", &self.0.chosen.display), ("back end", &self.0.chosen.backend)];
         section(
             "Chosen",

@@ -1,4 +1,4 @@
-//! Reads models and images from files. A damaged file gives an error that names it and the cause,
+//! Reads models, images and sounds from files. A damaged file gives an error that names it and the cause,
 //! and whatever is left out gives a warning.
 
 // Each format uses only a part of what they share.
@@ -23,6 +23,8 @@ mod obj;
 mod progress;
 #[cfg(feature = "gltf")]
 mod retarget;
+#[cfg(feature = "audio")]
+pub(crate) mod sound;
 
 use crate::{Error, ErrorKind, Result};
 use draft::Draft;

@@ -4,6 +4,8 @@
 #[macro_use]
 #[path = "neon/layout.rs"]
 mod layout;
+#[cfg_attr(not(feature = "audio"), allow(dead_code))]
+mod mix;
 #[cfg(target_arch = "arm")]
 mod neon;
 mod particles;
@@ -15,6 +17,8 @@ mod transform;
 #[cfg(target_pointer_width = "64")]
 mod wide;
 
+#[cfg_attr(not(feature = "audio"), allow(unused_imports))]
+pub(crate) use mix::{BUS_BITS, GAIN_BITS, STEP_BITS, TAPS};
 pub(crate) use particles::{Integration, Particle, Ramp, SpritesMut};
 pub(crate) use skin::Influence;
 pub(crate) use sprites::{Expansion, Shape, Sprites, Sway, Thinning, Tiling};

@@ -1,12 +1,13 @@
 //! The loops for 64-bit CPUs, which all have 4-wide SIMD. Each works on whole groups of four, and
 //! returns how many items it did.
 
+use super::mix::{FILTER_BITS, STEP_BITS, TAPS, taps_at};
 use super::sprites::{SWAY_LAG, sides};
 use super::{Expansion, ROUNDER, Shape, Sprites, Thinning};
 use glam::{Affine3, Mat3, Vec3};
 use std::mem::MaybeUninit;
 use wide::bytemuck::cast;
-use wide::{f32x4, u32x4};
+use wide::{f32x4, i16x8, i32x4, u32x4};
 
 /// One vector, in the first three lanes.
 #[inline(always)]
@@ -130,4 +131,32 @@ fn quads(
         }
     }
     count
+}
+
+/// # Safety
+/// `source` has `TAPS` samples from each place that is read.
+#[cfg_attr(not(feature = "audio"), allow(dead_code))]
+pub(super) unsafe fn resample(
+    source: &[i16],
+    mut position: u32,
+    step: u32,
+    out: &mut [i16],
+) -> usize {
+    let mut next = || {
+        // SAFETY: the caller has checked the last place, and an array of `i16` has their alignment.
+        let window: [i16; TAPS] =
+            unsafe { *source.as_ptr().add((position >> STEP_BITS) as usize).cast() };
+        let products = i16x8::from_array(window).dot(i16x8::from_array(*taps_at(position)));
+        position = position.wrapping_add(step);
+        products
+    };
+    let mut four = || {
+        let [a, b, c, d] = i32x4::transpose([next(), next(), next(), next()]);
+        (a + b + c + d + i32x4::splat(1 << (FILTER_BITS - 1))) >> FILTER_BITS
+    };
+    let groups = out.as_chunks_mut::<8>().0;
+    for out in groups.iter_mut() {
+        *out = i16x8::from_i32x8_saturate(cast([four(), four()])).to_array();
+    }
+    groups.len() * 8
 }

@@ -81,6 +81,12 @@ impl View {
     }
 
     /// The layers that a camera draws to it.
+    /// Whether it shows the player what the camera itself sees.
+    #[cfg(feature = "audio")]
+    pub(crate) fn is_of_screen(&self) -> bool {
+        self.target.is_none()
+    }
+
     pub(crate) fn mask_for(&self, scene: &Scene, camera: NodeId) -> Layers {
         self.mask.or_else(|| Some(scene.get(camera)?.camera()?.mask())).unwrap_or(Layers::ALL)
     }

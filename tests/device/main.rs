@@ -85,3 +85,26 @@ fn the_doctor_tells_a_keyboard_from_a_power_button_and_finds_nothing_wrong() {
     assert_eq!(kind("gpio-keys"), Some("ignored".into()));
     assert_eq!(doctor["problems"], serde_json::json!([]));
 }
+
+#[test]
+fn the_tone_arrives_whole_in_tune_and_on_the_left() {
+    let bytes = std::fs::read(left("sound.wav")).unwrap();
+    let side = |at: usize| {
+        Vec::from_iter(
+            bytes[44..]
+                .chunks_exact(4)
+                .map(|it| f32::from(i16::from_le_bytes([it[at], it[at + 1]]))),
+        )
+    };
+    let (left, is_loud) = (side(0), |sample: &f32| sample.abs() > 4000.0);
+    let tone =
+        &left[left.iter().position(is_loud).unwrap()..left.iter().rposition(is_loud).unwrap()];
+    let turn = 2.0 * (std::f32::consts::TAU * 440.0 / 48_000.0).cos();
+    let gaps = tone.windows(3).filter(|it| (it[0] + it[2] - turn * it[1]).abs() > 60.0).count();
+    assert!(
+        gaps == 0 && tone.len().abs_diff(3 * 48_000) < 48,
+        "{gaps} gaps in {} frames",
+        tone.len()
+    );
+    assert!(!side(2).iter().any(is_loud));
+}

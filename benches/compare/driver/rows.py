@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
 
-from . import callgrind, game, programs, viewer
+from . import callgrind, game, programs, sound, viewer
 from .programs import OUT, Failure
 
 ON_MESA = {"LIBGL_ALWAYS_SOFTWARE": 1, "GALLIUM_THREAD": 0}
@@ -242,6 +242,16 @@ def game_arm(name, backend, _):
     yield within(3_000_000, name, game.instructions(name, backend))
 
 
+def mixer(session):
+    for name, is_arm in [("mixer", True), ("mixer_x86", False)]:
+        ours = Figure(name, sound.cost("ours", is_arm))
+        peers = [Figure(who, sound.cost(who, is_arm)) for who in sound.PEERS if session.with_peers]
+        yield Row(ours, peers, 2)
+        if is_arm:
+            yield within(30_000_000, "mixer_share", ours.cost)
+    yield Row(Figure("vorbis_stream", sound.cost("ours", True, sound.music())), [])
+
+
 def printed_by(command, goal, _):
     for line in programs.run([programs.ROOT / command]).stdout.splitlines():
         name, ours, peer, peer_name = line.split(maxsplit=3)
@@ -252,7 +262,7 @@ def printed_by(command, goal, _):
 MEASURES = (
     {work.name: partial(beside_peers, work) for work in WORKS}
     | {measure.__name__: measure for measure in (cubes_palette, hello_bytes)}
-    | {measure.__name__: measure for measure in (view_static, view_batched_by)}
+    | {measure.__name__: measure for measure in (view_static, view_batched_by, mixer)}
     | {work.tenfold().name: partial(growth, work) for work in WORKS}
     | {name: partial(game_arm, name, backend) for name, backend in GAME_BACKENDS.items()}
     | {name: partial(printed_by, *entry) for name, entry in OTHER_COMMANDS.items()}

@@ -7,7 +7,7 @@ use palmlight::Diagnosis;
 pub fn command() -> Command {
     let switch = |name| Arg::new(name).long(name).action(ArgAction::SetTrue);
     Command::new("doctor")
-        .about("List the displays, drivers and input devices, and each problem with its remedy")
+        .about("List the displays, drivers, input devices and sound card, and each problem with its remedy")
         .arg(switch("json").help("Print the report as JSON"))
         .arg(switch("restore").help("Put the console back after a game was killed"))
 }

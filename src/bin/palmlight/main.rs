@@ -10,6 +10,7 @@ mod doctor;
 mod framing;
 mod inspect;
 mod package;
+mod play;
 mod playlist;
 mod progress;
 mod run;
@@ -64,10 +65,11 @@ fn main() -> ExitCode {
         .arg_required_else_help(true)
         .args(run_options::arguments())
         .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
-        .subcommands([run::command(), package::command()]);
+        .subcommands([play::command(), run::command(), package::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("demo", arguments)) => demo::run(arguments),
         Some(("package", arguments)) => package::run(arguments),
+        Some(("play", arguments)) => play::run(arguments),
         Some(("view", arguments)) => view::run(arguments),
         Some(("doctor", arguments)) => doctor::run(arguments),
         Some(("inspect", arguments)) => inspect::run(arguments),

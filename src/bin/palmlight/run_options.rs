@@ -28,6 +28,11 @@ fn chosen(option: &RunOption, arguments: &ArgMatches) -> Option<OsString> {
     arguments.get_one(option.name()).cloned().or_else(|| env::var_os(option.variable()))
 }
 
+/// The value of the option with this name.
+pub fn value(name: &str, arguments: &ArgMatches) -> Option<OsString> {
+    chosen(RunOption::ALL.iter().find(|option| option.name() == name)?, arguments)
+}
+
 /// Refuses an output that would replace an input. A texture is a PNG, as a screenshot is.
 pub fn protect<'a>(
     inputs: impl IntoIterator<Item = &'a Path>,
@@ -54,7 +59,7 @@ pub fn protect<'a>(
 pub fn config(title: &str, arguments: &ArgMatches) -> Config {
     let given = |name| arguments.get_one::<OsString>(name);
     // With no window to close, a picture would otherwise never be taken.
-    let chosen = |name| chosen(RunOption::ALL.iter().find(|it| it.name() == name)?, arguments);
+    let chosen = |name| value(name, arguments);
     let is_snapshot = chosen("screenshot").is_some()
         && chosen("replay").is_none_or(|file| file.is_empty())
         && chosen("display").is_some_and(|d| d == "headless");

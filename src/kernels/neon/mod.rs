@@ -19,6 +19,9 @@ macro_rules! assembly {
     };
 }
 
+#[cfg_attr(not(feature = "audio"), allow(dead_code))]
+mod mix;
+
 assembly!("transform.s", fn transform(job: &TransformJob, matrix: &Affine3, normal_matrix: &Mat3));
 assembly!("skin.s", fn skin(job: &SkinJob) -> bool);
 assembly!("expand.s", fn expand(job: &ExpandJob, stages: &Stages));

@@ -5,7 +5,9 @@ use super::driver::{Autopilot, Player};
 use super::hud::{self, ACCENT, Hud};
 use super::menus::{self, Item, Menus};
 use super::race::{Race, RaceEvent};
+use super::sounds::{self, Sounds};
 use super::world::World;
+use palmlight::audio::{Audio, Group};
 use palmlight::overlay::{Align, Anchor, Menu, MenuEvent, Overlay, Panel};
 use palmlight::{Color, Frame, Result, Vec2};
 use std::fmt::Display;
@@ -36,10 +38,11 @@ pub struct Game {
     menus: Menus,
     hud: Hud,
     overlay: Overlay,
+    sounds: Sounds,
 }
 
 impl Game {
-    pub fn new(mut world: World, screen: GameState) -> Result<Self> {
+    pub fn new(mut world: World, screen: GameState, audio: &mut Audio) -> Result<Self> {
         Ok(Self {
             screen,
             shows_settings: false,
@@ -50,6 +53,7 @@ impl Game {
             menus: Menus::new(world.scenery.conditions),
             hud: Hud::new(&world.course)?,
             overlay: Overlay::new(),
+            sounds: Sounds::new(audio, &world)?,
             world,
         })
     }
@@ -129,8 +133,16 @@ impl Game {
         {
             return Ok(());
         }
-        let pressed = match menu.update(frame) {
+        let pressed = match menu
+            .update(frame)
+            .inspect(|event| self.sounds.menu(frame.audio(), event))
+        {
             Some(MenuEvent::Pressed(item)) => item,
+            Some(MenuEvent::Changed(item @ (Item::Music | Item::Effects), level)) => {
+                let group = if item == Item::Music { Group::Music } else { Group::Effects };
+                sounds::set_volume(frame.audio(), group, level);
+                return Ok(());
+            }
             Some(MenuEvent::Changed(item, choice)) => {
                 self.world.physics.set_skins_visible(self.menus.is_on(Item::Skins));
                 let conditions = menus::changed(self.world.scenery.conditions, item, choice);
@@ -157,13 +169,14 @@ impl Game {
         Ok(())
     }
 
-    fn drive(&mut self, frame: &Frame, dt: f32) -> Result<()> {
+    fn drive(&mut self, frame: &mut Frame, dt: f32) -> Result<()> {
         let driver_input = match self.screen {
             GameState::Racing => self.player.drive(frame.input()),
             GameState::Paused => Default::default(),
             _ => self.autopilot.drive(&self.world, dt),
         };
         let outcome = self.world.advance(driver_input, dt)?;
+        self.sounds.follow(frame.audio(), &self.world, outcome, dt);
         if outcome.has_respawned {
             self.cameras.cut();
         }

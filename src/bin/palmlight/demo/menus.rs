@@ -18,6 +18,8 @@ pub enum Item {
     Planet,
     Skins,
     Figures,
+    Music,
+    Effects,
 }
 
 pub const WEATHERS: [(&str, Option<Weather>); 4] = [
@@ -42,13 +44,17 @@ impl Menus {
             buttons.iter().fold(menu, |menu, &(item, label)| menu.with_button(item, label))
         };
         let hours = (0..24).map(|hour| format!("{hour}:00"));
+        let levels = || (0..=10).map(|level| format!("{}%", level * 10));
         let mut settings = menu("Settings", &[])
             .with_choice(Item::Weather, "Weather", WEATHERS.map(|(name, _)| name))
             .with_choice(Item::Hour, "Hour", ["passing".to_owned()].into_iter().chain(hours))
             .with_choice(Item::Planet, "Planet", PLANETS.map(|(name, _)| name))
             .with_choice(Item::Skins, "Collision skins", ["off", "on"])
             .with_choice(Item::Figures, "Figures", ["off", "on"])
+            .with_choice(Item::Music, "Music", levels())
+            .with_choice(Item::Effects, "Effects", levels())
             .with_button(Item::Back, "Back");
+        [Item::Music, Item::Effects].into_iter().for_each(|item| settings.set_choice(item, 10));
         let weather = WEATHERS.iter().position(|&(_, weather)| weather == conditions.weather);
         settings.set_choice(Item::Weather, weather.unwrap_or_default());
         settings.set_choice(Item::Hour, conditions.hour.map_or(0, |hour| hour as usize % 24 + 1));

@@ -11,9 +11,12 @@ mod mesh_builder;
 mod props;
 mod race;
 mod scenery;
+mod sounds;
+mod synth;
 #[cfg(test)]
 mod tests;
 mod track;
+mod tune;
 mod world;
 
 use crate::{Failure, run_options};
@@ -60,7 +63,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let mut world = World::new(heightmap.as_ref(), conditions)?;
     let mut app = App::open(run_options::config("Palmlight Kart", arguments))?;
     app.preload(&mut world.scene)?;
-    let mut game = Game::new(world, screen)?;
+    let mut game = Game::new(world, screen, app.audio())?;
     while let Some(mut frame) = app.next_frame()? {
         game.play(&mut frame)?;
     }

@@ -131,6 +131,10 @@ impl Scenery {
         scene.animate_to(self.clock);
     }
 
+    pub fn weather(&self, scene: &Scene) -> Weather {
+        scene.sky(self.sky).map_or(Weather::Clear, Sky::weather)
+    }
+
     pub fn is_dark(&self, scene: &Scene) -> bool {
         scene.sky(self.sky).is_some_and(|sky| sky.sun_direction().y < 0.02)
     }

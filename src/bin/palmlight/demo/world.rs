@@ -48,6 +48,8 @@ pub struct Outcome {
     /// How hard the kart hit something, from 0 to 1.
     pub jolt: f32,
     pub has_respawned: bool,
+    pub is_on_verge: bool,
+    pub boosts: bool,
 }
 
 impl World {
@@ -139,6 +141,8 @@ impl World {
         let starts = !has_started && self.race.elapsed(self.physics.time()) >= 0.0;
         Ok(Outcome {
             has_respawned,
+            is_on_verge,
+            boosts,
             race_event: starts.then_some(RaceEvent::Go).or(outcome.race_event),
             ..outcome
         })
