@@ -157,7 +157,7 @@ impl PassLights {
             error += (1.0 - share) * color * (peak - falloff(lamp, farthest)) * MEAN_INCIDENCE;
             // It counts if it is between the ends of the longest side, near for that length, and not faint.
             let along = 6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis];
-            let near = 2.0 - 2.0 * square.sqrt() / half[axis];
+            let near = 2.0 - 3.0 * square.sqrt() / half[axis];
             crowd += 0f32.max(along.min(near).min(color * peak / FAINT).min(1.0));
         }
         Shortfall { error, crowd }
