@@ -13,8 +13,8 @@ pub(crate) mod tests;
 
 type Undo = Box<dyn Fn() + Send + Sync>;
 
-/// Enough for a console, a terminal, a screen, two nubs and three outputs, twice over.
-static PENDING: [AtomicPtr<Undo>; 16] = [const { AtomicPtr::new(ptr::null_mut()) }; 16];
+/// Enough for a console, a terminal, a screen, a keyboard, two nubs and four outputs, twice over.
+static PENDING: [AtomicPtr<Undo>; 20] = [const { AtomicPtr::new(ptr::null_mut()) }; 20];
 
 /// The threads that are in the middle of undoing something.
 static UNDOING: AtomicU32 = AtomicU32::new(0);
@@ -109,10 +109,23 @@ fn with_signals_blocked(undo: impl FnOnce()) {
 
 /// Ends the process now, as Ctrl+C does, even if the game handles or ignores that signal.
 pub(crate) fn interrupt() -> ! {
+    die_of(libc::SIGINT)
+}
+
+/// It is async-signal-safe.
+pub(super) fn die_of(signal: c_int) -> ! {
     undo_all();
-    raise_default(libc::SIGINT);
-    // SAFETY: it takes no pointer. It is reached only if the signal is blocked in this thread.
-    unsafe { libc::_exit(128 + libc::SIGINT) }
+    raise_default(signal);
+    // SAFETY: zeros are a valid set. In a handler the signal is blocked, and waits for this.
+    unsafe {
+        libc::pthread_sigmask(libc::SIG_SETMASK, &mem::zeroed(), ptr::null_mut());
+        libc::_exit(128 + signal)
+    }
+}
+
+/// Whether all that a handler does is to end the process.
+pub(super) fn is_fatal(handler: &libc::sigaction) -> bool {
+    [on_signal as *const () as usize, libc::SIG_DFL].contains(&handler.sa_sigaction)
 }
 
 extern "C" fn undo_all() {
@@ -145,7 +158,7 @@ fn is_ours(signal: c_int) -> bool {
     unsafe {
         let mut current: libc::sigaction = mem::zeroed();
         libc::sigaction(signal, ptr::null(), &mut current);
-        [on_signal as *const () as usize, libc::SIG_DFL].contains(&current.sa_sigaction)
+        is_fatal(&current)
     }
 }
 

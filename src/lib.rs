@@ -52,7 +52,7 @@
 //!
 //! # Features
 //!
-//! All are on by default: the back ends `gles1` and `gles2`; `x11`, for a window on the desktop;
+//! All are on by default: the back ends `gles1` and `gles2`; the displays `x11` and `sdl`;
 //! the model formats `gltf` and `obj`; the compressions `meshopt`, `draco` and `webp`; `physics`;
 //! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; and `cli`, the `palmlight` command.
 

@@ -20,7 +20,8 @@ const ROWS: &[&[&str]] = &[
 ];
 
 /// The same, for the modules of `platform::display` that drive a console.
-const DISPLAY_ROWS: &[&str] = &["survey", "fbdev", "kms", "console", "machine", "device"];
+const DISPLAY_ROWS: &[&str] =
+    &["survey", "sdl", "fbdev", "kms", "upright", "console", "machine", "device"];
 
 type ModulePath = Vec<String>;
 

@@ -45,6 +45,7 @@ fn capabilities(device: &Value) -> Capabilities {
     let mut axes: Vec<_> = axes.collect();
     axes.sort_by_key(|(axis, _)| axis.0);
     Capabilities {
+        has_switches: false,
         name: device["name"].as_str().unwrap_or_default().into(),
         identity: Identity {
             bus: id("bus"),

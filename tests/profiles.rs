@@ -50,6 +50,7 @@ fn a_profile_gives_its_screen_and_colour_depth_unless_a_flag_says_otherwise() {
     for (flags, size, is_565) in [
         ("--profile pandora", (800, 480), true),
         ("--profile pi", (1280, 720), false),
+        ("--profile rg35xx", (640, 480), false),
         ("--size 90x60 --color-bits 32 --profile pandora", (90, 60), false),
     ] {
         for &backend in BACKENDS {

@@ -1,8 +1,8 @@
 //! libasound, opened at run time. It needs nothing newer than version 1.0.20.
 
+use crate::platform::functions::{self, functions};
 use crate::{Error, ErrorKind, Result};
 use libc::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
-use libloading::os::unix::{Library, RTLD_NOW};
 use std::ffi::CStr;
 use std::ptr;
 use std::sync::OnceLock;
@@ -17,22 +17,7 @@ const BUFFER: Duration = Duration::from_millis(40);
 
 type Handle = *mut c_void;
 
-macro_rules! functions {
-    ($set:ident { $($name:ident($($argument:ty),*) -> $result:ty;)* }) => {
-        struct $set {
-            $($name: unsafe extern "C" fn($($argument),*) -> $result,)*
-        }
-
-        impl $set {
-            fn find(library: &Library) -> Result<Self, libloading::Error> {
-                // SAFETY: the signatures are those of ALSA's headers, and the library stays loaded.
-                Ok(Self { $($name: *unsafe { library.get(concat!("snd_", stringify!($name)).as_bytes()) }?,)* })
-            }
-        }
-    };
-}
-
-functions!(Essentials {
+functions!(Essentials, "snd_" {
     pcm_open(&mut Handle, *const c_char, c_int, c_int) -> c_int;
     pcm_set_params(Handle, c_int, c_int, c_uint, c_uint, c_int, c_uint) -> c_int;
     pcm_get_params(Handle, &mut c_ulong, &mut c_ulong) -> c_int;
@@ -43,7 +28,7 @@ functions!(Essentials {
 });
 
 // Libraries that imitate libasound may lack these, and sound can do without.
-functions!(Comforts {
+functions!(Comforts, "snd_" {
     pcm_nonblock(Handle, c_int) -> c_int;
     pcm_avail(Handle) -> c_long;
     pcm_state(Handle) -> c_int;
@@ -59,15 +44,14 @@ impl Alsa {
         static LOADED: OnceLock<Result<Alsa>> = OnceLock::new();
         extern "C" fn say_nothing() {}
         let load = || {
-            // Its plugins leave threads behind, so it is never unloaded.
-            // SAFETY: its initialisers have no preconditions.
-            let library =
-                unsafe { Library::open(Some("libasound.so.2"), RTLD_NOW | libc::RTLD_NODELETE) }?;
-            let comforts = Comforts::find(&library).ok();
+            let library = functions::open("libasound.so.2".as_ref())?;
+            // SAFETY: the signatures are those of ALSA's headers.
+            let (essentials, comforts) =
+                unsafe { (Essentials::find(&library)?, Comforts::find(&library).ok()) };
             // Each try at an absent card would print eight lines.
             // SAFETY: in C's calling conventions, a function may ignore its arguments.
             comforts.iter().for_each(|it| _ = unsafe { (it.lib_error_set_handler)(say_nothing) });
-            Ok(Self(Essentials::find(&library)?, comforts))
+            Ok(Self(essentials, comforts))
         };
         let loaded = LOADED.get_or_init(|| {
             load().map_err(|error: libloading::Error| {

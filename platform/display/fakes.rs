@@ -27,6 +27,7 @@ pub(super) struct FakeMachine {
     /// The file that holds the console's state. Without one the console cannot be opened.
     pub console: Option<PathBuf>,
     pub fbcon_rotation: Option<u8>,
+    pub sdl_rotation: Option<u8>,
     pub denies_access: bool,
     pub _folder: Option<tempfile::TempDir>,
 }
@@ -104,6 +105,10 @@ impl Machine for FakeMachine {
 
     fn fbcon_rotation(&self) -> Option<u8> {
         self.fbcon_rotation
+    }
+
+    fn sdl_rotation(&self) -> Option<u8> {
+        self.sdl_rotation
     }
 }
 
@@ -336,6 +341,7 @@ pub(super) const UNTOUCHED: u8 = 0x55;
 /// A screen of 8x6 that lies one pixel right and two down in its memory.
 pub(super) struct FakeFramebuffer {
     pub mode: Mutex<VarScreenInfo>,
+    pub id: Mutex<[u8; 16]>,
     pub vsyncs: Mutex<usize>,
     file: File,
 }
@@ -382,7 +388,12 @@ unsafe impl Framebuffer for FakeFramebuffer {
 
     fn info(&self) -> io::Result<(VarScreenInfo, FixScreenInfo)> {
         let stride = FAKE_STRIDE as u32;
-        let fixed = FixScreenInfo { stride, memory_bytes: stride * 9, ..FixScreenInfo::default() };
+        let fixed = FixScreenInfo {
+            id: *self.id.lock().unwrap(),
+            stride,
+            memory_bytes: stride * 9,
+            ..FixScreenInfo::default()
+        };
         Ok((*self.mode.lock().unwrap(), fixed))
     }
 

@@ -15,7 +15,7 @@ impl Headless {
     pub fn open(request: &Request) -> Result<Self> {
         let size = request.size.unwrap_or(request.window_size);
         let color = request.color_bits.unwrap_or(ColorBits::ThirtyTwo);
-        let context = request.with_first_backend(|api| Context::off_screen(api, color, size))?;
+        let context = request.with_first_driver(|api| Context::off_screen(api, color, size))?;
         Ok(Self { context, size })
     }
 }

@@ -4,7 +4,7 @@ use super::device::card::{Card, CardFile};
 use super::device::file::{DeviceNode, open_numbered};
 use super::device::framebuffer::{Framebuffer, FramebufferFile};
 use super::device::vt::{Terminal, Vt};
-use std::{fs, io, path::Path, sync::Arc};
+use std::{env, fs, io, sync::Arc};
 
 pub(super) trait Machine {
     fn cards(&self) -> Vec<DeviceNode<dyn Card>>;
@@ -13,6 +13,8 @@ pub(super) trait Machine {
     fn terminal(&self) -> io::Result<Box<dyn Terminal>>;
     /// The quarter turns, clockwise, that the kernel gives the console's text.
     fn fbcon_rotation(&self) -> Option<u8>;
+    /// The quarter turns, anticlockwise, that the firmware asks of its own SDL.
+    fn sdl_rotation(&self) -> Option<u8>;
 }
 
 pub(super) struct Linux;
@@ -27,12 +29,33 @@ impl Machine for Linux {
     }
 
     fn terminal(&self) -> io::Result<Box<dyn Terminal>> {
-        // tty0 is the same console, but only its own name is open to the user who logged in there.
-        let name = fs::read_to_string("/sys/class/tty/tty0/active").unwrap_or("tty0".into());
-        Ok(Box::new(Vt::open(&Path::new("/dev").join(name.trim()))?))
+        Ok(Box::new(Vt::on_the_screen()?))
     }
 
     fn fbcon_rotation(&self) -> Option<u8> {
-        fs::read_to_string("/sys/class/graphics/fbcon/rotate").ok()?.trim().parse().ok()
+        let now = fs::read_to_string("/sys/class/graphics/fbcon/rotate")
+            .ok()
+            .and_then(|it| it.trim().parse().ok());
+        // A kernel that was built without the means to turn its text still has the wish.
+        let asked = || {
+            fs::read_to_string("/proc/cmdline")
+                .ok()?
+                .split_once("fbcon=rotate:")?
+                .1
+                .get(..1)?
+                .parse()
+                .ok()
+        };
+        now.filter(|&it| it > 0).or_else(asked)
+    }
+
+    fn sdl_rotation(&self) -> Option<u8> {
+        let is_off = env::var_os("SDL_BLITTER_DISABLED").is_some_and(|it| it == "1");
+        env::var("SDL_ROTATION")
+            .ok()?
+            .trim()
+            .parse()
+            .ok()
+            .map(|quarters| if is_off { 0 } else { quarters })
     }
 }

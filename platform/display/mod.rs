@@ -1,7 +1,7 @@
 //! Displays: somewhere to draw, with a current GL context.
 //!
 //! Imports go one way. Each of these uses only those before it: `device`, `machine`, `console`,
-//! `kms`, `fbdev`, `survey`. `egl` and `pixel_format` use none of them.
+//! `upright`, `kms`, `fbdev`, `sdl`, `survey`. `egl` and `pixel_format` use none of them.
 
 mod console;
 mod device;
@@ -13,28 +13,52 @@ mod headless;
 mod kms;
 mod machine;
 mod pixel_format;
+#[cfg(feature = "sdl")]
+mod sdl;
 mod survey;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
+mod upright;
 #[cfg(feature = "x11")]
 mod x11;
 
 use super::input::Event;
 use crate::{Error, ErrorKind, Result};
+pub(super) use console::Mute;
 pub(crate) use egl::EglReport;
 use glam::UVec2;
 use machine::{Linux, Machine};
 use std::ffi::c_void;
-use std::fmt;
+use std::path::Path;
+use std::{env, fmt};
 pub(crate) use survey::{DisplayReport, Survey};
 
 /// The Pandora's screen.
 pub(crate) const DEFAULT_SIZE: UVec2 = UVec2::new(800, 480);
 
-/// The displays that show a picture, in the order in which they are tried.
-const SCREENS: [DisplayKind; 3] = [DisplayKind::X11, DisplayKind::Kms, DisplayKind::Fbdev];
+/// The displays that `auto` tries, in order.
+fn screens() -> impl Iterator<Item = DisplayKind> {
+    use DisplayKind::{Fbdev, Kms, Sdl, X11};
+    let (first, second) =
+        (prefers_sdl().then_some(Sdl), (has_compositor() && !prefers_sdl()).then_some(Sdl));
+    first.into_iter().chain([X11]).chain(second).chain([Kms, Fbdev])
+}
+
+/// A PortMaster launcher asks for it, since a firmware's own SDL has that firmware's fixes.
+fn prefers_sdl() -> bool {
+    env::var_os("PALMLIGHT_PREFER_SDL").is_some_and(|it| it == "1")
+}
+
+fn has_compositor() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|it| !it.is_empty());
+    let usual_socket =
+        env::var_os("XDG_RUNTIME_DIR").map(|folder| Path::new(&folder).join("wayland-0"));
+    is_set("WAYLAND_DISPLAY")
+        || is_set("WAYLAND_SOCKET")
+        || usual_socket.is_some_and(|it| it.exists())
+}
 
 /// A version of OpenGL ES, and the back end that draws through it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,10 +92,12 @@ pub enum DisplayKind {
     Fbdev,
     /// Memory alone, with a fixed seed and time step, so that a run can be repeated.
     Headless,
+    /// A window or the whole screen, through the system's SDL2. It is the way on to Wayland.
+    Sdl,
 }
 
 impl DisplayKind {
-    pub(crate) const ALL: &[Self] = &[Self::Kms, Self::Fbdev, Self::X11, Self::Headless];
+    pub(crate) const ALL: &[Self] = &[Self::Kms, Self::Fbdev, Self::X11, Self::Sdl, Self::Headless];
 }
 
 /// As `--display` names it.
@@ -82,6 +108,7 @@ impl fmt::Display for DisplayKind {
             Self::Kms => "kms",
             Self::Fbdev => "fbdev",
             Self::Headless => "headless",
+            Self::Sdl => "sdl",
         })
     }
 }
@@ -152,6 +179,10 @@ pub(crate) enum Presented {
 
 pub(crate) trait Display {
     fn kind(&self) -> DisplayKind;
+    /// Whether a window system has the keys and the mouse.
+    fn is_a_window(&self) -> bool {
+        false
+    }
     fn backend(&self) -> Backend;
     /// The drawable's size. It changes only in `poll`.
     fn size(&self) -> UVec2;
@@ -177,7 +208,7 @@ pub(crate) trait Display {
 
 /// Opens the display that was asked for or, given `None`, the first that works.
 ///
-/// `before_taking_screen` is called for KMS and for fbdev, once the device has been found and
+/// `before_taking_screen` is called for a display that is no window, once the device has been found and
 /// before anything on the screen changes. Its error ends the search.
 pub(crate) fn open(
     kind: Option<DisplayKind>,
@@ -197,13 +228,10 @@ pub(crate) fn restore_console() -> Result<String> {
     console::restore(&Linux)
 }
 
-#[cfg(not(feature = "x11"))]
-fn no_x11() -> Error {
-    Error::new(
-        ErrorKind::Unsupported,
-        "this build has no X11 display",
-        "rebuild with the Cargo feature `x11`",
-    )
+#[allow(dead_code, reason = "a build with every display has no use for it")]
+fn left_out(kind: DisplayKind) -> Error {
+    let cause = format!("this build has no {kind} display");
+    Error::new(ErrorKind::Unsupported, cause, format!("rebuild with the Cargo feature `{kind}`"))
 }
 
 fn open_on(
@@ -215,6 +243,8 @@ fn open_on(
     fn boxed(display: impl Display + 'static) -> Box<dyn Display> {
         Box::new(display)
     }
+    #[cfg(feature = "sdl")]
+    let is_automatic = kind.is_none();
     // The outer error is the caller's own.
     let mut attempt = |kind| -> Result<Result<Box<dyn Display>>> {
         Ok(match kind {
@@ -222,7 +252,18 @@ fn open_on(
             #[cfg(feature = "x11")]
             DisplayKind::X11 => x11::X11::open(request).map(boxed),
             #[cfg(not(feature = "x11"))]
-            DisplayKind::X11 => Err(no_x11()),
+            DisplayKind::X11 => Err(left_out(kind)),
+            #[cfg(feature = "sdl")]
+            DisplayKind::Sdl => {
+                match sdl::SdlCandidate::on(machine, is_automatic && !prefers_sdl()) {
+                    Ok(found) if found.is_a_window() => found.open(machine, request).map(boxed),
+                    Ok(found) => before_taking_screen(kind)
+                        .map(|()| found.open(machine, request).map(boxed))?,
+                    Err(error) => Err(error),
+                }
+            }
+            #[cfg(not(feature = "sdl"))]
+            DisplayKind::Sdl => Err(left_out(kind)),
             DisplayKind::Kms => match kms::KmsCandidate::on(machine, request) {
                 Ok(found) => before_taking_screen(kind).map(|()| found.open(request).map(boxed))?,
                 Err(error) => Err(error),
@@ -237,7 +278,7 @@ fn open_on(
         return attempt(kind)?;
     }
     let mut cause = String::from("no display could be opened");
-    for kind in SCREENS {
+    for kind in screens() {
         match attempt(kind)? {
             Ok(display) => return Ok(display),
             Err(error) => {
@@ -273,6 +314,11 @@ fn first_working<C, T>(
 }
 
 impl Request<'_> {
+    /// With each back end, and then likewise with each other EGL.
+    fn with_first_driver<T>(&self, mut attempt: impl FnMut(Backend) -> Result<T>) -> Result<T> {
+        egl::library::with_any_egl(|| self.with_first_backend(&mut attempt))
+    }
+
     fn with_first_backend<T>(&self, attempt: impl FnMut(Backend) -> Result<T>) -> Result<T> {
         first_working(self.backends.iter().copied(), attempt).unwrap_or_else(|| {
             Err(Error::new(

@@ -65,7 +65,7 @@ fn examine_x11() -> Finding {
     #[cfg(feature = "x11")]
     let details = super::x11::examine();
     #[cfg(not(feature = "x11"))]
-    let details = Err(super::no_x11());
+    let details = Err(super::left_out(DisplayKind::X11));
     match details {
         Ok(details) => {
             let device = std::env::var("DISPLAY").unwrap_or_default();
@@ -75,8 +75,21 @@ fn examine_x11() -> Finding {
     }
 }
 
+fn examine_sdl() -> Finding {
+    #[cfg(feature = "sdl")]
+    let details = super::sdl::examine();
+    #[cfg(not(feature = "sdl"))]
+    let details = Err(super::left_out(DisplayKind::Sdl));
+    match details {
+        Ok((device, details)) => {
+            Finding { kind: DisplayKind::Sdl, device, details, verdict: Ok(true) }
+        }
+        Err(error) => Finding::absent(DisplayKind::Sdl, error),
+    }
+}
+
 pub(super) fn of(machine: &dyn Machine) -> Survey {
-    use DisplayKind::{Fbdev, Kms, X11};
+    use DisplayKind::{Fbdev, Kms, Sdl, X11};
     let mut findings = vec![examine_x11()];
     findings.extend(examine_all(machine, Kms, machine.cards(), kms::examine, kms::no_screen));
     let framebuffers = machine.framebuffers();
@@ -88,14 +101,20 @@ pub(super) fn of(machine: &dyn Machine) -> Survey {
         fbdev::no_framebuffer,
     ));
 
+    findings.push(examine_sdl());
+
+    let egl = egl::library::with_any_egl(EglReport::gather);
     let libraries = egl::library::check();
-    let egl = EglReport::gather();
     let is_usable = |it: &Finding| libraries.is_ok() && matches!(it.verdict, Ok(true));
-    let chosen = findings.iter().find(|finding| is_usable(finding)).map(|finding| finding.kind);
+    let chosen =
+        super::screens().find(|&kind| findings.iter().any(|it| it.kind == kind && is_usable(it)));
 
     // That a kind is absent is no problem while another works, nor is the desktop that one runs in.
-    let matters =
-        |it: &&Finding| chosen.is_none() || (chosen != Some(X11) && !it.device.is_empty());
+    let is_tried = |it: &Finding| super::screens().any(|kind| kind == it.kind);
+    let matters = |it: &&Finding| {
+        is_tried(it)
+            && (chosen.is_none() || !matches!(chosen, Some(X11 | Sdl)) && !it.device.is_empty())
+    };
     let failures = findings.iter().filter(matters).map(|finding| finding.verdict.as_ref().err());
     let mut problems = Vec::new();
     for error in

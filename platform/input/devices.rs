@@ -20,7 +20,7 @@ use std::time::{Duration, Instant};
 pub(crate) enum Claim {
     /// In a window: pads only, and nothing is grabbed.
     Pads,
-    /// On a console: every device, and whatever can type is grabbed.
+    /// On a console: every device, and nothing that is typed reaches the shell.
     Everything,
 }
 

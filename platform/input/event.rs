@@ -41,6 +41,8 @@ pub(crate) enum Event {
     Wheel(f32),
     /// Releases will go unseen from now on, so nothing counts as held.
     FocusLost,
+    /// The player has been away: the machine slept, or the game lost the screen or the focus.
+    Interrupted,
     /// The display is back after a `FocusLost`.
     FocusGained,
     PadConnected(PadSlot),

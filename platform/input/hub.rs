@@ -1,6 +1,8 @@
 //! The set of devices in use, and one pass of the reader thread's loop over it.
 
-use super::decode::{Capabilities, Database, InputKind, Outbox, PandoraPart, Translator};
+use super::decode::{
+    Calibration, Capabilities, Database, InputKind, Outbox, PandoraPart, Translator,
+};
 use super::hotplug::Hotplug;
 use super::machine::{Machine, cannot_open, is_unplugged};
 use super::mailbox::{Mailbox, lock};
@@ -9,6 +11,7 @@ use super::open_device::{Grab, OpenDevice, SlotAssignment};
 use super::quit::QuitTimers;
 use super::{Claim, Event, MAX_PADS, PadSlot};
 use crate::{Error, Result};
+use std::io;
 use std::os::fd::RawFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -30,6 +33,8 @@ pub(super) struct Hub {
     attached: Vec<OpenDevice>,
     /// Nodes of no use. Opening one again would wake its hardware for nothing.
     ignored: Vec<NodeIdentity>,
+    /// Once a device that can type has had to be left to the firmware.
+    mute: Option<io::Result<Box<dyn Send>>>,
     is_active: bool,
     out: Outbox,
     timers: QuitTimers,
@@ -47,6 +52,7 @@ impl Hub {
             database,
             attached: Vec::new(),
             ignored: Vec::new(),
+            mute: None,
             is_active: true,
             out: Outbox::default(),
             timers: QuitTimers::default(),
@@ -163,9 +169,10 @@ impl Hub {
             };
             (Some(assignment), Translator::for_pad(device, assignment.slot(), &self.database))
         } else {
-            (None, Translator::new(device))
+            (None, Translator::new(device, Calibration::of(device, &self.machine.root)))
         };
-        let must_grab = self.claim == Claim::Everything && device.can_type();
+        let must_grab =
+            self.claim == Claim::Everything && device.can_type() && !self.can_share(device);
         let grab = if must_grab { Grab::OnceKeysAreUp } else { Grab::Never };
         self.attached.push(OpenDevice {
             path,
@@ -175,6 +182,12 @@ impl Hub {
             grab,
             is_synced: false,
         });
+    }
+
+    /// Whether the firmware needs it, and its keys can be kept from the shell without a grab.
+    fn can_share(&mut self, device: &Capabilities) -> bool {
+        device.is_the_firmwares()
+            && (self.mute.get_or_insert_with(self.machine.mute).is_ok() || !device.can_command())
     }
 
     fn is_free(&self, slot: PadSlot) -> bool {

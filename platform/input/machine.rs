@@ -2,6 +2,7 @@
 
 use super::decode::{Capabilities, Database};
 use super::node::{self, EventNode};
+use crate::platform::display::Mute;
 use crate::platform::{folder, rescue};
 use crate::{Error, ErrorKind};
 use std::ffi::{CStr, OsString};
@@ -22,6 +23,8 @@ pub(super) struct Machine {
     pub root: PathBuf,
     pub opener: Box<Opener>,
     pub interrupt: Box<dyn Fn() + Send>,
+    /// Turns the console's keyboard off, for as long as its result lives.
+    pub mute: fn() -> io::Result<Box<dyn Send>>,
     pub mapping_file: Option<PathBuf>,
     pub mapping_lines: OsString,
 }
@@ -32,6 +35,7 @@ impl Machine {
             root: "/".into(),
             opener: Box::new(node::open),
             interrupt: Box::new(|| rescue::interrupt()),
+            mute: || Ok(Box::new(Mute::new()?)),
             mapping_file: env::var_os(FILE_VARIABLE)
                 .filter(|path| !path.is_empty())
                 .map(Into::into),

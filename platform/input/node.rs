@@ -89,6 +89,9 @@ impl EventNode for EvdevNode {
             properties: device.properties().iter().collect(),
             keys: device.supported_keys().into_iter().flatten().collect(),
             motions: device.supported_relative_axes().into_iter().flatten().collect(),
+            has_switches: device
+                .supported_switches()
+                .is_some_and(|all| all.iter().next().is_some()),
             axes: axes.collect(),
         })
     }

@@ -10,7 +10,13 @@ use std::{fs, io};
 /// The mode file of each nub that is not a stick, and what it holds.
 fn other_modes(root: &Path) -> impl Iterator<Item = (PathBuf, Vec<u8>)> {
     let files = ["nub0", "nub1"].map(|nub| root.join("proc/pandora").join(nub).join("mode"));
-    let modes = files.into_iter().filter_map(|file| fs::read(&file).ok().map(|mode| (file, mode)));
+    // An early driver ends it with a NUL, which it would not take back.
+    let read = |file: &Path| {
+        fs::read(file)
+            .ok()
+            .map(|mode| mode.into_iter().filter(|&byte| byte != 0).collect::<Vec<_>>())
+    };
+    let modes = files.into_iter().filter_map(move |file| read(&file).map(|mode| (file, mode)));
     modes.filter(|(_, mode)| mode.trim_ascii() != b"absolute")
 }
 

@@ -8,7 +8,8 @@ const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Default)]
 struct Chord {
-    held: [bool; 2],
+    /// Start, Select and Home.
+    held: [bool; 3],
     due: Option<Instant>,
 }
 
@@ -20,11 +21,15 @@ pub(super) struct QuitTimers {
 
 impl QuitTimers {
     pub fn observe(&mut self, event: Event, now: Instant) {
-        if let Event::PadButton(slot, button @ (PadButton::Start | PadButton::Select), edge) = event
+        const BUTTONS: [PadButton; 3] = [PadButton::Start, PadButton::Select, PadButton::Home];
+        if let Event::PadButton(slot, button, edge) = event
+            && let Some(at) = BUTTONS.iter().position(|&it| it == button)
         {
             let chord = &mut self.chords[usize::from(slot.0)];
-            chord.held[usize::from(button == PadButton::Start)] = edge == Edge::Down;
-            chord.due = (chord.held == [true; 2]).then(|| now + HOLD);
+            chord.held[at] = edge == Edge::Down;
+            // Some handhelds' mappings have Home in place of Select.
+            let [start, select, home] = chord.held;
+            chord.due = (start && (select || home)).then(|| now + HOLD);
         }
     }
 

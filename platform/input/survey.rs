@@ -14,6 +14,8 @@ pub(crate) struct InputReport {
     pub kind: InputKind,
     /// Where a pad's mapping came from, and the mapping.
     pub mapping: Option<String>,
+    /// Whether the firmware keeps it while a game runs, for its volume keys and the like.
+    pub shared: bool,
 }
 
 pub(crate) fn survey() -> (Vec<InputReport>, Vec<Problem>) {
@@ -24,12 +26,13 @@ pub(super) fn survey_of(machine: &Machine) -> (Vec<InputReport>, Vec<Problem>) {
     let (database, faults) = machine.database();
     let (mut reports, mut problems) = (Vec::new(), Vec::<Problem>::new());
     for path in machine.nodes() {
-        let (name, kind, mapping) = match machine.open(&path) {
+        let (name, kind, mapping, shared) = match machine.open(&path) {
             Ok((_, device)) => {
                 let kind = device.kind();
                 let mapping =
                     (kind == InputKind::Gamepad).then(|| database.mapping(&device).to_string());
-                (device.name, kind, mapping)
+                let is_shared = device.is_the_firmwares();
+                (device.name, kind, mapping, is_shared)
             }
             Err(error) => {
                 // A missing group is one problem, however many nodes it makes unreadable.
@@ -39,10 +42,10 @@ pub(super) fn survey_of(machine: &Machine) -> (Vec<InputReport>, Vec<Problem>) {
                     Some(known) => known.cause += &format!("; nor {}", path.display()),
                     None => problems.push(problem),
                 }
-                (machine.name_in_sysfs(&path).unwrap_or_default(), InputKind::Ignored, None)
+                (machine.name_in_sysfs(&path).unwrap_or_default(), InputKind::Ignored, None, false)
             }
         };
-        reports.push(InputReport { path: path.display().to_string(), name, kind, mapping });
+        reports.push(InputReport { path: path.display().to_string(), name, kind, mapping, shared });
     }
     problems.extend(faults.into_iter().chain(nubs::obstacles(&machine.root)).map(Problem::from));
     (reports, problems)

@@ -5,7 +5,7 @@ use super::recording::FrameInput;
 use crate::platform::display::Display;
 use crate::platform::input::{Devices, Event};
 use crate::render::Panel;
-use crate::{DisplayKind, MouseMode, Result, Rotation};
+use crate::{MouseMode, Result, Rotation};
 use glam::Vec2;
 use std::ops::ControlFlow;
 
@@ -40,7 +40,7 @@ impl Controls {
                 _ => {}
             }
         }
-        let is_console = display.kind() != DisplayKind::X11;
+        let is_console = !display.is_a_window();
         if let Some(devices) = &mut self.devices {
             for event in events.iter().filter(|_| is_console) {
                 if matches!(event, Event::FocusLost | Event::FocusGained) {

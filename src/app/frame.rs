@@ -1,7 +1,7 @@
 //! One turn of the game's loop.
 
 use super::{App, Ending, Input, outputs};
-use crate::platform::input::PadSlot;
+use crate::platform::input::{Event, PadSlot};
 use crate::{Canvas, MouseMode, NodeId, Result, Scene, Stats, View, Viewport, WindowMode};
 use glam::Vec2;
 use std::fmt;
@@ -43,6 +43,12 @@ impl Frame<'_> {
     /// Frames a second, smoothed.
     pub fn fps(&self) -> f32 {
         self.app.frame_input.fps
+    }
+
+    /// Whether, since the last frame, the machine slept or the game lost the screen or the focus. A game
+    /// should pause then.
+    pub fn was_interrupted(&self) -> bool {
+        self.app.frame_input.events.contains(&Event::Interrupted)
     }
 
     /// What the frame before this one cost.

@@ -17,7 +17,8 @@ mod warning_tests;
 use crate::audio::{Audio, Destination};
 use crate::diagnostics::{Cost, Profile, Warnings};
 use crate::platform::display::{self, Display, Presented, Request};
-use crate::platform::input::{Claim, Devices};
+use crate::platform::input::{Claim, Devices, Event};
+use crate::platform::lifecycle::Lifecycle;
 use crate::render::{self, Limits, Panel, Renderer};
 use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats, WindowMode};
 use clock::{Clock, Pace};
@@ -63,6 +64,7 @@ pub struct App {
     frame_input: FrameInput,
     record_replay: RecordReplay,
     warnings: Warnings,
+    lifecycle: Lifecycle,
     #[cfg(feature = "audio")]
     audio: Audio,
 }
@@ -120,7 +122,7 @@ impl App {
                 Ok(())
             })
         })?;
-        if display.kind() == DisplayKind::X11 {
+        if display.is_a_window() {
             devices = Some(Devices::open(Claim::Pads)?);
         }
         Self::on(display, renderer, Controls::new(devices, config.dead_zone), options, replay)
@@ -163,11 +165,13 @@ impl App {
             frame_input: FrameInput { events: Vec::with_capacity(64), ..FrameInput::default() },
             record_replay: RecordReplay::new(recorder.transpose()?, replay),
             warnings: Warnings::new(),
+            lifecycle: Lifecycle::watch(),
         })
     }
 
     /// Shows the last frame, waits if it has to, reads the controls and begins the next.
-    /// `None` once the window is closed, the game has quit, or the frames have run out.
+    /// `None` once the window is closed, the game has quit, the frames have run out, or SIGTERM, SIGHUP or
+    /// Ctrl+C has asked it to end. After a signal, the process has four seconds to save and exit.
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>> {
         if self.ending != Ending::Ended && self.clock.frames > 0 {
             self.finish_frame()?;
@@ -206,6 +210,10 @@ impl App {
     fn gather_input(&mut self) -> Result<ControlFlow<()>> {
         let asked =
             self.controls.poll(self.display.as_mut(), self.rotation, &mut self.frame_input)?;
+        let has_slept = self.lifecycle.has_slept() && self.display() != DisplayKind::Headless;
+        if has_slept || self.frame_input.events.contains(&Event::FocusLost) {
+            self.frame_input.events.push(Event::Interrupted);
+        }
         let (size, Self { frame_input, clock, .. }) = (self.panel().upright_size(), &mut *self);
         (frame_input.time, frame_input.dt, frame_input.size) =
             (clock.time, clock.step as f32, size);
@@ -214,7 +222,8 @@ impl App {
         if self.frame_input.size != size {
             self.warnings.replay_has_another_size(self.frame_input.size, size);
         }
-        let has_run_out = self.record_replay.goes_on() == Some(false)
+        let has_run_out = self.lifecycle.is_asked_to_end()
+            || self.record_replay.goes_on() == Some(false)
             || self.options.frames.is_some_and(|most| self.clock.frames >= most.get());
         self.controls.apply(&self.frame_input);
         Ok(if has_run_out { ControlFlow::Break(()) } else { asked })

@@ -76,13 +76,13 @@ impl RunOption {
         // First, so that the other options beat what it sets.
         Self {
             name: "profile",
-            values: "pandora|pi",
+            values: "pandora|pi|rg35xx",
             help: "Hold the run to that device's screen, limits and budgets",
             read: |options, text| choice(text, Profile::ALL).map(|it| options.set_profile(it)),
         },
         Self {
             name: "display",
-            values: "auto|kms|fbdev|x11|headless",
+            values: "auto|kms|fbdev|x11|sdl|headless",
             help: "Where to draw; headless has a fixed seed and steps 1/60 s a frame",
             read: |options, text| set(&mut options.display, auto_or(text, DisplayKind::ALL)),
         },

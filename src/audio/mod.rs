@@ -192,6 +192,9 @@ impl Audio {
             return;
         }
         let listener = self.listener.and_then(|id| scene.get(id));
+        // A point is in the listener's scene, if there is a listener.
+        let has_points = listener.is_some() || self.listener.is_none();
+        let emitters = emitters.filter(|emitter| has_points || emitter.is_on_a_node());
         let to_listener = match scene
             .projector(listener.map_or(camera, |it| it.id()), Viewport::new(0, 0, 1, 1))
         {

@@ -5,7 +5,8 @@ use crate::{NodeId, Scene};
 use glam::{Affine3, Vec3};
 
 const SPEED_OF_SOUND: f32 = 343.0;
-/// Anything faster is a leap, such as a cut between cameras.
+/// A speed that changes by more than this in a frame is a leap, such as a cut between cameras.
+const SUDDEN: f32 = 45.0;
 const FASTEST: f32 = 170.0;
 /// Seconds over which the speed is averaged, since fixed steps make it jitter.
 const SETTLING: f32 = 0.08;
@@ -27,6 +28,8 @@ pub(super) struct Emitter {
     last_distance: Option<f32>,
     /// Away from the listener.
     speed: f32,
+    /// Before it was averaged.
+    last_speed: f32,
 }
 
 /// How a place changes a sound.
@@ -54,7 +57,12 @@ impl Emitter {
             is_orphan: false,
             last_distance,
             speed,
+            last_speed: speed,
         }
+    }
+
+    pub fn is_on_a_node(&self) -> bool {
+        self.node.is_some()
     }
 
     /// The first scene in a frame that has it, and the first listener in that, count.
@@ -84,7 +92,9 @@ impl Emitter {
         let offset = self.offset?;
         let distance = offset.length();
         let speed = (distance - self.last_distance.replace(distance).unwrap_or(distance)) / seconds;
-        if speed.abs() < FASTEST {
+        if (speed - std::mem::replace(&mut self.last_speed, speed)).abs() < SUDDEN
+            && speed.abs() < FASTEST
+        {
             self.speed += (speed - self.speed) * seconds / (seconds + SETTLING);
         }
         // Within a metre it has less and less of a direction, so passing through does not flip it.

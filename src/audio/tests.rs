@@ -256,7 +256,7 @@ fn a_passing_sound_has_its_doppler_shift_a_leap_has_none_and_a_removed_loop_stop
     assert!((pitch(&left[30 * FRAME..55 * FRAME]) - 1000.0 / 0.9).abs() < 3.0);
     assert!((pitch(&left[95 * FRAME..]) - 1000.0 / 1.1).abs() < 3.0);
     let [left, _] = in_space(60, |scene, [node, _], _, time| match time {
-        ..0.5 => _ = scene.node_mut(node).set_position(Vec3::Z * (time * 10.0).floor() * 9.0),
+        ..0.5 => _ = scene.node_mut(node).set_position(Vec3::Z * (time * 10.0).floor() * 2.0),
         _ => scene.remove(node),
     });
     assert!((pitch(&left[..28 * FRAME]) - 1000.0).abs() < 0.1 && peak(&left[45 * FRAME..]) == 0.0);

@@ -3,6 +3,7 @@
 use crate::error::printable;
 use crate::platform::Problem;
 use crate::platform::display::{self, DisplayReport, EglReport, Request};
+use crate::platform::firmware::{self, SystemReport};
 use crate::platform::input::{self, InputReport};
 use crate::render::{self, DriverReport};
 use crate::{Backend, DisplayKind, Result, WindowMode};
@@ -16,6 +17,7 @@ pub struct Diagnosis(Findings);
 
 #[derive(Debug, serde::Serialize)]
 struct Findings {
+    system: SystemReport,
     chosen: Choice,
     displays: Vec<DisplayReport>,
     egl: Option<EglReport>,
@@ -53,7 +55,16 @@ impl Diagnosis {
         };
         let backend = gl.first().map(|driver| driver.backend.clone());
         let chosen = Choice { display: chosen.map(|kind| kind.to_string()), backend };
-        Self(Findings { chosen, displays, egl, gl, inputs, sound, problems })
+        Self(Findings {
+            system: firmware::survey(),
+            chosen,
+            displays,
+            egl,
+            gl,
+            inputs,
+            sound,
+            problems,
+        })
     }
 
     /// The report as JSON.
@@ -90,6 +101,13 @@ impl fmt::Display for Diagnosis {
                 writeln!(f, "  {}", printable(&entry).replace('\n', "\n    "))
             })
         };
+        let SystemReport { palmlight, firmware, model, kernel, variables } = &self.0.system;
+        let system = [
+            format!("firmware: {firmware}"),
+            format!("model: {model}"),
+            format!("Linux {kernel}, Palmlight {palmlight}"),
+        ];
+        section("System", [&system[..], variables].concat())?;
         let displays =
             self.0.displays.iter().map(|DisplayReport { kind, device, usable, details }| {
                 let state = if *usable { "usable" } else { "not usable" };
@@ -104,11 +122,13 @@ impl fmt::Display for Diagnosis {
             .iter()
             .map(|egl| format!("EGL {}, {}, from {}", egl.version, egl.vendor, egl.library));
         section("Drivers", egl.chain(self.0.gl.iter().map(DriverReport::to_string)).collect())?;
-        let inputs = self.0.inputs.iter().map(|InputReport { path, name, kind, mapping }| {
-            mapping
-                .iter()
-                .fold(format!("{path}: {kind}, \"{name}\""), |text, line| text + "\n" + line)
-        });
+        let inputs =
+            self.0.inputs.iter().map(|InputReport { path, name, kind, mapping, shared }| {
+                let shared = if *shared { ", shared with the firmware" } else { "" };
+                mapping.iter().fold(format!("{path}: {kind}, \"{name}\"{shared}"), |text, line| {
+                    text + "\n" + line
+                })
+            });
         section("Input devices", inputs.collect())?;
         section("Sound", self.0.sound.iter().cloned().collect())?;
         let choices = [("display", &self.0.chosen.display), ("back end", &self.0.chosen.backend)];

@@ -21,15 +21,18 @@ pub enum Profile {
     Pandora,
     /// A Raspberry Pi: 1280x720, 200 draws, 150,000 triangles and 64 MiB.
     Pi,
+    /// An Anbernic RG35XX, and the many handhelds like it: 640x480, 150 draws, 100,000 triangles and 64 MiB.
+    Rg35xx,
 }
 
 impl Profile {
-    pub(crate) const ALL: &[Self] = &[Self::Pandora, Self::Pi];
+    pub(crate) const ALL: &[Self] = &[Self::Pandora, Self::Pi, Self::Rg35xx];
 
     pub(crate) fn screen(self) -> (UVec2, ColorBits) {
         match self {
             Self::Pandora => (UVec2::new(800, 480), ColorBits::Sixteen),
             Self::Pi => (UVec2::new(1280, 720), ColorBits::ThirtyTwo),
+            Self::Rg35xx => (UVec2::new(640, 480), ColorBits::ThirtyTwo),
         }
     }
 
@@ -37,7 +40,7 @@ impl Profile {
         let hidden_extensions: &[_] = match self {
             // Its driver's list is not known, so it gets only those that ES 1.1 requires.
             Self::Pandora => &["GL_OES_framebuffer_object", "GL_OES_texture_mirrored_repeat"],
-            Self::Pi => &[],
+            Self::Pi | Self::Rg35xx => &[],
         };
         Limits { largest_texture: 2048, hidden_extensions }
     }
@@ -46,6 +49,7 @@ impl Profile {
         let (draw_calls, triangles, mebibytes) = match self {
             Self::Pandora => (100, 60_000, 24),
             Self::Pi => (200, 150_000, 64),
+            Self::Rg35xx => (150, 100_000, 64),
         };
         Budget { draw_calls, triangles, gpu_bytes: mebibytes << 20 }
     }
@@ -56,6 +60,7 @@ impl fmt::Display for Profile {
         f.pad(match self {
             Self::Pandora => "pandora",
             Self::Pi => "pi",
+            Self::Rg35xx => "rg35xx",
         })
     }
 }

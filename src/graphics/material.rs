@@ -173,6 +173,8 @@ pub(crate) struct Surface {
     pub has_fog: bool,
     /// It lies on another surface, so it writes no depth and keeps the order of adding.
     pub is_decal: bool,
+    /// Its meshes have only small triangles near the camera, so fog at their vertices is right.
+    pub is_finely_meshed: bool,
     pub extras: Extras,
 }
 
@@ -202,6 +204,7 @@ impl Surface {
             render_order: 0,
             has_fog: true,
             is_decal: false,
+            is_finely_meshed: false,
             extras: Extras::default(),
         }
     }
@@ -299,6 +302,10 @@ impl Material {
     #[must_use]
     pub fn without_fog(self) -> Self {
         self.with(|surface| surface.has_fog = false)
+    }
+
+    pub(crate) fn finely_meshed(self) -> Self {
+        self.with(|surface| surface.is_finely_meshed = true)
     }
 
     pub(crate) fn into_decal(self, beneath: Option<&Self>) -> Self {

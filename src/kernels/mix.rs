@@ -80,7 +80,8 @@ impl Unit {
         let done = match self {
             #[cfg(target_arch = "arm")]
             Self::Neon(neon) => neon.accumulate(samples, gain, slope, bus),
-            // The compiler makes vectors of the loop below.
+            #[cfg(target_pointer_width = "64")]
+            Self::Wide if slope == 0 => super::wide::accumulate(samples, (gain >> 16) as i16, bus),
             _ => 0,
         };
         let mut gain = gain.wrapping_add(slope.wrapping_mul(done as i32));

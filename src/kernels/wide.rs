@@ -1,13 +1,13 @@
 //! The loops for 64-bit CPUs, which all have 4-wide SIMD. Each works on whole groups of four, and
 //! returns how many items it did.
 
-use super::mix::{FILTER_BITS, STEP_BITS, TAPS, taps_at};
+use super::mix::{BUS_SHIFT, FILTER_BITS, STEP_BITS, TAPS, taps_at};
 use super::sprites::{SWAY_LAG, sides};
 use super::{Expansion, ROUNDER, Shape, Sprites, Thinning};
 use glam::{Affine3, Mat3, Vec3};
 use std::mem::MaybeUninit;
 use wide::bytemuck::cast;
-use wide::{f32x4, i16x8, i32x4, u32x4};
+use wide::{f32x4, i16x8, i32x4, i32x8, u32x4};
 
 /// One vector, in the first three lanes.
 #[inline(always)]
@@ -159,4 +159,17 @@ pub(super) unsafe fn resample(
         *out = i16x8::from_i32x8_saturate(cast([four(), four()])).to_array();
     }
     groups.len() * 8
+}
+
+#[cfg_attr(not(feature = "audio"), allow(dead_code))]
+pub(super) fn accumulate(samples: &[i16], gain: i16, bus: &mut [i32]) -> usize {
+    let groups = bus.as_chunks_mut::<32>().0.iter_mut().zip(samples.as_chunks::<32>().0);
+    let done = groups.len() * 32;
+    for (sums, samples) in groups {
+        for (sums, samples) in sums.as_chunks_mut::<8>().0.iter_mut().zip(samples.as_chunks().0) {
+            let products = i16x8::from_array(*samples).widening_mul(i16x8::splat(gain));
+            *sums = (i32x8::from_array(*sums) + (products >> BUS_SHIFT)).to_array();
+        }
+    }
+    done
 }

@@ -74,7 +74,7 @@ fn tags_a_wrong_name_a_piped_header_and_surround_sound_are_all_read() {
     for name in FORMATS {
         let bytes = fs::read(tone(&folder, "-r 44100", name, 0.5)).unwrap();
         let mut tagged = [b"ID3\x03\0\0\0\0\x01\0".as_slice(), &[0xff; 128], &bytes].concat();
-        if name == "a.mp3" {
+        if ["a.mp3", "a.flac"].contains(&name) {
             tagged.extend([b"TAG".as_slice(), &[b' '; 125]].concat());
         }
         fs::write(folder.path().join("名前.txt"), tagged).unwrap();
@@ -111,6 +111,12 @@ fn an_empty_cut_mislabelled_or_endless_file_gets_its_cause_under_caps() {
         (long_wav, "cut short"),
         (patched(&flac, 21, &[0xff; 5]), "past the limit"),
         (patched(&wav[..44], 40, &[0; 4]), "no samples"),
+        (
+            [&ogg[..], &sox(folder.path(), "-n -t ogg - synth 0.3 sine 99")].concat(),
+            "one after another",
+        ),
+        (sox(folder.path(), "-n -c 6 -t ogg - synth 0.3 sine 99"), "two channels"),
+        (patched(&ogg, ogg.len() * 2 / 3, &[7; 3]), "damaged"),
         (patched(&flac, flac.len() / 2, &[7; 300]), "damaged"),
     ];
     for bytes in [&wav, &ogg, &flac, &mp3] {

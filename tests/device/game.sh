@@ -8,6 +8,16 @@ for display in kms fbdev; do
             env PALMLIGHT_DISPLAY=$display PALMLIGHT_BACKEND=$backend "$game" pictures $display-$backend
     done
 done
+for backend in gles1 gles2; do
+    check "a key and a pad reach a game on sdl with $backend" \
+        env PALMLIGHT_DISPLAY=sdl PALMLIGHT_BACKEND=$backend "$game" pictures-and-pad sdl-$backend
+done
+# The groups and modes are Debian's. The user has not logged in on the console.
+plays_as_a_user() {
+    chgrp 44 /dev/dri/* /dev/fb0 && chgrp 104 /dev/input/event* && chmod 660 /dev/dri/* /dev/fb0 /dev/input/event* &&
+        cp "$game" /tmp/game && /tmp/game as-player pictures user
+}
+check "a user in the groups video and input can play" plays_as_a_user
 check "a game runs turned" env PALMLIGHT_ROTATE=90 "$game" pictures turned
 check "a pad works when plugged in and is released when pulled out, 100 times" \
     env GALLIUM_DRIVER=softpipe PALMLIGHT_DISPLAY=fbdev PALMLIGHT_SIZE=64x48 "$game" hot-plug

@@ -1,6 +1,8 @@
 //! A game that tests itself inside the emulated machine, on the public API. It drives the machine
 //! by printing lines, and makes pads through uinput. It panics if what it waits for never comes.
-//! `game_probe reopen TIMES` needs no machine, so the desktop's tests run it too.
+//! `game_probe reopen TIMES` and `game_probe watch` need no machine, so the desktop's tests run them too.
+
+mod handhelds;
 
 use evdev::uinput::VirtualDevice;
 use evdev::{
@@ -186,11 +188,35 @@ fn lend_a_pad() {
     }
 }
 
+/// Prints what it opened, and then what happens to it.
+fn watch(Game { mut app, mut scene, camera }: Game) {
+    let opened = format!("{} {}", app.display(), app.backend());
+    while let Some(mut frame) = app.next_frame().unwrap() {
+        frame.draw(&mut scene, camera).unwrap();
+        let (input, size) = (frame.input(), frame.size());
+        if frame.index() == 0 {
+            println!("{opened} {}x{}", size.x, size.y);
+        }
+        let keys = [Key::W, Key::Right, Key::LeftShift, Key::KeypadEnter];
+        keys.iter().filter(|&&key| input.pressed(key)).for_each(|key| println!("{key:?}"));
+        if input.pressed(MouseButton::Right) {
+            println!("click {} {}", input.mouse_position().x, input.mouse_position().y);
+        }
+        if frame.was_interrupted() {
+            println!("interrupted");
+        }
+    }
+    println!("ended");
+}
+
 fn main() {
     let arguments: Vec<String> = env::args().skip(1).collect();
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     match arguments[..] {
         ["pad"] => return lend_a_pad(),
+        ["watch"] => return watch(Game::open()),
+        ["as-player", ref rest @ ..] => return handhelds::as_a_player(rest),
+        ["handheld", name] => return handhelds::play(name),
         ["hot-plug"] => return hot_plug(&mut App::open("probe").unwrap()),
         ["reopen", times] => return reopen(times.parse().unwrap()),
         _ => {}
@@ -199,6 +225,13 @@ fn main() {
     game.settle();
     match arguments[..] {
         ["pictures", name] => pictures(&mut game, name),
+        ["pictures-and-pad", name] => {
+            pictures(&mut game, name);
+            let mut pad = plug_in_pad();
+            game.play_until(|input| input.pad(0).is_some());
+            pad.emit(&[down(KeyCode::BTN_SOUTH)]).unwrap();
+            game.play_until(|input| input.held(PadButton::South));
+        }
         ["type"] => {
             machine("@monitor sendkey x");
             machine("@monitor sendkey ret");

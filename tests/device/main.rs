@@ -42,7 +42,9 @@ fn assert_screens(name: &str, upright: fn(image::RgbImage) -> image::RgbImage) {
 
 #[test]
 fn the_screen_itself_shows_the_right_pixels_and_a_key_moves_the_camera() {
-    for name in ["kms-gles1", "kms-gles2", "fbdev-gles1", "fbdev-gles2"] {
+    for name in
+        ["kms-gles1", "kms-gles2", "fbdev-gles1", "fbdev-gles2", "sdl-gles1", "sdl-gles2", "user"]
+    {
         assert_screens(name, |screen| screen);
     }
 }
@@ -64,6 +66,15 @@ fn the_picture_comes_back_after_a_console_switch_and_shows_in_16_bits() {
 #[test]
 fn a_quarter_turn_turns_the_picture_clockwise() {
     assert_screens("turned", |screen| image::imageops::rotate270(&screen));
+}
+
+#[test]
+fn each_firmware_gets_the_picture_the_way_up_that_it_asks_for() {
+    for name in ["arkos", "muos", "pandora"] {
+        let screen = image::open(left(&format!("{name}.png"))).unwrap().into_rgb8();
+        let screen = if name == "pandora" { screen } else { image::imageops::rotate90(&screen) };
+        SQUARES.into_iter().for_each(|(at, color)| assert_pixel(&screen, at, color));
+    }
 }
 
 #[test]

@@ -32,4 +32,4 @@ screenshot screen-packaged-game
 check "restoring leaves a running game's console alone" package_spares_a_running_game
 check "the launcher mends the console after SIGKILL" package_ends KILL "$(pidof screen_probe)" 137
 check "the launcher starts the game again" package_starts
-check "stopping the launcher stops the game" package_ends TERM $package_launcher 143
+check "stopping the launcher stops the game" package_ends TERM $package_launcher 0

@@ -80,7 +80,7 @@ check "SIGKILL leaves switching working" screen_switches_to 2
 screen_switches_to 1
 check "a switch mends the console after SIGKILL" screen_state_is "text auto keys"
 
-for screen_case in kms:exit:3 fbdev:panic:101 kms:abort:134 fbdev:2:130 kms:fault:139 fbdev:overflow:134; do
+for screen_case in kms:exit:3 fbdev:panic:101 kms:abort:134 fbdev:10:138 kms:fault:139 fbdev:overflow:134; do
     check "the console comes back after $screen_case" screen_ends $(echo $screen_case | tr : ' ')
 done
 echo "The first console" >/dev/tty1

@@ -5,6 +5,7 @@
 mod bench;
 mod elf;
 mod launchers;
+mod ports;
 mod refusals;
 #[path = "../support/mod.rs"]
 mod support;
@@ -61,7 +62,10 @@ fn in_a_games_folder_cargo_supplies_everything() {
     bench.write("assets/level", "one");
     bench.assert_refused(
         &[],
-        &["arm-unknown-linux-gnueabi/release/my-game", "device-cargo pandora"],
+        &[
+            "arm-unknown-linux-gnueabi/release/my-game",
+            "`cargo build --release --target arm-unknown-linux-gnueabi`",
+        ],
     );
     bench.write("target/arm-unknown-linux-gnueabi/release/my-game", elf::PANDORA.bytes());
 

@@ -11,6 +11,7 @@
  *   legacy-gbm  gives it through eglGetDisplay alone
  *
  * A GBM surface cycles through BUFFERS buffers (3). With ONLY_ALPHA set, no config is XRGB8888.
+ * A window takes only the config that ONLY_FORMAT names, and refuses others with no error.
  * Swap number LOSE_CONTEXT_AT fails. Every pixel reads as blue, but the top right one as red. */
 
 #include <stdint.h>
@@ -146,6 +147,7 @@ int eglGetConfigAttrib(void *of, const struct config *config, int name, int *val
 }
 
 void *eglCreateWindowSurface(void *of, const struct config *config, void *window, void *more) {
+    if (getenv("ONLY_FORMAT") && strcmp(getenv("ONLY_FORMAT"), config->format)) return NULL;
     if (has_gbm()) {
         REQUIRE(surfaces);
         int matches = ((struct surface *)window)->format == FOURCC(config->format);

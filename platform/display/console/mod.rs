@@ -4,6 +4,7 @@
 //! After a SIGKILL it stays in graphics mode, but its keyboard works, and the kernel resets it at
 //! the next switch, on finding that the controlling process is gone.
 
+mod mute;
 mod restore_hook;
 mod switch;
 #[cfg(test)]
@@ -14,6 +15,7 @@ use super::device::vt::{Mode, SwitchMode, Terminal};
 use super::machine::Machine;
 use crate::platform::{input::Event, rescue::Rescue};
 use crate::{Error, Result};
+pub(crate) use mute::Mute;
 use std::fs::TryLockError;
 use std::os::fd::{AsRawFd, RawFd};
 use std::time::{Duration, Instant};
@@ -88,6 +90,15 @@ impl FreeConsole {
 fn reset(terminal: &dyn Terminal, mode: Mode) -> std::io::Result<()> {
     flush_input(terminal.file().as_raw_fd());
     terminal.set_mode(mode).and(terminal.set_switch_mode(SwitchMode::Kernel))
+}
+
+/// For a console that a killed game may have left.
+fn mend(terminal: &dyn Terminal, mode: Mode) -> std::io::Result<()> {
+    // Another program's keyboard is off because it wants that.
+    if terminal.state()?.1 == PROCESS_SWITCHING {
+        terminal.unmute();
+    }
+    reset(terminal, mode)
 }
 
 /// Discards the terminal's unread input, so that keys typed in the game do not reach the shell.
@@ -169,6 +180,6 @@ pub(super) fn restore(machine: &dyn Machine) -> Result<String> {
     if !is_free || state == (Mode::Text, SwitchMode::Kernel) {
         return Ok(format!("{name} is in text mode already"));
     }
-    reset(&*terminal, Mode::Text).map_err(failed)?;
+    mend(&*terminal, Mode::Text).map_err(failed)?;
     Ok(format!("{name} is back in text mode, and the kernel switches consoles again"))
 }

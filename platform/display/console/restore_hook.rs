@@ -1,7 +1,7 @@
 //! With `PALMLIGHT_RESTORE=1`, any game only puts back the console that a killed game left, and
 //! exits. A package's launcher needs this, since the package holds no other program.
 
-use super::{FreeConsole, reset};
+use super::{FreeConsole, mend};
 use crate::platform::display::machine::Linux;
 use std::ffi::CStr;
 
@@ -22,7 +22,7 @@ extern "C" fn restore_and_exit_if_asked() {
     }
     let has_failed = match FreeConsole::find(&Linux) {
         Ok(FreeConsole { terminal: Some(terminal), mode_at_exit }) => {
-            reset(&*terminal, mode_at_exit).is_err()
+            mend(&*terminal, mode_at_exit).is_err()
         }
         // It is another program's, or out of this user's reach, so the game never changed it.
         _ => false,

@@ -9,6 +9,10 @@ use std::{io, ptr};
 
 const KDSETMODE: c_ulong = 0x4B3A;
 const KDGETMODE: c_ulong = 0x4B3B;
+const KDGKBMODE: c_ulong = 0x4B44;
+const KDSKBMODE: c_ulong = 0x4B45;
+const K_UNICODE: u8 = 3;
+pub(crate) const K_OFF: u8 = 4;
 const VT_GETMODE: c_ulong = 0x5601;
 const VT_SETMODE: c_ulong = 0x5602;
 const VT_RELDISP: c_ulong = 0x5605;
@@ -39,8 +43,7 @@ pub(crate) enum SwitchReply {
     Allow = 1,
 }
 
-/// A virtual terminal. There is no method for the keyboard's mode or for termios, since a change
-/// to those would outlive a SIGKILL.
+/// A virtual terminal.
 ///
 /// # Safety
 /// `file`, `set_mode`, `set_switch_mode` and `answer` run in signal handlers, so they must be
@@ -54,6 +57,8 @@ pub(crate) unsafe trait Terminal: Send + Sync {
     /// Answers the kernel's request to switch away, with `VT_RELDISP`.
     fn answer(&self, answer: SwitchReply) -> io::Result<()>;
     fn activate(&self, number: u8) -> io::Result<()>;
+    /// Lets keys through again, if a game that was killed left them off.
+    fn unmute(&self) {}
 }
 
 #[repr(C)]
@@ -72,9 +77,26 @@ pub(crate) struct Vt {
 }
 
 impl Vt {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let file = File::options().write(true).custom_flags(libc::O_NOCTTY).open(path)?;
-        Ok(Self { path: path.into(), file })
+    /// The one that is shown, wherever the program was started from.
+    pub fn on_the_screen() -> io::Result<Self> {
+        // tty0 is the same console, but only its own name is open to the user who logged in there.
+        let name = std::fs::read_to_string("/sys/class/tty/tty0/active").unwrap_or("tty0".into());
+        let path = Path::new("/dev").join(name.trim());
+        Ok(Self {
+            file: File::options().write(true).custom_flags(libc::O_NOCTTY).open(&path)?,
+            path,
+        })
+    }
+
+    pub fn keyboard_mode(&self) -> io::Result<u8> {
+        let mut mode: c_int = 0;
+        // SAFETY: this is the type that the request fills.
+        unsafe { ioctl(&self.file, KDGKBMODE, &mut mode) }.map(|()| mode as u8)
+    }
+
+    /// It is async-signal-safe.
+    pub fn set_keyboard_mode(&self, mode: u8) -> io::Result<()> {
+        self.send(KDSKBMODE, mode)
     }
 
     fn send(&self, request: c_ulong, number: u8) -> io::Result<()> {
@@ -125,5 +147,11 @@ unsafe impl Terminal for Vt {
 
     fn activate(&self, number: u8) -> io::Result<()> {
         self.send(VT_ACTIVATE, number)
+    }
+
+    fn unmute(&self) {
+        if self.keyboard_mode().is_ok_and(|mode| mode == K_OFF) {
+            self.set_keyboard_mode(K_UNICODE).ok();
+        }
     }
 }

@@ -2,7 +2,7 @@
 //! first, so it would answer a request for RGB565 with ten bits a channel.
 
 use super::{Driver, failed_to, library};
-use crate::platform::display::{Backend, ColorBits};
+use crate::platform::display::{Backend, ColorBits, first_working};
 use crate::{Error, Result};
 use glam::UVec2;
 use khronos_egl as egl;
@@ -51,20 +51,47 @@ impl ConfigAttributes {
     }
 }
 
-fn best<T>(candidates: impl Iterator<Item = (T, ConfigAttributes)>, color: ColorBits) -> Option<T> {
-    let ranked = candidates.filter_map(|(config, buffers)| Some((buffers.rank(color)?, config)));
-    ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, config)| config)
+/// The first few, since a driver that refuses those will refuse the rest.
+fn best<T>(candidates: impl Iterator<Item = (T, ConfigAttributes)>, color: ColorBits) -> Vec<T> {
+    let mut ranked = Vec::from_iter(
+        candidates.filter_map(|(config, it)| Some((it.rank(color)?, it.alpha, config))),
+    );
+    let mut best = Vec::new();
+    // The second has another alpha if any has, which is what a driver most often objects to.
+    let mut last_alpha = None;
+    while let Some(at) =
+        (0..ranked.len()).min_by_key(|&at| (Some(ranked[at].1) == last_alpha, &ranked[at].0))
+        && best.len() < 4
+    {
+        let (_, alpha, config) = ranked.remove(at);
+        best.push(config);
+        last_alpha = Some(alpha);
+    }
+    best
 }
 
 impl Driver {
-    /// The best config with exactly this colour, among those that `accepts` lets through.
-    pub fn choose_config(
+    /// The first success of `attempt` among the best configs that have exactly this colour, and that
+    /// `accepts` lets through.
+    pub fn with_first_config<T>(
         &self,
         backend: Backend,
         color: ColorBits,
         surface: SurfaceKind,
         accepts: impl Fn(&Config) -> bool,
-    ) -> Result<Config> {
+        attempt: impl FnMut(Config) -> Result<T>,
+    ) -> Result<T> {
+        first_working(self.best_configs(backend, color, surface, &accepts)?, attempt)
+            .expect("there is one")
+    }
+
+    fn best_configs(
+        &self,
+        backend: Backend,
+        color: ColorBits,
+        surface: SurfaceKind,
+        accepts: &dyn Fn(&Config) -> bool,
+    ) -> Result<Vec<Config>> {
         let api_bit = match backend {
             Backend::Gles1 => egl::OPENGL_ES_BIT,
             Backend::Gles2 => egl::OPENGL_ES2_BIT,
@@ -74,29 +101,24 @@ impl Driver {
             SurfaceKind::Pbuffer => (egl::PBUFFER_BIT, "off screen"),
         };
         let filter = [egl::RENDERABLE_TYPE, api_bit, egl::SURFACE_TYPE, surface_bit, egl::NONE];
-        let failed = failed_to("list its configs");
-        let count = self.egl.matching_config_count(self.display, &filter).map_err(&failed)?;
-        let mut handles = Vec::with_capacity(count);
-        self.egl.choose_config(self.display, &filter, &mut handles).map_err(&failed)?;
+        let handles =
+            self.egl.configs(self.display, &filter).map_err(failed_to("list its configs"))?;
 
         let candidates = handles.into_iter().map(|handle| self.describe(handle, backend));
-        best(candidates.filter(|(config, _)| accepts(config)), color).ok_or_else(|| {
-            let api = library::api_name(backend);
-            let bits = if color == ColorBits::Sixteen { 16 } else { 32 };
-            Error::display(
-                format!("the driver cannot draw {api} {place} in {bits}-bit colour with depth"),
-                "try another `--backend` or `--color-bits`",
-            )
-        })
-    }
-
-    #[inline(never)]
-    fn attribute(&self, handle: egl::Config, name: egl::Int) -> egl::Int {
-        self.egl.get_config_attrib(self.display, handle, name).unwrap_or(0)
+        Some(best(candidates.filter(|(config, _)| accepts(config)), color))
+            .filter(|it| !it.is_empty())
+            .ok_or_else(|| {
+                let api = library::api_name(backend);
+                let bits = if color == ColorBits::Sixteen { 16 } else { 32 };
+                Error::display(
+                    format!("the driver cannot draw {api} {place} in {bits}-bit colour with depth"),
+                    "try another `--backend` or `--color-bits`",
+                )
+            })
     }
 
     fn describe(&self, handle: egl::Config, backend: Backend) -> (Config, ConfigAttributes) {
-        let get = |name| self.attribute(handle, name);
+        let get = |name| self.egl.config_attribute(self.display, handle, name);
         let largest = [egl::MAX_PBUFFER_WIDTH, egl::MAX_PBUFFER_HEIGHT].map(|n| get(n) as u32);
         let native_visual = get(egl::NATIVE_VISUAL_ID) as u32;
         let buffers = ConfigAttributes {
@@ -126,7 +148,7 @@ mod tests {
     const RGB565: ConfigAttributes = ConfigAttributes { rgb: [5, 6, 5], depth: 16, ..RGB888 };
 
     fn chosen(list: &[ConfigAttributes], color: ColorBits) -> Option<usize> {
-        best(list.iter().copied().enumerate(), color)
+        best(list.iter().copied().enumerate(), color).first().copied()
     }
 
     #[test]

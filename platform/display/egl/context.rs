@@ -1,5 +1,6 @@
 //! A GL context and its surface. A context that the driver loses is replaced on the spot.
 
+use super::api::Failure;
 use super::{Config, Driver, Platform, SurfaceKind, failed_to, library};
 use crate::platform::display::{Backend, ColorBits, Presented, check_size};
 use crate::{Error, Result};
@@ -42,10 +43,10 @@ impl Context {
         let surface = match target {
             Target::Pbuffer(size) => create_pbuffer(&driver, &config, size)?,
             // SAFETY: the caller vouches for the window.
-            Target::Window(window) => unsafe {
-                driver.egl.create_window_surface(driver.display, config.handle, window, None)
+            Target::Window(window) => {
+                unsafe { driver.egl.create_window_surface(driver.display, config.handle, window) }
+                    .map_err(failed_to("draw to the window"))?
             }
-            .map_err(failed_to("draw to the window"))?,
         };
         let outcome = Presented::Shown;
         let mut context = Self {
@@ -67,9 +68,16 @@ impl Context {
     pub fn off_screen(backend: Backend, color: ColorBits, size: UVec2) -> Result<Self> {
         Platform::with_first_off_screen(|platform| {
             let driver = Driver::open(platform)?;
-            let config = driver.choose_config(backend, color, SurfaceKind::Pbuffer, |_| true)?;
-            // SAFETY: there is no window.
-            unsafe { Self::open(driver, config, Target::Pbuffer(size)) }
+            driver.with_first_config(
+                backend,
+                color,
+                SurfaceKind::Pbuffer,
+                |_| true,
+                |config| {
+                    // SAFETY: there is no window.
+                    unsafe { Self::open(driver.clone(), config, Target::Pbuffer(size)) }
+                },
+            )
         })
     }
 
@@ -102,7 +110,7 @@ impl Context {
         let resized = create_pbuffer(&self.driver, &self.config, size)?;
         let old = mem::replace(&mut self.surface, resized);
         let bound = self.bind_or_replace();
-        let _ = self.driver.egl.destroy_surface(self.driver.display, old);
+        self.driver.egl.destroy_surface(self.driver.display, old);
         bound
     }
 
@@ -115,7 +123,7 @@ impl Context {
     /// Mesa's software driver leaves a small frame in its send buffer until it next asks the
     /// window system something.
     pub fn flush_window(&self) {
-        let _ = self.driver.egl.query_surface(self.driver.display, self.surface, egl::WIDTH);
+        self.driver.egl.ask_width(self.driver.display, self.surface);
     }
 
     /// Reads the bound framebuffer as RGBA, bottom row first.
@@ -174,12 +182,12 @@ impl Context {
     }
 
     fn is_current(&self) -> bool {
-        self.handle.is_some() && self.driver.egl.get_current_context() == self.handle
+        self.handle.is_some_and(|handle| self.driver.egl.is_current(handle))
     }
 
-    fn bind(&self) -> Result<(), egl::Error> {
-        let surface = Some(self.surface);
-        self.driver.egl.make_current(self.driver.display, surface, surface, self.handle)
+    fn bind(&self) -> Result<(), Failure> {
+        let handle = self.handle.ok_or(Failure::CONTEXT_LOST)?;
+        self.driver.egl.make_current(self.driver.display, Some((self.surface, handle)))
     }
 
     fn bind_unless_current(&mut self) -> Result<()> {
@@ -187,12 +195,11 @@ impl Context {
     }
 
     fn bind_or_replace(&mut self) -> Result<()> {
-        let bound = if self.handle.is_some() { self.bind() } else { Err(egl::Error::ContextLost) };
-        self.replace_if_lost(bound, "make the context current")
+        self.replace_if_lost(self.bind(), "make the context current")
     }
 
-    fn replace_if_lost(&mut self, result: Result<(), egl::Error>, act: &'static str) -> Result<()> {
-        if result != Err(egl::Error::ContextLost) {
+    fn replace_if_lost(&mut self, result: Result<(), Failure>, act: &'static str) -> Result<()> {
+        if result != Err(Failure::CONTEXT_LOST) {
             return result.map_err(failed_to(act));
         }
         log::warn!("the GL context was lost; making a new one");
@@ -210,21 +217,21 @@ impl Context {
         };
         let attributes = [egl::CONTEXT_CLIENT_VERSION, version, egl::NONE];
         egl.bind_api(egl::OPENGL_ES_API).map_err(failed_to(act))?;
-        let handle = egl.create_context(display, self.config.handle, None, &attributes);
+        let handle = egl.create_context(display, self.config.handle, &attributes);
         self.handle = Some(handle.map_err(failed_to(act))?);
         self.bind().map_err(failed_to(act))?;
         // A driver that cannot wait for vsync still draws.
-        let _ = egl.swap_interval(display, 1);
+        egl.swap_interval(display, 1);
         Ok(())
     }
 
     /// Leaves any other context on this thread current.
     fn destroy_context(&mut self) {
         if self.is_current() {
-            let _ = self.driver.egl.make_current(self.driver.display, None, None, None);
+            let _ = self.driver.egl.make_current(self.driver.display, None);
         }
         if let Some(handle) = self.handle.take() {
-            let _ = self.driver.egl.destroy_context(self.driver.display, handle);
+            self.driver.egl.destroy_context(self.driver.display, handle);
         }
     }
 }
@@ -232,7 +239,7 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         self.destroy_context();
-        let _ = self.driver.egl.destroy_surface(self.driver.display, self.surface);
+        self.driver.egl.destroy_surface(self.driver.display, self.surface);
     }
 }
 

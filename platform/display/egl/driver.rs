@@ -1,10 +1,10 @@
 //! An initialised `EGLDisplay`. EGL returns the same one to every caller and has no reference
 //! count, so one is kept here: the last user terminates it.
 
-use super::failed_to;
-use super::library::{self, Egl};
+use super::api::Egl;
+use super::{failed_to, library};
+use crate::Result;
 use crate::platform::display::first_working;
-use crate::{Error, Result};
 use khronos_egl as egl;
 use std::ffi::c_void;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -51,7 +51,7 @@ impl Platform {
     pub fn framebuffer() -> Option<Self> {
         let egl = library::egl().ok()?;
         let others = ["_platform_gbm", "_platform_wayland", "_platform_x11"];
-        let extensions = text(egl, None, egl::EXTENSIONS);
+        let extensions = egl.text(None, egl::EXTENSIONS);
         (!others.iter().any(|other| extensions.contains(other))).then_some(Self::DEFAULT)
     }
 
@@ -72,7 +72,9 @@ impl Platform {
     fn display(self, egl: &Egl) -> Option<egl::Display> {
         let Some(code) = self.code else {
             // SAFETY: the constructors pair each platform with its kind of native display.
-            return unsafe { egl.get_display(self.native) };
+            let display = unsafe { (egl.GetDisplay)(self.native) };
+            // SAFETY: EGL gave it.
+            return (!display.is_null()).then(|| unsafe { egl::Display::from_ptr(display) });
         };
         let function = egl.get_proc_address("eglGetPlatformDisplayEXT")?;
         // SAFETY: as above; the platform's extension implies this function, with this signature.
@@ -84,13 +86,8 @@ impl Platform {
     }
 }
 
-/// Empty on an error, which is how an EGL that predates client extensions answers for them.
-fn text(egl: &Egl, display: Option<egl::Display>, name: egl::Int) -> String {
-    egl.query_string(display, name).map(|text| text.to_string_lossy().into()).unwrap_or_default()
-}
-
 fn has_client_extension(egl: &Egl, name: &str) -> bool {
-    text(egl, None, egl::EXTENSIONS).split(' ').any(|entry| entry == name)
+    egl.text(None, egl::EXTENSIONS).split(' ').any(|entry| entry == name)
 }
 
 fn devices(egl: &Egl) -> Vec<*mut c_void> {
@@ -118,9 +115,8 @@ impl Driver {
     pub fn open(platform: Platform) -> Result<Self> {
         let egl = library::egl()?;
         let mut users = users();
-        let display = platform.display(egl).ok_or_else(|| -> Error {
-            failed_to("find a driver")(egl.get_error().unwrap_or(egl::Error::BadDisplay))
-        })?;
+        let display =
+            platform.display(egl).ok_or_else(|| failed_to("find a driver")(egl.failure()))?;
         // On a display that is in use, this does nothing.
         egl.initialize(display).map_err(failed_to("start its driver"))?;
         library::keep_mesa_driver();
@@ -129,7 +125,14 @@ impl Driver {
     }
 
     pub fn vendor(&self) -> String {
-        text(self.egl, Some(self.display), egl::VENDOR)
+        self.egl.text(Some(self.display), egl::VENDOR)
+    }
+}
+
+impl Clone for Driver {
+    fn clone(&self) -> Self {
+        users().push(self.display.as_ptr().addr());
+        Self { egl: self.egl, display: self.display }
     }
 }
 
@@ -147,11 +150,11 @@ impl EglReport {
     pub fn gather() -> Result<Self> {
         let (egl, file) = library::named_egl()?;
         let driver = Platform::with_first_off_screen(Driver::open)?;
-        let lists = [None, Some(driver.display)].map(|display| text(egl, display, egl::EXTENSIONS));
+        let lists = [None, Some(driver.display)].map(|display| egl.text(display, egl::EXTENSIONS));
         Ok(Self {
             library: file.clone(),
             vendor: driver.vendor(),
-            version: text(egl, Some(driver.display), egl::VERSION),
+            version: egl.text(Some(driver.display), egl::VERSION),
             extensions: lists.join(" ").split_whitespace().map(Into::into).collect(),
         })
     }
@@ -164,7 +167,7 @@ impl Drop for Driver {
             users.swap_remove(at);
         }
         if !users.contains(&address) {
-            let _ = self.egl.terminate(self.display);
+            self.egl.terminate(self.display);
         }
     }
 }

@@ -1,11 +1,23 @@
 //! Finds the EGL, GLES and GBM libraries, whose names differ between firmwares.
 
+use super::api::Egl;
 use crate::platform::display::{Backend, first_working};
+use crate::platform::functions;
 use crate::{Error, Result};
 use libloading::os::unix::{self, RTLD_NOW};
-use std::{env, ffi::OsStr, fs, sync::LazyLock};
+use std::cell::Cell;
+use std::sync::OnceLock;
+use std::{env, ffi::OsStr, fs};
 
-pub(super) type Egl = khronos_egl::DynamicInstance<khronos_egl::EGL1_4>;
+/// Where a firmware tells SDL which EGL works. On some, the versioned names are stubs with no driver.
+const FIRMWARES_CHOICE: &str = "SDL_VIDEO_EGL_DRIVER";
+const EGL_FILES: [&str; 5] =
+    ["libEGL.so.1", "libEGL.so", "libmali.so.1", "libmali.so", "libMali.so"];
+
+thread_local! {
+    /// The EGL in use: 0 for the one that a variable names, and then `EGL_FILES`.
+    static CHOSEN: Cell<Option<usize>> = const { Cell::new(None) };
+}
 
 pub(crate) struct LoadedLibrary {
     pub library: libloading::Library,
@@ -23,7 +35,7 @@ pub(crate) struct LibrarySpec {
 const EGL: LibrarySpec = LibrarySpec {
     api: "EGL",
     variable: "PALMLIGHT_EGL_LIBRARY",
-    files: &["libEGL.so.1", "libEGL.so"],
+    files: &EGL_FILES,
     debian_package: "libegl1",
 };
 
@@ -49,19 +61,26 @@ pub(crate) const GBM: LibrarySpec = LibrarySpec {
 };
 
 impl LibrarySpec {
+    fn named(&self) -> Option<std::ffi::OsString> {
+        env::var_os(self.variable).filter(|file| !file.is_empty())
+    }
+
     pub fn load(&self) -> Result<LoadedLibrary> {
-        match env::var_os(self.variable).filter(|file| !file.is_empty()) {
-            Some(file) => self.load_file(&file),
-            None => first_working(self.files, |file| self.load_file(file.as_ref()))
-                .expect("each list names a file"),
+        if let Some(file) = self.named() {
+            return self.load_file(&file);
         }
+        // It has to come from the same driver as EGL, so names like EGL's own are tried first.
+        let egl = named_egl().map_or("libEGL.so.1", |it| &it.1);
+        let (folder, name) = egl.split_at(egl.rfind('/').map_or(0, |at| at + 1));
+        let alike = self.files.iter().filter(|file| file.ends_with(".so") == name.ends_with(".so"));
+        let whole_driver = name.to_ascii_lowercase().starts_with("libmali").then(|| egl.to_owned());
+        let files = whole_driver.into_iter().chain(alike.map(|file| format!("{folder}{file}")));
+        let files = files.chain(self.files.iter().map(|&file| file.into()));
+        first_working(files, |file| self.load_file(file.as_ref())).expect("each list names a file")
     }
 
     fn load_file(&self, file: &OsStr) -> Result<LoadedLibrary> {
-        // Drivers leave threads and exit handlers behind, so a library is never unloaded.
-        // SAFETY: a driver library's initialisers have no preconditions.
-        let library = unsafe { unix::Library::open(Some(file), RTLD_NOW | libc::RTLD_NODELETE) };
-        let library = library.map_err(|error| self.unusable(error))?.into();
+        let library = functions::open(file).map_err(|error| self.unusable(error))?;
         Ok(LoadedLibrary { library, file: file.to_string_lossy().into() })
     }
 
@@ -80,7 +99,7 @@ impl LibrarySpec {
 
 /// Mesa loads its driver itself, and unloads it with the display. Each load uses up some of glibc's
 /// spare thread-local storage, and on 32-bit ARM the driver crashes once that is gone.
-pub(super) fn keep_mesa_driver() {
+pub(crate) fn keep_mesa_driver() {
     let maps = fs::read("/proc/self/maps").unwrap_or_default();
     let maps = String::from_utf8_lossy(&maps);
     let files = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
@@ -91,16 +110,47 @@ pub(super) fn keep_mesa_driver() {
     }
 }
 
-/// EGL, and the name of its file.
-pub(super) fn named_egl() -> Result<&'static (Egl, String)> {
-    static LOADED: LazyLock<Result<(Egl, String)>> = LazyLock::new(|| {
-        let LoadedLibrary { library, file } = EGL.load()?;
+/// `None` if there is no such choice.
+fn egl_numbered(number: usize) -> Option<Result<&'static (Egl, String)>> {
+    static LOADED: [OnceLock<Result<(Egl, String)>>; 1 + EGL_FILES.len()] =
+        [const { OnceLock::new() }; _];
+    let file = match number.checked_sub(1) {
+        None => EGL.named().or(env::var_os(FIRMWARES_CHOICE)).filter(|file| !file.is_empty())?,
+        Some(at) => EGL_FILES.get(at).filter(|_| EGL.named().is_none())?.into(),
+    };
+    let loaded = LOADED[number].get_or_init(|| {
+        let LoadedLibrary { library, file } = EGL.load_file(&file)?;
         // SAFETY: a library that exports EGL's names gives them EGL's signatures.
-        let egl = unsafe { Egl::load_required_from(library) }
-            .map_err(|error| EGL.unusable(format_args!("it lacks EGL 1.4: {error}")))?;
-        Ok((egl, file))
+        let egl = unsafe { Egl::find(&library) };
+        Ok((egl.map_err(|error| EGL.unusable(format_args!("it lacks EGL 1.4: {error}")))?, file))
     });
-    LOADED.as_ref().map_err(Error::clone)
+    Some(loaded.as_ref().map_err(Error::clone))
+}
+
+/// The EGL in use, and the name of its file. Until one has been chosen, it is the first that loads.
+pub(super) fn named_egl() -> Result<&'static (Egl, String)> {
+    let numbers = CHOSEN.get().map_or(0..=EGL_FILES.len(), |number| number..=number);
+    first_working(numbers.filter_map(egl_numbered), |loaded| loaded).expect("one is always named")
+}
+
+/// The first success of `attempt` with any of the machine's EGL libraries, which then stays in use.
+pub(crate) fn with_any_egl<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let (mut outcome, before) = (attempt(), CHOSEN.get());
+    let mut tried = Vec::new();
+    while outcome.is_err() && choose_another(&mut tried) {
+        outcome = attempt().or(outcome);
+    }
+    outcome.inspect_err(|_| CHOSEN.set(before))
+}
+
+fn choose_another(tried: &mut Vec<usize>) -> bool {
+    // Most of the names are links to one library.
+    let identity = |loaded: &(Egl, String)| loaded.0.Initialize as usize;
+    tried.extend(named_egl().map(identity));
+    let is_new = |&number: &usize| {
+        egl_numbered(number).and_then(Result::ok).is_some_and(|it| !tried.contains(&identity(it)))
+    };
+    (0..=EGL_FILES.len()).find(is_new).inspect(|&number| CHOSEN.set(Some(number))).is_some()
 }
 
 pub(super) fn egl() -> Result<&'static Egl> {

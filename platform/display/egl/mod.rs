@@ -1,6 +1,7 @@
 //! EGL 1.4, opened at run time: libraries, displays, configs and contexts.
 //! Each kind of display brings a [`Platform`], a test for configs and a [`Target`].
 
+mod api;
 mod config;
 mod context;
 mod driver;
@@ -14,10 +15,10 @@ pub(super) use driver::{Driver, Platform};
 use crate::Error;
 
 /// For `map_err`: the error of an EGL call that was meant to `act`.
-fn failed_to(act: &'static str) -> impl Fn(khronos_egl::Error) -> Error {
+fn failed_to(act: &'static str) -> impl Fn(api::Failure) -> Error {
     move |error| {
         Error::display(
-            format!("EGL failed to {act} ({error:?})"),
+            format!("EGL failed to {act} ({error})"),
             "check the GPU's driver (on Debian, install libegl-mesa0 and libgl1-mesa-dri)",
         )
     }

@@ -11,6 +11,7 @@ use super::device::file::{DeviceNode, kernel_failed_to};
 use super::device::framebuffer::{Framebuffer, VarScreenInfo};
 use super::egl::Context;
 use super::machine::Machine;
+use super::upright::{self, Upright};
 use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation};
 use super::{check_size, first_working, kms};
 use crate::platform::input::Event;
@@ -25,7 +26,8 @@ pub(super) struct FbdevCandidate {
     screen: SavedMode,
     layout: FramebufferLayout,
     size: UVec2,
-    rotation: Rotation,
+    upright: Upright,
+    needs_vsync: bool,
     console: FreeConsole,
 }
 
@@ -68,18 +70,16 @@ impl FbdevCandidate {
         for card in machine.cards().iter().filter(|card| card.device.is_ok()) {
             kms::Output::on(card)?;
         }
-        let rotation = match machine.fbcon_rotation() {
-            Some(1) => Rotation::Quarter,
-            Some(2) => Rotation::Half,
-            Some(3) => Rotation::ThreeQuarters,
-            _ => Rotation::None,
-        };
+        let upright = upright::of_framebuffer(machine, layout.size);
+        // On the OMAP, PowerVR's presenter does not wait. Elsewhere its swap does, and two waits would halve the rate.
+        let needs_vsync = fixed.id.starts_with(b"omapfb");
         let (screen, console) = (SavedMode { device, mode }, FreeConsole::find(machine)?);
-        Ok(Self { screen, layout, size: layout.size, rotation, console })
+        Ok(Self { screen, layout, size: layout.size, upright, needs_vsync, console })
     }
 
     pub fn open(self, request: &Request) -> Result<Fbdev> {
-        let Self { screen, layout, size, rotation, console } = self;
+        let Self { screen, layout, size, upright: Upright(rotation, ..), needs_vsync, console } =
+            self;
         let color = request.color_bits.unwrap_or(match layout.pixel_format.pixel_bytes {
             2 => ColorBits::Sixteen,
             _ => ColorBits::ThirtyTwo,
@@ -87,16 +87,24 @@ impl FbdevCandidate {
         // Before EGL, since making a window may change the mode.
         let console = console.take(screen.clone());
         let mut window = Box::new(MaliWindow::new(size));
-        let (context, present_path) = request.with_first_backend(|backend| {
+        let (context, present_path) = request.with_first_driver(|backend| {
             // A vendor's window cannot be centred.
             if size == layout.size
                 && let (present_path, Some(driver)) = PresentPath::detect()
             {
+                let other = if color == ColorBits::Sixteen {
+                    ColorBits::ThirtyTwo
+                } else {
+                    ColorBits::Sixteen
+                };
+                let colors =
+                    [color].into_iter().chain(request.color_bits.is_none().then_some(other));
                 // SAFETY: both are from `detect`, and the context is dropped before the window.
-                match unsafe { present_path.open_window(driver, &raw mut *window, backend, color) }
-                {
-                    Ok(context) => return Ok((context, present_path)),
-                    Err(error) => log::info!("{}", error.reason()),
+                let open = |color| unsafe {
+                    present_path.open_window(&driver, &raw mut *window, backend, color)
+                };
+                if let Some(Ok(context)) = first_working(colors, open) {
+                    return Ok((context, present_path));
                 }
             }
             Ok((Context::off_screen(backend, color, size)?, PresentPath::Copied))
@@ -113,6 +121,7 @@ impl FbdevCandidate {
             rgba,
             size,
             rotation,
+            needs_vsync,
         };
         if present_path == PresentPath::Copied {
             // So that a framebuffer which cannot be mapped fails here.
@@ -134,6 +143,7 @@ pub(super) struct Fbdev {
     rgba: Vec<[u8; 4]>,
     size: UVec2,
     rotation: Rotation,
+    needs_vsync: bool,
 }
 
 impl Fbdev {
@@ -161,8 +171,7 @@ impl Fbdev {
             return self.copy()?.map(|()| self.context.present()).transpose();
         }
         let Some(_drawing) = self.console.begin_drawing() else { return Ok(None) };
-        // Mali obeys the swap interval; PowerVR's default presenter does not wait.
-        if self.present_path == PresentPath::PowerVr {
+        if self.present_path == PresentPath::PowerVr && self.needs_vsync {
             self.screen.device.wait_for_vsync();
         }
         self.context.present().map(Some)
@@ -226,7 +235,7 @@ pub(super) fn examine(
         details.push(format!("{bits_per_pixel} bits: red {red}, green {green}, blue {blue}"));
     }
     let found = FbdevCandidate::at(machine, node)?;
-    details.push(format!("console rotation {:?}", found.rotation));
+    details.push(found.upright.to_string());
     details.push(PresentPath::detect().0.to_string());
     Ok(true)
 }

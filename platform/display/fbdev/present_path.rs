@@ -57,14 +57,15 @@ impl PresentPath {
     /// The path and the driver must be from `detect`, and the window must outlive the context.
     pub unsafe fn open_window(
         self,
-        driver: Driver,
+        driver: &Driver,
         window: *mut MaliWindow,
         backend: Backend,
         color: ColorBits,
     ) -> Result<Context> {
-        let config = driver.choose_config(backend, color, SurfaceKind::Window, |_| true)?;
-        let window = if self == Self::Mali { window.cast() } else { ptr::null_mut() };
+        let window =
+            Target::Window(if self == Self::Mali { window.cast() } else { ptr::null_mut() });
         // SAFETY: it is the window that this vendor takes.
-        unsafe { Context::open(driver, config, Target::Window(window)) }
+        let open = |config| unsafe { Context::open(driver.clone(), config, window) };
+        driver.with_first_config(backend, color, SurfaceKind::Window, |_| true, open)
     }
 }

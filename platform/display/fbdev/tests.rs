@@ -47,14 +47,16 @@ fn a_small_picture_is_centred_in_any_format_and_nothing_else_is_written() {
 fn each_vendor_gets_its_own_window_and_other_drivers_are_copied_from() {
     with_driver("powervr", || {
         let drivers = [
-            ("powervr", true, 28),
-            ("mali", true, 0),
-            ("mali-gbm", false, 29),
-            ("legacy-gbm", false, 29),
+            ("powervr", "omapfb", true, 28),
+            ("powervr", "disp", true, 0),
+            ("mali", "", true, 0),
+            ("mali-gbm", "", false, 29),
+            ("legacy-gbm", "", false, 29),
         ];
-        for (driver, has_window, vsyncs) in drivers {
+        for (driver, id, has_window, vsyncs) in drivers {
             set_variable("DRIVER", driver);
             let framebuffer = FakeFramebuffer::rgb565();
+            framebuffer.id.lock().unwrap()[..id.len()].copy_from_slice(id.as_bytes());
             let mut display = open(&machine(&framebuffer), None).unwrap();
             assert_steady_frames_allocate_nothing(&mut *display);
             assert_eq!(framebuffer.is_untouched(), has_window, "{driver}");
@@ -96,4 +98,15 @@ fn a_picture_or_a_mode_that_does_not_fit_is_refused() {
     assert!(error(None).reason().contains("no memory"));
     framebuffer.mode.lock().unwrap().bits_per_pixel = 8;
     assert!(error(None).reason().contains("8-bit"));
+}
+
+#[test]
+#[ignore = "needs a C compiler"]
+fn a_driver_that_refuses_configs_and_gives_no_reason_gets_others() {
+    with_driver("mali", || {
+        set_variable("ONLY_FORMAT", "AR24");
+        let framebuffer = FakeFramebuffer::rgb565();
+        present(&mut *open(&machine(&framebuffer), None).unwrap(), 2);
+        assert!(framebuffer.is_untouched(), "it has its own window");
+    });
 }

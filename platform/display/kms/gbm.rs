@@ -4,6 +4,7 @@ use crate::Result;
 use crate::platform::display::device::card::Card;
 use crate::platform::display::device::file::kernel_failed_to;
 use crate::platform::display::egl::library::GBM;
+use crate::platform::functions::functions;
 use drm::buffer::{DrmFourcc, Handle};
 use glam::UVec2;
 use std::ffi::{c_int, c_void};
@@ -23,28 +24,7 @@ union BoHandle {
     wide: u64,
 }
 
-macro_rules! functions {
-    ($($name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        struct Functions {
-            $($name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-            _library: libloading::Library,
-        }
-
-        impl Functions {
-            fn load() -> Result<Self> {
-                let library = GBM.load()?.library;
-                Ok(Self {
-                    // SAFETY: the signatures are those of gbm.h, and the library is kept.
-                    $($name: *unsafe { library.get(concat!("gbm_", stringify!($name)).as_bytes()) }
-                        .map_err(|error| GBM.unusable(error))?,)*
-                    _library: library,
-                })
-            }
-        }
-    };
-}
-
-functions! {
+functions!(Functions, "gbm_" {
     create_device(c_int) -> Option<Object>;
     device_destroy(Object);
     surface_create(Object, u32, u32, u32, u32) -> Option<Object>;
@@ -57,7 +37,7 @@ functions! {
     bo_write(Object, *const u8, usize) -> c_int;
     bo_get_handle(Object) -> BoHandle;
     bo_get_stride(Object) -> u32;
-}
+});
 
 fn or_os_error(object: Option<Object>, act: &'static str) -> Result<Object> {
     object.ok_or_else(|| kernel_failed_to(act)(io::Error::last_os_error()))
@@ -72,7 +52,9 @@ pub(super) struct Device {
 
 impl Device {
     pub fn open(card: Arc<dyn Card>) -> Result<Rc<Self>> {
-        let gbm = Functions::load()?;
+        // SAFETY: the signatures are those of gbm.h.
+        let gbm = unsafe { Functions::find(&GBM.load()?.library) }
+            .map_err(|error| GBM.unusable(error))?;
         // SAFETY: the descriptor stays open for as long as the device.
         let object = unsafe { (gbm.create_device)(card.as_fd().as_raw_fd()) };
         Ok(Rc::new(Self { object: or_os_error(object, "give GBM a device")?, gbm, _card: card }))

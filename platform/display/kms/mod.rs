@@ -10,7 +10,9 @@ mod tests;
 use super::console::{Console, FreeConsole, Scanout};
 use super::device::card::{Card, CrtcState};
 use super::device::{file::DeviceNode, vt::SwitchReply};
+use super::egl::library::with_any_egl;
 use super::machine::Machine;
+use super::upright;
 use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation};
 use crate::Result;
 use crate::platform::input::Event;
@@ -26,21 +28,28 @@ pub(super) struct KmsCandidate {
     output: Output,
     mode: Mode,
     console: FreeConsole,
+    rotation: Rotation,
 }
 
 impl KmsCandidate {
     pub fn on(machine: &dyn Machine, request: &Request) -> Result<Self> {
         let output = Output::find(machine)?;
-        Ok(Self { mode: output.mode(request.size)?, console: FreeConsole::find(machine)?, output })
+        let rotation = upright::of_panel(machine, output.connector.rotation()).0;
+        Ok(Self {
+            mode: output.mode(request.size)?,
+            console: FreeConsole::find(machine)?,
+            output,
+            rotation,
+        })
     }
 
     pub fn open(self, request: &Request) -> Result<Kms> {
-        let Self { output, mode, console } = self;
-        let device = gbm::Device::open(output.card.clone())?;
+        let Self { output, mode, console, rotation } = self;
         let (color, size) =
             (request.color_bits.unwrap_or(ColorBits::ThirtyTwo), output::size_of(&mode));
         let flipping = |swapchain| PageFlipper::new(&output, mode, swapchain);
-        let flipper = request.with_first_backend(|backend| {
+        let flipper = request.with_first_driver(|backend| {
+            let device = gbm::Device::open(output.card.clone())?;
             match Swapchain::direct(&device, backend, color, size).and_then(flipping) {
                 Err(error) if color == ColorBits::Sixteen => {
                     log::info!("{}; drawing off screen and copying", error.reason());
@@ -49,8 +58,7 @@ impl KmsCandidate {
                 direct => direct,
             }
         })?;
-        let (rotation, crtc_state) =
-            (output.connector.rotation(), output.card.crtc_state(output.crtc));
+        let crtc_state = output.card.crtc_state(output.crtc);
         Ok(Kms { console: console.take(SavedCrtc { output, crtc_state }), flipper, size, rotation })
     }
 }
@@ -158,7 +166,9 @@ pub(super) fn examine(
     let (width, height) = mode.size();
     details.push(format!("would show {width}x{height} at {} Hz on {name}", mode.vrefresh()));
     FreeConsole::find(machine)?;
-    let device = gbm::Device::open(card)?;
-    drop(swapchain::driver_on(&device)?);
-    Ok(true)
+    details.push(upright::of_panel(machine, output.connector.rotation()).to_string());
+    with_any_egl(|| {
+        let device = gbm::Device::open(card.clone())?;
+        swapchain::driver_on(&device).map(|_| true)
+    })
 }

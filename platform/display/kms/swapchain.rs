@@ -2,7 +2,7 @@
 
 use super::gbm::{Buffer, Device, Surface};
 use crate::Result;
-use crate::platform::display::egl::{Context, Driver, Platform, SurfaceKind, Target};
+use crate::platform::display::egl::{Config, Context, Driver, Platform, SurfaceKind, Target};
 use crate::platform::display::pixel_format::{ByteOrder, PixelFormat};
 use crate::platform::display::{Backend, ColorBits, first_working};
 use drm::buffer::{Buffer as _, DrmFourcc};
@@ -53,18 +53,25 @@ impl Swapchain {
             ColorBits::ThirtyTwo => &[DrmFourcc::Xrgb8888, DrmFourcc::Argb8888],
         };
         let driver = driver_on(device)?;
-        let (config, format) = first_working(formats, |&format| {
-            let config = driver.choose_config(api, color, SurfaceKind::Window, |config| {
-                config.native_visual == format as u32
-            })?;
-            Ok((config, format))
-        })
-        .expect("each colour has a format")?;
-        let surface = Surface::new(device.clone(), size, format)?;
-        // SAFETY: EGL's GBM platform takes a surface, and the context is dropped first.
-        let context =
-            unsafe { Context::open(driver, config, Target::Window(surface.object.as_ptr())) }?;
-        Ok(Self { context, buffers: Buffers::Direct(surface) })
+        // Some drivers give their configs no format, or the wrong one.
+        let choices = [true, false]
+            .into_iter()
+            .flat_map(|is_exact| formats.iter().map(move |&it| (it, is_exact)));
+        let opened = first_working(choices, |(format, is_exact)| {
+            let suits = |config: &Config| match DrmFourcc::try_from(config.native_visual) {
+                Ok(own) => formats.contains(&own) && (own == format) == is_exact,
+                Err(_) => !is_exact,
+            };
+            driver.with_first_config(api, color, SurfaceKind::Window, suits, |config| {
+                let surface = Surface::new(device.clone(), size, format)?;
+                // SAFETY: EGL's GBM platform takes a surface, and the context is dropped first.
+                let context = unsafe {
+                    Context::open(driver.clone(), config, Target::Window(surface.object.as_ptr()))
+                }?;
+                Ok(Self { context, buffers: Buffers::Direct(surface) })
+            })
+        });
+        opened.expect("each colour has a format")
     }
 
     pub fn copied(

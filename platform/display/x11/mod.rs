@@ -8,7 +8,7 @@ mod events;
 mod tests;
 mod window;
 
-use super::egl::{Context, Driver, Platform, SurfaceKind, Target};
+use super::egl::{Config, Context, Driver, Platform, SurfaceKind, Target};
 use super::{Backend, ColorBits, Display, DisplayKind, MouseMode, Presented};
 use super::{Request, WindowMode, check_size};
 use crate::platform::input::Event;
@@ -76,13 +76,15 @@ impl X11 {
         let direct = |backend| {
             let driver = Driver::open(Platform::x11()?)?;
             // Deeper visuals have an alpha channel, which a compositor would obey.
-            let config = driver.choose_config(backend, color, SurfaceKind::Window, |config| {
+            let is_opaque = |config: &Config| {
                 server.visual(config.native_visual).is_some_and(|(depth, _)| depth <= 24)
-            })?;
-            let window = create_window(config.native_visual)?;
-            let target = Target::Window(ptr::without_provenance_mut(window.id as usize));
-            // SAFETY: EGL's X11 platform takes a window's id, and the context is dropped first.
-            Self::show(unsafe { Context::open(driver, config, target) }?, None, window)
+            };
+            driver.with_first_config(backend, color, SurfaceKind::Window, is_opaque, |config| {
+                let window = create_window(config.native_visual)?;
+                let target = Target::Window(ptr::without_provenance_mut(window.id as usize));
+                // SAFETY: EGL's X11 platform takes a window's id, and the context is dropped first.
+                Self::show(unsafe { Context::open(driver.clone(), config, target) }?, None, window)
+            })
         };
         let copied = |backend| {
             let window = create_window(server.screen().root_visual)?;
@@ -90,7 +92,7 @@ impl X11 {
             Self::show(context, Some(Copier::open(window.id)?), window)
         };
         // Most desktops have no 16-bit visual, and so EGL has no 16-bit window there.
-        request.with_first_backend(|backend| {
+        request.with_first_driver(|backend| {
             direct(backend).or_else(|error| {
                 log::info!("{}; drawing off screen and copying to the window", error.reason());
                 copied(backend)
@@ -122,6 +124,10 @@ impl X11 {
 impl Display for X11 {
     fn kind(&self) -> DisplayKind {
         DisplayKind::X11
+    }
+
+    fn is_a_window(&self) -> bool {
+        true
     }
 
     fn backend(&self) -> Backend {

@@ -1,7 +1,9 @@
 //! What an event node says that it can report, and what kind of device that makes it.
 
 use super::PandoraPart;
-use evdev::{AbsoluteAxisCode as Abs, AttributeSet, KeyCode, PropType, RelativeAxisCode as Rel};
+use evdev::{
+    AbsoluteAxisCode as Abs, AttributeSet, BusType, KeyCode, PropType, RelativeAxisCode as Rel,
+};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +41,8 @@ pub(crate) struct Capabilities {
     pub properties: AttributeSet<PropType>,
     pub keys: AttributeSet<KeyCode>,
     pub motions: AttributeSet<Rel>,
+    /// Such as a lid's, or a headphone socket's.
+    pub has_switches: bool,
     /// In the order of their codes.
     pub axes: Vec<(Abs, AxisRange)>,
 }
@@ -80,6 +84,30 @@ impl Capabilities {
 
     pub fn can_type(&self) -> bool {
         self.keys.iter().any(is_console_key)
+    }
+
+    /// Whether the firmware reads it too, for volume, brightness, power, a hold switch or a lid. A plain
+    /// keyboard declares those keys whether or not it has them.
+    pub fn is_the_firmwares(&self) -> bool {
+        use KeyCode as K;
+        let keys = [
+            K::KEY_MUTE,
+            K::KEY_VOLUMEDOWN,
+            K::KEY_VOLUMEUP,
+            K::KEY_POWER,
+            K::KEY_SLEEP,
+            K::KEY_COFFEE,
+            K::KEY_BRIGHTNESSDOWN,
+            K::KEY_BRIGHTNESSUP,
+        ];
+        let is_built_in = self.identity.bus == BusType::BUS_HOST.0 || self.name == "keypad";
+        (self.has_switches || keys.into_iter().any(|key| self.has_key(key)))
+            && (is_built_in || !self.has_letters())
+    }
+
+    /// Whether a command could be typed or run with it.
+    pub fn can_command(&self) -> bool {
+        self.has_letters() || self.has_key(KeyCode::KEY_ENTER)
     }
 
     pub fn kind(&self) -> InputKind {

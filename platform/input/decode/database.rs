@@ -2,7 +2,7 @@
 
 use super::mapping::{BindingInput, BindingOutput, Mapping};
 use super::sdl_line::{MappingLine, guid_words};
-use super::{Capabilities, Identity, PandoraPart, conventions};
+use super::{Capabilities, Identity, PandoraPart, conventions, handhelds};
 use crate::platform::input::PadButton::{Down, East, Left, Right, South, Up};
 use evdev::BusType;
 use std::cmp::Reverse;
@@ -60,7 +60,8 @@ impl Database {
             })
         });
         let best = candidates.max_by_key(|(rank, _)| *rank);
-        best.map_or_else(|| conventions::mapping(pad), |(_, mapping)| mapping)
+        let from_a_line = best.map(|(_, mapping)| handhelds::by_position(mapping, pad));
+        from_a_line.or_else(|| handhelds::mapping(pad)).unwrap_or_else(|| conventions::mapping(pad))
     }
 }
 

@@ -1,8 +1,10 @@
 //! What a device is and what its codes mean. Nothing here calls the kernel.
 
+mod calibration;
 mod capabilities;
 mod conventions;
 mod database;
+mod handhelds;
 mod mapping;
 mod outbox;
 mod pad_state;
@@ -11,6 +13,7 @@ mod sdl_line;
 mod touch;
 mod translator;
 
+pub(crate) use calibration::Calibration;
 pub(crate) use capabilities::{AxisRange, Capabilities, Identity, InputKind};
 pub(crate) use database::Database;
 pub(crate) use outbox::Outbox;

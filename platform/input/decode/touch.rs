@@ -1,6 +1,6 @@
 //! Tracks a touchscreen's contacts: single-touch, and multi-touch protocols A and B.
 
-use super::{AxisRange, Capabilities, Outbox};
+use super::{AxisRange, Calibration, Capabilities, Outbox};
 use crate::platform::input::{Edge, Event, Finger};
 use evdev::{AbsoluteAxisCode as Abs, KeyCode};
 use glam::Vec2;
@@ -29,12 +29,13 @@ pub(super) struct Touches {
     protocol: Protocol,
     axes: [Abs; 2],
     ranges: [AxisRange; 2],
+    calibration: Option<Calibration>,
     contacts: [Contact; MAX_CONTACTS],
     current: usize,
 }
 
 impl Touches {
-    pub fn new(screen: &Capabilities) -> Self {
+    pub fn new(screen: &Capabilities, calibration: Option<Calibration>) -> Self {
         let (single, multi) =
             ([Abs::ABS_X, Abs::ABS_Y], [Abs::ABS_MT_POSITION_X, Abs::ABS_MT_POSITION_Y]);
         let key =
@@ -47,7 +48,7 @@ impl Touches {
             (Protocol::TypeA, multi)
         };
         let ranges = axes.map(|axis| screen.range(axis).unwrap_or_default());
-        Self { protocol, axes, ranges, contacts: Default::default(), current: 0 }
+        Self { protocol, axes, ranges, calibration, contacts: Default::default(), current: 0 }
     }
 
     pub fn key(&mut self, key: KeyCode, edge: Edge) {
@@ -95,7 +96,9 @@ impl Touches {
                 out.lift(finger);
             }
             let Some(id) = contact.id else { continue };
-            let [x, y] = [0, 1].map(|at| self.ranges[at].fraction(contact.raw[at]).unwrap_or(0.5));
+            let plain =
+                || [0, 1].map(|at| self.ranges[at].fraction(contact.raw[at]).unwrap_or(0.5));
+            let [x, y] = self.calibration.map_or_else(plain, |it| it.place(contact.raw));
             let position = Vec2::new(x, 1.0 - y);
             let finger = match contact.reported {
                 Some((.., before)) if before == position => continue,

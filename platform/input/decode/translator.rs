@@ -3,7 +3,7 @@
 use super::capabilities::is_console_key;
 use super::pad_state::PadState;
 use super::touch::Touches;
-use super::{AxisRange, Capabilities, Database, InputKind, Outbox};
+use super::{AxisRange, Calibration, Capabilities, Database, InputKind, Outbox};
 use crate::platform::input::{Edge, Event, PadSlot};
 use evdev::{AbsoluteAxisCode as Abs, AttributeSet, EventSummary, InputEvent, KeyCode};
 use evdev::{RelativeAxisCode as Rel, SynchronizationCode as Syn};
@@ -45,13 +45,15 @@ pub(crate) struct Translator {
 
 impl Translator {
     pub fn for_pad(pad: &Capabilities, slot: PadSlot, database: &Database) -> Self {
-        Self { role: Role::Pad(PadState::new(slot, database.mapping(pad))), ..Self::new(pad) }
+        Self { role: Role::Pad(PadState::new(slot, database.mapping(pad))), ..Self::new(pad, None) }
     }
 
-    pub fn new(device: &Capabilities) -> Self {
+    pub fn new(device: &Capabilities, calibration: Option<Calibration>) -> Self {
         Self {
             role: match device.kind() {
-                InputKind::Touchscreen => Role::Touchscreen(Box::new(Touches::new(device))),
+                InputKind::Touchscreen => {
+                    Role::Touchscreen(Box::new(Touches::new(device, calibration)))
+                }
                 _ => Role::KeysAndMouse,
             },
             sync: SyncState::InSync,

@@ -155,6 +155,7 @@ impl FakeMachine {
             root: self.root.path().into(),
             opener: Box::new(opener),
             interrupt: Box::new(move || interrupted.store(true, Ordering::SeqCst)),
+            mute: || Ok(Box::new(())),
             mapping_file: None,
             mapping_lines: Default::default(),
         }

@@ -1,6 +1,7 @@
 //! Input on fake devices.
 
 mod fake;
+mod handhelds;
 mod keyboards;
 mod mappings;
 mod pads;

@@ -151,7 +151,7 @@ fn the_pandoras_buttons_and_buttonless_nubs_are_one_pad() {
         run.poll(),
         [Event::PadConnected(FIRST), down(South), down(RightShoulder), sticks[0], sticks[1]]
     );
-    assert!(buttons.state().is_grabbed);
+    assert!(!buttons.state().is_grabbed, "the hold switch and the lid are there");
 
     left.unplug();
     left.send(&[]);

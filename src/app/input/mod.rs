@@ -178,7 +178,7 @@ impl Input {
                 self.mouse.release_all();
                 self.touches.release_all();
             }
-            Event::FocusGained | Event::SwitchConsole(_) | Event::Quit => {}
+            Event::Interrupted | Event::FocusGained | Event::SwitchConsole(_) | Event::Quit => {}
         }
     }
 }

@@ -108,6 +108,7 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
         Event::MouseMoved(by) => (4, 0, 0, by),
         Event::Wheel(notches) => (5, 0, 0, Vec2::new(notches, 0.0)),
         Event::FocusLost => (6, 0, 0, Vec2::ZERO),
+        Event::Interrupted => (6, 0, 1, Vec2::ZERO),
         Event::PadConnected(pad) => (PAD_CONNECTED, pad.0, 0, Vec2::ZERO),
         Event::PadGone(pad) => (8, pad.0, 0, Vec2::ZERO),
         Event::PadButton(pad, button, edge) => {
@@ -131,6 +132,7 @@ fn event(kind: u8, device: u8, code: u16, value: Vec2) -> Option<Event> {
         3 => Event::MouseAt(value),
         4 => Event::MouseMoved(value),
         5 => Event::Wheel(value.x),
+        6 if code == 1 => Event::Interrupted,
         6 => Event::FocusLost,
         PAD_CONNECTED => Event::PadConnected(pad?),
         8 => Event::PadGone(pad?),

@@ -9,7 +9,7 @@ const CEILING: u32 = 32768 << BUS_BITS;
 /// In frames. The hold outlasts a bass note's cycle, so that the gain does not follow the wave.
 const SHORTEST_ATTACK: usize = 8;
 const HOLD: usize = 2500;
-const RELEASE: i32 = 12_000;
+const RELEASE: i32 = 5000;
 
 pub(super) struct Limiter {
     gain: i32,

@@ -4,7 +4,7 @@ use super::source::{Format, Source, cut, unsupported};
 use super::{Header, downmix};
 use crate::import::files::unreadable;
 use crate::import::{damaged, too_large};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Failure;
@@ -24,6 +24,14 @@ impl MediaSource for Source {
     }
 }
 
+fn incomplete() -> Error {
+    damaged("the sound is damaged: a part of it is missing")
+}
+
+fn joined() -> Error {
+    unsupported("several files, one after another")
+}
+
 fn explained(failure: Failure) -> Error {
     match failure {
         Failure::IoError(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => cut(),
@@ -31,7 +39,7 @@ fn explained(failure: Failure) -> Error {
         Failure::SeekError(_) => cut(),
         Failure::Unsupported(what) => unsupported(&format!("of a rare kind ({what})")),
         Failure::LimitError(what) => too_large(what),
-        Failure::ResetRequired => unsupported("several streams, one after another"),
+        Failure::ResetRequired => joined(),
         other => damaged(format!("the sound is damaged: {other}")),
     }
 }
@@ -48,6 +56,8 @@ pub(crate) struct Decoder {
     /// As the file gives it.
     pub claimed_frames: Option<u64>,
     frames: u64,
+    /// The latest that the next packet can begin.
+    next_start: Option<i64>,
 }
 
 impl Decoder {
@@ -92,6 +102,14 @@ impl Decoder {
         if !(1..=8).contains(&speakers.count_ones()) {
             return Err(unsupported(&format!("in {} channels", speakers.count_ones())));
         }
+        // Symphonia 0.6 gets these wrong.
+        if source.format == Format::Vorbis && speakers.count_ones() > 2 {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "Vorbis in more than two channels cannot be read",
+                "mix it down to stereo",
+            ));
+        }
         let codec = get_codecs()
             .make_audio_decoder(codec, &AudioDecoderOptions::default())
             .map_err(explained)?;
@@ -112,6 +130,7 @@ impl Decoder {
             planes: Vec::new(),
             claimed_frames,
             frames: 0,
+            next_start: None,
         })
     }
 
@@ -128,6 +147,19 @@ impl Decoder {
         loop {
             match self.reader.next_packet().map_err(explained)? {
                 Some(packet) if packet.track_id != self.track => {}
+                // The reader skips a damaged page without a word.
+                Some(packet) if self.source.format == Format::Vorbis => {
+                    let (start, length) = (
+                        packet.pts.get(),
+                        packet.dur.get() + packet.trim_start.get() + packet.trim_end.get(),
+                    );
+                    let due = self.next_start.replace(start.saturating_add_unsigned(length + 1024));
+                    return if due.is_some_and(|due| start > due) {
+                        Err(incomplete())
+                    } else {
+                        Ok(Some(packet))
+                    };
+                }
                 packet => return Ok(packet),
             }
         }
@@ -139,9 +171,7 @@ impl Decoder {
             // A damaged page or frame is skipped without a word, so only the count tells.
             let lost = self.claimed_frames.map_or(0, |claimed| claimed.saturating_sub(self.frames));
             return match self.source.format {
-                Format::Vorbis if lost > 128 => {
-                    Err(damaged("the sound is damaged: a part of it is missing"))
-                }
+                Format::Vorbis if lost > 128 => Err(incomplete()),
                 Format::Flac if lost > 0 => Err(damaged("the file is cut short, or damaged")),
                 Format::Wav | Format::Mp3 if lost > 0 => Err(cut()),
                 _ => Ok(None),
@@ -160,6 +190,7 @@ impl Decoder {
     pub fn survey(mut self) -> Result<Header> {
         let mut frames = 0;
         match (self.source.format, self.claimed_frames) {
+            (Format::Vorbis, _) if self.ends_in_another_stream()? => return Err(joined()),
             // Ogg gives its length on its last page, and a WAV's size has been checked.
             (Format::Wav | Format::Vorbis, Some(claimed)) => frames = claimed,
             (Format::Flac, Some(claimed)) => {
@@ -171,9 +202,13 @@ impl Decoder {
                 }
             }
             _ => {
-                let mut last = Box::default();
+                let (mut last, mut trimmed) = (Box::default(), 0);
                 while let Some(packet) = self.packet()? {
+                    trimmed += packet.trim_end.get();
                     (frames, last) = (frames + packet.dur.get(), packet.data);
+                }
+                if trimmed > u64::from(self.rate / 4).max(8192) {
+                    return Err(joined());
                 }
                 if self.source.format == Format::Mp3 && self.ends_in_a_frame_after(&last)? {
                     return Err(cut());
@@ -184,6 +219,18 @@ impl Decoder {
             Some(claimed) if frames < claimed => Err(cut()),
             claimed => Ok(Header { rate: self.rate, frames: claimed.unwrap_or(frames) }),
         }
+    }
+
+    /// Each page of an Ogg file has its stream's serial number.
+    fn ends_in_another_stream(&self) -> Result<bool> {
+        let (tail, serial) = (
+            self.source.part(self.source.length().saturating_sub(1 << 16), 1 << 16)?,
+            self.source.part(14, 4)?,
+        );
+        let begins_late = |at: usize| at > 0 || self.source.length() > 1 << 16;
+        let mut pages =
+            tail.windows(18).enumerate().filter(|(_, page)| page.starts_with(b"OggS\0"));
+        Ok(pages.any(|(at, page)| page[14..] != serial || page[5] == 2 && begins_late(at)))
     }
 
     /// An MP3 need not say how long it is, and its reader drops a part of a frame in silence.

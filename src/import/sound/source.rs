@@ -62,6 +62,13 @@ impl Source {
             }
         }
         source.format = recognise(&source.part(0, 64)?, source.start > 0)?;
+        // The older kind of tag goes at the end.
+        if source.format == Format::Flac
+            && source.length() > 256
+            && source.part(source.length() - 128, 3)? == b"TAG"
+        {
+            source.end -= 128;
+        }
         Ok(source)
     }
 
@@ -102,6 +109,7 @@ fn recognise(head: &[u8], is_tagged: bool) -> Result<Format> {
         // A tag may be followed by padding.
         _ if is_tagged => return Ok(Format::Mp3),
         _ if has(4, b"ftyp") => "MP4",
+        _ if has(0, b"RF64") || has(0, b"RIFX") => "a 64-bit or big-endian WAV",
         _ if has(0, b"FORM") => "AIFF",
         _ if has(0, b"MThd") => "MIDI",
         _ => {
@@ -128,8 +136,11 @@ impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let at = self.start.saturating_add(self.position).min(self.end);
         let count = match &*self.store {
-            Store::File(file) => file.read_at(buffer, at)?,
-            Store::Bytes(bytes) => (&bytes[at as usize..]).read(buffer)?,
+            Store::File(file) => {
+                let most = (self.end - at).min(buffer.len() as u64) as usize;
+                file.read_at(&mut buffer[..most], at)?
+            }
+            Store::Bytes(bytes) => (&bytes[at as usize..self.end as usize]).read(buffer)?,
         };
         self.position += count as u64;
         Ok(count)

@@ -143,5 +143,5 @@ impl Terrain {
 
 fn detailed(texture: &Texture) -> Material {
     let layer = Layer::new(texture).with_combine(Combine::Detail);
-    Material::lit(Color::WHITE).with_layer(LayerSlot::First, layer)
+    Material::lit(Color::WHITE).finely_meshed().with_layer(LayerSlot::First, layer)
 }

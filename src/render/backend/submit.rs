@@ -136,8 +136,10 @@ impl Gpu {
         let on_cpu = expander.as_ref().filter(|_| is_fixed);
         let mesh = meshes.get(context, (draw, instances), needs(draw, is_fixed), on_cpu)?;
 
-        let is_behind =
-            is_fixed && pass.fog.is_some() && reaches_behind(draw, instances, model_view.row(2));
+        let is_behind = is_fixed
+            && pass.fog.is_some()
+            && !surface.is_finely_meshed
+            && reaches_behind(draw, instances, model_view.row(2));
         let [first, second] =
             surface.layers.each_ref().map(|it| it.as_ref().is_some_and(|it| is_clamped(draw, it)));
         let (layout, topology, flags) =

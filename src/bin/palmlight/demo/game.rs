@@ -121,7 +121,9 @@ impl Game {
                 };
             }
             match self.screen {
-                GameState::Racing if pauses => self.go_to(GameState::Paused),
+                GameState::Racing if pauses || frame.was_interrupted() => {
+                    self.go_to(GameState::Paused)
+                }
                 GameState::Watching if pauses => frame.quit(),
                 _ => {}
             }

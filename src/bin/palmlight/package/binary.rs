@@ -13,10 +13,13 @@ use std::{fs, io};
 /// The variable that makes a game put the console back, as the library holds it.
 const RESTORE_VARIABLE: &[u8] = b"PALMLIGHT_RESTORE\0";
 
+const CPU_ARCH: u64 = 6;
+const ARMV7: u64 = 10;
+
 /// The ARM build attributes that say what a CPU needs: the tag, its highest value on a Cortex-A8,
 /// and what a higher one means.
 const CORTEX_A8: [(u64, u64, &str); 4] = [
-    (6, 10, "a CPU newer than ARMv7"),
+    (CPU_ARCH, ARMV7, "a CPU newer than ARMv7"),
     (10, 4, "an FPU newer than VFPv3"),
     (12, 1, "a newer NEON"),
     (44, 1, "a CPU that divides integers"),
@@ -32,8 +35,26 @@ pub struct Binary {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Abi {
     SoftFloat,
-    HardFloat,
+    /// It runs on a Pi Zero too.
+    Armv6,
+    Armv7,
     Arm64,
+}
+
+impl Abi {
+    /// As PortMaster's `DEVICE_ARCH` gives it.
+    pub fn architecture(self) -> &'static str {
+        if self == Self::Arm64 { "aarch64" } else { "armhf" }
+    }
+
+    /// That of glibc.
+    pub fn loader(self) -> &'static str {
+        match self {
+            Self::SoftFloat => "/lib/ld-linux.so.3",
+            Self::Armv6 | Self::Armv7 => "/lib/ld-linux-armhf.so.3",
+            Self::Arm64 => "/lib/ld-linux-aarch64.so.1",
+        }
+    }
 }
 
 /// Why a device cannot run a file.
@@ -89,21 +110,20 @@ fn check<Elf: FileHeader<Endian = Endianness>>(
         }
         _ if endian == Endianness::Big => return incompatible("it is built for a big-endian CPU"),
         elf::EM_AARCH64 => Abi::Arm64,
-        elf::EM_ARM if header.e_flags(endian).0 & elf::EF_ARM_ABI_FLOAT_HARD != 0 => Abi::HardFloat,
+        elf::EM_ARM if header.e_flags(endian).0 & elf::EF_ARM_ABI_FLOAT_HARD != 0 => Abi::Armv6,
         elf::EM_ARM => Abi::SoftFloat,
         _ => return incompatible("it is not built for an ARM CPU"),
     };
     let glibc_loader = match (abi, target) {
         (Abi::Arm64, Target::Pandora) => return incompatible("it is built for a 64-bit CPU"),
-        (Abi::HardFloat, Target::Pandora) => {
+        (Abi::Armv6 | Abi::Armv7, Target::Pandora) => {
             return incompatible("it is hard-float, and the device's libraries are soft-float");
         }
-        (Abi::SoftFloat, Target::Pandora) => "/lib/ld-linux.so.3",
+        (Abi::SoftFloat, Target::Pandora) => abi.loader(),
         (Abi::SoftFloat, _) => {
             return incompatible("it is soft-float, and the device's libraries are hard-float");
         }
-        (Abi::HardFloat, _) => "/lib/ld-linux-armhf.so.3",
-        (Abi::Arm64, _) => "/lib/ld-linux-aarch64.so.1",
+        _ => abi.loader(),
     };
     let segments = header.program_headers(endian, bytes)?;
     let loader = segments.iter().find_map(|segment| segment.interpreter(endian, bytes).transpose());
@@ -127,14 +147,20 @@ fn check<Elf: FileHeader<Endian = Endianness>>(
         );
     }
     let attributes = sections.iter().find(|s| s.sh_type(endian) == elf::SHT_ARM_ATTRIBUTES);
-    if let (Target::Pandora, Some(section)) = (target, attributes) {
-        let found = arm_attributes(section.attributes(endian, bytes)?)?;
-        for (tag, most, need) in CORTEX_A8 {
-            if found.get(&tag).is_some_and(|&value| value > most) {
-                return incompatible(format!("it needs {need}, and the device has a Cortex-A8"));
-            }
+    let found = attributes
+        .map(|section| arm_attributes(section.attributes(endian, bytes)?))
+        .transpose()?
+        .unwrap_or_default();
+    for (tag, most, need) in CORTEX_A8.into_iter().filter(|_| target == Target::Pandora) {
+        if found.get(&tag).is_some_and(|&value| value > most) {
+            return incompatible(format!("it needs {need}, and the device has a Cortex-A8"));
         }
     }
+    let abi = if abi == Abi::Armv6 && found.get(&CPU_ARCH).is_some_and(|&arch| arch >= ARMV7) {
+        Abi::Armv7
+    } else {
+        abi
+    };
     let mut needed = None;
     if let Some((mut libraries, names)) = sections.gnu_verneed(endian, bytes)? {
         let names = sections.strings(endian, bytes, names)?;

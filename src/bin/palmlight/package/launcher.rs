@@ -7,18 +7,18 @@ pub const FILE: &str = "run.sh";
 /// A script that lies beside the game. `before` and `after` are the device's own lines.
 pub fn beside_the_game(game: &Game, before: &str, after: &str) -> String {
     let enter = r#"cd "$(dirname "$(readlink -f "$0")")" || exit"#;
-    format!("#!/bin/sh\n{enter}\n{before}{}", run_and_exit(game, after))
+    format!("#!/bin/sh\n{enter}\n{before}{}", run_and_exit(game, &game.name, after))
 }
 
-/// POSIX shell, to be run in the game's folder.
-pub fn run_and_exit(game: &Game, after: &str) -> String {
-    let (name, title) = (&game.name, quote(&game.title));
+/// POSIX shell, to be run in the game's folder. `name` is the shell's word for the binary.
+pub fn run_and_exit(game: &Game, name: &str, after: &str) -> String {
+    let title = quote(&game.title);
     let arguments: String = game.arguments.iter().map(|word| quote(word) + " ").collect();
     let export = |(variable, value): &(String, String)| {
         format!("[ \"${variable}\" ] || export {variable}={}\n", quote(value))
     };
     let variables: String = game.variables.iter().map(export).collect();
-    let restore = if game.binary.can_restore {
+    let restore = if game.can_restore() {
         format!(
             "# Asked like this, the game only puts back a console that a SIGKILL left.\n\
              PALMLIGHT_RESTORE=1 ./{name}\n"

@@ -1,6 +1,7 @@
 //! `palmlight package`: wraps a built game, its assets and a launcher for a device.
 
 mod binary;
+mod catalogue;
 mod contents;
 mod icon;
 mod launcher;
@@ -37,7 +38,19 @@ struct Game {
     /// Run options, as variables.
     variables: Vec<(String, String)>,
     binary: Binary,
+    /// For PortMaster's other architecture.
+    second_binary: Option<Binary>,
     icon: Vec<u8>,
+}
+
+impl Game {
+    fn binaries(&self) -> impl Iterator<Item = &Binary> {
+        [&self.binary].into_iter().chain(&self.second_binary)
+    }
+
+    fn can_restore(&self) -> bool {
+        self.binaries().all(|binary| binary.can_restore)
+    }
 }
 
 pub fn command() -> Command {
@@ -51,8 +64,9 @@ pub fn command() -> Command {
                 .required(true),
             Arg::new("BINARY")
                 .help(
-                    "The game [default: this Cargo package's newest release build for the device]",
+                    "The game, for PortMaster in one architecture or both [default: this Cargo package's newest release build for the device]",
                 )
+                .num_args(1..=2)
                 .value_parser(value_parser!(PathBuf)),
             text("title", "TEXT", "What menus call it [default: the binary's name]")
                 .allow_hyphen_values(true),
@@ -61,6 +75,8 @@ pub fn command() -> Command {
             text("description", "TEXT", "A sentence or two [default: Cargo's description]"),
             path("assets", "DIR", "Becomes assets/ in the package [default: assets, if it exists]"),
             path("icon", "PNG", "What menus show [default: one is generated]"),
+            path("readme", "FILE", "What PortMaster's catalogue says [default: one is generated]"),
+            path("license", "FILE", "Goes into a port's licenses/ [default: LICENSE* and licenses/*]").action(ArgAction::Append),
             path("output", "FILE", "Where to write [default: in target/package]"),
             Arg::new("systemd")
                 .long("systemd")
@@ -77,6 +93,14 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     if start == pi::Start::AtBoot && target != Target::Pi {
         return Err(Failure::Usage("--systemd needs --target pi".into()));
     }
+    let paths =
+        |name| arguments.get_many::<PathBuf>(name).into_iter().flatten().map(PathBuf::as_path);
+    let ports_own = paths("BINARY").skip(1).chain(paths("readme")).chain(paths("license"));
+    if target != Target::PortMaster && ports_own.count() > 0 {
+        return Err(Failure::Usage(
+            "a second BINARY, --readme and --license need --target portmaster".into(),
+        ));
+    }
     let project = Project::around(path("BINARY"))?;
     let source = path("BINARY").map_or_else(|| project.newest_build(target), |p| Ok(p.into()))?;
     let game = describe(arguments, &project, target, &source)?;
@@ -84,7 +108,11 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let usual = project.target_folder.join("package").join(target.file_name(&game.name));
     let output = path("output").unwrap_or(&usual);
     let resolved = resolve(output).map_err(|error| cannot_write(output, error))?;
-    if [Some(&*source), path("icon")].into_iter().flatten().any(|p| is_same(p, &resolved)) {
+    if [&*source]
+        .into_iter()
+        .chain(["BINARY", "icon", "readme", "license"].into_iter().flat_map(paths))
+        .any(|p| is_same(p, &resolved))
+    {
         let cause = format!("the package would replace {output:?}, which goes into it");
         return Err(Failure::new(&cause, "choose another --output"));
     }
@@ -93,11 +121,18 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     if let Some(assets) = path("assets").or(usual_assets.is_dir().then_some(&usual_assets)) {
         contents.add_assets(assets, &resolved)?;
     }
-    contents.add_program(&game.name, game.binary.bytes.clone())?;
+    for binary in game.binaries() {
+        let suffix = game.second_binary.as_ref().map(|_| format!(".{}", binary.abi.architecture()));
+        contents.add_program(
+            &(game.name.clone() + &suffix.unwrap_or_default()),
+            binary.bytes.clone(),
+        )?;
+    }
     contents.add_file("icon.png", game.icon.clone())?;
     match target {
         Target::Pi => pi::complete(&mut contents, &game, start),
-        Target::PortMaster => portmaster::complete(&mut contents, &game),
+        Target::PortMaster => catalogue::add(&mut contents, &game, &project.folder, arguments)
+            .and_then(|image| portmaster::complete(&mut contents, &game, image)),
         Target::Pandora => pandora::complete(&mut contents, &game),
     }?;
     let folder = resolved.parent().unwrap_or(&resolved);
@@ -110,7 +145,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     };
     write(package.file(), &contents, &game).map_err(|error| cannot_write(output, error))?;
     package.commit()?;
-    if !game.binary.can_restore {
+    if !game.can_restore() {
         eprintln!(
             "palmlight: {source:?} was not built on Palmlight, so its launcher cannot restore \
              the console"
@@ -126,6 +161,12 @@ fn describe(
     source: &Path,
 ) -> Result<Game, Failure> {
     let binary = Binary::read(source, target)?;
+    let second = arguments.get_many::<PathBuf>("BINARY").into_iter().flatten().nth(1);
+    let second_binary = second.map(|path| Binary::read(path, target)).transpose()?;
+    if second_binary.as_ref().is_some_and(|it| it.abi.architecture() == binary.abi.architecture()) {
+        let cause = format!("both binaries are for {}", binary.abi.architecture());
+        return Err(Failure::new(&cause, "name one for aarch64 and one for armhf"));
+    }
     let name = safe_name(source);
     let text = |option, usual: Option<&str>, otherwise: &str| {
         let given = arguments.get_one::<String>(option).map(String::as_str);
@@ -146,7 +187,9 @@ fn describe(
         return Err(Failure::new(&cause, "give one such as --game-version 1.2.0"));
     }
     let variable = |option: &RunOption| {
-        let value = arguments.get_one::<OsString>(option.name())?;
+        // A port's screenshot is the one that it is published with.
+        let is_ours = target == Target::PortMaster && option.name() == "screenshot";
+        let value = arguments.get_one::<OsString>(option.name()).filter(|_| !is_ours)?;
         Some((option.variable().to_string(), value.to_string_lossy().into_owned()))
     };
     Ok(Game {
@@ -163,6 +206,7 @@ fn describe(
         title,
         version,
         binary,
+        second_binary,
     })
 }
 

@@ -1,5 +1,6 @@
 //! The Raspberry Pi's package: one folder in a gzipped tar file, with a systemd unit if asked.
 
+use super::binary::Abi;
 use super::contents::{Contents, Entry};
 use super::{Game, launcher, one_line};
 use crate::Failure;
@@ -17,7 +18,38 @@ pub fn complete(contents: &mut Contents, game: &Game, start: Start) -> Result<()
     if start == Start::AtBoot {
         contents.add_file(&format!("{}.service", game.name), unit(game))?;
     }
-    contents.add_program(launcher::FILE, launcher::beside_the_game(game, "", ""))
+    contents.add_program(
+        launcher::FILE,
+        launcher::beside_the_game(game, &check_system(game.binary.abi), ""),
+    )
+}
+
+/// Otherwise all that a user would see is "Illegal instruction", or "not found".
+fn check_system(abi: Abi) -> String {
+    let (loader, armv6, other) = (
+        abi.loader(),
+        "arm-unknown-linux-gnueabihf",
+        match abi {
+            Abi::Arm64 => "armv7-unknown-linux-gnueabihf",
+            _ => "aarch64-unknown-linux-gnu",
+        },
+    );
+    let old_cpu = if abi == Abi::Armv6 {
+        String::new()
+    } else {
+        format!("    armv6*) refuse 'an ARMv6 CPU, as a Pi Zero or Pi 1 has' {armv6} ;;\n")
+    };
+    let width = if abi == Abi::Arm64 { 32 } else { 64 };
+    format!(
+        r#"refuse() {{
+    printf 'This package cannot run on %s.\n  remedy: get one that was built for %s\n' "$1" "$2" >&2
+    exit 126
+}}
+case $(uname -m) in
+{old_cpu}    arm* | aarch64) [ -e {loader} ] || refuse 'a {width}-bit system' {other} ;;
+esac
+"#
+    )
 }
 
 fn unit(game: &Game) -> String {

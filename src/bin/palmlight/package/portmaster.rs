@@ -21,9 +21,9 @@ fn script_name(game: &Game) -> String {
     words.join(" ") + ".sh"
 }
 
-pub fn complete(contents: &mut Contents, game: &Game) -> Result<(), Failure> {
+pub fn complete(contents: &mut Contents, game: &Game, image: &str) -> Result<(), Failure> {
     contents.add_file("port.json", port_json(game))?;
-    contents.add_file("gameinfo.xml", game_info(game))?;
+    contents.add_file("gameinfo.xml", game_info(game, image))?;
     let mut seen = BTreeSet::new();
     for path in contents.entries.keys() {
         let is_illegal = |c: char| c.is_control() || r#""*:<>?\|"#.contains(c);
@@ -42,10 +42,10 @@ pub fn complete(contents: &mut Contents, game: &Game) -> Result<(), Failure> {
 fn port_json(game: &Game) -> String {
     let port = port_name(&game.name);
     let json = serde_json::json!({
-        "version": 2,
+        "version": 4,
         "name": format!("{port}.zip"),
         "items": [script_name(game), port],
-        "items_opt": null,
+        "items_opt": [],
         "attr": {
             "title": game.title,
             "desc": game.description,
@@ -54,15 +54,17 @@ fn port_json(game: &Game) -> String {
             "porter": [game.author],
             "image": {},
             "rtr": true,
-            "runtime": null,
+            "exp": false,
+            "runtime": [],
+            "min_glibc": "",
             "reqs": [],
-            "arch": [if game.binary.abi == Abi::Arm64 { "aarch64" } else { "armhf" }],
+            "arch": Vec::from_iter(game.binaries().map(|it| it.abi.architecture())),
         },
     });
     format!("{json:#}\n")
 }
 
-fn game_info(game: &Game) -> String {
+fn game_info(game: &Game, image: &str) -> String {
     let (port, script) = (port_name(&game.name), script_name(game));
     let [title, description, author] =
         [&game.title, &game.description, &game.author].map(|t| xml(t));
@@ -74,7 +76,7 @@ fn game_info(game: &Game) -> String {
     <name>{title}</name>
     <desc>{description}</desc>
     <developer>{author}</developer>
-    <image>./{port}/icon.png</image>
+    <image>./{port}/{image}</image>
   </game>
 </gameList>
 "#
@@ -84,9 +86,25 @@ fn game_info(game: &Game) -> String {
 /// The variables and functions that it does not set are those of PortMaster's `control.txt`.
 fn script(game: &Game) -> String {
     let (name, port) = (&game.name, port_name(&game.name));
-    // Firmwares look for this line, and then set up their 32-bit drivers.
-    let width = if game.binary.abi == Abi::Arm64 { "" } else { "export PORT_32BIT=\"Y\"\n" };
-    let run = launcher::run_and_exit(game, "type pm_finish >/dev/null 2>&1 && pm_finish\n");
+    // Firmwares search a script for the first form, so a port of both widths must not hold it.
+    let (width, choice) = match (game.binary.abi, &game.second_binary) {
+        (Abi::Arm64, None) => ("", format!("binary={name}")),
+        (_, None) => ("export PORT_32BIT=\"Y\"\n", format!("binary={name}")),
+        _ => (
+            "",
+            format!(
+                "[ \"$DEVICE_ARCH\" ] || {{ [ -e {} ] && DEVICE_ARCH=aarch64 || DEVICE_ARCH=armhf; }}\n\
+             binary={name}.$DEVICE_ARCH\n\
+             [ \"$DEVICE_ARCH\" = armhf ] && export \"PORT_$((32))BIT=Y\"",
+                Abi::Arm64.loader()
+            ),
+        ),
+    };
+    let run = launcher::run_and_exit(
+        game,
+        r#""$binary""#,
+        "type pm_finish >/dev/null 2>&1 && pm_finish\n",
+    );
     format!(
         r#"#!/bin/bash
 GAMEDIR=$(dirname "$(readlink -f "$0")")/{port}
@@ -95,19 +113,29 @@ XDG_DATA_HOME=${{XDG_DATA_HOME:-$HOME/.local/share}}
 for controlfolder in {{/opt/system/Tools,/opt/tools,"$XDG_DATA_HOME",/roms/ports}}/PortMaster; do
     [ -d "$controlfolder" ] && break
 done
-if [ -f "$controlfolder/control.txt" ]; then
-    source "$controlfolder/control.txt"
-    [ -f "$controlfolder/mod_$CFW_NAME.txt" ] && source "$controlfolder/mod_$CFW_NAME.txt"
-    get_controls
-    export SDL_GAMECONTROLLERCONFIG=$sdl_controllerconfig
-fi
+[ -f "$controlfolder/control.txt" ] && source "$controlfolder/control.txt"
+{choice}
+[ -f "$controlfolder/mod_$CFW_NAME.txt" ] && source "$controlfolder/mod_$CFW_NAME.txt"
+type get_controls >/dev/null 2>&1 && get_controls
+# For a pad that PortMaster does not know, this is its whole database, and too long to export.
+mappings=${{sdl_controllerconfig:-$SDL_GAMECONTROLLERCONFIG}}
+unset sdl_controllerconfig SDL_GAMECONTROLLERCONFIG
 
 # Some firmwares keep the scripts apart from the ports' folders.
 [ -d "$GAMEDIR" ] || GAMEDIR=/$directory/ports/{port}
 cd "$GAMEDIR" || exit
 [ -w . ] && exec >log.txt 2>&1
-[ -x {name} ] || $ESUDO chmod +x {name}
-type pm_platform_helper >/dev/null 2>&1 && pm_platform_helper "$GAMEDIR/{name}"
+export XDG_DATA_HOME=$GAMEDIR/conf
+mkdir -p conf
+if [ ${{#mappings}} -lt 30000 ]; then
+    export SDL_GAMECONTROLLERCONFIG=$mappings
+elif [ ! -s "$SDL_GAMECONTROLLERCONFIG_FILE" ]; then
+    export SDL_GAMECONTROLLERCONFIG_FILE=$GAMEDIR/conf/gamecontrollerdb.txt
+    printf '%s\n' "$mappings" >"$SDL_GAMECONTROLLERCONFIG_FILE"
+fi
+export PALMLIGHT_PREFER_SDL=${{PALMLIGHT_PREFER_SDL:-1}} PALMLIGHT_FULLSCREEN=${{PALMLIGHT_FULLSCREEN:-1}}
+[ -x "$binary" ] || $ESUDO chmod +x "$binary"
+type pm_platform_helper >/dev/null 2>&1 && pm_platform_helper "$GAMEDIR/$binary"
 {run}"#
     )
 }

@@ -10,16 +10,15 @@ pub enum Target {
     Pandora,
 }
 
-/// One of the Makefile's device builds.
 pub struct Build {
     pub device: &'static str,
     pub triple: &'static str,
 }
 
-const PI: Build = Build { device: "pi", triple: "armv7-unknown-linux-gnueabihf" };
-const PI_ZERO: Build = Build { device: "pi-zero", triple: "arm-unknown-linux-gnueabihf" };
-const PI_64: Build = Build { device: "pi64", triple: "aarch64-unknown-linux-gnu" };
-const PANDORA: Build = Build { device: "pandora", triple: "arm-unknown-linux-gnueabi" };
+const PI: Build = Build { device: "ARMv7", triple: "armv7-unknown-linux-gnueabihf" };
+const PI_ZERO: Build = Build { device: "a Pi Zero or Pi 1", triple: "arm-unknown-linux-gnueabihf" };
+const PI_64: Build = Build { device: "a 64-bit system", triple: "aarch64-unknown-linux-gnu" };
+const PANDORA: Build = Build { device: "the Pandora", triple: "arm-unknown-linux-gnueabi" };
 
 impl Target {
     pub fn device(self) -> &'static str {
@@ -51,11 +50,10 @@ impl Target {
     pub fn how_to_build(self) -> String {
         let [Build { device, triple }, others @ ..] = self.builds() else { unreachable!() };
         let mut advice = format!(
-            "build for {triple}: run Palmlight's `tools/device-cargo {device} build --release` in \
-             your game's folder, or `make {device}` for Palmlight itself"
+            "set up the linker as the guide shows, and run `cargo build --release --target {triple}`, for {device}"
         );
         for Build { device, triple } in others {
-            advice += &format!("\n  or, with `{device}` there, for {triple}");
+            advice += &format!("\n  or, for {device}, with {triple}");
         }
         advice
     }
