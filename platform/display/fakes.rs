@@ -354,8 +354,12 @@ impl FakeFramebuffer {
         let (size, offset) = ([8, 6], [1, 2]);
         let mode =
             VarScreenInfo { size, offset, bits_per_pixel, rgb, alpha, ..VarScreenInfo::default() };
-        let this =
-            Self { mode: mode.into(), vsyncs: 0.into(), file: tempfile::tempfile().unwrap() };
+        let this = Self {
+            mode: mode.into(),
+            id: Mutex::default(),
+            vsyncs: 0.into(),
+            file: tempfile::tempfile().unwrap(),
+        };
         this.wipe();
         Arc::new(this)
     }
