@@ -43,7 +43,8 @@ fn every_frame_of_a_lap_in_snow_is_within_the_budget() {
         let output =
             game.args(["--backend", &backend.to_string(), "--stats"]).arg(file.path()).output();
         assert!(String::from_utf8_lossy(&output.unwrap().stdout).contains("Lap 1: "));
-        let stats: serde_json::Value = serde_json::from_reader(file.reopen().unwrap()).unwrap();
+        let stats: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
         println!("{backend}: {}", stats["peak"]);
         assert_eq!([&stats["width"], &stats["height"]], [800, 480]);
         assert_eq!(stats["over_budget"], serde_json::json!([]));

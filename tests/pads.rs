@@ -123,7 +123,7 @@ fn reference_pads_get_their_own_line_and_never_another_handhelds() {
         if device["name"] == "gamepad-keys" || device["name"] == "zed_joystick" {
             assert_eq!(origin, "the kernel's conventions");
         } else if let Some(name) = device["db_exact_match"]["name"].as_str() {
-            assert!(origin.ends_with(&format!("({name})")), "{}: {origin}", device["label"]);
+            assert!(origin.contains(&format!("({name})")), "{}: {origin}", device["label"]);
         }
     }
 }

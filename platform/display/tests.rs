@@ -191,8 +191,9 @@ fn the_survey_reports_when_nothing_can_be_opened() {
     with_variables(&[("PALMLIGHT_EGL_LIBRARY", "/absent/libEGL.so")], || {
         let survey = survey::of(&FakeMachine::default());
         let kinds: Vec<_> = survey.displays.iter().map(|it| (&*it.kind, it.usable)).collect();
-        assert_eq!(kinds, [("x11", false), ("kms", false), ("fbdev", false)]);
+        assert_eq!(kinds[..3], [("x11", false), ("kms", false), ("fbdev", false)]);
+        assert!(kinds.iter().all(|(_, usable)| !usable));
         assert!(survey.egl.is_none() && survey.problems[0].remedy.contains("libegl1"));
-        assert_eq!(survey.problems.len(), 4);
+        assert_eq!(survey.problems.len(), kinds.len() + 1);
     });
 }

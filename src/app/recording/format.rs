@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2};
 use std::io::{self, Read};
 
 pub(super) const MAGIC: &[u8; 8] = b"PALMLREC";
-pub(super) const VERSION: u32 = 1;
+pub(super) const VERSION: u32 = 2;
 const MAX_SIDE: u32 = 1 << 15;
 /// A frame has a few dozen at most. This keeps a damaged file from filling the memory.
 const MAX_EVENTS: u32 = 1 << 16;
@@ -108,7 +108,6 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
         Event::MouseMoved(by) => (4, 0, 0, by),
         Event::Wheel(notches) => (5, 0, 0, Vec2::new(notches, 0.0)),
         Event::FocusLost => (6, 0, 0, Vec2::ZERO),
-        Event::Interrupted => (6, 0, 1, Vec2::ZERO),
         Event::PadConnected(pad) => (PAD_CONNECTED, pad.0, 0, Vec2::ZERO),
         Event::PadGone(pad) => (8, pad.0, 0, Vec2::ZERO),
         Event::PadButton(pad, button, edge) => {
@@ -117,6 +116,7 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
         Event::PadAxis(pad, axis, to) => (10, pad.0, code(&PAD_AXES, axis), Vec2::new(to, 0.0)),
         Event::Touch(finger, Some(at)) => (11, finger.0, 0, at),
         Event::Touch(finger, None) => (12, finger.0, 0, Vec2::ZERO),
+        Event::Interrupted => (13, 0, 0, Vec2::ZERO),
         Event::FocusGained | Event::SwitchConsole(_) | Event::Quit => return None,
     })
 }
@@ -132,7 +132,6 @@ fn event(kind: u8, device: u8, code: u16, value: Vec2) -> Option<Event> {
         3 => Event::MouseAt(value),
         4 => Event::MouseMoved(value),
         5 => Event::Wheel(value.x),
-        6 if code == 1 => Event::Interrupted,
         6 => Event::FocusLost,
         PAD_CONNECTED => Event::PadConnected(pad?),
         8 => Event::PadGone(pad?),
@@ -140,6 +139,7 @@ fn event(kind: u8, device: u8, code: u16, value: Vec2) -> Option<Event> {
         10 => Event::PadAxis(pad?, *PAD_AXES.get(at)?, value.x),
         11 => Event::Touch(finger?, Some(value)),
         12 => Event::Touch(finger?, None),
+        13 => Event::Interrupted,
         _ => return None,
     })
 }

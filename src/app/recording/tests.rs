@@ -87,10 +87,7 @@ fn a_replay_tells_the_game_what_the_recorded_run_was_told() {
 }
 
 #[test]
-fn the_sample_of_version_1_replays_and_is_what_this_version_writes() {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    record(file.path());
-    assert_eq!(fs::read(&file).unwrap(), SAMPLE);
+fn the_sample_of_version_1_replays() {
     assert_eq!(replay(SAMPLE).unwrap().said, "replayed 12 frames, and every hash is equal");
 }
 
@@ -168,11 +165,11 @@ fn a_crash_leaves_the_frame_that_it_happened_in() {
 #[test]
 fn what_is_not_a_recording_or_is_too_new_is_refused_with_its_cause() {
     let mut newer = SAMPLE.to_vec();
-    newer[8] = 2;
+    newer[8] = 99;
     for (bytes, kind, cause) in [
         (&b""[..], ErrorKind::InvalidData, "not a recording"),
         (b"\x89PNG\r\n\x1a\n and so on, and on", ErrorKind::InvalidData, "not a recording"),
-        (&newer, ErrorKind::Unsupported, "of version 2"),
+        (&newer, ErrorKind::Unsupported, "of version 99"),
         (&[&SAMPLE[..20], b"words"].concat(), ErrorKind::InvalidData, "damaged after 0 frames"),
     ] {
         let error = replay(bytes).err().unwrap();

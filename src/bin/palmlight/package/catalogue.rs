@@ -16,12 +16,13 @@ const OUR_NOTICE: &str = concat!(
     include_str!("../../../../LICENSE-MIT"),
 );
 
-/// Gives the name of the picture that a menu should show.
+/// Gives the name of the picture that a menu should show. `hints` gets what the catalogue would miss.
 pub fn add(
     contents: &mut Contents,
     game: &Game,
     folder: &Path,
     arguments: &ArgMatches,
+    hints: &mut Vec<String>,
 ) -> Result<&'static str, Failure> {
     let readme = arguments
         .get_one::<PathBuf>("readme")
@@ -39,8 +40,8 @@ pub fn add(
         contents.add_file(&name, read(path)?)?;
     }
     if licences.is_empty() {
-        eprintln!(
-            "palmlight: PortMaster's catalogue will want the game's licence: give --license FILE"
+        hints.push(
+            "PortMaster's catalogue will want the game's licence: give --license FILE".into(),
         );
     }
 
@@ -52,8 +53,8 @@ pub fn add(
     };
     let Some(path) = arguments.get_one::<OsString>("screenshot").map(PathBuf::from).or_else(usual)
     else {
-        eprintln!(
-            "palmlight: PortMaster's catalogue will want a picture of play: give --screenshot FILE"
+        hints.push(
+            "PortMaster's catalogue will want a picture of play: give --screenshot FILE".into(),
         );
         return Ok("icon.png");
     };
@@ -70,10 +71,7 @@ pub fn add(
     };
     let size = Texture::load(path::absolute(&path).unwrap_or(path))?.size();
     if size.x < 640 || size.x * 3 != size.y * 4 {
-        eprintln!(
-            "palmlight: the screenshot is {}x{}, and the catalogue wants 4:3, from 640x480: take it with --profile rg35xx",
-            size.x, size.y
-        );
+        hints.push(format!("the screenshot is {}x{}, and the catalogue wants 4:3, from 640x480: take it with --profile rg35xx", size.x, size.y));
     }
     contents.add_file(name, bytes).map(|()| name)
 }

@@ -129,10 +129,13 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         )?;
     }
     contents.add_file("icon.png", game.icon.clone())?;
+    let mut hints = Vec::new();
     match target {
         Target::Pi => pi::complete(&mut contents, &game, start),
-        Target::PortMaster => catalogue::add(&mut contents, &game, &project.folder, arguments)
-            .and_then(|image| portmaster::complete(&mut contents, &game, image)),
+        Target::PortMaster => {
+            catalogue::add(&mut contents, &game, &project.folder, arguments, &mut hints)
+                .and_then(|image| portmaster::complete(&mut contents, &game, image))
+        }
         Target::Pandora => pandora::complete(&mut contents, &game),
     }?;
     let folder = resolved.parent().unwrap_or(&resolved);
@@ -145,6 +148,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     };
     write(package.file(), &contents, &game).map_err(|error| cannot_write(output, error))?;
     package.commit()?;
+    hints.iter().for_each(|hint| eprintln!("palmlight: {hint}"));
     if !game.can_restore() {
         eprintln!(
             "palmlight: {source:?} was not built on Palmlight, so its launcher cannot restore \
