@@ -27,11 +27,10 @@ fn main() -> palmlight::Result<()> {
     let mut menu = Menu::new("Paused")
         .with_button(Item::Resume, "Resume")
         .with_choice(Item::Weather, "Weather", ["clear", "rain", "snow"])
-        .with_choice(Item::Speed, "Speed", 0..=9)
-        .with_choice(Item::Stats, "Statistics", ["on", "off"])
+        .with_slider(Item::Speed, "Speed", 0.0..=9.0, 1.0, 3.0)
+        .with_toggle(Item::Stats, "Statistics", true)
         .with_button(Item::Quit, "Quit")
         .with_place(Anchor::Left.offset(12.0, 0.0));
-    menu.set_choice(Item::Speed, 3);
     let pause = Action::new("pause").with(Key::Escape).with(PadButton::Start);
     let needle = Sprite::new(&Texture::from_fn(32, 32, |x, y| {
         let inside = 6.0 - (x as f32 - 15.5).abs() - (y as f32 - 15.5).abs() * 0.4;
@@ -54,7 +53,7 @@ fn main() -> palmlight::Result<()> {
                 _ => {}
             }
         }
-        let speed = menu.choice(Item::Speed).unwrap_or(0) as f32;
+        let speed = menu.slider(Item::Speed).unwrap_or_default();
         let turn = speed * 0.05 * frame.dt();
         heading += turn;
         scene.node_mut(camera).yaw(turn, Space::World);
@@ -74,7 +73,7 @@ fn main() -> palmlight::Result<()> {
         overlay.panel(Anchor::BottomRight.offset(-8.0, 8.0), gauge.with_border(1.0, Color::WHITE));
         let bar = Anchor::BottomRight.offset(-82.0, 10.0).with_pivot(Anchor::BottomLeft);
         overlay.panel(bar, Panel::new(Vec2::new(speed * 8.0, 5.0), Color::hex(0xffc233)));
-        if menu.choice(Item::Stats) == Some(0) {
+        if menu.toggle(Item::Stats) == Some(true) {
             overlay.stats(Anchor::TopRight.offset(-4.0, -4.0), &frame);
         }
         if is_open {

@@ -162,3 +162,9 @@ fn start_deadline() {
         }
     }
 }
+
+/// Makes the calling thread give way to the game's, which matters on one core.
+pub(crate) fn lower_thread_priority() {
+    // SAFETY: it takes no pointer. On Linux it changes this thread alone.
+    unsafe { libc::nice(10) };
+}

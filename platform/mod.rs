@@ -16,6 +16,7 @@ pub(crate) mod memory;
 mod old_glibc;
 pub(crate) mod rescue;
 pub(crate) mod storage;
+pub(crate) mod text;
 
 /// Something that keeps a display or a device from working.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]

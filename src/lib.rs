@@ -8,7 +8,8 @@
 //!
 //! An [`App`] opens the display and the controls, as a [`Config`] and the user's [run
 //! options](RunOption) ask. It hands out a [`Frame`] for each turn of your loop, which has the
-//! time and the [`Input`]. An [`Action`] binds keys and pads alike.
+//! time and the [`Input`]. An [`Action`] binds keys and pads alike. [`Saves`] keep what a player has done, and
+//! a [`Loading`] brings in the next level.
 //!
 //! In a frame: read the input, advance the physics, [animate](Scene::animate) the scene, update
 //! the camera's rig, draw the scene, and draw the overlay. A paused game does only the last two.
@@ -54,7 +55,7 @@
 //!
 //! All are on by default: the back ends `gles1` and `gles2`; the displays `x11` and `sdl`;
 //! the model formats `gltf` and `obj`; the compressions `meshopt`, `draco` and `webp`; `physics`;
-//! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; and `cli`, the `palmlight` command.
+//! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; `fonts`, for font files; and `cli`, the `palmlight` command.
 
 #![deny(unsafe_code)]
 
@@ -83,7 +84,10 @@ mod scene;
 #[cfg(test)]
 mod tests;
 
-pub use app::{Action, App, Binding, Button, Config, Frame, Input, Pad, RunOption, Touch};
+pub use app::{
+    Action, App, Binding, Bindings, Button, Config, Frame, Input, LoadProgress, Loading, Pad,
+    Picture, RunOption, Saves, Touch,
+};
 pub use diagnostics::{Diagnosis, Profile, Unseen};
 pub use error::{Error, ErrorKind, Result};
 pub use extras::Extras;
@@ -92,7 +96,7 @@ pub use graphics::{
     AlphaMode, Color, Combine, Filter, Fog, Geometry, Layer, LayerSlot, Light, Material, Mesh,
     Mipmaps, Sides, Texture, Topology, UvSource, Wrap,
 };
-pub use import::{Loader, Model};
+pub use import::{Loader, Model, find_asset, read_asset};
 pub use math::{Bounds, Plane, Ray, Viewport};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
 pub use platform::input::{Key, MouseButton, PadAxis, PadButton};
@@ -111,12 +115,15 @@ pub use scene::{
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/input.md")]
+#[doc = include_str!("../docs/levels.md")]
 #[doc = include_str!("../docs/models.md")]
 #[doc = include_str!("../docs/motion.md")]
 #[doc = include_str!("../docs/outdoors.md")]
 #[doc = include_str!("../docs/overlay.md")]
 #[cfg_attr(feature = "physics", doc = include_str!("../docs/physics.md"))]
 #[cfg_attr(feature = "audio", doc = include_str!("../docs/sound.md"))]
+#[doc = include_str!("../docs/saving.md")]
 #[doc = include_str!("../docs/terrain.md")]
+#[doc = include_str!("../docs/testing.md")]
 #[doc = include_str!("../docs/transforms.md")]
 struct Manual;

@@ -149,3 +149,48 @@ fn keys_alone_go_from_the_title_into_a_race_and_out_again_and_a_replay_ends_in_t
     let said = String::from_utf8_lossy(&other.stderr);
     assert!(other.status.code() == Some(1) && said.contains("frame 0 is the first"), "{said}");
 }
+
+/// Plays a script with no GL, and gives what the game printed.
+fn scripted(script: &str, data: &std::path::Path, flags: &str) -> String {
+    std::fs::write(data.join("script"), script).unwrap();
+    let mut game = demo(&format!("--display none --input script {flags}"));
+    game.env("PALMLIGHT_EGL_LIBRARY", "/absent").env_remove("PALMLIGHT_SAVES");
+    let output = game.env("XDG_DATA_HOME", data).current_dir(data).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn a_script_goes_from_the_title_to_the_pause_and_settings_and_bindings_are_kept() {
+    let data = tempfile::tempdir().unwrap();
+    let race =
+        "20 press pad:south\n22 release pad:south\n30 axis pad:left-x -1\n90 press key:escape";
+    assert_eq!(scripted(race, data.path(), ""), "Title\nRacing\nPaused\n");
+
+    let taps = |keys: &str| {
+        String::from_iter(
+            keys.split(' ').zip(1..).map(|(key, n)| format!("{} tap key:{key}\n", n * 3)),
+        )
+    };
+    let to_mars_and_go_on_g =
+        taps("down enter down down right up up up up enter down down enter g");
+    scripted(&to_mars_and_go_on_g, data.path(), "");
+    let config = palmlight::Config::for_test().with_display(palmlight::DisplayKind::None);
+    let mut app =
+        palmlight::App::open(config.with_save_folder(data.path().join("palmlight-kart"))).unwrap();
+    let mut stored = |name| app.saves().load::<serde_json::Value>(name).unwrap().unwrap();
+    assert_eq!(stored("settings")["planet"], "Mars");
+    assert_eq!(
+        stored("controls")["actions"]["go"],
+        serde_json::json!(["pad:south", "pad:right-trigger-axis", "key:g"])
+    );
+
+    // The next run starts from them: one more step goes round to the Earth, and G is given up.
+    scripted(
+        &taps("down enter down down right up up up up enter down down down enter g"),
+        data.path(),
+        "",
+    );
+    assert_eq!(stored("settings")["planet"], "Earth");
+    assert_eq!(stored("controls")["actions"]["go"][2], "key:down");
+}

@@ -5,6 +5,7 @@
 #[path = "../platform"]
 #[allow(dead_code, unused_imports, reason = "the library uses the rest")]
 mod platform {
+    pub mod text;
     pub mod input {
         pub mod decode;
         mod event;

@@ -9,14 +9,21 @@ use std::ffi::c_void;
 pub(super) struct Headless {
     context: Context,
     size: UVec2,
+    finish: Option<Finish>,
 }
+
+type Finish = unsafe extern "system" fn();
 
 impl Headless {
     pub fn open(request: &Request) -> Result<Self> {
         let size = request.size.unwrap_or(request.window_size);
         let color = request.color_bits.unwrap_or(ColorBits::ThirtyTwo);
         let context = request.with_first_driver(|api| Context::off_screen(api, color, size))?;
-        Ok(Self { context, size })
+        // SAFETY: a null address is `None`.
+        let finish = unsafe {
+            std::mem::transmute::<*const c_void, Option<Finish>>(context.gl_function("glFinish"))
+        };
+        Ok(Self { context, size, finish })
     }
 }
 
@@ -42,6 +49,9 @@ impl Display for Headless {
     }
 
     fn present(&mut self) -> Result<Presented> {
+        // A pbuffer's swap waits for nothing, so undrawn frames would pile up in memory.
+        // SAFETY: that is its signature, and the context is current.
+        unsafe { self.finish.inspect(|finish| finish()) };
         self.context.present()
     }
 }

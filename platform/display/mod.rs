@@ -12,6 +12,7 @@ mod fbdev;
 mod headless;
 mod kms;
 mod machine;
+mod none;
 mod pixel_format;
 #[cfg(feature = "sdl")]
 mod sdl;
@@ -48,7 +49,7 @@ fn screens() -> impl Iterator<Item = DisplayKind> {
 
 /// A PortMaster launcher asks for it, since a firmware's own SDL has that firmware's fixes.
 fn prefers_sdl() -> bool {
-    env::var_os("PALMLIGHT_PREFER_SDL").is_some_and(|it| it == "1")
+    env::var_os("PALMLIGHT_PREFER_SDL").is_some_and(|it| it == "1" || it == "true")
 }
 
 fn has_compositor() -> bool {
@@ -94,10 +95,18 @@ pub enum DisplayKind {
     Headless,
     /// A window or the whole screen, through the system's SDL2. It is the way on to Wayland.
     Sdl,
+    /// As headless, but with no GL: the game runs, and nothing is drawn.
+    None,
 }
 
 impl DisplayKind {
-    pub(crate) const ALL: &[Self] = &[Self::Kms, Self::Fbdev, Self::X11, Self::Sdl, Self::Headless];
+    pub(crate) const ALL: &[Self] =
+        &[Self::Kms, Self::Fbdev, Self::X11, Self::Sdl, Self::Headless, Self::None];
+
+    /// Whether its runs repeat: a fixed seed and time step, and no real controls.
+    pub(crate) fn is_headless(self) -> bool {
+        matches!(self, Self::Headless | Self::None)
+    }
 }
 
 /// As `--display` names it.
@@ -109,6 +118,7 @@ impl fmt::Display for DisplayKind {
             Self::Fbdev => "fbdev",
             Self::Headless => "headless",
             Self::Sdl => "sdl",
+            Self::None => "none",
         })
     }
 }
@@ -168,6 +178,8 @@ pub(crate) struct Request<'a> {
     pub window_size: UVec2,
     pub color_bits: Option<ColorBits>,
     pub window_mode: WindowMode,
+    /// A tiling window manager leaves a window its size only if it cannot be resized.
+    pub is_resizable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -249,6 +261,7 @@ fn open_on(
     let mut attempt = |kind| -> Result<Result<Box<dyn Display>>> {
         Ok(match kind {
             DisplayKind::Headless => headless::Headless::open(request).map(boxed),
+            DisplayKind::None => none::NoDisplay::open(request).map(boxed),
             #[cfg(feature = "x11")]
             DisplayKind::X11 => x11::X11::open(request).map(boxed),
             #[cfg(not(feature = "x11"))]

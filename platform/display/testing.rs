@@ -21,6 +21,7 @@ pub(super) fn request(backends: &[Backend]) -> Request<'_> {
         window_size: super::DEFAULT_SIZE,
         color_bits: None,
         window_mode,
+        is_resizable: true,
     }
 }
 

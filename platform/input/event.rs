@@ -15,6 +15,11 @@ pub enum MouseButton {
     Right,
 }
 
+impl MouseButton {
+    /// A recording numbers them in this order.
+    pub(crate) const ALL: [Self; 3] = [Self::Left, Self::Middle, Self::Right];
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Edge {
     Down,

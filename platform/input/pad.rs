@@ -58,6 +58,39 @@ pub enum PadAxis {
     RightTrigger,
 }
 
+impl PadButton {
+    /// A recording numbers them in this order.
+    #[rustfmt::skip]
+    pub(crate) const ALL: [Self; 17] = {
+        use PadButton::*;
+        [
+            South, East, West, North, Up, Down, Left, Right, LeftShoulder, RightShoulder, LeftTrigger,
+            RightTrigger, LeftStick, RightStick, Start, Select, Home,
+        ]
+    };
+}
+
+impl PadAxis {
+    /// A recording numbers them in this order.
+    pub(crate) const ALL: [Self; 6] = [
+        Self::LeftX,
+        Self::LeftY,
+        Self::RightX,
+        Self::RightY,
+        Self::LeftTrigger,
+        Self::RightTrigger,
+    ];
+
+    /// A trigger is both.
+    pub(crate) fn as_button(self) -> Option<PadButton> {
+        match self {
+            Self::LeftTrigger => Some(PadButton::LeftTrigger),
+            Self::RightTrigger => Some(PadButton::RightTrigger),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) const MAX_PADS: usize = 8;
 
 /// A pad's number, below `MAX_PADS`. A new pad takes the lowest that is free.

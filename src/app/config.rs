@@ -1,6 +1,7 @@
 //! A program's own defaults for the run options, and how the user's choices beat them.
 
 use super::options::{Options, RunOption};
+use super::saves::SavePlace;
 use crate::platform::display::DEFAULT_SIZE;
 use crate::{Backend, ColorBits, DisplayKind, Profile, Result, Rotation, WindowMode};
 use glam::UVec2;
@@ -19,6 +20,10 @@ use std::num::{NonZeroU32, NonZeroU64};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub(super) title: String,
+    /// Names the folder of its saves.
+    pub(super) name: String,
+    /// Whether to go on with no GL, where headless fails.
+    pub(super) is_test: bool,
     pub(super) window_size: UVec2,
     pub(super) dead_zone: f32,
     defaults: Options,
@@ -26,15 +31,37 @@ pub struct Config {
 }
 
 impl Config {
-    /// Leaves every choice to Palmlight. The title is the window's.
+    /// Leaves every choice to Palmlight. The title is the window's, and names the folder of its saves.
     pub fn new(title: &str) -> Self {
         Self {
             title: title.into(),
+            name: title.into(),
+            is_test: false,
             window_size: DEFAULT_SIZE,
             dead_zone: 0.15,
             defaults: Options::default(),
             flags: Vec::new(),
         }
+    }
+
+    /// For a test of a whole game. It is headless, or has [no display](DisplayKind::None) on a machine with no GL.
+    /// Its saves start empty and stay in memory.
+    pub fn for_test() -> Self {
+        let headless =
+            Self { is_test: true, ..Self::new("test") }.with_display(DisplayKind::Headless);
+        headless.with(|options| options.saves = SavePlace::Memory)
+    }
+
+    /// Names the folder of its saves, so that the title can change from one version to the next.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Keeps its saves in this folder, and not where the system keeps a game's data.
+    #[must_use]
+    pub fn with_save_folder(self, folder: impl Into<std::path::PathBuf>) -> Self {
+        self.with(|options| options.saves = SavePlace::Folder(folder.into()))
     }
 
     fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {

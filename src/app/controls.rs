@@ -7,7 +7,6 @@ use crate::platform::input::{Devices, Event};
 use crate::render::Panel;
 use crate::{MouseMode, Result, Rotation};
 use glam::Vec2;
-use std::ops::ControlFlow;
 
 pub(super) struct Controls {
     pub input: Input,
@@ -21,13 +20,13 @@ impl Controls {
         Self { input: Input::new(dead_zone), devices, mouse_mode: MouseMode::Free }
     }
 
-    /// Fills in a turn's events. Breaks if the user asked to quit.
+    /// Fills in a frame's events.
     pub fn poll(
         &mut self,
         display: &mut dyn Display,
         rotation: Rotation,
         FrameInput { events, pad_names, .. }: &mut FrameInput,
-    ) -> Result<ControlFlow<()>> {
+    ) -> Result<()> {
         events.clear();
         pad_names.clear();
         display.poll(&mut |event| events.push(event))?;
@@ -67,8 +66,7 @@ impl Controls {
             }
         }
         events.extend(pointer.map(Event::MouseAt));
-        let quits = events.contains(&Event::Quit);
-        Ok(if quits { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        Ok(())
     }
 
     pub fn apply(&mut self, frame_input: &FrameInput) {

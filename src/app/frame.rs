@@ -1,12 +1,16 @@
 //! One turn of the game's loop.
 
-use super::{App, Ending, Input, outputs};
+use super::recording::Question;
+use super::{App, Ending, Input, Picture, Saves};
 use crate::platform::input::{Event, PadSlot};
 use crate::{Canvas, MouseMode, NodeId, Result, Scene, Stats, View, Viewport, WindowMode};
 use glam::Vec2;
 use std::fmt;
 use std::path::Path;
 use std::time::Duration;
+
+/// What [`Frame::preload`] does at once, in bytes of uploads.
+const PRELOAD_BUDGET: u64 = 256 << 10;
 
 /// The frame that is being made. It is shown by the next [`App::next_frame`].
 ///
@@ -84,13 +88,16 @@ impl Frame<'_> {
 
     /// Draws what a camera sees to a viewport, a texture or a mirror. A frame can hold many.
     pub fn draw_to(&mut self, view: &View, scene: &mut Scene, camera: NodeId) -> Result<()> {
-        self.app.renderer()?.draw(scene, camera, view)?;
+        match self.app.renderer()? {
+            Some(renderer) => renderer.draw(scene, camera, view)?,
+            None => _ = scene.projector(camera, self.viewport())?,
+        }
         #[cfg(feature = "audio")]
         if view.is_of_screen() {
             self.app.audio.locate(scene, camera);
         }
-        let App { renderer, warnings, record_replay, .. } = self.app;
-        record_replay.add_scene(scene);
+        self.app.record_replay.add_scene(scene);
+        let App { renderer: Some(renderer), warnings, .. } = self.app else { return Ok(()) };
         warnings.attribute_costs(scene, renderer);
         if cfg!(debug_assertions) {
             warnings.look_at(
@@ -103,14 +110,43 @@ impl Frame<'_> {
         Ok(())
     }
 
+    /// Does a frame's share of [`App::preload`]: a shader, or some textures and batches. Call it in
+    /// each frame of a loading screen. It gives how much is done, which is exactly 1 at the end.
+    pub fn preload(&mut self, scene: &mut Scene) -> Result<f32> {
+        let step = |app: &mut App, scene: &mut Scene, budget| {
+            app.renderer()?.map_or(Ok(1.0), |it| it.preload(scene, budget))
+        };
+        let share = step(self.app, scene, PRELOAD_BUDGET)?;
+        // Another GPU takes another number of frames.
+        let told = self
+            .app
+            .record_replay
+            .ask_progress(Question::Preload, &mut || Ok((share, share >= 1.0)))?;
+        let (told, has_ended) = told.unwrap_or((1.0, true));
+        if has_ended && share < 1.0 {
+            step(self.app, scene, u64::MAX)?;
+        }
+        Ok(told)
+    }
+
+    /// The game's saves. A store through this is written in the background.
+    pub fn saves(&mut self) -> Saves<'_> {
+        Saves { waits: false, ..self.app.saves() }
+    }
+
     /// Clears a view, to draw meshes into it from matrix stacks.
     pub fn canvas(&mut self, view: &View) -> Result<Canvas<'_>> {
-        Canvas::new(&mut self.app.renderer, &mut self.app.display, view)
+        Canvas::new(self.app.renderer.as_mut(), &mut self.app.display, view)
     }
 
     /// Saves what has been drawn so far as a PNG file. It stalls the GPU.
     pub fn save_screenshot(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        outputs::save_picture(path.as_ref(), &self.app.renderer()?.read_screen())
+        self.app.save_screenshot(path.as_ref())
+    }
+
+    /// What has been drawn so far, as a screenshot shows it, or `None` with no display. It stalls the GPU.
+    pub fn picture(&mut self) -> Result<Option<Picture>> {
+        Ok(self.app.renderer()?.map(|renderer| Picture(renderer.read_screen())))
     }
 
     /// Shakes a pad, if it can shake: its heavy and its light motor, each from 0 to 1.

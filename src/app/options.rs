@@ -1,5 +1,6 @@
 //! The run options that every game has, and how their text is read.
 
+use super::saves::SavePlace;
 use super::{Profile, outputs, recording};
 use crate::{
     Backend, ColorBits, DisplayKind, Error, ErrorKind, FileKind, Result, Rotation, WindowMode,
@@ -28,6 +29,8 @@ pub(super) struct Options {
     pub record: Option<PathBuf>,
     pub replay: Option<PathBuf>,
     pub audio_out: Option<PathBuf>,
+    pub input: Option<PathBuf>,
+    pub saves: SavePlace,
 }
 
 impl Default for Options {
@@ -49,6 +52,8 @@ impl Default for Options {
             record: None,
             replay: None,
             audio_out: None,
+            input: None,
+            saves: SavePlace::Usual,
         }
     }
 }
@@ -82,7 +87,7 @@ impl RunOption {
         },
         Self {
             name: "display",
-            values: "auto|kms|fbdev|x11|sdl|headless",
+            values: "auto|kms|fbdev|x11|sdl|headless|none",
             help: "Where to draw; headless has a fixed seed and steps 1/60 s a frame",
             read: |options, text| set(&mut options.display, auto_or(text, DisplayKind::ALL)),
         },
@@ -182,6 +187,25 @@ impl RunOption {
             values: "FILE.wav",
             help: "Write the mix to a file, and not to the sound card",
             read: |options, text| set(&mut options.audio_out, file(text)),
+        },
+        Self {
+            name: "input",
+            values: "FILE",
+            help: "Play a script of input",
+            read: |options, text| set(&mut options.input, file(text)),
+        },
+        Self {
+            name: "saves",
+            values: "DIR|none",
+            help: "Keep saves in this folder, or only in memory",
+            read: |options, text| {
+                let place = if text == "none" {
+                    SavePlace::Memory
+                } else {
+                    SavePlace::Folder(file(text)??)
+                };
+                set(&mut options.saves, Some(place))
+            },
         },
         Self {
             name: "record",

@@ -43,8 +43,16 @@ struct Figures {
 
 /// So that a mistyped path shows before the run, and so that no file of a run takes another's place.
 pub(super) fn check_paths(
-    Options { screenshot, stats, record, replay, audio_out, .. }: &Options,
+    Options { screenshot, stats, record, replay, audio_out, input, display, .. }: &Options,
 ) -> Result<()> {
+    if input.is_some() && replay.is_some() {
+        let cause = "a replay has its own input, and cannot play a script too";
+        return Err(Error::new(ErrorKind::Usage, cause, "give --input or --replay"));
+    }
+    if screenshot.is_some() && *display == Some(crate::DisplayKind::None) {
+        let cause = "with no display, there is no picture to save";
+        return Err(Error::new(ErrorKind::Usage, cause, "use --display headless"));
+    }
     if audio_out.is_some() && cfg!(not(feature = "audio")) {
         let cause = "this build lacks the `audio` feature, so it has no sound to write";
         return Err(Error::new(

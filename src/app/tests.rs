@@ -1,5 +1,7 @@
 //! The frame loop on a pretended display with the mock GL.
 
+use super::open::{first_to_draw, renderer_on};
+use super::recording::Replay;
 use super::*;
 use crate::platform::input::{Edge, Event, Finger};
 use crate::render::mock::{self, Driver, MockGl, count_allocations};
@@ -13,6 +15,7 @@ pub(crate) struct Outside {
     pub gl: MockGl,
     pub events: RefCell<Vec<Event>>,
     pub loses_context_in: Cell<Option<Call>>,
+    pub kind: Cell<DisplayKind>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +28,7 @@ struct Pretended(Backend, Rc<Outside>);
 
 impl Display for Pretended {
     fn kind(&self) -> DisplayKind {
-        DisplayKind::Headless
+        self.1.kind.get()
     }
 
     fn backend(&self) -> Backend {
@@ -57,7 +60,12 @@ impl Display for Pretended {
 impl Outside {
     fn new(backend: Backend, driver: Driver) -> Rc<Self> {
         let gl = MockGl::new(backend, driver);
-        Rc::new(Self { gl, events: RefCell::default(), loses_context_in: Cell::new(None) })
+        Rc::new(Self {
+            gl,
+            events: RefCell::default(),
+            loses_context_in: Cell::new(None),
+            kind: DisplayKind::Headless.into(),
+        })
     }
 
     fn outcome_of(&self, call: Call) -> Presented {
@@ -81,9 +89,13 @@ pub(crate) fn open_on(backend: Backend, driver: Driver) -> (App, Rc<Outside>) {
 fn open_with(backend: Backend, driver: Driver, options: &Options) -> Result<(App, Rc<Outside>)> {
     let outside = Outside::new(backend, driver);
     let replay = options.replay.as_deref().map(Replay::open).transpose()?;
+    let script = options.input.as_deref().map(Script::load).transpose()?.unwrap_or_default();
     let display = Box::new(Pretended(backend, outside.clone()));
     let renderer = renderer_on(display.as_ref(), options)?;
-    Ok((App::on(display, renderer, Controls::new(None, 0.0), options.clone(), replay)?, outside))
+    Ok((
+        App::on(display, renderer, Controls::new(None, 0.0), options.clone(), replay, script)?,
+        outside,
+    ))
 }
 
 pub(super) fn on_each_backend(options: &Options, test: impl Fn(App, &Outside)) {
@@ -250,6 +262,6 @@ fn touch_turns_with_the_picture() {
 
 impl App {
     pub(crate) fn has_static_batches(&self) -> bool {
-        self.renderer.static_batches().next().is_some()
+        self.renderer.as_ref().unwrap().static_batches().next().is_some()
     }
 }

@@ -86,6 +86,7 @@ fn describe(backend: Backend) -> Result<DriverReport> {
         window_size: UVec2::splat(16),
         color_bits: None,
         window_mode: WindowMode::Windowed,
+        is_resizable: true,
     };
     let display = display::open(Some(DisplayKind::Headless), &request, &mut |_| Ok(()))?;
     DriverReport::of_current(backend, &|name| display.gl_function(name))

@@ -39,9 +39,9 @@ pub enum Sides {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LayerSlot {
-    /// BoundMaterial to the lit colour.
+    /// Applied to the lit colour.
     First,
-    /// BoundMaterial to the result of the first.
+    /// Applied to the result of the first.
     Second,
 }
 

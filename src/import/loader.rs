@@ -2,7 +2,7 @@
 
 use super::budget::{self, Budget};
 use super::files::Input;
-use super::{Draft, Format, Model, find_asset, images, locate};
+use super::{Draft, Format, Model, images, locate};
 use crate::{Result, Texture};
 use std::path::{Path, PathBuf};
 
@@ -67,7 +67,7 @@ impl Loader {
             draft.add_file(&found)?;
             Format::of_name(path)?.read(input, draft)
         };
-        find_asset(path).and_then(load).map_err(|error| error.about(path.display()))
+        locate::find(path).and_then(load).map_err(|error| error.about(path.display()))
     }
 
     /// As [`Model::from_bytes`].
@@ -94,6 +94,16 @@ impl Loader {
         images::upright_texture(bytes, &mut self.budget())
     }
 
+    /// As [`read_asset`](crate::read_asset).
+    pub fn bytes(&self, path: impl AsRef<Path>) -> Result<Vec<u8>> {
+        let path = path.as_ref();
+        let read = |found: PathBuf| match found.metadata() {
+            Ok(file) if file.is_file() && file.len() == 0 => Ok(Vec::new()),
+            _ => super::files::read(&found, &mut self.budget()),
+        };
+        locate::find(path).and_then(read).map_err(|error| error.about(path.display()))
+    }
+
     /// Hands an asset's bytes to `decode`, and names the file in any error.
     pub(super) fn with_file<T>(
         &self,
@@ -101,7 +111,7 @@ impl Loader {
         decode: impl FnOnce(&[u8], &mut Budget) -> Result<T>,
     ) -> Result<T> {
         let mut budget = self.budget();
-        let bytes = find_asset(path).and_then(|found| super::files::read(&found, &mut budget));
+        let bytes = locate::find(path).and_then(|found| super::files::read(&found, &mut budget));
         bytes.and_then(|bytes| decode(&bytes, &mut budget)).map_err(|e| e.about(path.display()))
     }
 }

@@ -9,9 +9,25 @@ use std::{env, fs};
 /// Looking for a name may list a folder.
 const SEARCH_STEPS: u64 = 1 << 16;
 
-/// The file that a path from the program means. A relative one is looked for beside the
-/// executable, then in the working directory, then in the package that `cargo run` runs.
-pub(super) fn find_asset(path: &Path) -> Result<PathBuf> {
+/// The file or folder that an asset's path means, as every `load` finds it. A relative path is looked
+/// for beside the executable, then in the working directory, and then in the package that cargo runs.
+///
+/// ```no_run
+/// let levels = std::fs::read_dir(palmlight::find_asset("assets/levels")?);
+/// # Ok::<(), palmlight::Error>(())
+/// ```
+pub fn find_asset(path: impl AsRef<Path>) -> Result<PathBuf> {
+    let path = path.as_ref();
+    let exists = |found: PathBuf| found.metadata().map(|_| found).map_err(super::files::unreadable);
+    find(path).and_then(exists).map_err(|error| error.about(path.display()))
+}
+
+/// The bytes of a file of the game's own, which is looked for as by [`find_asset`].
+pub fn read_asset(path: impl AsRef<Path>) -> Result<Vec<u8>> {
+    super::Loader::new().bytes(path)
+}
+
+pub(super) fn find(path: &Path) -> Result<PathBuf> {
     if path.is_absolute() {
         return Ok(path.to_owned());
     }

@@ -30,7 +30,7 @@ use crate::{Error, ErrorKind, Result};
 use draft::Draft;
 use files::Input;
 pub use loader::Loader;
-use locate::find_asset;
+pub use locate::{find_asset, read_asset};
 pub use model::Model;
 use std::path::Path;
 
@@ -83,7 +83,7 @@ fn without_bom(text: &[u8]) -> &[u8] {
 }
 
 #[allow(dead_code, reason = "a build with every feature has no use for it")]
-fn switched_off(feature: &str) -> Error {
+pub(crate) fn switched_off(feature: &str) -> Error {
     let cause = format!("this build lacks the `{feature}` feature, which reads such files");
     Error::new(
         ErrorKind::Unsupported,
@@ -92,7 +92,7 @@ fn switched_off(feature: &str) -> Error {
     )
 }
 
-fn damaged(cause: impl AsRef<str>) -> Error {
+pub(crate) fn damaged(cause: impl AsRef<str>) -> Error {
     Error::new(ErrorKind::InvalidData, cause, "download, copy or export the file again")
 }
 

@@ -2,7 +2,6 @@
 //! whole number of pixels, chosen so that the screen is at least 320 by 240 of them.
 
 mod batch;
-mod font;
 mod menu;
 mod panel;
 mod place;
@@ -14,13 +13,14 @@ mod text;
 
 use crate::{Clear, Color, Frame, Mat4, MatrixStacks, Result, Texture, Vec2, Vec3, View};
 use batch::{Batch, Item};
-pub use menu::{Menu, MenuEvent};
+pub use menu::{Menu, MenuEvent, Theme};
 pub use panel::Panel;
 use place::ScreenMetrics;
 pub use place::{Anchor, Place};
 pub use sprite::{Atlas, Sprite};
 use std::fmt::{self, Display};
-pub use text::{Align, TextStyle};
+use text::GlyphCache;
+pub use text::{Align, Font, FontStyle, TextStyle};
 
 /// Just short of the near plane, the overlay passes the depth test with no clearing of depth,
 /// which a tiling GPU pays dearly for in the middle of a frame.
@@ -45,16 +45,16 @@ const CLIP_DEPTH: f32 = -0.999_999;
 /// # Ok::<(), palmlight::Error>(())
 /// ```
 pub struct Overlay {
-    font: Texture,
+    glyphs: GlyphCache,
     /// Those past `used` are kept, to reuse their allocations.
     batches: Vec<Batch>,
     used: usize,
 }
 
 impl Overlay {
-    /// An empty overlay. It has a copy of the font, which takes 128 KiB on the GPU.
+    /// An empty overlay. It has its own cache of glyphs, which starts at 128 KiB on the GPU.
     pub fn new() -> Self {
-        Self { font: font::bake(), batches: Vec::new(), used: 0 }
+        Self { glyphs: GlyphCache::new(), batches: Vec::new(), used: 0 }
     }
 
     /// How many pixels a unit is on this screen.
@@ -78,8 +78,8 @@ impl Overlay {
     }
 
     /// Adds text, in which `\n` starts a line. With [`format_args!`] it allocates nothing.
-    /// A character outside Latin-1 and `◀▶▲▼` shows as a box, and text is cut off after 64 KiB.
-    pub fn text(&mut self, place: impl Into<Place>, style: TextStyle, text: impl Display) {
+    /// A character that no font has shows as a box, and text is cut off after 64 KiB.
+    pub fn text(&mut self, place: impl Into<Place>, style: FontStyle, text: impl Display) {
         self.batch(None).add_text(place.into(), style, &text);
     }
 
@@ -104,8 +104,7 @@ impl Overlay {
     /// Draws all that was added over what the screen shows, and leaves the overlay empty.
     pub fn draw(&mut self, frame: &mut Frame) -> Result<()> {
         let (shown, spare) = self.batches.split_at_mut(std::mem::take(&mut self.used));
-        // A spare batch must not keep a sprite's texture alive.
-        spare.iter_mut().for_each(|batch| batch.begin(&self.font));
+        spare.iter_mut().for_each(|batch| batch.retire(&self.glyphs));
         if shown.is_empty() {
             return Ok(());
         }
@@ -115,17 +114,19 @@ impl Overlay {
                 * Mat4::from_scale((2.0 / screen.size).extend(-1.0)),
         );
         let mut canvas = frame.canvas(&View::screen().with_clear(Clear::Nothing))?;
-        shown.iter_mut().try_for_each(|batch| batch.draw(&mut canvas, &stacks, screen))
+        self.glyphs.fit_screen(screen.size);
+        shown
+            .iter_mut()
+            .try_for_each(|batch| batch.draw(&mut canvas, &stacks, screen, &mut self.glyphs))
     }
 
-    /// The batch that takes the next item, of a sprite's texture or else of the font.
+    /// The batch that takes the next item, of a sprite's texture or else of the glyphs.
     fn batch(&mut self, texture: Option<&Texture>) -> &mut Batch {
-        let texture = texture.unwrap_or(&self.font);
-        if self.batches[..self.used].last().is_none_or(|last| last.texture() != texture) {
-            match self.batches.get_mut(self.used) {
-                Some(spare) => spare.begin(texture),
-                None => self.batches.push(Batch::new(texture)),
+        if self.batches[..self.used].last().is_none_or(|last| last.texture.as_ref() != texture) {
+            if self.used == self.batches.len() {
+                self.batches.push(Batch::new());
             }
+            self.batches[self.used].begin(texture);
             self.used += 1;
         }
         &mut self.batches[self.used - 1]

@@ -1,7 +1,7 @@
 //! Writes textured rectangles into a mesh's geometry.
 
-use super::font;
 use super::place::ScreenMetrics;
+use super::text::GlyphCache;
 use crate::{Color, Geometry, Vec2};
 
 /// A rectangle of a texture, in texture coordinates.
@@ -13,7 +13,12 @@ pub(super) struct UvRect {
 
 pub(super) struct Quads<'a> {
     pub screen: ScreenMetrics,
+    pub glyphs: &'a mut GlyphCache,
     geometry: &'a mut Geometry,
+    /// How many quads have been offered, and how many of them an earlier mesh has drawn.
+    offered: usize,
+    drawn: usize,
+    is_stopped: bool,
 }
 
 /// Counter-clockwise from the bottom left.
@@ -23,12 +28,20 @@ pub(super) fn corners(low: Vec2, high: Vec2) -> [Vec2; 4] {
 }
 
 impl Quads<'_> {
-    /// Replaces the geometry with the quads that `write` adds.
-    pub fn fill(geometry: &mut Geometry, screen: ScreenMetrics, write: impl FnOnce(&mut Quads)) {
+    /// Replaces the geometry with the quads that `write` adds, less the first `drawn`. If the glyph
+    /// cache fills up, it stops there, and gives the number to go on from.
+    pub fn fill(
+        geometry: &mut Geometry,
+        (screen, glyphs): (ScreenMetrics, &mut GlyphCache),
+        drawn: usize,
+        write: impl FnOnce(&mut Quads),
+    ) -> Option<usize> {
         geometry.positions_mut().clear();
         geometry.colors_mut().clear();
         geometry.uvs_mut().clear();
-        write(&mut Quads { screen, geometry });
+        let mut quads = Quads { screen, glyphs, geometry, offered: 0, drawn, is_stopped: false };
+        write(&mut quads);
+        let rest = quads.is_stopped.then(|| quads.offered - 1);
         // Indices depend on nothing but their number, so the old ones stay.
         let count = geometry.positions().len() / 4;
         let indices = geometry.indices_mut();
@@ -36,6 +49,19 @@ impl Quads<'_> {
         for quad in indices.len() / 6..count {
             indices.extend([0, 1, 2, 0, 2, 3].map(|corner| quad as u32 * 4 + corner));
         }
+        rest
+    }
+
+    /// Counts a quad, and says whether it belongs in this mesh.
+    #[inline]
+    pub fn take_turn(&mut self) -> bool {
+        self.offered += usize::from(!self.is_stopped);
+        !self.is_stopped && self.offered > self.drawn
+    }
+
+    /// Leaves the quad whose turn it is, and all after it, to the next mesh.
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
     }
 
     /// Makes room for this many more quads.
@@ -49,6 +75,14 @@ impl Quads<'_> {
     /// The corners are in pixels, in the order of [`corners`].
     #[inline]
     pub fn add(&mut self, pixels: [Vec2; 4], patch: UvRect, color: Color) {
+        if self.take_turn() {
+            self.push(pixels, patch, color);
+        }
+    }
+
+    /// For a quad that has taken its turn.
+    #[inline]
+    pub fn push(&mut self, pixels: [Vec2; 4], patch: UvRect, color: Color) {
         let UvRect { top_left, bottom_right } = patch;
         let uvs =
             corners(Vec2::new(top_left.x, bottom_right.y), Vec2::new(bottom_right.x, top_left.y));
@@ -64,7 +98,7 @@ impl Quads<'_> {
         }
         let (low, high) = (low.max(Vec2::ZERO), high.min(self.screen.size));
         if low.cmplt(high).all() {
-            self.add(corners(low, high), font::SOLID, color);
+            self.add(corners(low, high), self.glyphs.solid, color);
         }
     }
 }

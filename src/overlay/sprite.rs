@@ -33,13 +33,22 @@ pub(super) struct SpriteParams {
     size: Option<Vec2>,
     tint: Color,
     rotation: f32,
+    /// Its left and bottom borders, and its right and top ones.
+    slices: Option<[UVec2; 2]>,
 }
 
 impl Sprite {
     /// The whole texture, at one unit for each of its pixels.
     pub fn new(texture: &Texture) -> Self {
         let (origin, texels) = (UVec2::ZERO, texture.size());
-        let params = SpriteParams { origin, texels, size: None, tint: Color::WHITE, rotation: 0.0 };
+        let params = SpriteParams {
+            origin,
+            texels,
+            size: None,
+            tint: Color::WHITE,
+            rotation: 0.0,
+            slices: None,
+        };
         Self { texture: texture.clone(), params }
     }
 
@@ -54,6 +63,14 @@ impl Sprite {
     #[must_use]
     pub fn with_size(mut self, size: Vec2) -> Self {
         self.params.size = Some(size);
+        self
+    }
+
+    /// Makes it a nine-slice panel: borders of these widths in pixels keep a unit for each pixel,
+    /// whatever its size, and what lies between them is stretched.
+    #[must_use]
+    pub fn with_nine_slice(mut self, left: u32, top: u32, right: u32, bottom: u32) -> Self {
+        self.params.slices = Some([UVec2::new(left, bottom), UVec2::new(right, top)]);
         self
     }
 
@@ -77,27 +94,49 @@ impl SpriteParams {
         let (screen, texels) = (quads.screen, self.texels.as_vec2());
         let size = (self.size.unwrap_or(texels) * screen.unit).round();
         let low = screen.corner(place, size);
-        let mut pixels = corners(low, low + size);
-        if self.rotation != 0.0 {
-            let (pivot, turn) = (low + size * place.pivot.share(), Vec2::from_angle(self.rotation));
-            pixels = pixels.map(|pixel| pivot + turn.rotate(pixel - pivot));
-        }
-        let is_near = pixels.iter().all(|pixel| pixel.abs().cmplt(Vec2::splat(FARTHEST)).all());
-        if !is_near || size.min(texels).min_element() <= 0.0 {
-            return;
-        }
-        // Linear magnification would bleed in texels from outside the region. The inset puts the
-        // outermost pixels' centres on the outermost texels' centres.
-        let inset = match texture.sampler().filter {
-            Filter::Linear => (size - texels).max(Vec2::ZERO) / (size - 1.0).max(Vec2::ONE) / 2.0,
-            Filter::Nearest => Vec2::ZERO,
+        let (pivot, turn) = (
+            low + size * place.pivot.share(),
+            (self.rotation != 0.0).then(|| Vec2::from_angle(self.rotation)),
+        );
+        // From and to where in pixels, and from and to where in the region, all with +Y up.
+        let mut add = |[from, to]: [Vec2; 2], [first, last]: [Vec2; 2]| {
+            let pixels = corners(low + from, low + to)
+                .map(|pixel| turn.map_or(pixel, |turn| pivot + turn.rotate(pixel - pivot)));
+            let is_near = pixels.iter().all(|pixel| pixel.abs().cmplt(Vec2::splat(FARTHEST)).all());
+            let (size, span) = (to - from, last - first);
+            if !is_near || size.min(span).min_element() <= 0.0 {
+                return;
+            }
+            // Linear magnification would bleed in texels from outside the region. The inset puts the
+            // outermost pixels' centres on the outermost texels' centres.
+            let inset = match texture.sampler().filter {
+                Filter::Linear => (size - span).max(Vec2::ZERO) / (size - 1.0).max(Vec2::ONE) / 2.0,
+                Filter::Nearest => Vec2::ZERO,
+            };
+            let (origin, whole) = (self.origin.as_vec2(), texture.size().as_vec2());
+            let patch = UvRect {
+                top_left: (origin + Vec2::new(first.x, texels.y - last.y) + inset) / whole,
+                bottom_right: (origin + Vec2::new(last.x, texels.y - first.y) - inset) / whole,
+            };
+            quads.add(pixels, patch, self.tint);
         };
-        let (origin, whole) = (self.origin.as_vec2(), texture.size().as_vec2());
-        let patch = UvRect {
-            top_left: (origin + inset) / whole,
-            bottom_right: (origin + texels - inset) / whole,
+        let Some([near, far]) = self.slices.map(|it| it.map(|border| border.as_vec2())) else {
+            return add([Vec2::ZERO, size], [Vec2::ZERO, texels]);
         };
-        quads.add(pixels, patch, self.tint);
+        // Borders shrink alike where they would overlap, and leave a texel to stretch.
+        let within = |room: Vec2, scale: Vec2| {
+            let scale = (room.max(Vec2::ZERO) / (near + far).max(Vec2::ONE)).min(scale);
+            [(near * scale).round(), (far * scale).floor()]
+        };
+        let [[first, last], [from, to]] =
+            [within(texels - 1.0, Vec2::ONE), within(size, Vec2::splat(screen.unit))];
+        let edges =
+            [[Vec2::ZERO, from, size - to, size], [Vec2::ZERO, first, texels - last, texels]];
+        for (x, y) in (0..3).flat_map(|y| (0..3).map(move |x| (x, y))) {
+            let [pixels, region] =
+                edges.map(|edge| [0, 1].map(|n| Vec2::new(edge[x + n].x, edge[y + n].y)));
+            add(pixels, region);
+        }
     }
 }
 

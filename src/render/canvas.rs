@@ -30,7 +30,10 @@ pub(crate) trait Current {
 /// }
 /// # Ok::<(), palmlight::Error>(())
 /// ```
-pub struct Canvas<'a> {
+pub struct Canvas<'a>(Option<CanvasPass<'a>>);
+
+/// A canvas has none where there is no display.
+struct CanvasPass<'a> {
     renderer: &'a mut Renderer,
     context: &'a mut dyn Current,
     view: View,
@@ -43,10 +46,11 @@ pub struct Canvas<'a> {
 
 impl<'a> Canvas<'a> {
     pub(crate) fn new(
-        renderer: &'a mut Renderer,
+        renderer: Option<&'a mut Renderer>,
         context: &'a mut dyn Current,
         view: &View,
     ) -> Result<Self> {
+        let Some(renderer) = renderer else { return Ok(Self(None)) };
         context.make_current(renderer)?;
         let destination =
             renderer.destinations.enter(&mut renderer.gpu, view, Scene::DEFAULT_BACKGROUND)?;
@@ -57,25 +61,42 @@ impl<'a> Canvas<'a> {
             ambient: Scene::DEFAULT_AMBIENT,
             ..Pass::plain(destination.fit)
         };
-        Ok(Self { renderer, context, view: view.clone(), destination, pass, derived: None })
+        Ok(Self(Some(CanvasPass {
+            renderer,
+            context,
+            view: view.clone(),
+            destination,
+            pass,
+            derived: None,
+        })))
     }
 
     /// Sets the ambient light and the other lights, each with its position in the world.
     pub fn set_lights(&mut self, ambient: Color, lights: &[(Light, Vec3)]) -> &mut Self {
-        self.renderer.canvas_lights.clear();
-        self.renderer.canvas_lights.extend_from_slice(lights);
-        (self.pass.ambient, self.derived) = (ambient, None);
+        if let Some(open) = &mut self.0 {
+            open.renderer.canvas_lights.clear();
+            open.renderer.canvas_lights.extend_from_slice(lights);
+            (open.pass.ambient, open.derived) = (ambient, None);
+        }
         self
     }
 
     /// Sets the fog, or lifts it with `None`.
     pub fn set_fog(&mut self, fog: impl Into<Option<Fog>>) -> &mut Self {
-        (self.pass.fog, self.derived) = (fog.into(), None);
+        if let Some(open) = &mut self.0 {
+            (open.pass.fog, open.derived) = (fog.into(), None);
+        }
         self
     }
 
     /// Draws a mesh with the matrix on top of each stack.
     pub fn draw(&mut self, mesh: &Mesh, material: &Material, stacks: &MatrixStacks) -> Result<()> {
+        self.0.as_mut().map_or(Ok(()), |open| open.draw(mesh, material, stacks))
+    }
+}
+
+impl CanvasPass<'_> {
+    fn draw(&mut self, mesh: &Mesh, material: &Material, stacks: &MatrixStacks) -> Result<()> {
         self.context.make_current(self.renderer)?;
         self.pass.fog.as_ref().map_or(Ok(()), Fog::check)?;
         let (Self { renderer, pass, derived, .. }, matrices) =
@@ -103,7 +124,7 @@ impl<'a> Canvas<'a> {
     }
 }
 
-impl Drop for Canvas<'_> {
+impl Drop for CanvasPass<'_> {
     fn drop(&mut self) {
         let current = self.context.make_current(self.renderer);
         let left = current.and_then(|()| self.renderer.leave(&self.view, &self.destination));
@@ -115,6 +136,8 @@ impl Drop for Canvas<'_> {
 
 impl fmt::Debug for Canvas<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Canvas").field("view", &self.view).finish_non_exhaustive()
+        f.debug_struct("Canvas")
+            .field("view", &self.0.as_ref().map(|open| &open.view))
+            .finish_non_exhaustive()
     }
 }

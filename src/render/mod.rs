@@ -130,7 +130,7 @@ impl Renderer {
         for batch in cache.batcher.new_batches() {
             list.push_in_order(Queue::Opaque, cull::static_draw(scene, batch), false);
         }
-        let uploaded = self.gpu.upload(&list);
+        let uploaded = self.gpu.upload(&list, u64::MAX).map(drop);
         self.list = list.recycled();
         uploaded
     }

@@ -10,13 +10,22 @@ use glam::{Mat4, Vec3};
 use std::iter;
 
 impl Renderer {
-    pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {
+    /// Stops once `budget` is spent, and gives the share that is done. What is done already costs nothing.
+    pub fn preload(&mut self, scene: &mut Scene, budget: u64) -> Result<f32> {
+        let until = self.gpu.work_done().saturating_add(budget);
         let batcher = &self.scenes.prepare(scene, self.frames).0.batcher;
         let (scene, mut variants, mut list) = (&*scene, Vec::new(), DrawList::default());
         batcher
             .batches()
             .for_each(|it| list.push_in_order(Queue::Opaque, cull::static_draw(scene, it), false));
-        self.gpu.upload(&list)?;
+        let stages = 1 + light_sets(scene).count();
+        let share = |stage: usize, done: usize, list: &DrawList| {
+            (done < list.draws.len())
+                .then(|| (stage as f32 + done as f32 / list.draws.len() as f32) / stages as f32)
+        };
+        if let Some(share) = share(0, self.gpu.upload(&list, until)?, &list) {
+            return Ok(share);
+        }
         scene.components().for_each(|(_, component)| component.variants(&mut variants));
 
         let pass = Pass {
@@ -24,8 +33,8 @@ impl Renderer {
             fog: scene.fog().filter(|fog| fog.check().is_ok()),
             ..Pass::plain(Fit { placement: Mat4::IDENTITY, height: 1.0, target: None })
         };
-        let Some(constants) = pass.constants() else { return Ok(()) };
-        for lights in light_sets(scene) {
+        let Some(constants) = pass.constants() else { return Ok(1.0) };
+        for (stage, lights) in (1..).zip(light_sets(scene)) {
             list = list.recycled();
             list.light_sets.push(lights);
             for (slot, instance) in scene.mesh_instances() {
@@ -46,9 +55,11 @@ impl Renderer {
                 let queue = if is_backdrop { Queue::Background } else { Queue::Opaque };
                 list.push_in_order(queue, cull::item_draw(item), !is_backdrop);
             }
-            self.gpu.preload(&constants, &list)?;
+            if let Some(share) = share(stage, self.gpu.preload(&constants, &list, until)?, &list) {
+                return Ok(share);
+            }
         }
-        Ok(())
+        Ok(1.0)
     }
 }
 

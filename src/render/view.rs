@@ -80,13 +80,13 @@ impl View {
         Self { kind: PassKind::Mirror(mirror), ..self }
     }
 
-    /// The layers that a camera draws to it.
     /// Whether it shows the player what the camera itself sees.
     #[cfg(feature = "audio")]
     pub(crate) fn is_of_screen(&self) -> bool {
         self.target.is_none()
     }
 
+    /// The layers that a camera draws to it.
     pub(crate) fn mask_for(&self, scene: &Scene, camera: NodeId) -> Layers {
         self.mask.or_else(|| Some(scene.get(camera)?.camera()?.mask())).unwrap_or(Layers::ALL)
     }

@@ -21,7 +21,10 @@ pub const BACKENDS: &[Backend] = &[
 pub fn built(name: &str) -> Command {
     let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
     assert!(path.exists(), "{} is not built: run `make test`", path.display());
-    Command::new(path)
+    let mut command = Command::new(path);
+    // A test leaves the saves of whoever runs it alone.
+    command.env("PALMLIGHT_SAVES", "none");
+    command
 }
 
 pub struct Run {

@@ -24,6 +24,7 @@ functions!(pub(super) Sdl, "SDL_" {
     GetCurrentVideoDriver() -> *const c_char;
     GetNumVideoDrivers() -> c_int;
     GetVideoDriver(c_int) -> *const c_char;
+    GetDisplayBounds(c_int, &mut [c_int; 4]) -> c_int;
     CreateWindow(*const c_char, c_int, c_int, c_int, c_int, u32) -> Option<Object>;
     DestroyWindow(Object);
     GetWindowSize(Object, &mut c_int, &mut c_int);
@@ -90,6 +91,13 @@ pub(super) struct Video {
 static IS_IN_USE: AtomicBool = AtomicBool::new(false);
 
 impl Video {
+    pub fn desktop_size(&self) -> Option<glam::UVec2> {
+        let mut bounds = [0; 4];
+        // SAFETY: an `SDL_Rect` is four ints, and the video has started.
+        let is_known = unsafe { (self.sdl.GetDisplayBounds)(0, &mut bounds) } == 0;
+        is_known.then(|| glam::IVec2::new(bounds[2], bounds[3]).as_uvec2())
+    }
+
     /// With no `driver`, SDL chooses.
     pub fn start(driver: Option<&CStr>) -> Result<Self> {
         let sdl = Sdl::get()?;

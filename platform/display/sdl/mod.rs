@@ -59,10 +59,16 @@ impl SdlCandidate {
         let (Self { video, console }, size) = (self, request.size.unwrap_or(request.window_size));
         check_size(size, LARGEST_WINDOW, "a window")?;
         let flags = match (&console, request.window_mode) {
-            (None, WindowMode::Windowed) => RESIZABLE,
+            (None, WindowMode::Windowed) => RESIZABLE * u32::from(request.is_resizable),
             (None, WindowMode::Fullscreen) => RESIZABLE | FILLS_THE_DESKTOP,
             (Some(_), _) if request.size.is_some() => FULLSCREEN,
             (Some(_), _) => FILLS_THE_DESKTOP,
+        };
+        // Without a window manager, nothing would enlarge the window.
+        let size = if flags == RESIZABLE | FILLS_THE_DESKTOP {
+            video.desktop_size().unwrap_or(size)
+        } else {
+            size
         };
         // Red, green, blue, alpha and depth. SDL takes each as a least.
         let formats = [[8, 8, 8, 0, 24], [8, 8, 8, 8, 16], [5, 6, 5, 0, 16]];
@@ -273,7 +279,7 @@ impl Display for SdlDisplay {
     }
 }
 
-/// The driver that it would use, if that can be tried without changing the screen, and what is known of it.
+/// The driver that it would use, if `auto` would try it, and what is known of it.
 pub(super) fn examine() -> Result<(String, Vec<String>)> {
     let (sdl, mut version) = (Sdl::get()?, [0; 3]);
     // SAFETY: the version has three bytes, and each name is a C string.
@@ -290,8 +296,8 @@ pub(super) fn examine() -> Result<(String, Vec<String>)> {
         version[2],
         drivers.join(", ")
     )];
-    let driver = if super::has_compositor() {
-        Video::start(Some(c"wayland"))?.driver.clone()
+    let driver = if super::prefers_sdl() || super::has_compositor() {
+        Video::start((!super::prefers_sdl()).then_some(c"wayland"))?.driver.clone()
     } else {
         "(not tried)".into()
     };

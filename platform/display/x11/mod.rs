@@ -68,10 +68,8 @@ impl X11 {
             _ => ColorBits::ThirtyTwo,
         };
         let color = request.color_bits.unwrap_or(natural);
-        let create_window = |visual| {
-            Window::create(&server, visual, size, request.title, request.window_mode)
-                .map_err(server_failed)
-        };
+        let create_window =
+            |visual| Window::create(&server, visual, size, request).map_err(server_failed);
 
         let direct = |backend| {
             let driver = Driver::open(Platform::x11()?)?;

@@ -7,7 +7,7 @@ use glam::UVec2;
 use std::{io, os::fd::AsRawFd, rc::Rc};
 use x11rb::connection::Connection;
 use x11rb::errors::ConnectionError;
-use x11rb::properties::WmHints;
+use x11rb::properties::{WmHints, WmSizeHints};
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
 use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, EventMask, PropMode};
 use x11rb::rust_connection::RustConnection;
@@ -116,8 +116,7 @@ impl Window {
         server: &Rc<Server>,
         visual: xproto::Visualid,
         size: UVec2,
-        title: &str,
-        mode: WindowMode,
+        &super::Request { title, window_mode: mode, is_resizable, .. }: &super::Request,
     ) -> XResult<Self> {
         let (x, atoms, root) = (&server.connection, &server.atoms, server.screen().root);
         let (id, colormap) = (x.generate_id()?, x.generate_id()?);
@@ -145,6 +144,11 @@ impl Window {
         }
         window.set_atom(atoms.WM_PROTOCOLS, atoms.WM_DELETE_WINDOW)?;
         WmHints { input: Some(true), ..WmHints::new() }.set(x, id)?;
+        if !is_resizable && mode == WindowMode::Windowed {
+            let size = Some(size.as_ivec2().into());
+            WmSizeHints { min_size: size, max_size: size, ..WmSizeHints::new() }
+                .set_normal_hints(x, id)?;
+        }
         server.make_repeats_detectable()?;
         match (mode, server.window_manager()?) {
             (WindowMode::Windowed, _) => {}

@@ -16,21 +16,10 @@ pub(crate) struct Database {
 impl Database {
     /// Adds the good lines, and says what is wrong with each of the others.
     pub fn add(&mut self, source: &str, bytes: &[u8]) -> Vec<String> {
-        let utf16 = |order: fn([u8; 2]) -> u16| {
-            String::from_utf16_lossy(&Vec::from_iter(
-                bytes.as_chunks().0.iter().copied().map(order),
-            ))
-        };
-        // Notepad and PowerShell write UTF-16, with a byte order mark.
-        let text = match bytes {
-            [0xff, 0xfe, ..] => utf16(u16::from_le_bytes).into(),
-            [0xfe, 0xff, ..] => utf16(u16::from_be_bytes).into(),
-            _ => String::from_utf8_lossy(bytes),
-        };
+        let text = crate::platform::text::decode(bytes);
         let mut faults = Vec::new();
-        for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
-            // Files that were joined have a byte order mark in the middle.
-            match MappingLine::parse(line.trim_start_matches('\u{feff}')) {
+        for (line, number) in crate::platform::text::lines(&text).zip(1..) {
+            match MappingLine::parse(line) {
                 Ok(line) => {
                     self.lines.extend(line.map(|line| (format!("{source}, line {number}"), line)))
                 }

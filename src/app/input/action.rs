@@ -1,6 +1,7 @@
 //! Action mapping: named actions, each bound to keys, buttons and axes.
 
 use super::buttons::Phase;
+use super::rebinding::{SharedAction, Sign};
 use super::{Button, Input};
 use crate::PadAxis;
 
@@ -49,31 +50,44 @@ impl From<PadAxis> for Binding {
 /// }
 /// # Ok::<(), palmlight::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Action {
     name: String,
-    /// Each with the sign that it counts with.
-    bindings: Vec<(Binding, f32)>,
-    pad: Option<usize>,
+    pub(super) shared: SharedAction,
+}
+
+/// A clone has controls of its own, which rebinding the first does not change.
+impl Clone for Action {
+    fn clone(&self) -> Self {
+        Self { name: self.name.clone(), shared: self.shared.unshared() }
+    }
+}
+
+impl PartialEq for Action {
+    fn eq(&self, other: &Self) -> bool {
+        let list = self.shared.list().clone();
+        (&self.name, self.shared.pad) == (&other.name, other.shared.pad)
+            && list == *other.shared.list()
+    }
 }
 
 impl Action {
     /// An action that nothing is bound to yet.
     pub fn new(name: &str) -> Self {
-        Self { name: name.into(), bindings: Vec::new(), pad: None }
+        Self { name: name.into(), shared: SharedAction::default() }
     }
 
     /// Adds a control.
     #[must_use]
-    pub fn with(mut self, binding: impl Into<Binding>) -> Self {
-        self.bindings.push((binding.into(), 1.0));
+    pub fn with(self, binding: impl Into<Binding>) -> Self {
+        self.shared.list().push((binding.into(), Sign::Positive));
         self
     }
 
     /// Adds a control that counts the other way, such as an inverted axis.
     #[must_use]
-    pub fn with_reversed(mut self, binding: impl Into<Binding>) -> Self {
-        self.bindings.push((binding.into(), -1.0));
+    pub fn with_reversed(self, binding: impl Into<Binding>) -> Self {
+        self.shared.list().push((binding.into(), Sign::Negative));
         self
     }
 
@@ -85,8 +99,9 @@ impl Action {
 
     /// Heeds the pad with this number alone, for a game of several players.
     #[must_use]
-    pub fn with_pad(self, number: usize) -> Self {
-        Self { pad: Some(number), ..self }
+    pub fn with_pad(mut self, number: usize) -> Self {
+        self.shared.pad = Some(number);
+        self
     }
 
     /// The name, for a menu of controls.
@@ -96,7 +111,7 @@ impl Action {
 
     /// The controls, in the order in which they were added.
     pub fn bindings(&self) -> impl Iterator<Item = Binding> {
-        self.bindings.iter().map(|&(binding, _)| binding)
+        self.shared.list().clone().into_iter().map(|(binding, _)| binding)
     }
 
     /// The sum of its controls, from -1 to 1.
@@ -122,7 +137,7 @@ impl Action {
     /// Whether it is held one way in `on` and not so in `off`, or was tapped in between.
     fn changed(&self, input: &Input, [off, on]: [Phase; 2], edge: Phase) -> bool {
         let (off, on) = (self.sum(input, off), self.sum(input, on));
-        let is_tap = |binding| matches!(binding, Binding::Button(button) if input.is(edge, button, self.pad));
+        let is_tap = |binding| matches!(binding, Binding::Button(button) if input.is(edge, button, self.shared.pad));
         if on.abs() > THRESHOLD {
             off * on.signum() <= THRESHOLD
         } else {
@@ -132,20 +147,21 @@ impl Action {
 
     fn sum(&self, input: &Input, phase: Phase) -> f32 {
         let axis = |axis| {
-            let read = input.pads_among(self.pad).map(|pad| match phase {
+            let read = input.pads_among(self.shared.pad).map(|pad| match phase {
                 Phase::WasHeld => pad.last_axes.read(axis, pad.dead_zone),
                 _ => pad.axis(axis),
             });
             read.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or_default()
         };
         let value = |binding| match binding {
-            Binding::Button(button) => input.is(phase, button, self.pad).into(),
+            Binding::Button(button) => input.is(phase, button, self.shared.pad).into(),
             Binding::Axis(whole) => axis(whole),
             Binding::Positive(half) => axis(half).max(0.0),
             Binding::Negative(half) => (-axis(half)).max(0.0),
         };
-        let sum =
-            self.bindings.iter().fold(0.0, |sum, &(binding, sign)| sum + value(binding) * sign);
-        f32::clamp(sum, -1.0, 1.0)
+        let add = |sum: f32, &(binding, sign): &(Binding, Sign)| {
+            if sign == Sign::Positive { sum + value(binding) } else { sum - value(binding) }
+        };
+        self.shared.list().iter().fold(0.0, add).clamp(-1.0, 1.0)
     }
 }

@@ -2,18 +2,24 @@
 
 mod action;
 mod buttons;
+mod names;
 mod pad;
+mod rebinding;
 #[cfg(test)]
 mod tests;
 mod touch;
 
-use crate::platform::input::{Event, MAX_PADS, PadSlot};
+use crate::Key;
+use crate::platform::input::{Edge, Event, MAX_PADS, PadSlot};
 
 pub use action::{Action, Binding};
 pub use buttons::Button;
 use buttons::{Buttons, Phase};
 use glam::Vec2;
+pub(crate) use names::FACE_BUTTON_ICONS;
 pub use pad::Pad;
+pub use rebinding::Bindings;
+pub(crate) use rebinding::{SharedAction, Sign};
 pub use touch::Touch;
 use touch::Touches;
 
@@ -40,6 +46,8 @@ pub struct Input {
     wheel: f32,
     pads: [Pad; MAX_PADS],
     touches: Touches,
+    /// Whether a key or the mouse has been pressed since a pad was last used.
+    has_left_pad: bool,
 }
 
 impl Input {
@@ -52,6 +60,7 @@ impl Input {
             wheel: 0.0,
             pads: std::array::from_fn(|number| Pad::unplugged(number, dead_zone)),
             touches: Touches::default(),
+            has_left_pad: false,
         }
     }
 
@@ -115,6 +124,12 @@ impl Input {
         self.pads().find(|pad| pad.number == number)
     }
 
+    /// Whether prompts should name a pad's controls: one is plugged in, and no key or mouse button has
+    /// been pressed since it was last used.
+    pub fn is_using_pad(&self) -> bool {
+        !self.has_left_pad && self.pads().next().is_some()
+    }
+
     /// The fingers that are on the screen, or that lifted since the last frame.
     pub fn touches(&self) -> &[Touch] {
         self.touches.all()
@@ -157,6 +172,13 @@ impl Input {
 
     /// Takes an event that is in the upright picture's pixels, but for a touch, which is not.
     pub(super) fn apply(&mut self, event: Event) {
+        self.has_left_pad = match event {
+            Event::Key(key, Edge::Down) if !matches!(key, Key::VolumeDown | Key::VolumeUp) => true,
+            Event::MouseButton(_, Edge::Down) => true,
+            Event::PadButton(.., Edge::Down) => false,
+            Event::PadAxis(.., tilt) if tilt.abs() > 0.5 => false,
+            _ => self.has_left_pad,
+        };
         match event {
             Event::Key(key, edge) => self.keys.change(key as u8, edge),
             Event::MouseButton(button, edge) => self.mouse.change(button as u8, edge),

@@ -1,8 +1,9 @@
 //! The bytes of a recording. docs/debugging.md describes them, and they never change in a version.
 
 use crate::platform::input::{Edge, Event, Finger, MAX_FINGERS, MAX_PADS, PadSlot};
+use crate::platform::storage::MAX_SAVE_BYTES;
 use crate::scene::Digest;
-use crate::{Key, MouseButton, PadAxis, PadButton};
+use crate::{Error, ErrorKind, Key, MouseButton, PadAxis, PadButton};
 use glam::{UVec2, Vec2};
 use std::io::{self, Read};
 
@@ -16,21 +17,9 @@ const MAX_EVENTS: u32 = 1 << 16;
 const ZERO_FILL: u8 = 0;
 const FRAME: u8 = 1;
 const HASH: u8 = 2;
-
-const MOUSE_BUTTONS: [MouseButton; 3] =
-    [MouseButton::Left, MouseButton::Middle, MouseButton::Right];
-#[rustfmt::skip]
-const PAD_BUTTONS: [PadButton; 17] = {
-    use PadButton::*;
-    [
-        South, East, West, North, Up, Down, Left, Right, LeftShoulder, RightShoulder, LeftTrigger,
-        RightTrigger, LeftStick, RightStick, Start, Select, Home,
-    ]
-};
-const PAD_AXES: [PadAxis; 6] = {
-    use PadAxis::*;
-    [LeftX, LeftY, RightX, RightY, LeftTrigger, RightTrigger]
-};
+const ANSWER: u8 = 3;
+/// Tells a whole answer from one whose end a power cut has left as zeros.
+const END_OF_ANSWER: u8 = 0xff;
 
 /// Everything that the game reads from outside in one frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +33,29 @@ pub(in crate::app) struct FrameInput {
     pub pad_names: Vec<String>,
 }
 
+/// Something that a game asks between one frame's input and the next, whose answer depends on the machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::app) enum Question {
+    Load = 1,
+    Store,
+    Names,
+    Failure,
+    Loading,
+    Preload,
+}
+
+pub(super) struct Answer {
+    pub question: u8,
+    /// A save's name, or nothing.
+    pub subject: Vec<u8>,
+    pub outcome: Outcome,
+}
+
+pub(in crate::app) type Outcome = crate::Result<Option<Vec<u8>>>;
+
+/// Numbered from 2 in an answer.
+const ERROR_KINDS: [ErrorKind; 3] = [ErrorKind::Io, ErrorKind::InvalidData, ErrorKind::Unsupported];
+
 #[derive(Debug)]
 pub(super) enum ReadError {
     Truncated,
@@ -55,6 +67,7 @@ pub(super) enum Record {
     /// It has been read into the frame input.
     Frame,
     Hash(Digest),
+    Answer(Answer),
 }
 
 pub(super) fn write_header(seed: u64, out: &mut Vec<u8>) {
@@ -64,6 +77,47 @@ pub(super) fn write_header(seed: u64, out: &mut Vec<u8>) {
 pub(super) fn write_hash(Digest(hash): Digest, out: &mut Vec<u8>) {
     out.push(HASH);
     out.extend(hash.to_le_bytes());
+}
+
+pub(super) fn write_answer(
+    question: Question,
+    subject: &str,
+    outcome: &Outcome,
+    out: &mut Vec<u8>,
+) {
+    let (form, parts): (u8, [&[u8]; 3]) = match outcome {
+        Ok(None) => (0, [b""; 3]),
+        Ok(Some(bytes)) => (1, [bytes, b"", b""]),
+        Err(error) => {
+            let kind = ERROR_KINDS.iter().position(|&kind| kind == error.kind()).unwrap_or(0);
+            (2 + kind as u8, [error.reason().as_bytes(), b"\0", error.remedy().as_bytes()])
+        }
+    };
+    out.extend([ANSWER, question as u8, form, subject.len() as u8]);
+    out.extend(parts.iter().map(|part| part.len() as u32).sum::<u32>().to_le_bytes());
+    [subject.as_bytes()].iter().chain(&parts).for_each(|part| out.extend_from_slice(part));
+    out.push(END_OF_ANSWER);
+}
+
+fn read_answer(source: &mut dyn Read) -> Result<Answer, ReadError> {
+    let ([question, form, subject], length) =
+        (take(source)?, u32::from_le_bytes(take(source)?) as usize);
+    if length > MAX_SAVE_BYTES {
+        return Err(ReadError::Damaged);
+    }
+    let (mut subject, mut bytes) = (vec![0; subject.into()], vec![0; length]);
+    fill(source, &mut subject).and_then(|()| fill(source, &mut bytes))?;
+    let outcome = match (form, take(source)?) {
+        (0, [END_OF_ANSWER]) => Ok(None),
+        (1, [END_OF_ANSWER]) => Ok(Some(bytes)),
+        (2..=4, [END_OF_ANSWER]) => {
+            let text = String::from_utf8_lossy(&bytes);
+            let (cause, remedy) = text.split_once('\0').ok_or(ReadError::Damaged)?;
+            Err(Error::new(ERROR_KINDS[usize::from(form) - 2], cause, remedy))
+        }
+        _ => return Err(ReadError::Damaged),
+    };
+    Ok(Answer { question, subject, outcome })
 }
 
 pub(super) fn write_frame(frame_input: &FrameInput, out: &mut Vec<u8>) {
@@ -103,7 +157,9 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
     let edge_value = |edge| Vec2::X * f32::from(edge == Edge::Down);
     Some(match event {
         Event::Key(key, edge) => (1, 0, key.code(), edge_value(edge)),
-        Event::MouseButton(button, edge) => (2, 0, code(&MOUSE_BUTTONS, button), edge_value(edge)),
+        Event::MouseButton(button, edge) => {
+            (2, 0, code(&MouseButton::ALL, button), edge_value(edge))
+        }
         Event::MouseAt(at) => (3, 0, 0, at),
         Event::MouseMoved(by) => (4, 0, 0, by),
         Event::Wheel(notches) => (5, 0, 0, Vec2::new(notches, 0.0)),
@@ -111,9 +167,9 @@ fn fields(event: Event) -> Option<(u8, u8, u16, Vec2)> {
         Event::PadConnected(pad) => (PAD_CONNECTED, pad.0, 0, Vec2::ZERO),
         Event::PadGone(pad) => (8, pad.0, 0, Vec2::ZERO),
         Event::PadButton(pad, button, edge) => {
-            (9, pad.0, code(&PAD_BUTTONS, button), edge_value(edge))
+            (9, pad.0, code(&PadButton::ALL, button), edge_value(edge))
         }
-        Event::PadAxis(pad, axis, to) => (10, pad.0, code(&PAD_AXES, axis), Vec2::new(to, 0.0)),
+        Event::PadAxis(pad, axis, to) => (10, pad.0, code(&PadAxis::ALL, axis), Vec2::new(to, 0.0)),
         Event::Touch(finger, Some(at)) => (11, finger.0, 0, at),
         Event::Touch(finger, None) => (12, finger.0, 0, Vec2::ZERO),
         Event::Interrupted => (13, 0, 0, Vec2::ZERO),
@@ -128,15 +184,15 @@ fn event(kind: u8, device: u8, code: u16, value: Vec2) -> Option<Event> {
     Some(match kind {
         _ if !value.is_finite() => return None,
         1 => Event::Key(Key::from_code(code)?, edge),
-        2 => Event::MouseButton(*MOUSE_BUTTONS.get(at)?, edge),
+        2 => Event::MouseButton(*MouseButton::ALL.get(at)?, edge),
         3 => Event::MouseAt(value),
         4 => Event::MouseMoved(value),
         5 => Event::Wheel(value.x),
         6 => Event::FocusLost,
         PAD_CONNECTED => Event::PadConnected(pad?),
         8 => Event::PadGone(pad?),
-        9 => Event::PadButton(pad?, *PAD_BUTTONS.get(at)?, edge),
-        10 => Event::PadAxis(pad?, *PAD_AXES.get(at)?, value.x),
+        9 => Event::PadButton(pad?, *PadButton::ALL.get(at)?, edge),
+        10 => Event::PadAxis(pad?, *PadAxis::ALL.get(at)?, value.x),
         11 => Event::Touch(finger?, Some(value)),
         12 => Event::Touch(finger?, None),
         13 => Event::Interrupted,
@@ -163,6 +219,7 @@ pub(super) fn read_record(
     match take(source)? {
         [FRAME] => read_frame(source, frame_input).map(|()| Record::Frame),
         [HASH] => Ok(Record::Hash(Digest(u64::from_le_bytes(take(source)?)))),
+        [ANSWER] => read_answer(source).map(Record::Answer),
         [ZERO_FILL] => Err(ReadError::Truncated),
         _ => Err(ReadError::Damaged),
     }

@@ -1,6 +1,6 @@
 //! Writes a recording as the game runs. Nothing is held back, so a crash loses nothing.
 
-use super::{FrameInput, format};
+use super::{FrameInput, Outcome, Question, format};
 use crate::platform::storage::unwritable;
 use crate::scene::Digest;
 use crate::{FileKind, OutputFile, Result};
@@ -35,6 +35,16 @@ impl Recorder {
 
     pub fn end_frame(&mut self, state: Digest) -> Result<()> {
         format::write_hash(state, &mut self.bytes);
+        self.flush()
+    }
+
+    pub fn add_answer(
+        &mut self,
+        question: Question,
+        subject: &str,
+        outcome: &Outcome,
+    ) -> Result<()> {
+        format::write_answer(question, subject, outcome, &mut self.bytes);
         self.flush()
     }
 

@@ -1,6 +1,8 @@
 //! Reads a recording, a frame ahead, so that the last frame is known to be the last.
 
-use super::format::{self, FrameInput, MAGIC, ReadError, Record, VERSION};
+use super::format::{
+    self, Answer, FrameInput, MAGIC, Outcome, Question, ReadError, Record, VERSION,
+};
 use crate::scene::Digest;
 use crate::{Error, ErrorKind, Result};
 use std::fs::File;
@@ -17,6 +19,8 @@ pub(in crate::app) struct Replay {
     ahead: Result<(), ReadError>,
     /// The current frame's hash, unless the recording is truncated before it.
     expected: Option<Digest>,
+    /// Those that were given from the current frame to the next.
+    answers: Vec<Answer>,
     /// The offset of the file's trailing zeros, which a power cut leaves in place of lost data.
     zeros: u64,
     /// Whether `expected` reaches into them.
@@ -38,6 +42,7 @@ impl Replay {
             next: FrameInput::default(),
             ahead: Err(ReadError::Truncated),
             expected: None,
+            answers: Vec::new(),
             frames: 0,
         };
         replay.read_header().map_err(|error| error.about(path.display()))?;
@@ -67,11 +72,13 @@ impl Replay {
 
     fn read_ahead(&mut self) {
         self.expected = None;
+        self.answers.clear();
         self.ahead = loop {
             match format::read_record(&mut self.source, &mut self.next) {
                 Ok(Record::Hash(hash)) if self.expected.is_none() && self.frames > 0 => {
                     (self.expected, self.is_doubtful) = (Some(hash), self.is_in_trailing_zeros());
                 }
+                Ok(Record::Answer(answer)) => self.answers.push(answer),
                 Ok(Record::Frame) if self.expected.is_some() || self.frames == 0 => break Ok(()),
                 Ok(_) => break Err(ReadError::Damaged),
                 Err(ReadError::Damaged) if self.is_in_trailing_zeros() => {
@@ -102,6 +109,15 @@ impl Replay {
     /// `None` once the frames have run out.
     pub fn next(&self) -> Option<&FrameInput> {
         self.ahead.is_ok().then_some(&self.next)
+    }
+
+    /// Nothing, for a question that the recorded run did not ask.
+    pub fn take_answer(&mut self, question: Question, subject: &str) -> Outcome {
+        let found = self
+            .answers
+            .iter()
+            .position(|it| it.question == question as u8 && it.subject == subject.as_bytes());
+        found.map_or(Ok(None), |at| self.answers.remove(at).outcome)
     }
 
     pub fn begin_frame(&mut self, frame_input: &mut FrameInput) {

@@ -61,7 +61,9 @@ pub fn config(title: &str, arguments: &ArgMatches) -> Config {
     // With no window to close, a picture would otherwise never be taken.
     let chosen = |name| value(name, arguments);
     let is_snapshot = chosen("screenshot").is_some()
-        && chosen("replay").is_none_or(|file| file.is_empty())
+        && ["replay", "input"]
+            .into_iter()
+            .all(|name| chosen(name).is_none_or(|file| file.is_empty()))
         && chosen("display").is_some_and(|d| d == "headless");
     let config = Config::new(title).with_frames(is_snapshot.into());
     RunOption::ALL.iter().fold(config, |config, option| match given(option.name()) {

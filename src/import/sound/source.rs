@@ -1,7 +1,7 @@
 //! A sound file's bytes, which many readers can go through at once, and what format they are in.
 
 use crate::import::files::{Input, unreadable};
-use crate::import::{damaged, find_asset};
+use crate::import::{damaged, locate};
 use crate::{Error, ErrorKind, Result};
 use std::borrow::Cow;
 use std::fs::File;
@@ -36,7 +36,7 @@ pub(crate) struct Source {
 
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
-        let path = find_asset(path)?;
+        let path = locate::find(path)?;
         let length = Input::open(&path)?.length;
         Self::new(Store::File(File::open(path).map_err(unreadable)?), length)
     }

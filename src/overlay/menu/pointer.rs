@@ -1,6 +1,6 @@
 //! Turns a finger or the mouse into pointing, taps and scrolling.
 
-use super::layout::{HitRegion, Layout, ROW};
+use super::layout::{HitRegion, Layout};
 use crate::overlay::place::ScreenMetrics;
 use crate::{Input, MouseButton, Vec2};
 
@@ -11,6 +11,8 @@ pub(super) enum Gesture {
     Tap(HitRegion),
     /// By this many rows towards the end of the list.
     Scroll(isize),
+    /// A row's slider is held this far along.
+    Slide(usize, f32),
 }
 
 /// A finger, or the left button, that came down on the menu.
@@ -22,6 +24,8 @@ struct PointerCapture {
     region: Option<HitRegion>,
     /// The height in pixels that dragging counts from.
     height: f32,
+    /// The row of the slider that it holds.
+    slider: Option<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,6 +47,7 @@ impl Pointer {
         input: &Input,
         layout: &Layout,
         screen: ScreenMetrics,
+        is_slider: &dyn Fn(usize) -> bool,
     ) -> Option<Gesture> {
         let (mouse, region_at) = (input.mouse_position(), |pixel| layout.hit_test(pixel, screen));
         let has_moved = std::mem::replace(&mut self.mouse, mouse) != mouse;
@@ -50,7 +55,14 @@ impl Pointer {
         let press = (touches.map(|touch| (Some(touch.finger()), touch.position())))
             .chain(input.pressed(MouseButton::Left).then_some((None, mouse)))
             .find_map(|(finger, at)| {
-                Some(PointerCapture { finger, region: Some(region_at(at)?), height: at.y })
+                let region = region_at(at)?;
+                let slider = match region {
+                    HitRegion::Row(row) | HitRegion::Previous(row) if is_slider(row) => {
+                        (layout.slider_share(at, screen) > -0.1).then_some(row)
+                    }
+                    _ => None,
+                };
+                Some(PointerCapture { finger, region: Some(region), height: at.y, slider })
             });
         self.capture = press.or(self.capture);
         let Some(mut capture) = self.capture.take() else {
@@ -68,6 +80,10 @@ impl Pointer {
                 (touch.position(), !touch.released())
             }
         };
+        if let Some(row) = capture.slider {
+            self.capture = Some(capture).filter(|_| is_down);
+            return Some(Gesture::Slide(row, layout.slider_share(at, screen)));
+        }
         if !is_down {
             let row = |region| {
                 if let HitRegion::Previous(row) = region { HitRegion::Row(row) } else { region }
@@ -77,10 +93,10 @@ impl Pointer {
                 .filter(|&region| region_at(at).map(row) == Some(row(region)))
                 .map(Gesture::Tap);
         }
-        let rows = ((at.y - capture.height) / (ROW * screen.unit)) as isize;
+        let rows = ((at.y - capture.height) / (layout.row_height * screen.unit)) as isize;
         if rows != 0 {
             (capture.region, capture.height) =
-                (None, capture.height + rows as f32 * ROW * screen.unit);
+                (None, capture.height + rows as f32 * layout.row_height * screen.unit);
         }
         self.capture = Some(capture);
         if rows != 0 { Some(Gesture::Scroll(rows)) } else { press?.region.map(Gesture::Point) }

@@ -16,6 +16,10 @@ pub(super) trait BackEnd {
     /// Makes the shader or the tables that a material needs.
     fn preload(&mut self, context: &mut Context, material: &MaterialState) -> Result<()>;
 
+    fn shader_count(&self) -> usize {
+        0
+    }
+
     fn set_material(
         &mut self,
         context: &mut Context,

@@ -16,6 +16,9 @@ use crate::{AlphaMode, Bounds, Combine, Layer, Result, Topology, Wrap, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 use smallvec::SmallVec;
 
+/// Compiling a shader counts as uploading this many bytes.
+const SHADER_WORK: u64 = 1 << 20;
+
 /// Is told what each draw has cost.
 pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
 
@@ -73,9 +76,20 @@ impl Gpu {
         })
     }
 
-    /// Readies the textures and the shaders of a list, and draws nothing.
-    pub fn preload(&mut self, pass: &PassConstants, list: &DrawList) -> Result<()> {
+    /// A count that grows with each upload, by its bytes, and with each shader.
+    pub fn work_done(&self) -> u64 {
+        self.context.stats.uploaded_bytes + self.back_end.shader_count() as u64 * SHADER_WORK
+    }
+
+    /// Readies the textures and the shaders of a list, and draws nothing. It stops when the work done
+    /// reaches `until`, and gives the number of draws that are ready.
+    pub fn preload(&mut self, pass: &PassConstants, list: &DrawList, until: u64) -> Result<usize> {
+        let mut done = 0;
         for_each(pass, list, &mut |pass, draw| {
+            if self.work_done() >= until {
+                return Ok(());
+            }
+            done += 1;
             let (geometry, mut needs) = (draw.mesh.geometry(), needs(draw, false));
             needs.normals |= !geometry.normals().is_empty();
             let mut layout = Layout::of(geometry, needs, UvForm::Floats);
@@ -85,17 +99,20 @@ impl Gpu {
             let (material, _) =
                 textured(&mut self.context, &mut self.textures, pass, (list, draw), layout)?;
             self.back_end.preload(&mut self.context, &material)
-        })
+        })?;
+        Ok(done)
     }
 
-    /// Sends the vertices of a list, and draws nothing.
-    pub fn upload(&mut self, list: &DrawList) -> Result<()> {
-        list.draws.iter().try_for_each(|draw| {
+    /// As `preload`, for the vertices.
+    pub fn upload(&mut self, list: &DrawList, until: u64) -> Result<usize> {
+        for (done, draw) in list.draws.iter().enumerate() {
+            if self.work_done() >= until {
+                return Ok(done);
+            }
             let needs = needs(draw, self.is_fixed_function());
-            self.meshes
-                .get(&mut self.context, (draw, list.instances_of(draw)), needs, None)
-                .map(drop)
-        })
+            self.meshes.get(&mut self.context, (draw, list.instances_of(draw)), needs, None)?;
+        }
+        Ok(list.draws.len())
     }
 
     fn submit(

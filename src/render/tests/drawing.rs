@@ -105,7 +105,8 @@ fn stacks_deeper_than_any_drivers_draw_a_mesh_with_no_scene() {
         stacks.view.translate(Vec3::Y);
         stacks.projection.scale(Vec3::new(0.5, 0.5, -0.5));
         rig.renderer.begin_frame(upright(SCREEN));
-        let mut canvas = Canvas::new(&mut rig.renderer, &mut rig.gl, &View::screen()).unwrap();
+        let mut canvas =
+            Canvas::new(Some(&mut rig.renderer), &mut rig.gl, &View::screen()).unwrap();
         canvas.draw(&Mesh::cube(1.0), &Material::lit(Color::RED), &stacks).unwrap();
         drop(canvas);
         assert_eq!(rig.gl.take_draws()[0].clip_from_object.w_axis, Vec4::new(0.5, 0.5, 0.0, 1.0));

@@ -72,7 +72,7 @@ impl Rig {
     }
 
     pub fn preload(&mut self) {
-        self.renderer.preload(&mut self.scene).unwrap();
+        self.renderer.preload(&mut self.scene, u64::MAX).unwrap();
     }
 
     pub fn add_cube(&mut self, material: &Material) -> NodeMut<'_> {

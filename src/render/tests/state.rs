@@ -75,7 +75,7 @@ fn a_steady_frame_allocates_nothing() {
                 .set_texture_transform(LayerSlot::First, Affine2::from_angle(number));
             assert!(rig.draw_to(&views).uploaded_bytes > 0);
             stacks.model.push().translate(Vec3::X * number);
-            Canvas::new(&mut rig.renderer, &mut rig.gl, &views[1])
+            Canvas::new(Some(&mut rig.renderer), &mut rig.gl, &views[1])
                 .unwrap()
                 .draw(&cube, &paint, &stacks)
                 .unwrap();
@@ -93,7 +93,8 @@ fn a_canvas_with_more_lights_than_can_shine_allocates_nothing() {
         let (cube, paint, stacks) =
             (Mesh::cube(1.0), Material::lit(Color::RED), MatrixStacks::new());
         let mut frame = || {
-            let mut canvas = Canvas::new(&mut rig.renderer, &mut rig.gl, &View::screen()).unwrap();
+            let mut canvas =
+                Canvas::new(Some(&mut rig.renderer), &mut rig.gl, &View::screen()).unwrap();
             canvas.set_lights(Color::BLACK, &lamps).draw(&cube, &paint, &stacks).unwrap();
         };
         frame();

@@ -1,7 +1,7 @@
 //! Who drives: a player or the autopilot. Both give the same input.
 
 use super::world::World;
-use palmlight::{Action, Input, Key, PadAxis, PadButton, Vec3};
+use palmlight::{Action, Bindings, Input, Key, PadAxis, PadButton, Vec3};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DriverInput {
@@ -23,11 +23,11 @@ Rescue:  R, or the left shoulder
 Pause:   Esc, or Start";
 
 pub struct Player {
-    throttle: Action,
-    brake: Action,
-    steering: Action,
-    boost: Action,
-    respawn: Action,
+    pub throttle: Action,
+    pub brake: Action,
+    pub steering: Action,
+    pub boost: Action,
+    pub respawn: Action,
     pub view: Action,
     pub pause: Action,
 }
@@ -52,6 +52,22 @@ impl Player {
             view: action("view", Key::C, PadButton::North),
             pause: action("pause", Key::Escape, PadButton::Start),
         }
+    }
+
+    pub fn bindings(&self) -> Bindings {
+        Bindings::of([
+            &self.throttle,
+            &self.brake,
+            &self.steering,
+            &self.boost,
+            &self.respawn,
+            &self.view,
+        ])
+    }
+
+    pub fn bind(&mut self, bindings: &Bindings) {
+        let Self { throttle, brake, steering, boost, respawn, view, .. } = self;
+        bindings.apply([throttle, brake, steering, boost, respawn, view]);
     }
 
     pub fn drive(&self, input: &Input) -> DriverInput {

@@ -3,13 +3,14 @@
 use super::cameras::{CameraMode, Cameras};
 use super::driver::{Autopilot, Player};
 use super::hud::{self, ACCENT, Hud};
-use super::menus::{self, Item, Menus};
+use super::menus::{Item, Menus};
+use super::profile::{self, BestLaps, Settings};
 use super::race::{Race, RaceEvent};
 use super::sounds::{self, Sounds};
 use super::world::World;
 use palmlight::audio::{Audio, Group};
 use palmlight::overlay::{Align, Anchor, Menu, MenuEvent, Overlay, Panel};
-use palmlight::{Color, Frame, Result, Vec2};
+use palmlight::{App, Color, Frame, Result, Vec2};
 use std::fmt::Display;
 use std::io::{self, Write};
 
@@ -26,11 +27,23 @@ pub enum GameState {
     Results,
 }
 
+/// What opens over the title or the pause.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Page {
+    Settings,
+    Controls,
+}
+
 pub struct Game {
     world: World,
+    /// The heightmap's name, or nothing for the usual one.
+    track: String,
+    settings: Settings,
+    best_laps: BestLaps,
+    /// Whether the last store could not be written.
+    is_unsaved: bool,
     screen: GameState,
-    /// They open over the title or the pause.
-    shows_settings: bool,
+    page: Option<Page>,
     view: CameraMode,
     player: Player,
     autopilot: Autopilot,
@@ -42,20 +55,59 @@ pub struct Game {
 }
 
 impl Game {
-    pub fn new(mut world: World, screen: GameState, audio: &mut Audio) -> Result<Self> {
-        Ok(Self {
+    pub fn new(
+        mut world: World,
+        track: String,
+        screen: GameState,
+        settings: Settings,
+        app: &mut App,
+    ) -> Result<Self> {
+        let (mut player, mut best_laps) = (Player::new(), BestLaps::default());
+        if screen != GameState::Watching {
+            player.bind(&profile::load(&mut app.saves(), profile::CONTROLS));
+            best_laps = profile::load(&mut app.saves(), profile::BEST_LAPS);
+        }
+        let mut game = Self {
             screen,
-            shows_settings: false,
+            page: None,
             view: CameraMode::Chase,
-            player: Player::new(),
             autopilot: Autopilot::default(),
             cameras: Cameras::new(&mut world),
-            menus: Menus::new(world.scenery.conditions),
+            menus: Menus::new(&settings, world.scenery.conditions, &player)?,
             hud: Hud::new(&world.course)?,
             overlay: Overlay::new(),
-            sounds: Sounds::new(audio, &world)?,
+            sounds: Sounds::new(app.audio(), &world)?,
+            is_unsaved: false,
             world,
-        })
+            track,
+            settings,
+            best_laps,
+            player,
+        };
+        game.apply_settings(app.audio());
+        Ok(game)
+    }
+
+    fn apply_settings(&mut self, audio: &mut Audio) {
+        sounds::set_volume(audio, Group::Music, self.settings.music);
+        sounds::set_volume(audio, Group::Effects, self.settings.effects);
+        self.world.physics.set_skins_visible(self.settings.shows_skins);
+    }
+
+    fn change_setting(&mut self, item: Item, frame: &mut Frame) -> Result<()> {
+        let mut conditions = self.world.scenery.conditions;
+        self.menus.read(item, &mut self.settings, &mut conditions);
+        self.apply_settings(frame.audio());
+        self.is_unsaved = frame.saves().store(profile::SETTINGS, &self.settings).is_err();
+        if conditions == self.world.scenery.conditions {
+            Ok(())
+        } else {
+            self.world.set_conditions(conditions)
+        }
+    }
+
+    fn store_bindings(&mut self, frame: &mut Frame) {
+        self.is_unsaved = frame.saves().store(profile::CONTROLS, &self.player.bindings()).is_err();
     }
 
     pub fn play(&mut self, frame: &mut Frame) -> Result<()> {
@@ -63,11 +115,11 @@ impl Game {
             self.world.scenery.clock = frame.time();
             self.go_to(self.screen);
         }
-        let before = (self.screen, self.shows_settings);
+        let before = (self.screen, self.page);
         self.read_buttons(frame)?;
-        if (self.screen, self.shows_settings) != before {
+        if (self.screen, self.page) != before {
             // A menu ignores its first frame, which should be this one, so that no press is lost.
-            let opened = Self::menu(&mut self.menus, self.screen, self.shows_settings);
+            let opened = Self::menu(&mut self.menus, self.screen, self.page);
             opened.and_then(|menu| menu.update(frame));
         }
         let dt = if self.screen == GameState::Paused { 0.0 } else { frame.dt() };
@@ -80,6 +132,7 @@ impl Game {
             dt,
         );
         frame.draw(&mut self.world.scene, self.cameras.node)?;
+        self.is_unsaved |= frame.saves().check().is_err();
         self.fill_overlay(frame);
         self.overlay.draw(frame)
     }
@@ -100,9 +153,10 @@ impl Game {
         Ok(())
     }
 
-    fn menu(menus: &mut Menus, screen: GameState, shows_settings: bool) -> Option<&mut Menu<Item>> {
+    fn menu(menus: &mut Menus, screen: GameState, page: Option<Page>) -> Option<&mut Menu<Item>> {
         match screen {
-            _ if shows_settings => Some(&mut menus.settings),
+            _ if page == Some(Page::Settings) => Some(&mut menus.settings),
+            _ if page == Some(Page::Controls) => Some(&mut menus.controls),
             GameState::Title => Some(&mut menus.title),
             GameState::Paused => Some(&mut menus.pause),
             GameState::Results => Some(&mut menus.results),
@@ -112,7 +166,7 @@ impl Game {
 
     fn read_buttons(&mut self, frame: &mut Frame) -> Result<()> {
         let pauses = self.player.pause.pressed(frame.input());
-        let Some(menu) = Self::menu(&mut self.menus, self.screen, self.shows_settings) else {
+        let Some(menu) = Self::menu(&mut self.menus, self.screen, self.page) else {
             if self.player.view.pressed(frame.input()) {
                 self.view = if self.view == CameraMode::Chase {
                     CameraMode::Cockpit
@@ -135,35 +189,46 @@ impl Game {
         {
             return Ok(());
         }
+        let pauses = pauses && !menu.is_rebinding();
         let pressed = match menu
             .update(frame)
             .inspect(|event| self.sounds.menu(frame.audio(), event))
         {
             Some(MenuEvent::Pressed(item)) => item,
-            Some(MenuEvent::Changed(item @ (Item::Music | Item::Effects), level)) => {
-                let group = if item == Item::Music { Group::Music } else { Group::Effects };
-                sounds::set_volume(frame.audio(), group, level);
+            Some(
+                MenuEvent::Changed(item, _) | MenuEvent::Toggled(item, _) | MenuEvent::Slid(item),
+            ) => {
+                return self.change_setting(item, frame);
+            }
+            Some(MenuEvent::Rebound(_)) => {
+                self.store_bindings(frame);
                 return Ok(());
             }
-            Some(MenuEvent::Changed(item, choice)) => {
-                self.world.physics.set_skins_visible(self.menus.is_on(Item::Skins));
-                let conditions = menus::changed(self.world.scenery.conditions, item, choice);
-                return self.world.set_conditions(conditions);
-            }
             Some(MenuEvent::Back) => Item::Back,
-            _ if pauses && (self.shows_settings || self.screen == GameState::Paused) => Item::Back,
+            _ if pauses && (self.page.is_some() || self.screen == GameState::Paused) => Item::Back,
             _ if pauses => Item::Race,
             _ => return Ok(()),
         };
         match (pressed, self.screen) {
-            (Item::Back, _) if self.shows_settings => self.shows_settings = false,
+            (Item::Back, _) if self.page == Some(Page::Controls) => {
+                self.page = Some(Page::Settings)
+            }
+            (Item::Back, _) if self.page.is_some() => self.page = None,
             (Item::Back | Item::Resume, GameState::Paused) => self.go_to(GameState::Racing),
             (Item::Back, GameState::Title) => self.menus.title.set_focus(Item::Quit),
             (Item::Back | Item::Title, _) => self.line_up(GameState::Title)?,
             (Item::Race, _) => self.line_up(GameState::Racing)?,
             (Item::Settings, _) => {
-                self.shows_settings = true;
+                self.page = Some(Page::Settings);
                 self.menus.settings.set_focus(Item::Weather);
+            }
+            (Item::Controls, _) => {
+                self.page = Some(Page::Controls);
+                self.menus.controls.set_focus(Item::Binding("Left"));
+            }
+            (Item::Defaults, _) => {
+                self.player.bind(&Player::new().bindings());
+                self.store_bindings(frame);
             }
             (Item::Quit, _) => frame.quit(),
             _ => {}
@@ -193,6 +258,11 @@ impl Game {
             (race_event, self.screen)
         {
             report(format_args!("Lap {number}: {time}"));
+            if self.screen == GameState::Racing
+                && self.best_laps.add(&self.track, self.settings.planet, time)
+            {
+                self.is_unsaved = frame.saves().store(profile::BEST_LAPS, &self.best_laps).is_err();
+            }
         }
         match self.screen {
             GameState::Racing if self.world.race.is_over() => self.go_to(GameState::Results),
@@ -206,12 +276,20 @@ impl Game {
 
     fn fill_overlay(&mut self, frame: &Frame) {
         let (overlay, style) = (&mut self.overlay, hud::style());
+        let record = self.best_laps.get(&self.track, self.settings.planet);
         match self.screen {
-            GameState::Title if self.shows_settings => {}
+            GameState::Title if self.page.is_some() => {}
             GameState::Title => {
                 overlay.text(Anchor::TopLeft.offset(16.0, -16.0), style.with_size(2), "PALMLIGHT");
                 let name = style.with_size(4).with_color(ACCENT);
                 overlay.text(Anchor::TopLeft.offset(14.0, -36.0), name, "KART");
+                if let Some(time) = record {
+                    overlay.text(
+                        Anchor::BottomLeft.offset(16.0, 16.0),
+                        style,
+                        format_args!("Best lap {time}"),
+                    );
+                }
             }
             GameState::Results => {
                 let race = &self.world.race;
@@ -235,26 +313,39 @@ impl Game {
                     format_args!("Total  {total}"),
                 );
             }
-            GameState::Paused => self.hud.show(overlay, &self.world),
+            GameState::Paused => self.hud.show(overlay, &self.world, record),
             GameState::Racing | GameState::Watching => {
-                self.hud.show(overlay, &self.world);
+                self.hud.show(overlay, &self.world, record);
                 self.hud.show_message(overlay, &self.world);
             }
         }
         if self.screen == GameState::Racing
             && self.world.race.elapsed(self.world.physics.time()) < 0.0
         {
-            let hint = match frame.input().pads().next() {
-                Some(_) => "▼ go  ◀ brake  ▶ boost  ▲ view\n(the four face buttons)",
-                None => "Arrows drive, Space boosts\nC view, R rescue",
-            };
-            overlay.text(Anchor::Center.offset(0.0, 10.0), style.with_align(Align::Center), hint);
+            let Player { throttle, brake, boost, view, respawn, .. } = &self.player;
+            let [go, brake, boost, view, rescue] =
+                [throttle, brake, boost, view, respawn].map(|it| it.prompt(frame.input()));
+            let hint = format_args!(
+                "{go} go   {brake} brake   {boost} boost\n{view} view   {rescue} rescue"
+            );
+            overlay.text(
+                Anchor::Center.offset(0.0, 10.0),
+                style.with_align(Align::Center).with_wrap(310.0),
+                hint,
+            );
         }
-        if self.menus.is_on(Item::Figures) {
+        if self.settings.shows_figures {
             overlay.stats(Anchor::TopLeft.offset(8.0, -36.0), frame);
         }
-        if let Some(menu) = Self::menu(&mut self.menus, self.screen, self.shows_settings) {
+        if let Some(menu) = Self::menu(&mut self.menus, self.screen, self.page) {
             overlay.menu(menu);
+            if self.is_unsaved {
+                overlay.text(
+                    Anchor::Bottom.offset(0.0, 2.0),
+                    style.with_color(hud::WARNING),
+                    "Could not save",
+                );
+            }
         }
     }
 }

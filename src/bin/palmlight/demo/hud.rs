@@ -1,14 +1,14 @@
 //! What is shown over a race: times, speed, boost, the map and messages.
 
 use super::course::Course;
-use super::race::{LAPS, RaceEvent};
+use super::race::{LAPS, RaceEvent, Time};
 use super::track::GATES;
 use super::world::World;
 use palmlight::overlay::{Anchor, Overlay, Panel, Place, Sprite, TextStyle};
 use palmlight::{Bounds, Color, Mipmaps, Result, Texture, Vec2, Vec3, Wrap};
 
 pub const ACCENT: Color = Color::hex(0xffd21e);
-const WARNING: Color = Color::hex(0xff5a46);
+pub const WARNING: Color = Color::hex(0xff5a46);
 const SHADE: Color = Color::BLACK.with_alpha(0.45);
 const MARGIN: f32 = 8.0;
 /// In the overlay's units, and in pixels of its texture.
@@ -61,7 +61,7 @@ impl Hud {
         self.race_event = race_event.map(|race_event| (race_event, now));
     }
 
-    pub fn show(&self, overlay: &mut Overlay, world: &World) {
+    pub fn show(&self, overlay: &mut Overlay, world: &World, record: Option<Time>) {
         let (race, now) = (&world.race, world.physics.time());
         overlay.sprite(Anchor::BottomLeft.offset(MARGIN, MARGIN), &self.map);
         let gate = world.course.line.point(GATES[race.next_gate()] * world.course.line.length());
@@ -79,7 +79,7 @@ impl Hud {
             format_args!("{lap}/{LAPS}"),
         );
         overlay.text(Anchor::TopRight.offset(-MARGIN, -6.0), large, race.lap_time(now));
-        if let Some(best) = race.best() {
+        if let Some(best) = record.or(race.best()) {
             let place = Anchor::TopRight.offset(-MARGIN, -32.0);
             overlay.text(place, style().with_color(ACCENT), format_args!("BEST {best}"));
         }

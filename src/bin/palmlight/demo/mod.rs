@@ -8,6 +8,7 @@ mod hud;
 mod kart;
 mod menus;
 mod mesh_builder;
+mod profile;
 mod props;
 mod race;
 mod scenery;
@@ -22,9 +23,9 @@ mod world;
 use crate::{Failure, run_options};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use game::{Game, GameState};
-use menus::WEATHERS;
 use palmlight::App;
 use palmlight::outdoors::Heightmap;
+use profile::{Settings, WEATHERS};
 use scenery::Conditions;
 use std::path::PathBuf;
 use world::World;
@@ -50,20 +51,25 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     run_options::protect(terrain.map(PathBuf::as_path), arguments)?;
     let heightmap = terrain.map(Heightmap::load).transpose()?;
     let weather = arguments.get_one::<String>("weather").map(String::as_str);
-    let conditions = Conditions {
-        weather: WEATHERS
-            .iter()
-            .find(|(name, _)| Some(*name) == weather)
-            .and_then(|choice| choice.1),
+    let flags = Conditions {
+        weather: weather.and_then(profile::weather_named),
         hour: arguments.get_one("hour").copied(),
         ..Conditions::default()
     };
     let screen =
         if arguments.get_flag("autopilot") { GameState::Watching } else { GameState::Title };
-    let mut world = World::new(heightmap.as_ref(), conditions)?;
     let mut app = App::open(run_options::config("Palmlight Kart", arguments))?;
+    // The autopilot's race is the same for everyone.
+    let settings = if screen == GameState::Watching {
+        Settings::default()
+    } else {
+        profile::load(&mut app.saves(), profile::SETTINGS)
+    };
+    let mut world = World::new(heightmap.as_ref(), settings.conditions(flags))?;
     app.preload(&mut world.scene)?;
-    let mut game = Game::new(world, screen, app.audio())?;
+    let track =
+        terrain.and_then(|path| path.file_name()).unwrap_or_default().to_string_lossy().into();
+    let mut game = Game::new(world, track, screen, settings, &mut app)?;
     while let Some(mut frame) = app.next_frame()? {
         game.play(&mut frame)?;
     }

@@ -6,7 +6,9 @@ use std::fmt;
 pub const LAPS: usize = 3;
 
 /// A time, which shows as `1:02.34`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, PartialOrd, serde::Serialize, serde::Deserialize,
+)]
 pub struct Time(pub f64);
 
 impl fmt::Display for Time {

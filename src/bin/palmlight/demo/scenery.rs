@@ -12,7 +12,18 @@ const SPELL: f64 = 55.0;
 /// The seconds that one weather takes to become the next.
 const TURN: f32 = 12.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 pub enum Planet {
     #[default]
     Earth,

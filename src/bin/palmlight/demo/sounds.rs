@@ -115,6 +115,6 @@ impl Sounds {
 }
 
 /// From 0 to 10. The square makes the steps sound even.
-pub fn set_volume(audio: &mut Audio, group: Group, level: usize) {
-    audio.set_volume(group, (level * level) as f32 / 100.0);
+pub fn set_volume(audio: &mut Audio, group: Group, level: f32) {
+    audio.set_volume(group, level * level);
 }

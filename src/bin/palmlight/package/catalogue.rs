@@ -27,6 +27,9 @@ pub fn add(
     let readme = arguments
         .get_one::<PathBuf>("readme")
         .map_or_else(|| Ok(readme(game).into()), |path| read(path))?;
+    if readme.starts_with(b"\x89PNG") || readme.starts_with(b"\xff\xd8") {
+        return Err(Failure::new("--readme names a picture", "name a Markdown file"));
+    }
     contents.add_file(&format!("{}.md", portmaster::port_name(&game.name)), readme)?;
 
     let given = arguments.get_many::<PathBuf>("license").map(|paths| paths.cloned().collect());
@@ -95,7 +98,12 @@ fn usual_licences(folder: &Path) -> Vec<PathBuf> {
     };
     files(folder)
         .filter(is_a_licence)
-        .chain(files(&folder.join("licenses")))
+        .chain(
+            walkdir::WalkDir::new(folder.join("licenses"))
+                .into_iter()
+                .flatten()
+                .map(walkdir::DirEntry::into_path),
+        )
         .filter(|path| path.is_file())
         .collect()
 }

@@ -14,6 +14,11 @@ const PXML_BUFFER: usize = 32 * 1024;
 /// The driver's default draws into the visible buffer, which tears.
 const POWERVR_INI: &str = "[default]\nWindowSystem=libpvrPVR2D_FLIPWSEGL.so\n";
 
+const SAVES: &str = "
+# This folder lies over the card's pandora/appdata, and the home folder is in the internal flash.
+export XDG_DATA_HOME=\"$PWD/conf\"
+";
+
 const SAVE_NUBS: &str = r#"
 # The game makes the nubs into sticks, and cannot undo that if it is killed.
 nubs=/proc/pandora
@@ -33,7 +38,10 @@ pub fn complete(contents: &mut Contents, game: &Game) -> Result<(), Failure> {
     }
     contents.add_file("PXML.xml", pxml)?;
     contents.add_file("powervr.ini", POWERVR_INI)?;
-    contents.add_program(launcher::FILE, launcher::beside_the_game(game, SAVE_NUBS, RESTORE_NUBS))
+    contents.add_program(
+        launcher::FILE,
+        launcher::beside_the_game(game, &[SAVES, SAVE_NUBS].concat(), RESTORE_NUBS),
+    )
 }
 
 /// `1.2.3-beta.1` is 1, 2, 3-beta and 1. No part may be empty or hold a dot.

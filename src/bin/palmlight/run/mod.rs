@@ -17,7 +17,7 @@ use std::{env, fs, io};
 
 /// Within the game's folder on the device: the list of contents, and the files of run options.
 const OWN_FOLDER: &str = ".palmlight";
-const READ_BY_THE_GAME: [&str; 1] = ["PALMLIGHT_REPLAY"];
+const READ_BY_THE_GAME: [&str; 2] = ["PALMLIGHT_REPLAY", "PALMLIGHT_INPUT"];
 
 pub fn command() -> Command {
     let option = |name: &'static str, value: &'static str, help: &'static str| {

@@ -75,6 +75,10 @@ impl BackEnd for Programmable {
         false
     }
 
+    fn shader_count(&self) -> usize {
+        self.programs.len()
+    }
+
     fn preload(&mut self, _: &mut Context, material: &MaterialState) -> Result<()> {
         self.use_program(Variant::of(material))
     }

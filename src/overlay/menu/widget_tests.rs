@@ -1,0 +1,100 @@
+//! Switches, sliders, disabled rows and bindings, driven by scripts.
+
+use super::MenuEvent::*;
+use super::*;
+use crate::overlay::tests::{Rig, on_each_rig};
+use crate::render::mock::count_allocations;
+use crate::{Action, Binding, PadAxis};
+
+impl Rig<'_> {
+    /// Each line is a command of a script, and gets two frames.
+    fn play(&mut self, menu: &mut Menu<char>, lines: &str) -> Vec<MenuEvent<char>> {
+        let mut events = Vec::new();
+        for line in ["wheel 0"].into_iter().chain(lines.split(", ")) {
+            self.app.play_script(&format!("0 {line}")).unwrap();
+            (0..2)
+                .for_each(|_| events.extend(menu.update(&self.app.next_frame().unwrap().unwrap())));
+        }
+        events
+    }
+}
+
+#[test]
+fn a_switch_flips_and_a_slider_steps_to_its_very_ends_and_follows_a_finger() {
+    on_each_rig(|rig| {
+        let mut menu = Menu::new("").with_toggle('t', "On", true).with_slider(
+            's',
+            "Volume",
+            0.0..=1.0,
+            0.3,
+            0.6,
+        );
+        assert_eq!(
+            rig.play(&mut menu, "tap key:enter, tap pad:left"),
+            [Toggled('t', false), Toggled('t', true)]
+        );
+        let events = rig.play(
+            &mut menu,
+            "tap key:down, tap key:right, tap key:right, tap key:right, tap key:enter",
+        );
+        assert_eq!(
+            (&events[..], menu.slider('s')),
+            (&[Focused('s'), Slid('s'), Slid('s')][..], Some(1.0))
+        );
+        rig.play(&mut menu, "tap key:left");
+        assert!((menu.slider('s').unwrap() - 0.9).abs() < 1e-6);
+        rig.play(&mut menu, "touch 470 220, touch 0 400, lift");
+        assert_eq!(menu.slider('s'), Some(0.0));
+        assert_eq!(rig.play(&mut menu, "touch 260 220, lift"), [], "on its label");
+    });
+}
+
+#[test]
+fn a_disabled_row_gets_neither_the_focus_nor_a_tap() {
+    on_each_rig(|rig| {
+        let mut menu = "abc".chars().fold(Menu::new(""), |menu, id| menu.with_button(id, "Row"));
+        menu.set_enabled('a', false);
+        assert_eq!(menu.focus(), Some('b'));
+        assert_eq!(
+            rig.play(&mut menu, "tap key:up, tap key:down, touch 400 282, lift"),
+            [Focused('c'), Focused('b')]
+        );
+        "bc".chars().for_each(|id| menu.set_enabled(id, false));
+        assert_eq!(
+            (rig.play(&mut menu, "tap key:down, tap key:enter, wheel 1"), menu.focus()),
+            (vec![], None)
+        );
+        menu.set_enabled('a', true);
+        assert_eq!(rig.play(&mut menu, "touch 400 282, lift"), [Pressed('a')]);
+        menu.set_label('a', "Coins: 100");
+        assert_eq!(count_allocations(|| menu.set_label('a', format_args!("Coins: {}", 12))), 0);
+    });
+}
+
+#[test]
+fn a_row_rebinds_one_side_on_one_device_and_swaps_with_a_row_that_has_the_control() {
+    on_each_rig(|rig| {
+        let jump = Action::new("jump").with(Key::Space).with(PadButton::South);
+        let steer = Action::new("steer").with_pair(Key::A, Key::D).with(PadAxis::LeftX);
+        let (clone, spelt) = (jump.clone(), |action: &Action| {
+            Vec::from_iter(action.bindings().map(|it| it.to_string())).join(" ")
+        });
+        let mut menu = Menu::new("")
+            .with_binding('j', "Jump", &jump)
+            .with_reversed_binding('l', "Left", &steer);
+        assert_eq!(rig.play(&mut menu, "tap key:enter, tap key:escape"), []);
+        assert_eq!(rig.play(&mut menu, "tap key:enter, tap key:down"), [Rebound('j')]);
+        assert_eq!([spelt(&jump), spelt(&clone)], ["pad:south key:down", "key:space pad:south"]);
+        rig.play(&mut menu, "tap pad:south, axis pad:left-x -0.9, axis pad:left-x 0");
+        assert_eq!(
+            [spelt(&jump), spelt(&steer)],
+            ["key:down pad:left-x-", "key:a key:d pad:left-x+ pad:south"]
+        );
+        rig.play(&mut menu, "tap pad:south, press pad:left-trigger");
+        assert_eq!(jump.bindings().last(), Some(Binding::Axis(PadAxis::LeftTrigger)));
+        rig.play(&mut menu, "tap pad:south");
+        assert!(menu.is_rebinding());
+        rig.play(&mut menu, &["wheel 0"; 160].join(", "));
+        assert!(!menu.is_rebinding());
+    });
+}
