@@ -176,8 +176,8 @@ impl Pcm {
             match usize::try_from(written) {
                 _ if tries > 4 => return Err(Fault(-libc::EIO)),
                 Ok(written) => frames = frames.get(written..).unwrap_or_default(),
-                // SAFETY: the handle is open.
                 Err(_) => {
+                    // SAFETY: the handle is open.
                     match unsafe { (self.alsa.0.pcm_recover)(self.handle, written as c_int, 1) } {
                         0.. => {}
                         code => return Err(Fault(code)),

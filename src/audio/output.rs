@@ -18,6 +18,7 @@ pub(super) struct Output {
     faults: (Sender<Error>, Receiver<Error>),
 }
 
+#[allow(clippy::large_enum_variant, reason = "a game has one")]
 enum Sink {
     Card(SoundCard),
     /// With the part of a frame that is still owed.

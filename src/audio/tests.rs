@@ -39,7 +39,11 @@ fn record(frames: usize, mut play: impl FnMut(&mut Audio, usize)) -> [Vec<f64>; 
 }
 
 fn once(frames: usize, start: impl Fn(&mut Audio)) -> [Vec<f64>; 2] {
-    record(frames, |audio, frame| (frame == 0).then(|| start(audio)).unwrap_or_default())
+    record(frames, |audio, frame| {
+        if frame == 0 {
+            start(audio)
+        }
+    })
 }
 
 /// By its rising zero crossings.

@@ -126,8 +126,8 @@ impl BodySync {
                 .remove_collider(skin)
                 .inspect(|old| inbox.retire(skin, self.handle, old.is_sensor()))
         });
-        // A vehicle's skins have no mass of their own.
-        let is_massless = old.fold(true, |is_massless, old| is_massless && old.density() == 0.0);
+        // A vehicle's skins have no mass of their own. Counting removes them all, where `any` would stop.
+        let is_massless = old.filter(|old| old.density() != 0.0).count() == 0;
         for mut new in built.into_iter().flat_map(|built| built.1) {
             if is_massless {
                 new.set_density(0.0);

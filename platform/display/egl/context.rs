@@ -42,8 +42,8 @@ impl Context {
         let gles = library::gles(config.backend)?;
         let surface = match target {
             Target::Pbuffer(size) => create_pbuffer(&driver, &config, size)?,
-            // SAFETY: the caller vouches for the window.
             Target::Window(window) => {
+                // SAFETY: the caller vouches for the window.
                 unsafe { driver.egl.create_window_surface(driver.display, config.handle, window) }
                     .map_err(failed_to("draw to the window"))?
             }

@@ -46,10 +46,10 @@ functions!(pub(super) Sdl, "SDL_" {
 /// # Safety
 /// It is null, or a C string.
 pub(super) unsafe fn text(pointer: *const c_char) -> String {
-    // SAFETY: the caller's promise is passed on.
     if pointer.is_null() {
         String::new()
     } else {
+        // SAFETY: the caller's promise is passed on.
         unsafe { CStr::from_ptr(pointer) }.to_string_lossy().into()
     }
 }

@@ -270,8 +270,8 @@ impl Display for SdlDisplay {
 
     fn set_window_mode(&mut self, mode: WindowMode) {
         let flags = if mode == WindowMode::Fullscreen { FILLS_THE_DESKTOP } else { 0 };
-        // SAFETY: the window is live.
         if self.is_a_window()
+            // SAFETY: the window is live.
             && unsafe { (self.window.sdl.SetWindowFullscreen)(self.window.handle, flags) } < 0
         {
             log::warn!("{}", self.window.sdl.failed_to("change the window's mode").reason());

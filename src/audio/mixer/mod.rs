@@ -15,7 +15,6 @@ use rtrb::{Consumer, Producer, RingBuffer};
 /// Those that are heard, and those that are fading to make way for them.
 const CHANNELS: usize = 64;
 
-#[expect(clippy::large_enum_variant, reason = "a box would have to be freed by the mixer")]
 enum Command {
     Start(Channel),
     Set(u32, Controls),

@@ -23,8 +23,17 @@ const SHADER_WORK: u64 = 1 << 20;
 pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
 
 /// The material and the lights that are set, for as long as a run of draws can share them.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct BoundMaterial(Option<(*const Surface, Layout, Topology, AlphaPass, u32, u8, [bool; 3])>);
+#[derive(Clone, Copy, PartialEq)]
+struct BoundMaterial {
+    surface: *const Surface,
+    layout: Layout,
+    topology: Topology,
+    alpha_pass: AlphaPass,
+    lights: u32,
+    depth_bias: u8,
+    reaches_behind: bool,
+    is_clamped: [bool; 2],
+}
 
 fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
     let (geometry, alpha) = (draw.mesh.geometry(), draw.material.color.bytes()[3]);
@@ -65,7 +74,7 @@ impl Gpu {
         list: &DrawList,
         mut tally: Option<Tally>,
     ) -> Result<()> {
-        let mut bound = BoundMaterial::default();
+        let mut bound = None;
         for_each(pass, list, &mut |pass, draw| {
             let before = self.context.stats;
             self.submit(pass, list, draw, &mut bound)?;
@@ -120,7 +129,7 @@ impl Gpu {
         pass: &PassConstants,
         list: &DrawList,
         draw: &Draw,
-        bound: &mut BoundMaterial,
+        bound: &mut Option<BoundMaterial>,
     ) -> Result<()> {
         let Self { context, textures, meshes, back_end } = self;
         let (surface, geometry, instances) =
@@ -157,19 +166,20 @@ impl Gpu {
             && pass.fog.is_some()
             && !surface.is_finely_meshed
             && reaches_behind(draw, instances, model_view.row(2));
-        let [first, second] =
-            surface.layers.each_ref().map(|it| it.as_ref().is_some_and(|it| is_clamped(draw, it)));
-        let (layout, topology, flags) =
-            (mesh.layout, geometry.topology(), [is_behind, first, second]);
-        let wanted = BoundMaterial(Some((
+        let topology = geometry.topology();
+        let wanted = Some(BoundMaterial {
             surface,
-            layout,
+            layout: mesh.layout,
             topology,
-            draw.alpha_pass,
-            draw.lights,
-            draw.depth_bias,
-            flags,
-        )));
+            alpha_pass: draw.alpha_pass,
+            lights: draw.lights,
+            depth_bias: draw.depth_bias,
+            reaches_behind: is_behind,
+            is_clamped: surface
+                .layers
+                .each_ref()
+                .map(|it| it.as_ref().is_some_and(|it| is_clamped(draw, it))),
+        });
         if *bound != wanted || expander.is_some() {
             // An upload disturbs the bindings, so all of them come first.
             let (mut material, names) =
@@ -180,8 +190,7 @@ impl Gpu {
             back_end.set_material(context, pass, &material)?;
             let follows_model =
                 material.stages.iter().any(|stage| stage.input == Attribute::Position);
-            *bound =
-                if follows_model || expander.is_some() { BoundMaterial::default() } else { wanted };
+            *bound = if follows_model || expander.is_some() { None } else { wanted };
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
         back_end.set_transform(context, &matrices, expander.as_ref());

@@ -82,7 +82,8 @@ fn playing_fading_and_skinning_allocate_nothing() {
 
 #[test]
 fn a_skin_outlasts_any_edit_but_one_of_its_shape() {
-    let edits: [(fn(&mut Mesh), bool); 4] = [
+    type Edit = fn(&mut Mesh);
+    let edits: [(Edit, bool); 4] = [
         (|_| {}, true),
         (|mesh| mesh.edit(|cube| cube.uvs_mut().fill(Vec2::ONE)).unwrap(), true),
         (|mesh| mesh.edit(|cube| cube.positions_mut()[0].y += 0.1).unwrap(), false),

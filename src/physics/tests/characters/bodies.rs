@@ -162,7 +162,7 @@ fn a_light_crate_does_not_throw_back_one_who_lands_on_it() {
 
 #[test]
 fn it_goes_over_a_log_or_a_steep_ridge_without_a_jolt() {
-    let log = Skin::cylinder(0.3, 5.0).with_rotation(Quat::from_rotation_x(1.5708));
+    let log = Skin::cylinder(0.3, 5.0).with_rotation(Quat::from_rotation_x(90f32.to_radians()));
     let ridge = |degrees: f32| {
         let (top, across) = (Vec3::Y * degrees.to_radians().tan() * 2.0, Vec3::Z * 20.0);
         let sides = [[Vec3::NEG_X * 2.0, top], [top, Vec3::X * 2.0]];
