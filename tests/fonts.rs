@@ -166,6 +166,16 @@ fn a_damaged_font_is_an_error_or_draws_and_never_panics() {
                 ErrorKind::InvalidData
             );
         }
+        for tag in [b"hmtx", b"glyf", b"CFF "] {
+            let Some(record) = whole[..400].chunks(4).position(|word| word == tag) else {
+                continue;
+            };
+            let [start, length] =
+                [2, 3].map(|word| u32::from_be_bytes(whole.as_chunks().0[record + word]) as usize);
+            let mut zeroed = whole.clone();
+            zeroed[start..][..length].fill(0);
+            assert_eq!(Font::from_bytes(&zeroed).unwrap_err().kind(), ErrorKind::InvalidData);
+        }
         for round in 0..100 {
             let mut bytes = whole.clone();
             let (reach, count) =

@@ -66,9 +66,9 @@ fn a_profile_gives_its_screen_and_colour_depth_unless_a_flag_says_otherwise() {
 #[test]
 fn a_file_that_is_no_recording_or_is_too_new_exits_1_before_any_display_is_opened() {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("newer"), b"PALMLREC\x02\0\0\0 and the rest").unwrap();
+    std::fs::write(folder.path().join("newer"), b"PALMLREC\x63\0\0\0 and the rest").unwrap();
     for (file, cause) in
-        [("rug.obj", "not a recording"), ("newer", "version 2"), ("absent", "cannot read")]
+        [("rug.obj", "not a recording"), ("newer", "version 99"), ("absent", "cannot read")]
     {
         let output = rug(&folder, 2).args(["--replay", file]).output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);

@@ -194,6 +194,6 @@ fn the_survey_reports_when_nothing_can_be_opened() {
         assert_eq!(kinds[..3], [("x11", false), ("kms", false), ("fbdev", false)]);
         assert!(kinds.iter().all(|(_, usable)| !usable));
         assert!(survey.egl.is_none() && survey.problems[0].remedy.contains("libegl1"));
-        assert_eq!(survey.problems.len(), kinds.len() + 1);
+        assert_eq!(survey.problems.len(), 4, "EGL's, and those of the three that `auto` tries");
     });
 }

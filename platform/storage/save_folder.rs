@@ -121,11 +121,11 @@ impl SaveFolder {
 
     fn unwritable(&self, name: &str, error: &io::Error) -> Error {
         let cause = format!("cannot change the save {name:?} in {}: {error}", self.0.display());
-        Error::new(
-            ErrorKind::Io,
-            cause,
-            "make room on the disk, and check that it can be written to",
-        )
+        let remedy = match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "make room on the disk",
+            _ => "check that this is a folder, and that it can be written to",
+        };
+        Error::new(ErrorKind::Io, cause, remedy)
     }
 }
 

@@ -112,11 +112,13 @@ impl Frame<'_> {
 
     /// Does a frame's share of [`App::preload`]: a shader, or some textures and batches. Call it in
     /// each frame of a loading screen. It gives how much is done, which is exactly 1 at the end.
+    /// Headless, it does all at once, so that a script plays alike on every back end.
     pub fn preload(&mut self, scene: &mut Scene) -> Result<f32> {
         let step = |app: &mut App, scene: &mut Scene, budget| {
             app.renderer()?.map_or(Ok(1.0), |it| it.preload(scene, budget))
         };
-        let share = step(self.app, scene, PRELOAD_BUDGET)?;
+        let budget = if self.app.display().is_headless() { u64::MAX } else { PRELOAD_BUDGET };
+        let share = step(self.app, scene, budget)?;
         // Another GPU takes another number of frames.
         let told = self
             .app

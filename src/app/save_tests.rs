@@ -164,8 +164,11 @@ fn headless_a_loading_ends_at_its_second_poll_and_gives_its_value_once() {
 #[test]
 fn a_preload_in_frames_is_spread_over_them_and_leaves_nothing_to_upload_but_meshes() {
     for &backend in BACKENDS {
-        let ((mut app, _outside), (mut scene, camera)) =
+        let ((mut app, outside), (mut scene, camera)) =
             (open(backend, &Options::default()).unwrap(), textured_cube());
+        let headless = app.next_frame().unwrap().unwrap().preload(&mut scene).unwrap();
+        assert_eq!(headless, 1.0);
+        outside.kind.set(DisplayKind::X11);
         for _ in 0..8 {
             let texture = Texture::from_rgba(256, 256, vec![9; 256 * 256 * 4]).unwrap();
             scene.add_mesh(&Mesh::cube(1.0), &Material::lit(Color::WHITE).with_texture(&texture));

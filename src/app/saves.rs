@@ -129,7 +129,7 @@ impl Saves<'_> {
             Error::new(
                 ErrorKind::InvalidData,
                 cause,
-                "give a field that is new `#[serde(default)]`",
+                "load it as the type that was stored, and give each new field `#[serde(default)]`",
             )
         })
     }

@@ -24,7 +24,7 @@ fn each_example_looks_alike_on_both_back_ends() {
         let name = file.file_stem().unwrap().to_str().unwrap();
         let [es1, es2] = [Backend::Gles1, Backend::Gles2].map(|backend| {
             run_headless(
-                example(name).env("PALMLIGHT_FRAMES", "3").env("PALMLIGHT_TIME", "0.7"),
+                example(name).env("PALMLIGHT_FRAMES", "4").env("PALMLIGHT_TIME", "0.7"),
                 backend,
             )
         });

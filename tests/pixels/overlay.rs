@@ -43,7 +43,8 @@ fn panels_blend_in_order_over_a_wall_at_the_near_plane() {
 #[test]
 #[ignore = "needs Mesa"]
 fn all_of_latin_1_matches_the_fonts_own_rendering_pixel_for_pixel() {
-    let characters: Vec<char> = (' '..='~').chain('\u{a0}'..='ÿ').collect();
+    // A soft hyphen shows only where a line is broken.
+    let characters: Vec<char> = (' '..='~').chain('\u{a0}'..='¬').chain('®'..='ÿ').collect();
     on_each_backend(|stage| {
         for page in characters.chunks(32) {
             let text = page.chunks(8).map(String::from_iter).collect::<Vec<_>>().join("\n");

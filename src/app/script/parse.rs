@@ -99,6 +99,9 @@ impl<'a> Words<'a> {
                 name if name.contains('\u{fffd}') => {
                     return Err(fault(name, "in UTF-8", "save the script as UTF-8"));
                 }
+                name if !name.to_ascii_lowercase().ends_with(".png") => {
+                    return Err(fault(name, "the name of a PNG file", "end it with .png"));
+                }
                 name => Command::Screenshot(name.into()),
             },
             "quit" => Command::Event(Event::Quit),

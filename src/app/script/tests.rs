@@ -74,6 +74,7 @@ fn a_fault_is_named_by_its_line_and_its_word() {
     }
     assert_eq!(load(&vec![b' '; 5 << 20]).unwrap_err().kind(), ErrorKind::TooLarge);
     assert!(load(b"1 screenshot /absent/a.png").is_err());
+    assert!(load(b"1 screenshot a.jpg").is_err());
 }
 
 #[test]

@@ -47,13 +47,17 @@ impl Slider {
         self.value = value.max(self.start.min(self.end)).min(self.start.max(self.end));
     }
 
-    /// To the step that is so many past the nearest to a share. Says whether it moved.
+    /// To the step that is nearest to a share, or so many steps on from it. Says whether it moved.
     pub fn slide(&mut self, share: f32, steps: f32) -> bool {
+        const SLACK: f32 = 1e-3;
         let (before, span) = (self.value, self.end - self.start);
-        let count = (span.abs() / self.step - 1e-3).ceil().max(1.0);
-        let nearest =
-            if share >= 1.0 { count } else { (share.max(0.0) * span.abs() / self.step).round() };
-        let to = nearest + steps;
+        let count = (span.abs() / self.step - SLACK).ceil().max(1.0);
+        let at = if share >= 1.0 { count } else { share.max(0.0) * span.abs() / self.step };
+        let to = match steps {
+            0.0 => at.round(),
+            ..0.0 => (at - SLACK).ceil() + steps,
+            _ => (at + SLACK).floor() + steps,
+        };
         self.set(if to >= count { self.end } else { self.start + to * self.step.copysign(span) });
         self.value != before
     }

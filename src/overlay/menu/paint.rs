@@ -24,7 +24,7 @@ impl<Id> Menu<Id> {
                 if layout.has_large_title { theme.title_style() } else { theme.row_style() };
             let is_light = theme.text.r + theme.text.g + theme.text.b > 1.5;
             let style = theme.outlined(
-                if is_light { style.with_shadow() } else { style }.with_color(theme.text),
+                if is_light { style.with_shadow() } else { style }.with_color(theme.title),
             );
             let place = layout.at(middle, header_bottom + header / 2.0, Anchor::Center);
             let room = if layout.has_large_title { f32::INFINITY } else { layout.room };
@@ -33,7 +33,8 @@ impl<Id> Menu<Id> {
         for (row, item) in self.items[top..top + rows].iter().enumerate() {
             self.paint_item(item, row, &layout, overlay);
         }
-        let style = theme.row_style().with_color(theme.accent);
+        // In the built-in font, which fits the padding.
+        let style = FontStyle::new().with_color(theme.accent);
         if top > 0 {
             overlay.text(
                 layout.at(middle, header_bottom - PADDING / 2.0 - 1.0, Anchor::Center),

@@ -22,6 +22,7 @@ pub struct Theme {
     pub(super) accent: Color,
     pub(super) background: Color,
     pub(super) border: Color,
+    pub(super) title: Color,
     pub(super) text: Color,
     pub(super) focused_text: Color,
     pub(super) panel: Option<Sprite>,
@@ -39,6 +40,7 @@ impl Theme {
             accent: Color::hex(0xffc233),
             background: Color::hex(0x10141f).with_alpha(0.86),
             border: Color::hex(0x4a5570),
+            title: Color::WHITE,
             text: Color::hex(0xe6eaf2),
             focused_text: Color::hex(0x10141f),
             panel: None,
@@ -80,7 +82,7 @@ impl Theme {
     /// Sets the colour of text, and that of text on the focus. A disabled row is a faint one.
     #[must_use]
     pub fn with_text_colors(self, text: Color, focused_text: Color) -> Self {
-        Self { text, focused_text, ..self }
+        Self { title: text, text, focused_text, ..self }
     }
 
     /// Stretches a sprite, usually a nine-slice one, behind the menu, in place of the plain panel.

@@ -46,6 +46,11 @@ fn a_switch_flips_and_a_slider_steps_to_its_very_ends_and_follows_a_finger() {
         rig.play(&mut menu, "touch 470 220, touch 0 400, lift");
         assert_eq!(menu.slider('s'), Some(0.0));
         assert_eq!(rig.play(&mut menu, "touch 260 220, lift"), [], "on its label");
+        for (between, key, next) in [(0.5, "right", 0.6), (0.4, "left", 0.3)] {
+            menu.set_slider('s', between);
+            rig.play(&mut menu, &format!("tap key:{key}"));
+            assert_eq!(menu.slider('s'), Some(next));
+        }
     });
 }
 

@@ -1,7 +1,7 @@
 //! Lays text out as quads, with each glyph on whole pixels.
 
 use super::cache::{Effect, Full};
-use super::shaping::{Glyph, Typeface};
+use super::shaping::{Glyph, Typeface, characters};
 use super::{Align, FontStyle, TextParams};
 use crate::overlay::Place;
 use crate::overlay::quads::{Quads, corners};
@@ -117,7 +117,8 @@ impl FontStyle<'_> {
                     if is_one_line { 0.0 } else { block.x - typeface.width(line) * screen.unit };
                 let (left, mut shaper) =
                     (top_left.x + layer.offset.x + (slack * share).floor(), typeface.shaper());
-                for (glyph, x) in line.chars().filter_map(|character| shaper.advance(character)) {
+                for (glyph, x) in characters(line).filter_map(|character| shaper.advance(character))
+                {
                     let pen = Vec2::new(left + x * screen.unit, baseline);
                     if pen.x > -reach && pen.x < screen.size.x + reach {
                         add_glyph(

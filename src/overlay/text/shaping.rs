@@ -4,6 +4,13 @@ use super::font::{Face, Font};
 use super::{bitmap_font, symbols};
 use glam::Vec2;
 
+const SOFT_HYPHEN: char = '\u{ad}';
+
+/// A line's characters as they are drawn: a soft hyphen shows only where the line was broken.
+pub(super) fn characters(line: &str) -> impl Iterator<Item = char> {
+    line.chars().chain(line.ends_with(SOFT_HYPHEN).then_some('-'))
+}
+
 /// A font at a size. All lengths are in units.
 #[derive(Clone, Copy)]
 pub(in crate::overlay) enum Typeface<'a> {
@@ -29,7 +36,12 @@ impl<'a> Shaper<'a> {
     #[inline]
     pub fn advance(&mut self, character: char) -> Option<(Glyph<'a>, f32)> {
         let character = match character {
-            '\r' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' => {
+            '\r'
+            | SOFT_HYPHEN
+            | '\u{200b}'..='\u{200f}'
+            | '\u{2060}'
+            | '\u{fe00}'..='\u{fe0f}'
+            | '\u{feff}' => {
                 return None;
             }
             '\t' | '\u{a0}' | '\u{2000}'..='\u{200a}' | '\u{202f}' => ' ',
@@ -89,7 +101,7 @@ impl<'a> Typeface<'a> {
 
     pub fn width(self, line: &str) -> f32 {
         let mut shaper = self.shaper();
-        line.chars().for_each(|character| _ = shaper.advance(character));
+        characters(line).for_each(|character| _ = shaper.advance(character));
         shaper.pen
     }
 
@@ -111,8 +123,8 @@ impl<'a> Typeface<'a> {
     }
 
     pub(super) fn lines(self, text: &str, wrap: Option<f32>) -> impl Iterator<Item = &str> {
-        text.split('\n').flat_map(move |paragraph| {
-            let mut rest = Some(paragraph);
+        text.split(['\n', '\u{2028}', '\u{2029}']).flat_map(move |paragraph| {
+            let mut rest = Some(paragraph.trim_end_matches(SOFT_HYPHEN));
             std::iter::from_fn(move || {
                 let text = rest.take()?;
                 let Some(width) = wrap else { return Some(text) };
@@ -129,6 +141,7 @@ impl<'a> Typeface<'a> {
         let reach = text.len() - text[fitting..].trim_start_matches([' ', '\r']).len();
         // One character more tells whether a line may end at the reach.
         let breaks = unicode_linebreak::linebreaks(&text[..text.ceil_char_boundary(reach + 1)]);
-        breaks.map(|(at, _)| at).filter(|&at| at <= reach).last().unwrap_or(reach)
+        let has_room = |at| !text[..at].ends_with(SOFT_HYPHEN) || self.width(&text[..at]) <= width;
+        breaks.map(|(at, _)| at).filter(|&at| at <= reach && has_room(at)).last().unwrap_or(reach)
     }
 }

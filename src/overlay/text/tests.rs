@@ -16,6 +16,9 @@ fn lines_break_where_unicode_allows_and_else_where_they_must() {
     );
     assert_eq!(wrapped("a 10\u{a0}km abcdefghi", 5.0), ["a", "10\u{a0}km", "abcde", "fghi"]);
     assert_eq!(wrapped("日本語。です", 3.0), ["日本", "語。で", "す"]);
+    assert_eq!(wrapped("a\u{2028}b\u{ad}cd\u{ad}ef", 3.0), ["a", "b\u{ad}", "cd\u{ad}", "ef"]);
+    let width = |text| TextStyle::new().with_wrap(24.0).measure(text).x;
+    assert_eq!([width("a\u{ad}b"), width("ab\u{ad}cd")], [16.0, 24.0]);
     assert_eq!(wrapped("ab", -1.0), ["a", "b"]);
     assert_eq!(TextStyle::new().with_wrap(60.0).measure("one two three"), Vec2::new(56.0, 26.0));
 }

@@ -66,7 +66,11 @@ impl TrueType {
             let cause = "the font has only bitmaps, colour pictures or CFF2 outlines";
             return unsupported(cause, "use a static TTF or OTF file");
         }
-        if tables.glyf.is_none() && tables.cff.is_none() || tables.hmtx.is_none() {
+        let is_drawn = |glyph| {
+            face.glyph_hor_advance(glyph).is_some_and(|advance| advance > 0)
+                && face.glyph_bounding_box(glyph).is_some()
+        };
+        if !(0..face.number_of_glyphs()).map(GlyphId).any(is_drawn) {
             return Err(damaged("the font's outlines or advances are damaged"));
         }
         if !tables.cmap.is_some_and(|cmap| cmap.subtables.into_iter().any(|it| it.is_unicode())) {
