@@ -1,6 +1,9 @@
 //! EGL 1.4, opened at run time: libraries, displays, configs and contexts.
 //! Each kind of display brings a [`Platform`], a test for configs and a [`Target`].
 
+// Only an X11 window is resized.
+#![cfg_attr(not(feature = "x11"), allow(dead_code))]
+
 mod api;
 mod config;
 mod context;
