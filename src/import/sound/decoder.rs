@@ -63,7 +63,7 @@ pub(crate) struct Decoder {
 impl Decoder {
     pub fn new(source: &Source) -> Result<Self> {
         let stream = MediaSourceStream::new(Box::new(source.clone()), Default::default());
-        #[cfg_attr(not(feature = "wav"), expect(unused_mut))]
+        #[allow(unused_mut, unused_assignments, reason = "a build may lack WAV, or have only that")]
         let (options, mut true_frames) = (Default::default(), None);
         let reader: Box<dyn FormatReader> = match source.format {
             #[cfg(feature = "wav")]
