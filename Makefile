@@ -25,6 +25,8 @@ run:
 	cargo build --locked --release
 	@tools/show cargo run --locked --release --quiet -- demo
 
+# Mesa's software renderer spends longer optimising each shader than the tests spend drawing with it.
+test: export GALLIVM_PERF := nopt
 test:
 	@tools/install-packages $(TEST_PACKAGES)
 	cargo build --locked --bins --examples
