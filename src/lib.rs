@@ -67,6 +67,7 @@ mod app;
 #[cfg(feature = "audio")]
 pub mod audio;
 mod diagnostics;
+mod effects;
 mod error;
 mod extras;
 mod graphics;
@@ -89,12 +90,13 @@ pub use app::{
     Picture, RunOption, Saves, Touch,
 };
 pub use diagnostics::{Diagnosis, Profile, Unseen};
+pub use effects::{Billboards, EmissionVolume, Emitter, Facing, Trail};
 pub use error::{Error, ErrorKind, Result};
 pub use extras::Extras;
 pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};
 pub use graphics::{
     AlphaMode, Color, Combine, Filter, Fog, Geometry, Layer, LayerSlot, Light, Material, Mesh,
-    Mipmaps, Sides, Texture, Topology, UvSource, Wrap,
+    Mipmaps, Shader, Shadows, Sides, Skybox, Texture, Topology, Uniform, UvSource, Wrap,
 };
 pub use import::{Loader, Model, find_asset, read_asset};
 pub use math::{Bounds, Plane, Ray, Viewport};
@@ -113,6 +115,7 @@ pub use scene::{
 #[doc = include_str!("../docs/animation.md")]
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/drawing.md")]
+#[doc = include_str!("../docs/effects.md")]
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/levels.md")]
@@ -123,6 +126,8 @@ pub use scene::{
 #[cfg_attr(feature = "physics", doc = include_str!("../docs/physics.md"))]
 #[cfg_attr(feature = "audio", doc = include_str!("../docs/sound.md"))]
 #[doc = include_str!("../docs/saving.md")]
+#[doc = include_str!("../docs/shaders.md")]
+#[doc = include_str!("../docs/shadows.md")]
 #[doc = include_str!("../docs/terrain.md")]
 #[doc = include_str!("../docs/testing.md")]
 #[doc = include_str!("../docs/transforms.md")]

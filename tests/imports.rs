@@ -9,7 +9,7 @@ const ROWS: &[&[&str]] = &[
     &["overlay", "motion"],
     &["physics"],
     &["app", "outdoors"],
-    &["diagnostics", "audio"],
+    &["diagnostics", "audio", "effects"],
     &["render", "import"],
     &["scene"],
     &["render::backend"],

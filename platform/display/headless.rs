@@ -17,7 +17,7 @@ type Finish = unsafe extern "system" fn();
 impl Headless {
     pub fn open(request: &Request) -> Result<Self> {
         let size = request.size.unwrap_or(request.window_size);
-        let color = request.color_bits.unwrap_or(ColorBits::ThirtyTwo);
+        let color = request.format(ColorBits::ThirtyTwo);
         let context = request.with_first_driver(|api| Context::off_screen(api, color, size))?;
         // SAFETY: a null address is `None`.
         let finish = unsafe {

@@ -177,9 +177,25 @@ pub(crate) struct Request<'a> {
     /// The size otherwise, for a display that has none of its own.
     pub window_size: UVec2,
     pub color_bits: Option<ColorBits>,
+    /// For each pixel. A driver that lacks so many gives the nearest that it has.
+    pub samples: u8,
     pub window_mode: WindowMode,
     /// A tiling window manager leaves a window its size only if it cannot be resized.
     pub is_resizable: bool,
+}
+
+/// What is asked of the surface that is drawn to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct SurfaceFormat {
+    pub bits: ColorBits,
+    pub samples: u8,
+}
+
+impl Request<'_> {
+    /// `natural` is the display's own colour.
+    fn format(&self, natural: ColorBits) -> SurfaceFormat {
+        SurfaceFormat { bits: self.color_bits.unwrap_or(natural), samples: self.samples }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -20,6 +20,7 @@ pub(super) fn request(backends: &[Backend]) -> Request<'_> {
         size,
         window_size: super::DEFAULT_SIZE,
         color_bits: None,
+        samples: 1,
         window_mode,
         is_resizable: true,
     }

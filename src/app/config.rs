@@ -99,6 +99,13 @@ impl Config {
         self.with(|options| options.color_bits = Some(bits))
     }
 
+    /// Smooths the screen's edges with this many samples a pixel, such as 4, or with the nearest number that
+    /// the driver has. [`App::samples`](crate::App::samples) tells what it gave.
+    #[must_use]
+    pub fn with_samples(self, samples: u32) -> Self {
+        self.with(|options| options.samples = samples.clamp(1, 16) as u8)
+    }
+
     /// Turns the picture by this, and not as the panel says that it needs.
     #[must_use]
     pub fn with_rotation(self, rotation: Rotation) -> Self {

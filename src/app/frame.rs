@@ -3,7 +3,7 @@
 use super::recording::Question;
 use super::{App, Ending, Input, Picture, Saves};
 use crate::platform::input::{Event, PadSlot};
-use crate::{Canvas, MouseMode, NodeId, Result, Scene, Stats, View, Viewport, WindowMode};
+use crate::{Canvas, MouseMode, NodeId, Result, Scene, Shader, Stats, View, Viewport, WindowMode};
 use glam::Vec2;
 use std::fmt;
 use std::path::Path;
@@ -108,6 +108,21 @@ impl Frame<'_> {
             );
         }
         Ok(())
+    }
+
+    /// Passes all that has been drawn to the screen through a shader. Each call works on the last one's
+    /// result, and what is drawn afterwards, such as the overlay, is left alone. ES 1.1 skips it.
+    ///
+    /// ```
+    /// # use palmlight::*;
+    /// # fn draw(frame: &mut Frame) -> Result<()> {
+    /// let negative = Shader::from_source("negative", "vec4 pixel(Pixel p) { return 1.0 - p.color; }")?;
+    /// frame.apply_effect(&negative)?;
+    /// # Ok(())
+    /// # }
+    /// ```
+    pub fn apply_effect(&mut self, shader: &Shader) -> Result<()> {
+        self.app.renderer()?.map_or(Ok(()), |renderer| renderer.apply_effect(shader))
     }
 
     /// Does a frame's share of [`App::preload`]: a shader, or some textures and batches. Call it in

@@ -27,7 +27,7 @@ use crate::platform::display::{Display, Presented};
 use crate::platform::input::Event;
 use crate::platform::lifecycle::Lifecycle;
 use crate::render::{self, Panel, Renderer};
-use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Stats};
+use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Shader, Stats};
 use clock::Clock;
 pub use config::Config;
 use controls::Controls;
@@ -125,8 +125,11 @@ impl App {
         if self.gather_input()?.is_break() {
             self.ending = Ending::AfterThisFrame;
         }
-        let panel = self.panel();
-        self.renderer()?.into_iter().for_each(|renderer| renderer.begin_frame(panel));
+        let (panel, time) = (self.panel(), self.frame_input.time);
+        if let Some(renderer) = self.renderer()? {
+            renderer.time = time;
+            renderer.begin_frame(panel);
+        }
         Ok(Some(Frame { app: self }))
     }
 
@@ -167,6 +170,9 @@ impl App {
         self.peak_stats = self.peak_stats.max(self.last_stats);
         if let Some((profile, renderer)) = self.options.profile.zip(self.renderer.as_ref()) {
             self.warnings.check_budget(profile, renderer, self.clock.frames - 1);
+        }
+        if let Some(name) = self.renderer.as_ref().and_then(Renderer::skipped_shader) {
+            self.warnings.shader_is_skipped(name);
         }
         if cfg!(debug_assertions) && self.renderer.is_some() {
             self.warnings.check_blank(&self.last_stats, self.clock.frames - 1);
@@ -237,7 +243,23 @@ impl App {
     /// stall on them. That covers hidden nodes, every weather, and any number of lamps; a sun that
     /// shines is taken to stay on. To cover what is added later, put one hidden example of it in the scene.
     pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {
-        self.renderer()?.map_or(Ok(()), |renderer| renderer.preload(scene, u64::MAX).map(drop))
+        let (panel, is_early) = (self.panel(), self.clock.frames == 0);
+        let Some(renderer) = self.renderer()? else { return Ok(()) };
+        if is_early {
+            renderer.set_panel(panel);
+        }
+        renderer.preload(scene, u64::MAX).map(drop)
+    }
+
+    /// As [`App::preload`], for a shader that [`Frame::apply_effect`] will be given.
+    pub fn preload_effect(&mut self, shader: &Shader) -> Result<()> {
+        let panel = self.panel();
+        self.renderer()?.map_or(Ok(()), |renderer| renderer.preload_effect(shader, panel.size))
+    }
+
+    /// How many samples each pixel has: 1, unless [`Config::with_samples`] asked for more and the driver has them.
+    pub fn samples(&mut self) -> Result<u32> {
+        Ok(self.renderer()?.map_or(1, Renderer::samples))
     }
 
     /// The game's saves. A store through this waits for the disk, and gives its error.

@@ -52,7 +52,7 @@ impl App {
             Panel { size: frame_input.size, rotation }.upright_size()
         });
         let profile_size = options.profile.map(|profile| profile.screen().0);
-        let Options { size, color_bits, window_mode, .. } = options;
+        let Options { size, color_bits, samples, window_mode, .. } = options;
         let window_mode = if replay.is_some() { WindowMode::Windowed } else { window_mode };
         let request = Request {
             title: &config.title,
@@ -60,6 +60,7 @@ impl App {
             size,
             window_size: recorded_size.or(profile_size).unwrap_or(config.window_size),
             color_bits,
+            samples,
             window_mode,
             is_resizable: recorded_size.or(profile_size).is_none(),
         };

@@ -18,6 +18,7 @@ pub(super) struct Options {
     pub size: Option<UVec2>,
     pub window_mode: WindowMode,
     pub color_bits: Option<ColorBits>,
+    pub samples: u8,
     pub rotation: Option<Rotation>,
     pub max_fps: Option<NonZeroU32>,
     pub frames: Option<NonZeroU64>,
@@ -41,6 +42,7 @@ impl Default for Options {
             size: None,
             window_mode: WindowMode::Windowed,
             color_bits: None,
+            samples: 1,
             rotation: None,
             max_fps: None,
             frames: None,
@@ -133,6 +135,17 @@ impl RunOption {
                     _ => None,
                 };
                 set(&mut options.color_bits, bits.map(Some))
+            },
+        },
+        Self {
+            name: "samples",
+            values: "1|2|4|8|16",
+            help: "Smooth edges by multisampling, as nearly so as the driver can",
+            read: |options, text| {
+                set(
+                    &mut options.samples,
+                    number(text).filter(|it: &u8| it.is_power_of_two() && *it <= 16),
+                )
             },
         },
         Self {

@@ -85,6 +85,7 @@ fn describe(backend: Backend) -> Result<DriverReport> {
         size: None,
         window_size: UVec2::splat(16),
         color_bits: None,
+        samples: 1,
         window_mode: WindowMode::Windowed,
         is_resizable: true,
     };

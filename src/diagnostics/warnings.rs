@@ -36,6 +36,7 @@ enum Topic {
     BlankScene,
     NoScene,
     ReplaySize,
+    SkippedShader,
 }
 
 impl Warnings {
@@ -45,7 +46,7 @@ impl Warnings {
             broken: Vec::new(),
             blank_frames: 0,
             outlook: Outlook::NoScene,
-            told: Vec::with_capacity(4),
+            told: Vec::with_capacity(5),
             #[cfg(test)]
             said: Vec::new(),
         }
@@ -99,6 +100,14 @@ impl Warnings {
             let [recorded, own] = [recorded, own].map(|size| format!("{}x{}", size.x, size.y));
             self.say(&format!(
                 "the recording is {recorded} and the screen {own}, so the picture differs"
+            ));
+        }
+    }
+
+    pub fn shader_is_skipped(&mut self, name: &str) {
+        if self.is_news(Topic::SkippedShader) {
+            self.say(&format!(
+                "OpenGL ES 1.1 has no shaders, so {name} and any others are left out"
             ));
         }
     }

@@ -43,6 +43,24 @@ impl Fog {
         self.color
     }
 
+    /// How much of a surface's own colour is left at a depth.
+    pub(crate) fn clarity(&self, depth: f32) -> f32 {
+        let clarity = match self.falloff {
+            Falloff::Linear { start, end } => (end - depth) / (end - start),
+            Falloff::Exponential { density } => libm::expf(-density * depth),
+            Falloff::ExponentialSquared { density } => {
+                libm::expf(-(density * depth.max(0.0)).powi(2))
+            }
+        };
+        clarity.clamp(0.0, 1.0)
+    }
+
+    /// Fog that leaves this much at every depth that matters.
+    pub(crate) fn even(clarity: f32) -> Self {
+        const SPAN: f32 = 1e6;
+        Self::linear(Color::BLACK, (clarity - 1.0) * SPAN, clarity * SPAN)
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self.falloff {
             Falloff::Linear { start, end } if !(0.001..1e9).contains(&(end - start)) => {

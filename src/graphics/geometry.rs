@@ -187,13 +187,15 @@ impl Geometry {
         if self.topology == Topology::Points { Shape::Point } else { Shape::Quad }
     }
 
-    pub(super) fn sprites_mut(&mut self) -> SpritesMut<'_> {
-        SpritesMut {
+    /// With the texture coordinates.
+    pub(super) fn sprites_mut(&mut self) -> (SpritesMut<'_>, &mut [Vec2]) {
+        let sprites = SpritesMut {
             shape: self.sprite_shape(),
             roots: &mut self.positions,
             corners: &mut self.second_uvs,
             colors: bytemuck::cast_slice_mut(&mut self.colors),
-        }
+        };
+        (sprites, &mut self.uvs)
     }
 
     /// The memory that its values take.

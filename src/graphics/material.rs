@@ -1,8 +1,8 @@
 //! Materials: how a surface takes light, textures and transparency.
 
-use super::{Color, Filter, Mesh, Opacity, Texture, Wrap};
-use crate::Extras;
-use glam::{Affine2, Vec2};
+use super::{Color, Combine, Layer, LayerSlot, Mesh, Opacity, Shader, Texture, Uniform, UvSource};
+use crate::{Error, Extras, Result};
+use glam::Affine2;
 use std::sync::Arc;
 
 /// What a surface's alpha does.
@@ -35,113 +35,6 @@ pub enum Sides {
     Both,
 }
 
-/// One of a material's two texture layers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum LayerSlot {
-    /// Applied to the lit colour.
-    First,
-    /// Applied to the result of the first.
-    Second,
-}
-
-/// Where a layer's texture coordinates come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum UvSource {
-    /// The mesh's first set.
-    First,
-    /// The mesh's second set, or its first if it has only one.
-    Second,
-    /// The pixel's place in the viewport. This is how a mirror shows its reflection.
-    Screen,
-}
-
-/// How a layer changes the colour beneath it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Combine {
-    /// Multiplies it.
-    Multiply,
-    /// Multiplies and doubles it, so that mid grey changes nothing: for detail and light maps.
-    Detail,
-    /// Adds to it.
-    Add,
-    /// Covers it, as far as the texture is opaque, and leaves its alpha alone.
-    Decal,
-}
-
-/// A texture as a material uses it.
-///
-/// ```
-/// # use palmlight::*;
-/// # let grain = Texture::from_fn(2, 2, |_, _| Color::gray(0.5))?;
-/// let tiled = Layer::new(&grain).with_transform(Affine2::from_scale(Vec2::splat(8.0)));
-/// let material = Material::lit(Color::GREEN).with_layer(LayerSlot::First, tiled);
-/// # Ok::<(), Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layer {
-    pub(crate) texture: Texture,
-    pub(crate) transform: Affine2,
-    pub(crate) uv_source: UvSource,
-    pub(crate) combine: Combine,
-}
-
-impl Layer {
-    /// A layer that multiplies, placed by the mesh's first texture coordinates.
-    /// It is left out on a mesh that has none.
-    pub fn new(texture: &Texture) -> Self {
-        Self {
-            texture: texture.clone(),
-            transform: Affine2::IDENTITY,
-            uv_source: UvSource::First,
-            combine: Combine::Multiply,
-        }
-    }
-
-    /// Sets the texture matrix, which the coordinates pass through.
-    #[must_use]
-    pub fn with_transform(self, transform: Affine2) -> Self {
-        Self { transform, ..self }
-    }
-
-    /// Sets where the coordinates come from.
-    #[must_use]
-    pub fn with_uv_source(self, uv_source: UvSource) -> Self {
-        Self { uv_source, ..self }
-    }
-
-    /// Sets how the layer changes the colour beneath it.
-    #[must_use]
-    pub fn with_combine(self, combine: Combine) -> Self {
-        Self { combine, ..self }
-    }
-
-    /// The texture.
-    pub fn texture(&self) -> &Texture {
-        &self.texture
-    }
-
-    /// The texture matrix.
-    pub fn transform(&self) -> Affine2 {
-        self.transform
-    }
-
-    /// Whether it is pixel art that would have to be resized in order to wrap, which a mesh never
-    /// makes it do. Clamped, it keeps its texels as they are.
-    pub(crate) fn is_better_clamped(&self, mesh: &Mesh) -> bool {
-        let (sampler, size) = (self.texture.sampler(), self.texture.size());
-        let stays_within =
-            |corner| (self.transform.transform_point2(corner) - 0.5).abs().max_element() <= 0.5001;
-        sampler.filter == Filter::Nearest
-            && !(size.x.is_power_of_two() && size.y.is_power_of_two())
-            && (self.uv_source, sampler.wrap == [Wrap::Clamp; 2]) == (UvSource::First, false)
-            && [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().all(stays_within)
-            && mesh.has_unit_uvs()
-    }
-}
-
 /// The look of a surface. Cloning one is cheap; changing one leaves its clones as they were.
 ///
 /// ```
@@ -171,6 +64,11 @@ pub(crate) struct Surface {
     pub depth_bias: f32,
     pub render_order: i8,
     pub has_fog: bool,
+    /// `None` leaves it to the kind of shadow and of surface.
+    pub receives_shadows: Option<bool>,
+    /// How much of the surroundings it mirrors.
+    pub reflection: f32,
+    pub shader: Option<Shader>,
     /// It lies on another surface, so it writes no depth and keeps the order of adding.
     pub is_decal: bool,
     /// Its meshes have only small triangles near the camera, so fog at their vertices is right.
@@ -188,6 +86,30 @@ impl Surface {
         layers.map(|layer| layer.texture.image().opacity()).fold(mesh.opacity(), Opacity::min)
     }
 
+    pub fn is_sphere_mapped(&self) -> bool {
+        self.is_reflective()
+            || self.layers.iter().flatten().any(|it| it.uv_source == UvSource::SphereMap)
+    }
+
+    pub fn is_reflective(&self) -> bool {
+        // An integer test, which a small CPU does sooner.
+        self.reflection.to_bits() != 0
+    }
+
+    pub fn receives_sun_shadows(&self) -> bool {
+        self.receives_shadows.unwrap_or(self.shading == Shading::Lit)
+    }
+
+    /// Whether it may have pixels that stop the sun.
+    pub fn can_cast_shadow(&self) -> bool {
+        match self.alpha_mode {
+            _ if self.is_decal => false,
+            AlphaMode::Opaque | AlphaMode::Cutout(_) => true,
+            AlphaMode::Blend | AlphaMode::TwoPass => self.color.a >= Opacity::CASTING_ALPHA,
+            AlphaMode::Additive => false,
+        }
+    }
+
     pub fn unlit(color: Color) -> Self {
         Self {
             color,
@@ -203,6 +125,9 @@ impl Surface {
             depth_bias: 0.0,
             render_order: 0,
             has_fog: true,
+            receives_shadows: None,
+            reflection: 0.0,
+            shader: None,
             is_decal: false,
             is_finely_meshed: false,
             extras: Extras::default(),
@@ -302,6 +227,35 @@ impl Material {
     #[must_use]
     pub fn without_fog(self) -> Self {
         self.with(|surface| surface.has_fog = false)
+    }
+
+    /// Sets whether shadows fall on it. Otherwise the sun's fall on lit surfaces, and blob shadows on all.
+    #[must_use]
+    pub fn with_shadows(self, receives: bool) -> Self {
+        self.with(|surface| surface.receives_shadows = Some(receives))
+    }
+
+    /// Makes it mirror the scene's [`Skybox`](crate::Skybox), or a photographer's studio if there is none.
+    /// `amount` runs from 0 to 1, which is chrome. Its colour tints what it mirrors, as a metal's does.
+    #[must_use]
+    pub fn with_reflection(self, amount: f32) -> Self {
+        self.with(|surface| surface.reflection = if amount > 0.0 { amount.min(1.0) } else { 0.0 })
+    }
+
+    /// Has a shader move its vertices and colour its pixels, with the uniforms that the shader has now.
+    /// ES 1.1 draws the material without it.
+    #[must_use]
+    pub fn with_shader(self, shader: &Shader) -> Self {
+        self.with(|surface| surface.shader = Some(shader.clone()))
+    }
+
+    /// Changes a uniform of its shader. Fails as [`Shader::set_uniform`] does, or if it has no shader.
+    pub fn set_uniform(&mut self, name: &str, value: impl Into<Uniform>) -> Result<()> {
+        let shader = Arc::make_mut(&mut self.0).shader.as_mut().ok_or_else(|| {
+            let cause = format!("the material has no shader, and so no uniform `{name}`");
+            Error::argument(cause, "give it one with `Material::with_shader`")
+        })?;
+        shader.set_uniform(name, value)
     }
 
     pub(crate) fn finely_meshed(self) -> Self {

@@ -93,10 +93,15 @@ impl Mesh {
         shared.revision.vertices += 1;
     }
 
-    /// An edit that rewrites the sprites of a sprite batch's mesh. Those drawn lie within `bounds`.
-    pub(crate) fn rewrite_sprites(&mut self, bounds: Bounds, change: impl FnOnce(SpritesMut)) {
+    /// An edit that rewrites the sprites of a sprite batch's mesh, and their UVs. Those drawn lie within `bounds`.
+    pub(crate) fn rewrite_sprites(
+        &mut self,
+        bounds: Bounds,
+        change: impl FnOnce(SpritesMut, &mut [Vec2]),
+    ) {
         let shared = Arc::make_mut(&mut self.0);
-        change(shared.geometry.sprites_mut());
+        let (sprites, uvs) = shared.geometry.sprites_mut();
+        change(sprites, uvs);
         shared.bounds = Some(bounds);
         shared.revision.vertices += 1;
     }

@@ -1,15 +1,21 @@
 //! What things look like, as plain data that needs no GL context.
 
+pub(crate) mod built_in;
 mod color;
 mod fog;
 mod geometry;
 mod identity;
 mod image;
+mod layer;
 mod light;
 mod material;
 mod mesh;
+mod modulation;
 mod opacity;
+pub(crate) mod shader;
+mod shadows;
 mod shapes;
+mod skybox;
 mod sprite_batch;
 mod texture;
 
@@ -21,13 +27,19 @@ pub use fog::Fog;
 pub(crate) use geometry::Normals;
 pub use geometry::{Geometry, Topology};
 pub(crate) use identity::{Identity, Watcher};
+pub use layer::{Combine, Layer, LayerSlot, UvSource};
 pub use light::Light;
 pub(crate) use light::LightKind;
-pub use material::{AlphaMode, Combine, Layer, LayerSlot, Material, Sides, UvSource};
+pub use material::{AlphaMode, Material, Sides};
 pub(crate) use material::{Shading, Surface};
 pub use mesh::Mesh;
 pub(crate) use mesh::Revision;
+pub(crate) use modulation::Modulation;
 pub(crate) use opacity::Opacity;
+pub use shader::{Shader, Uniform};
+pub use shadows::Shadows;
+pub(crate) use skybox::PARABOLOID_DISC;
+pub use skybox::Skybox;
 pub(crate) use sprite_batch::{BillboardExpander, BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};
 pub(crate) use texture::{Sampler, check_size};

@@ -10,6 +10,8 @@ pub(crate) enum Opacity {
 impl Opacity {
     /// The least alpha that counts as solid.
     pub const SOLID_ALPHA: f32 = 0.99;
+    /// The least alpha at which what is blended casts a shadow.
+    pub const CASTING_ALPHA: f32 = 0.5;
 
     pub fn of(mut is_solid: impl Iterator<Item = bool>) -> Self {
         match is_solid.next() {

@@ -4,7 +4,7 @@
 //! corner's offset across and up, or a point's width. ES 2.0 applies the rule in its vertex shader;
 //! [`BillboardExpander`] is the same rule for the CPU.
 
-use super::{Color, Geometry, Topology};
+use super::{Color, Geometry, Mesh, Topology};
 use crate::kernels::{Expansion, Sprites, Sway, Thinning, Tiling, Unit};
 use glam::{Affine3, Vec2, Vec3, Vec4};
 
@@ -19,6 +19,8 @@ pub(crate) struct SpriteBatch {
     pub sway: Option<Sway>,
     pub thinning: Option<Thinning>,
     pub tiling: Option<Tiling>,
+    /// For particles, which may share a draw with others: the width of the widest.
+    pub particle_width: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,7 +32,7 @@ pub(crate) enum BillboardMode {
 
 impl SpriteBatch {
     pub fn new(count: usize, mode: BillboardMode) -> Self {
-        Self { count, mode, sway: None, thinning: None, tiling: None }
+        Self { count, mode, sway: None, thinning: None, tiling: None, particle_width: None }
     }
 }
 
@@ -126,6 +128,23 @@ impl Sprite {
             geometry.positions_mut().push(self.root);
             geometry.colors_mut().push(self.color);
             geometry.normals_mut().extend(self.normal);
+        }
+    }
+}
+
+impl Mesh {
+    /// Gives a sprite batch's mesh room for `count` sprites, and not much more, since all of it is uploaded.
+    pub(crate) fn reserve_sprites(&mut self, count: usize) {
+        /// It grows by this many, so that its indices seldom change.
+        const STEP: usize = 16;
+        let room = self.geometry().positions().len() / self.geometry().sprite_shape().vertices();
+        if !(count..=count + count / 8 + 2 * STEP).contains(&room) {
+            let blank = Sprite::new(Vec3::ZERO, Vec2::ZERO, Color::WHITE);
+            let filled = self.edit(|geometry| {
+                geometry.clear();
+                (0..count.next_multiple_of(STEP)).for_each(|_| blank.add_to(geometry));
+            });
+            debug_assert!(filled.is_ok());
         }
     }
 }

@@ -23,6 +23,7 @@ mod obj;
 mod progress;
 #[cfg(feature = "gltf")]
 mod retarget;
+mod shader;
 #[cfg(feature = "audio")]
 pub(crate) mod sound;
 

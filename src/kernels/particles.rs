@@ -37,6 +37,16 @@ pub(crate) struct Integration {
 }
 
 impl Integration {
+    /// Non-negative floats order as their bits do, and integers are cheaper to compare.
+    fn max_age_bits(&self, life: f32) -> i32 {
+        (life - self.seconds).max(0.0).to_bits().cast_signed()
+    }
+
+    /// Whether [`Unit::integrate_particles`] will keep a particle.
+    pub fn is_survived_by(&self, particle: &Particle, life: f32) -> bool {
+        particle.age.to_bits().cast_signed() < self.max_age_bits(life)
+    }
+
     #[inline]
     pub fn apply(&self, particle: &mut Particle) {
         particle.position += particle.velocity * self.carried + self.displacement;
@@ -58,6 +68,13 @@ impl Ramp {
             [Vec4::from(color) - slope * at as f32, slope].map(Into::into)
         };
         Some(Self(colors.iter().enumerate().map(segment).collect()))
+    }
+
+    /// The colour at a share of the lifetime.
+    pub fn at(&self, share: f32) -> [f32; 4] {
+        let key = share * (self.0.len() - 1) as f32;
+        let [start, slope] = self.0[(key as usize).min(self.0.len() - 1)].map(Vec4::from);
+        (start + slope * key).into()
     }
 
     /// At least one.
@@ -93,8 +110,7 @@ impl Unit {
         integration: Integration,
         life: f32,
     ) -> [Vec3; 2] {
-        // Non-negative floats order as their bits do, and integers are cheaper to compare.
-        let max_age_bits = (life - integration.seconds).max(0.0).to_bits().cast_signed();
+        let max_age_bits = integration.max_age_bits(life);
         #[cfg(target_arch = "arm")]
         if let Self::Neon(neon) = self {
             return neon.integrate_particles(particles, integration, max_age_bits);

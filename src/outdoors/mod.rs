@@ -1,9 +1,6 @@
 //! Terrain, vegetation, wind, particles, sky and weather. Each is added to a scene as a node, and
 //! [`Scene::animate`](crate::Scene::animate) brings it to life.
 
-mod billboards;
-mod emitter;
-mod gusts;
 mod heightmap;
 mod pictures;
 mod sky;
@@ -12,9 +9,9 @@ mod terrain;
 mod tests;
 mod vegetation;
 
+#[doc(no_inline)]
+pub use crate::effects::{Billboards, Emitter, Facing};
 pub use crate::scene::Wind;
-pub use billboards::{Billboards, Facing};
-pub use emitter::Emitter;
 pub use heightmap::Heightmap;
 pub use sky::{Palette, Sky, Tones, Weather};
 pub use terrain::{Terrain, TerrainColors};

@@ -135,10 +135,6 @@ fn round(side: u32, color: impl Fn(Vec2) -> Color) -> Texture {
     paint(UVec2::splat(side), |x, y| color(at(x, y))).with_wrap(Wrap::Clamp, Wrap::Clamp)
 }
 
-pub(super) fn soft_dot() -> Texture {
-    round(32, |at| Color::WHITE.with_alpha(((0.95 - at.length()) * 1.8).clamp(0.0, 1.0)))
-}
-
 pub(super) fn glow() -> Texture {
     round(128, |at| {
         Color::WHITE.with_alpha(

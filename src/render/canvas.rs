@@ -59,6 +59,7 @@ impl<'a> Canvas<'a> {
         let pass = Pass {
             kind: view.kind,
             ambient: Scene::DEFAULT_AMBIENT,
+            time: renderer.time,
             ..Pass::plain(destination.fit)
         };
         Ok(Self(Some(CanvasPass {

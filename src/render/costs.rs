@@ -1,7 +1,7 @@
 //! What each draw of a pass has cost, for the diagnostics.
 
 use super::Stats;
-use super::draw_list::{AlphaPass, BatchKind, Draw};
+use super::draw_list::{AlphaPass, BatchKind, Draw, ShadowRole};
 use crate::scene::Slot;
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,10 @@ impl DrawCost {
     pub(super) fn of(draw: &Draw, stats: Stats) -> Self {
         let copies = match draw.batch {
             BatchKind::Static(_) | BatchKind::Dynamic(_) => None,
-            _ if draw.alpha_pass == AlphaPass::Fringe
+            _ if matches!(
+                draw.alpha_pass,
+                AlphaPass::Fringe | AlphaPass::Depth | AlphaPass::Shaded(_)
+            ) || draw.shadow == ShadowRole::Caster
                 || draw.indices.is_some_and(|[first, _]| first > 0) =>
             {
                 Some(0)

@@ -1,15 +1,20 @@
 //! Once a pass: finds what it sees, by frustum and by layer, and lists the draws in order.
 
-use super::batching::{Batch, Batcher, COPLANAR_RANKS, Entry, Group, Grouper, Sharing};
+use super::batching::{
+    Batch, Batcher, COPLANAR_RANKS, Entry, Group, Grouper, ParticleMerger, Selection, Sharing,
+};
 use super::cover;
 use super::draw_list::{
-    AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, SortKey,
+    AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, ShadowRole, SortKey,
 };
 use super::prepare::SceneCache;
+use super::shadows::BlobShadows;
 use super::sheets::{self, Sheets};
+use super::surroundings;
+use crate::graphics::Modulation;
 use crate::math::Frustum;
 use crate::scene::{DrawItem, ItemKind, MeshInstance, Optics, Slot, Viewer};
-use crate::{AlphaMode, Layers, Scene};
+use crate::{AlphaMode, Layers, Scene, Skybox};
 use glam::{Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
 use std::ptr;
@@ -21,8 +26,16 @@ const FIRST_ITEM: u32 = 1 << 28;
 pub(super) struct Sight<'a> {
     pub constants: &'a PassConstants,
     pub optics: Optics,
-    pub mask: Layers,
+    pub subject: Subject<'a>,
     pub sharing: Sharing,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    /// What is on some layers, and behind it any skybox.
+    Layers(Layers, Option<&'a Skybox>),
+    /// What casts a shadow. Levels of detail follow the camera that has this view and projection.
+    Casters([&'a Mat4; 2]),
 }
 
 /// Keeps its memory from frame to frame.
@@ -33,6 +46,8 @@ pub(super) struct Culler {
     owners: Vec<Slot>,
     grouper: Grouper,
     ranks: Ranks,
+    blobs: BlobShadows,
+    particles: ParticleMerger,
 }
 
 #[derive(Default)]
@@ -52,6 +67,7 @@ struct Builder<'a, 'l> {
     ranks: &'l mut Ranks,
     /// Gives a point's Z in the camera's space.
     eye_z: Vec4,
+    is_for_casters: bool,
 }
 
 impl Culler {
@@ -59,41 +75,36 @@ impl Culler {
         &'a mut self,
         scene: &'a Scene,
         cache: &'a mut SceneCache,
-        sight: &Sight,
+        sight: &Sight<'a>,
         list: &mut DrawList<'a>,
     ) {
-        let (Self { items, owners, grouper, ranks }, &Sight { constants, mask, .. }) =
-            (self, sight);
-        let (batcher, mut least_reach) = (&cache.batcher, None);
-        let reaches =
-            || scene.all_lights().filter_map(|light| light.reach()).fold(f32::INFINITY, f32::min);
-        let mut optics =
-            || Optics { least_reach: *least_reach.get_or_insert_with(reaches), ..sight.optics };
-        let matrices = [&constants.view, &constants.projection];
-        for ((slot, component), (_, cache)) in scene.components().zip(&mut cache.components) {
-            let world =
-                scene.graph().shown_world(slot).filter(|_| scene.layers_at(slot).intersects(mask));
-            if let Some(mut viewer) =
-                world.and_then(|it| Viewer::new(*it, matrices, optics(), scene.wind()))
-            {
-                if component.heeds_cover() {
-                    viewer.way_out = cover::way_out(scene, batcher, &viewer, mask);
+        let (Self { items, owners, grouper, ranks, blobs, particles }, constants) =
+            (self, sight.constants);
+        collect(scene, cache, sight, items, owners);
+        let (batcher, frustum) = (&cache.batcher, Frustum::new(&constants.view_projection));
+        let selection = match sight.subject {
+            Subject::Casters(_) => Selection::CASTERS,
+            Subject::Layers(mask, skybox) => {
+                if !scene.blob_shadows().is_empty() {
+                    blobs.lay(scene, batcher, (&frustum, mask), (items, owners));
                 }
-                component.collect(&viewer, cache, items);
-                owners.resize(items.len(), slot);
+                if let Some(skybox) = skybox {
+                    surroundings::add_skybox(skybox, constants, list);
+                }
+                mask.into()
             }
-        }
+        };
 
-        let frustum = Frustum::new(&constants.view_projection);
-        let mut builder = Builder { scene, batcher, list, ranks, eye_z: constants.view.row(2) };
+        let (eye_z, is_for_casters) = (constants.view.row(2), selection == Selection::CASTERS);
+        let mut builder = Builder { scene, batcher, list, ranks, eye_z, is_for_casters };
         for batch in batcher
             .batches()
-            .filter(|it| it.material.is_on(mask) && frustum.sees(&it.merged.bounds))
+            .filter(|it| it.material.is_on(selection) && frustum.sees(&it.merged.bounds))
         {
             builder.add_nodes(batch.members[0], static_draw(scene, batch));
         }
         let is_seen = |entry: &Entry| {
-            entry.key.material.is_on(mask)
+            entry.key.material.is_on(selection)
                 && entry.extent.as_ref().is_some_and(|it| frustum.sees_finite(it))
         };
         grouper.group((scene, batcher), sight.sharing, is_seen, &mut |group, nodes| {
@@ -103,12 +114,59 @@ impl Culler {
             builder.add_item(item, *owner, sequence);
         }
         builder.sort(constants);
+        let is_particles = |item: &&DrawItem| matches!(item.kind, ItemKind::SpriteBatch(it) if it.particle_width.is_some());
+        if items.iter().filter(is_particles).nth(1).is_some() {
+            particles.merge(list, constants);
+        }
     }
 
     /// Lets go of the items, so that their owners can change them without a copy.
     pub fn clear(&mut self) {
         self.items.clear();
         self.owners.clear();
+    }
+}
+
+/// Asks each component what it shows.
+fn collect(
+    scene: &Scene,
+    cache: &mut SceneCache,
+    sight: &Sight,
+    items: &mut Vec<DrawItem>,
+    owners: &mut Vec<Slot>,
+) {
+    let (constants, mut least_reach) = (sight.constants, None);
+    let reaches =
+        || scene.all_lights().filter_map(|light| light.reach()).fold(f32::INFINITY, f32::min);
+    let mut optics =
+        || Optics { least_reach: *least_reach.get_or_insert_with(reaches), ..sight.optics };
+    for ((slot, component), (_, own)) in scene.components().zip(&mut cache.components) {
+        let (is_wanted, matrices) = match sight.subject {
+            Subject::Layers(mask, _) => {
+                (scene.layers_at(slot).intersects(mask), [&constants.view, &constants.projection])
+            }
+            Subject::Casters(camera) => {
+                (component.can_cast_shadow() && scene.casts_shadow_at(slot), camera)
+            }
+        };
+        let world = scene.graph().shown_world(slot).filter(|_| is_wanted);
+        let Some(mut viewer) =
+            world.and_then(|it| Viewer::new(*it, matrices, optics(), scene.wind()))
+        else {
+            continue;
+        };
+        match sight.subject {
+            Subject::Casters(_) => {
+                viewer.frustum =
+                    Frustum::new(&(constants.view_projection * Mat4::from(viewer.to_world)));
+            }
+            Subject::Layers(mask, _) if component.heeds_cover() => {
+                viewer.way_out = cover::way_out(scene, &cache.batcher, &viewer, mask);
+            }
+            Subject::Layers(..) => {}
+        }
+        component.collect(&viewer, own, items);
+        owners.resize(items.len(), slot);
     }
 }
 
@@ -158,7 +216,9 @@ impl<'a> Builder<'a, '_> {
     fn add_nodes(&mut self, first: Slot, draw: Draw<'a>) {
         let Some(entry) = self.batcher.entry(first) else { return };
         let center = entry.extent.map(|extent| extent.center).unwrap_or_default();
-        let draw = Draw { depth_bias: entry.key.material.coplanar_rank, ..draw };
+        let (depth_bias, modulation) =
+            (entry.key.material.coplanar_rank, entry.key.material.modulation);
+        let draw = Draw { depth_bias, modulation, ..draw };
         self.add(draw, entry.sequence % FIRST_ITEM, entry.key.material.hash as usize, center);
     }
 
@@ -177,6 +237,13 @@ impl<'a> Builder<'a, '_> {
                 );
             }
             _ => {
+                // A blob shadow is no part of its node's look.
+                let is_own = self.scene.component_at(owner).is_some() && !draw.material.is_decal;
+                let draw = if is_own {
+                    Draw { modulation: self.scene.modulation_at(owner), ..draw }
+                } else {
+                    draw
+                };
                 let center = item.mesh.bounds().map(|bounds| bounds.center()).unwrap_or_default();
                 self.add(
                     draw,
@@ -190,7 +257,10 @@ impl<'a> Builder<'a, '_> {
 
     /// `material` is a key that equal materials share.
     fn add(&mut self, draw: Draw<'a>, sequence: u32, material: usize, center: Vec3) {
-        if draw.material.is_decal {
+        if self.is_for_casters {
+            return self.add_caster(draw, sequence);
+        }
+        if draw.material.is_decal && !draw.modulation.is_faded() {
             let key = SortKey::new(Queue::Decal, sequence).with_order(draw.material.render_order);
             return self.list.push(key, Draw { depth_bias: COPLANAR_RANKS, ..draw });
         }
@@ -201,6 +271,9 @@ impl<'a> Builder<'a, '_> {
             (_, AlphaMode::Cutout(_)) => draw.depth_bias + COPLANAR_RANKS,
             _ => 2 * COPLANAR_RANKS,
         };
+        if draw.modulation.is_faded() {
+            return self.add_faded(Draw { depth_bias, ..draw }, sequence);
+        }
         for &alpha_pass in AlphaPass::all(&draw, || sheets::depth_of(&draw, self.eye_z) > 1e-4) {
             let queue = alpha_pass.queue(draw.material.alpha_mode);
             let mut key = SortKey::new(queue, sequence).with_order(draw.material.render_order);
@@ -218,6 +291,39 @@ impl<'a> Builder<'a, '_> {
                 self.ranks.waiting.push((self.list.order.len(), assets));
             }
             self.list.push(key, Draw { alpha_pass, depth_bias, ..draw });
+        }
+    }
+
+    fn add_caster(&mut self, draw: Draw<'a>, sequence: u32) {
+        if draw.material.can_cast_shadow() && draw.modulation.casts_shadow() {
+            let queue = if draw.material.alpha_mode == AlphaMode::Opaque {
+                Queue::Opaque
+            } else {
+                Queue::Cutout
+            };
+            let modulation = Modulation::NONE;
+            self.list.push(
+                SortKey::new(queue, sequence),
+                Draw { shadow: ShadowRole::Caster, modulation, ..draw },
+            );
+        }
+    }
+
+    /// All the parts of a model are sorted at one depth, and all write depth before any is coloured.
+    #[cold]
+    fn add_faded(&mut self, draw: Draw<'a>, sequence: u32) {
+        let root = self.scene.fade_root(Slot::numbered(draw.owner));
+        let center = self.scene.graph().updated_world(root).translation;
+        let depth = self.eye_z.dot(center.extend(1.0));
+        for &alpha_pass in AlphaPass::faded(&draw).iter().filter(|_| draw.modulation.opacity > 0) {
+            let depth = match (alpha_pass, draw.material.alpha_mode) {
+                (AlphaPass::Depth, _) => depth.next_down(),
+                (AlphaPass::Faded, AlphaMode::Opaque | AlphaMode::Cutout(_)) => depth,
+                _ => depth.next_up(),
+            };
+            self.ranks.blended.push((self.list.order.len(), center));
+            let key = SortKey::new(Queue::Blended, sequence).with_order(0).with_depth(depth);
+            self.list.push(key, Draw { alpha_pass, ..draw });
         }
     }
 

@@ -131,6 +131,32 @@ impl Destinations {
         })
     }
 
+    /// The size that a target has on the GPU.
+    pub fn stored_size(&self, gpu: &mut Gpu, target: &Texture) -> Result<UVec2> {
+        Ok(gpu.textures.target(&mut gpu.context, target, self.panel.size)?.0)
+    }
+
+    /// Clears one of the renderer's own targets to white, and keeps drawing out of a border of its texels.
+    pub fn enter_map(
+        &mut self,
+        gpu: &mut Gpu,
+        map: &Texture,
+        border: UVec2,
+    ) -> Result<(View, Destination)> {
+        let destination =
+            self.enter_texture(gpu, map, Viewport::whole(map.size()), Some(Color::WHITE))?;
+        if border != UVec2::ZERO {
+            let inside = self.stored_size(gpu, map)? - 2 * border;
+            gpu.context.move_viewport(Viewport::new(
+                border.x as i32,
+                border.y as i32,
+                inside.x,
+                inside.y,
+            ));
+        }
+        Ok((View::texture(map), destination))
+    }
+
     fn enter_texture(
         &mut self,
         gpu: &mut Gpu,

@@ -13,6 +13,7 @@ mod cover;
 mod cull;
 mod destination;
 mod draw_list;
+mod effect;
 mod lighting;
 #[cfg(test)]
 #[allow(unsafe_code)]
@@ -21,12 +22,14 @@ mod panel;
 mod pass;
 mod preload;
 mod prepare;
+mod shadows;
 mod sheets;
+mod surroundings;
 #[cfg(test)]
 pub(crate) mod tests;
 mod view;
 
-use crate::{Backend, ColorBits, Fog, Light, NodeId, Result, Scene, Viewport};
+use crate::{Backend, ColorBits, Fog, Layers, Light, NodeId, Projector, Result, Scene, Viewport};
 pub use backend::Stats;
 pub(crate) use backend::{BACKENDS, DriverReport, Limits, absent};
 use backend::{Gpu, Loader};
@@ -34,16 +37,19 @@ use batching::Sharing;
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
 pub(crate) use costs::DrawCost;
-use cull::{Culler, Sight};
+use cull::{Culler, Sight, Subject};
 use destination::{Destination, Destinations};
-use draw_list::{DrawList, Queue};
+use draw_list::{DrawList, Maps, Queue};
+use effect::ScreenCopy;
 use glam::{UVec2, Vec3};
 use image::RgbImage;
 use lighting::Lighting;
 pub(crate) use panel::Panel;
-use pass::Pass;
+use pass::{Pass, PassKind};
 use prepare::SceneCaches;
+use shadows::{Casters, Onlooker};
 use std::mem;
+use surroundings::SphereMap;
 pub use view::{Clear, View};
 
 /// Draws into the thread's current GL context. Dropping it calls no GL: the context's objects go
@@ -58,7 +64,12 @@ pub(crate) struct Renderer {
     lighting: Lighting,
     /// Empty between passes, and kept for its memory.
     list: DrawList<'static>,
+    casters: Casters,
+    sphere_map: Option<SphereMap>,
+    screen_copy: Option<ScreenCopy>,
     frames: u64,
+    /// The frame's, for shaders that are drawn with no scene.
+    pub time: f64,
     /// Those of the last scene's draws, once they are asked for.
     costs: Option<Vec<DrawCost>>,
     /// A canvas lasts for one frame, so the memory for its lights is kept here.
@@ -80,7 +91,11 @@ impl Renderer {
             culler: Culler::default(),
             lighting: Lighting::default(),
             list: DrawList::default(),
+            casters: Casters::default(),
+            sphere_map: None,
+            screen_copy: None,
             frames: 0,
+            time: 0.0,
             costs: None,
             canvas_lights: Vec::new(),
         })
@@ -99,6 +114,11 @@ impl Renderer {
         self.scenes.free_dropped();
         self.lighting.begin_frame();
         self.gpu.begin_frame();
+        self.set_panel(panel);
+    }
+
+    /// Takes the screen's pixels to be undefined.
+    pub fn set_panel(&mut self, panel: Panel) {
         self.destinations.begin_frame(&mut self.gpu, panel);
     }
 
@@ -107,6 +127,10 @@ impl Renderer {
         let projector = scene.projector(camera, self.camera_viewport(view)?)?;
         self.prepare(scene)?;
         scene.fog().as_ref().map_or(Ok(()), Fog::check)?;
+        let mut maps = Maps::default();
+        if scene.shadows_in_use().is_some() || scene.skybox().is_some() {
+            self.draw_maps(scene, (camera, &projector), view, &mut maps)?;
+        }
         let destination = self.destinations.enter(&mut self.gpu, view, scene.background())?;
         let pass = Pass {
             kind: view.kind,
@@ -116,8 +140,46 @@ impl Renderer {
             fit: destination.fit,
             ambient: scene.ambient(),
             fog: scene.fog(),
+            time: scene.time(),
         };
-        self.draw_pass(scene, &pass).and(self.leave(view, &destination))
+        let drawn = pass.constants().map_or(Ok(()), |constants| {
+            let skybox = scene
+                .skybox()
+                .filter(|_| view.shows_background() && pass.mask.intersects(Layers::DEFAULT));
+            let (optics, subject) =
+                (pass.optics(self.gpu.context.largest_point), Subject::Layers(pass.mask, skybox));
+            let sight =
+                Sight { constants: &constants, optics, subject, sharing: self.sharing(scene) };
+            self.draw_sight(scene, &sight, &maps)
+        });
+        drawn.and(self.leave(view, &destination))
+    }
+
+    /// They come before the view's own pass, so that a tiling GPU binds each framebuffer once.
+    fn draw_maps(
+        &mut self,
+        scene: &Scene,
+        (camera, projector): (NodeId, &Projector),
+        view: &View,
+        maps: &mut Maps,
+    ) -> Result<()> {
+        if view.clear == Clear::Nothing && self.gpu.textures.takes_detour() {
+            return Ok(());
+        }
+        let onlooker = Onlooker {
+            id: (camera, view.kind != PassKind::Camera),
+            view: view.kind.view(projector.view()),
+            projection: projector.projection(),
+            height: self.camera_viewport(view)?.size().y as f32,
+        };
+        if let Some(settings) = scene.shadows_in_use() {
+            maps.shadow = self.draw_shadow_map(scene, settings, &onlooker)?;
+        }
+        let has_reflections = self.scenes.get(scene).is_some_and(|it| it.batcher.has_reflections);
+        if let Some(skybox) = scene.skybox().filter(|_| has_reflections) {
+            maps.sphere = self.draw_sphere_map(skybox, &onlooker.view)?;
+        }
+        Ok(())
     }
 
     fn prepare(&mut self, scene: &mut Scene) -> Result<()> {
@@ -135,25 +197,35 @@ impl Renderer {
         uploaded
     }
 
-    fn draw_pass(&mut self, scene: &Scene, pass: &Pass) -> Result<()> {
-        let (Some(constants), Some(cache)) = (&pass.constants(), self.scenes.get(scene)) else {
-            return Ok(());
-        };
-        self.lighting.begin_pass(scene.shown_lights(), &constants.view);
-        let sharing = match (cache.batcher.is_off(), self.gpu.is_fixed_function()) {
+    fn sharing(&mut self, scene: &Scene) -> Sharing {
+        match (
+            self.scenes.get(scene).is_some_and(|it| it.batcher.is_off()),
+            self.gpu.is_fixed_function(),
+        ) {
             (true, _) => Sharing::Off,
             (false, true) => Sharing::Dynamic,
             (false, false) => Sharing::InstancedOrDynamic,
+        }
+    }
+
+    fn draw_sight(&mut self, scene: &Scene, sight: &Sight, maps: &Maps) -> Result<()> {
+        let (Some(cache), constants) = (self.scenes.get(scene), sight.constants) else {
+            return Ok(());
         };
-        let optics = pass.optics(self.gpu.context.largest_point);
-        let mut list = mem::take(&mut self.list);
-        self.culler.cull(
-            scene,
-            cache,
-            &Sight { constants, optics, mask: pass.mask, sharing },
-            &mut list,
-        );
-        self.lighting.assign(&mut list, Some(constants));
+        let mut list = DrawList { maps: Some(maps), ..mem::take(&mut self.list) };
+        self.culler.cull(scene, cache, sight, &mut list);
+        if let Subject::Casters(_) = sight.subject {
+            list.light_sets.push(Default::default());
+        } else {
+            self.lighting.begin_pass(scene.shown_lights(), &constants.view);
+            if let Some(shadow) = &maps.shadow {
+                self.lighting.put_sun_first(shadow.sun.suns[0].towards, self.casters.sun_color);
+            }
+            self.lighting.assign(&mut list, Some(constants));
+            if maps.shadow.is_some() {
+                self.casters.mark_receivers(scene, &mut list, self.gpu.is_fixed_function());
+            }
+        }
         let drawn = match &mut self.costs {
             None => self.gpu.execute(constants, &list, None),
             Some(costs) => self.gpu.execute(
@@ -178,6 +250,15 @@ impl Renderer {
     /// This frame's, so far.
     pub fn stats(&self) -> Stats {
         self.gpu.context.stats
+    }
+
+    /// The name of the first user's shader that ES 1.1 has had to do without.
+    pub fn skipped_shader(&self) -> Option<&str> {
+        self.gpu.context.skipped_shader.as_deref()
+    }
+
+    pub fn samples(&mut self) -> u32 {
+        self.gpu.context.samples()
     }
 
     pub fn count_costs(&mut self) {

@@ -13,6 +13,16 @@ pub(super) enum PassKind {
     Mirror(Plane),
 }
 
+impl PassKind {
+    /// From a camera's view matrix to the one that it draws with.
+    pub fn view(self, camera: Mat4) -> Mat4 {
+        match self {
+            Self::Camera => camera,
+            Self::Mirror(mirror) => camera * Mat4::from(mirror.reflection()),
+        }
+    }
+}
+
 /// How a picture lies on its target.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fit {
@@ -34,6 +44,7 @@ pub(super) struct Pass {
     pub fit: Fit,
     pub ambient: Color,
     pub fog: Option<Fog>,
+    pub time: f64,
 }
 
 impl Pass {
@@ -48,6 +59,16 @@ impl Pass {
             fit,
             ambient: Color::BLACK,
             fog: None,
+            time: 0.0,
+        }
+    }
+
+    /// One that is never drawn, for preloading.
+    pub fn unseen() -> Self {
+        let projection = glam::camera::rh::proj::opengl::perspective(1.0, 1.0, 1.0, 2.0);
+        Self {
+            projection,
+            ..Self::plain(Fit { placement: Mat4::IDENTITY, height: 1.0, target: None })
         }
     }
 
@@ -62,7 +83,7 @@ impl Pass {
         let (view, projection) = match self.kind {
             PassKind::Camera => (self.view, self.projection),
             PassKind::Mirror(mirror) => {
-                let view = self.view * Mat4::from(mirror.reflection());
+                let view = self.kind.view(self.view);
                 (
                     view,
                     oblique(self.projection, view.inverse().transpose() * mirror.coefficients())?,
@@ -80,6 +101,7 @@ impl Pass {
             pixels_a_metre: self.optics(0.0).pixels_a_metre,
             ambient: self.ambient,
             fog: self.fog,
+            time: self.time,
             target: self.fit.target,
         })
     }

@@ -1,20 +1,73 @@
 //! Compiles shaders and uploads textures before they are first drawn.
 
-use super::draw_list::{BatchKind, Draw, DrawList, Instances, Lights, MAX_LIGHTS, Queue, Sun};
-use super::pass::{Fit, Pass};
+use super::draw_list::{
+    AlphaPass, BatchKind, Draw, DrawList, Instances, Lights, MAX_LIGHTS, Maps, Queue, ShadowRole,
+    SortKey, Sun,
+};
+use super::pass::Pass;
+use super::shadows::{self, BlobShadows};
 use super::{Renderer, cull};
-use crate::graphics::LightKind;
-use crate::scene::ItemKind;
+use crate::graphics::{LightKind, Modulation};
+use crate::scene::{ItemKind, Slot};
 use crate::{AlphaMode, Light, Result, Scene};
 use glam::{Mat4, Vec3};
 use std::iter;
+
+/// What adds to the ways that a node may be drawn.
+struct Outlook<'a> {
+    scene: &'a Scene,
+    has_shadows: bool,
+    /// ES 1.1 compiles nothing, and has its shadows in further draws.
+    has_shaders: bool,
+}
+
+impl Outlook<'_> {
+    fn add<'a>(&self, list: &mut DrawList<'a>, slot: Slot, draw: Draw<'a>) {
+        let (key, start) = (SortKey::new(Queue::Opaque, 0), list.draws.len());
+        list.push_in_order(Queue::Opaque, draw, true);
+        if draw.material.alpha_mode == AlphaMode::Blend {
+            list.push_in_order(Queue::Opaque, draw, false);
+        }
+        if self.scene.is_modulated(slot) && !matches!(draw.batch, BatchKind::Instanced(_)) {
+            let faded = Draw { modulation: Modulation { opacity: 1, ..Modulation::NONE }, ..draw };
+            AlphaPass::faded(&faded)
+                .iter()
+                .for_each(|&alpha_pass| list.push(key, Draw { alpha_pass, ..faded }));
+            for place in start..list.draws.len() {
+                let own = list.draws[place];
+                list.push(
+                    key,
+                    Draw { modulation: Modulation { flash: [1; 4], ..own.modulation }, ..own },
+                );
+            }
+        }
+        if self.has_shadows && self.has_shaders && shadows::can_receive(&draw) {
+            for place in start..list.draws.len() {
+                list.push(key, Draw { shadow: ShadowRole::Receiver, ..list.draws[place] });
+            }
+        }
+        if self.has_shadows && self.scene.casts_shadow_at(slot) && draw.material.can_cast_shadow() {
+            list.push(key, Draw { shadow: ShadowRole::Caster, ..draw });
+        }
+    }
+}
 
 impl Renderer {
     /// Stops once `budget` is spent, and gives the share that is done. What is done already costs nothing.
     pub fn preload(&mut self, scene: &mut Scene, budget: u64) -> Result<f32> {
         let until = self.gpu.work_done().saturating_add(budget);
-        let batcher = &self.scenes.prepare(scene, self.frames).0.batcher;
-        let (scene, mut variants, mut list) = (&*scene, Vec::new(), DrawList::default());
+        let has_reflections = self.scenes.prepare(scene, self.frames).0.batcher.has_reflections;
+        let (scene, mut variants, mut maps) = (&*scene, Vec::new(), Maps::default());
+        if let Some(settings) = scene.shadows_in_use() {
+            maps.shadow = self.blank_shadow_map(scene, settings)?;
+        }
+        if let Some(skybox) = scene.skybox().filter(|_| has_reflections) {
+            maps.sphere = self.preload_sphere_map(skybox)?;
+        }
+        let (Some(cache), mut list) = (self.scenes.get(scene), DrawList::default()) else {
+            return Ok(1.0);
+        };
+        let batcher = &cache.batcher;
         batcher
             .batches()
             .for_each(|it| list.push_in_order(Queue::Opaque, cull::static_draw(scene, it), false));
@@ -26,34 +79,57 @@ impl Renderer {
         if let Some(share) = share(0, self.gpu.upload(&list, until)?, &list) {
             return Ok(share);
         }
-        scene.components().for_each(|(_, component)| component.variants(&mut variants));
+        let mut owners = Vec::new();
+        for (slot, component) in scene.components() {
+            component.variants(&mut variants);
+            owners.resize(variants.len(), (slot, component.can_cast_shadow()));
+        }
+        let blob = (!scene.blob_shadows().is_empty()).then(BlobShadows::variant);
 
-        let pass = Pass {
-            projection: glam::camera::rh::proj::opengl::perspective(1.0, 1.0, 1.0, 2.0),
-            fog: scene.fog().filter(|fog| fog.check().is_ok()),
-            ..Pass::plain(Fit { placement: Mat4::IDENTITY, height: 1.0, target: None })
-        };
+        let pass = Pass { fog: scene.fog().filter(|fog| fog.check().is_ok()), ..Pass::unseen() };
         let Some(constants) = pass.constants() else { return Ok(1.0) };
         for (stage, lights) in (1..).zip(light_sets(scene)) {
-            list = list.recycled();
+            let has_shadows = maps.shadow.is_some() && !lights.suns.is_empty();
+            let outlook =
+                Outlook { scene, has_shadows, has_shaders: !self.gpu.is_fixed_function() };
+            list = DrawList { maps: Some(&maps), ..list.recycled() };
             list.light_sets.push(lights);
             for (slot, instance) in scene.mesh_instances() {
                 let draw = Draw::new(&instance.mesh, instance.material.surface(), Mat4::IDENTITY);
-                list.push_in_order(Queue::Opaque, draw, true);
-                if draw.material.alpha_mode == AlphaMode::Blend {
-                    list.push_in_order(Queue::Opaque, draw, false);
-                }
-                if !self.gpu.is_fixed_function()
+                outlook.add(&mut list, slot, draw);
+                if outlook.has_shaders
                     && batcher.entry(slot).is_some_and(|it| it.key.material.is_shareable)
                 {
-                    let batch = BatchKind::Instanced(Instances::default());
-                    list.push_in_order(Queue::Opaque, Draw { batch, ..draw }, true);
+                    outlook.add(
+                        &mut list,
+                        slot,
+                        Draw { batch: BatchKind::Instanced(Instances::default()), ..draw },
+                    );
                 }
             }
-            for item in &variants {
-                let is_backdrop = matches!(item.kind, ItemKind::Backdrop);
-                let queue = if is_backdrop { Queue::Background } else { Queue::Opaque };
-                list.push_in_order(queue, cull::item_draw(item), !is_backdrop);
+            for (item, &(slot, is_solid)) in variants.iter().zip(&owners) {
+                match item.kind {
+                    ItemKind::Backdrop => {
+                        list.push_in_order(Queue::Background, cull::item_draw(item), false)
+                    }
+                    ItemKind::SpriteBatch(_) if !is_solid => {
+                        Outlook { has_shadows: false, ..outlook }.add(
+                            &mut list,
+                            slot,
+                            cull::item_draw(item),
+                        );
+                    }
+                    _ => outlook.add(&mut list, slot, cull::item_draw(item)),
+                }
+            }
+            blob.iter()
+                .for_each(|item| list.push_in_order(Queue::Decal, cull::item_draw(item), false));
+            for (mesh, material) in scene.skybox().into_iter().flat_map(|it| it.parts()) {
+                list.push_in_order(
+                    Queue::Background,
+                    Draw::new(mesh, material.surface(), Mat4::IDENTITY),
+                    false,
+                );
             }
             if let Some(share) = share(stage, self.gpu.preload(&constants, &list, until)?, &list) {
                 return Ok(share);

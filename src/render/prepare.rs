@@ -4,6 +4,7 @@
 //! next to nothing. This is the only step of drawing that writes to a scene.
 
 use super::batching::Batcher;
+use super::shadows::SunShadows;
 use crate::graphics::Watcher;
 use crate::scene::{Changes, DrawCache};
 use crate::{NodeId, Scene};
@@ -17,6 +18,7 @@ pub(super) struct SceneCache {
     /// The last frame that drew it.
     frame: Option<u64>,
     pub batcher: Batcher,
+    pub shadows: SunShadows,
     /// One for each of the scene's components, in their order.
     pub components: Vec<(NodeId, DrawCache)>,
 }
@@ -43,9 +45,17 @@ impl SceneCaches {
     pub fn prepare(&mut self, scene: &mut Scene, frame: u64) -> (&mut SceneCache, bool) {
         let key = scene.identity().key();
         let place = self.0.iter().position(|cache| cache.key == key).unwrap_or_else(|| {
-            let (scene, (changes, batcher, components)) =
+            let (scene, (changes, batcher, shadows, components)) =
                 (scene.identity().watch(), Default::default());
-            self.0.push(SceneCache { key, scene, changes, frame: None, batcher, components });
+            self.0.push(SceneCache {
+                key,
+                scene,
+                changes,
+                frame: None,
+                batcher,
+                shadows,
+                components,
+            });
             self.0.len() - 1
         });
         let cache = &mut self.0[place];
@@ -58,6 +68,9 @@ impl SceneCaches {
         let is_first = cache.frame.replace(frame) != Some(frame);
         if is_first {
             cache.batcher.advance(scene);
+            if scene.shadows().is_none() {
+                cache.shadows = SunShadows::default();
+            }
         }
         (cache, is_first)
     }

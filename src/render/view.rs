@@ -7,7 +7,7 @@ use crate::{Color, Layers, NodeId, Plane, Scene, Texture, Viewport};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Clear {
-    /// Depth, and colour to the scene's background. A [`Texture::transparent_target`] is left clear.
+    /// Depth, and colour to the scene's background or skybox. A [`Texture::transparent_target`] is left clear.
     Background,
     /// Depth, and colour to this.
     Color(Color),
@@ -78,6 +78,11 @@ impl View {
     #[must_use]
     pub fn with_mirror(self, mirror: Plane) -> Self {
         Self { kind: PassKind::Mirror(mirror), ..self }
+    }
+
+    pub(super) fn shows_background(&self) -> bool {
+        self.clear == Clear::Background
+            && !self.target.as_ref().is_some_and(|it| it.image().is_transparent_target())
     }
 
     /// Whether it shows the player what the camera itself sees.

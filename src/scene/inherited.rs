@@ -20,6 +20,11 @@ impl<T: Copy + PartialEq> Inherited<T> {
         self.values.get(slot).map(|&(value, _)| value)
     }
 
+    /// Whether no node has the setting.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
     fn is_own(&self, slot: Slot) -> bool {
         self.values.get(slot).is_some_and(|&(_, is_own)| is_own)
     }

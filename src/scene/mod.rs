@@ -1,6 +1,7 @@
 //! The scene: a tree of nodes that carry meshes, lights and cameras.
 
 mod animation;
+mod appearance;
 mod attached;
 mod camera;
 mod component;
@@ -24,12 +25,13 @@ mod transform;
 mod wind;
 
 use crate::graphics::Identity;
-use crate::{Color, Extras, Fog, Light, Material, Mesh};
+use crate::{Color, Extras, Fog, Light, Material, Mesh, Shadows, Skybox};
 pub use animation::{Animation, Animator, Repeat};
 #[cfg(feature = "gltf")]
 pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Track};
 pub(crate) use animation::{Deformation, Joint, Property, Repertoire};
 use animation::{Deformer, Player};
+use appearance::Appearances;
 pub(crate) use attached::Attached;
 pub use camera::{Camera, Target};
 pub(crate) use component::{
@@ -77,6 +79,7 @@ pub struct Scene {
     extras: Attached<Extras>,
     meshes: Meshes,
     layers: Inherited<Layers>,
+    appearances: Appearances,
     lights: Attached<Light>,
     cameras: Attached<Camera>,
     /// On the root of a model: the node that carries each of the file's cameras.
@@ -96,6 +99,8 @@ pub struct Scene {
     fog: Option<Fog>,
     /// A visible sky's, which stands in for those three.
     environment: Option<Environment>,
+    skybox: Option<Skybox>,
+    shadows: Option<Shadows>,
     /// The renderer's setting, which is only kept here.
     pub(crate) batch_budget: Option<usize>,
 }
@@ -119,6 +124,7 @@ impl Scene {
             extras: Attached::default(),
             meshes: Meshes::default(),
             layers: Inherited::default(),
+            appearances: Appearances::default(),
             lights: Attached::default(),
             cameras: Attached::default(),
             model_cameras: Attached::default(),
@@ -134,6 +140,8 @@ impl Scene {
             ambient: Self::DEFAULT_AMBIENT,
             fog: None,
             environment: None,
+            skybox: None,
+            shadows: Some(Shadows::new()),
             batch_budget: None,
         }
     }
@@ -185,6 +193,7 @@ impl Scene {
             self.extras.remove(slot);
             self.meshes.remove(slot);
             self.layers.remove(slot);
+            self.appearances.remove(slot);
             self.lights.remove(slot);
             self.cameras.remove(slot);
             self.model_cameras.remove(slot);
@@ -289,6 +298,11 @@ impl Scene {
     #[inline]
     pub(crate) fn graph(&self) -> &Graph {
         &self.graph
+    }
+
+    /// The seconds that it has been animated for.
+    pub(crate) fn time(&self) -> f64 {
+        self.time
     }
 
     pub(crate) fn light_count(&self) -> usize {

@@ -16,8 +16,8 @@ use std::fmt;
 /// ```
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    scene: &'a Scene,
-    slot: Slot,
+    pub(super) scene: &'a Scene,
+    pub(super) slot: Slot,
 }
 
 impl<'a> Node<'a> {

@@ -53,8 +53,8 @@ pub enum Aim {
 /// scene.node_mut(id).yaw(0.5, Space::Local).translate(Vec3::NEG_Z, Space::Local);
 /// ```
 pub struct NodeMut<'a> {
-    scene: &'a mut Scene,
-    slot: Slot,
+    pub(super) scene: &'a mut Scene,
+    pub(super) slot: Slot,
 }
 
 impl<'a> NodeMut<'a> {
@@ -185,6 +185,7 @@ impl<'a> NodeMut<'a> {
         }
         graph.reparent(self.slot, parent);
         self.scene.layers.follow_parent(graph, self.slot, |slot| _ = self.scene.meshes.touch(slot));
+        self.scene.inherit_appearance(self.slot);
         Ok(self)
     }
 

@@ -14,6 +14,11 @@ pub(crate) trait Renderable {
     /// Adds an item for each shader variant and texture that it may ever need, for preloading.
     fn variants(&self, items: &mut Vec<DrawItem>);
 
+    /// Whether it is solid enough to cast a shadow, if its node is set to.
+    fn can_cast_shadow(&self) -> bool {
+        false
+    }
+
     /// Whether it needs [`Viewer::way_out`], which takes some finding.
     fn heeds_cover(&self) -> bool {
         false

@@ -2,9 +2,12 @@
 //! back ends that are wrong alike fail.
 
 mod agreement;
+mod appearance;
 mod batching;
 mod decals;
 mod examples;
+#[cfg(feature = "gltf")]
+mod kit;
 mod lamps;
 mod lighting;
 mod mixing;
@@ -12,6 +15,9 @@ mod mixing;
 mod models;
 mod outdoors;
 mod overlay;
+#[cfg(all(feature = "gles1", feature = "gles2"))]
+mod shaders;
+mod shadows;
 #[path = "../support/mod.rs"]
 mod support;
 mod surfaces;

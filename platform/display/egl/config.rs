@@ -2,7 +2,7 @@
 //! first, so it would answer a request for RGB565 with ten bits a channel.
 
 use super::{Driver, failed_to, library};
-use crate::platform::display::{Backend, ColorBits, first_working};
+use crate::platform::display::{Backend, ColorBits, SurfaceFormat, first_working};
 use crate::{Error, Result};
 use glam::UVec2;
 use khronos_egl as egl;
@@ -35,13 +35,15 @@ struct ConfigAttributes {
 
 impl ConfigAttributes {
     /// Lower is better; `None` will not do.
-    fn rank(&self, color: ColorBits) -> Option<impl Ord + use<>> {
-        let (rgb, best_depth) = match color {
+    fn rank(&self, format: SurfaceFormat) -> Option<impl Ord + use<>> {
+        let (rgb, best_depth) = match format.bits {
             ColorBits::Sixteen => ([5, 6, 5], 16),
             ColorBits::ThirtyTwo => ([8, 8, 8], 24),
         };
-        (self.rgb == rgb && self.samples == 0 && self.depth >= 16).then_some((
+        let is_sampled_as_asked = (self.samples > 1) == (format.samples > 1);
+        (self.rgb == rgb && is_sampled_as_asked && self.depth >= 16).then_some((
             self.caveat != egl::NONE,
+            self.samples.abs_diff(format.samples.into()),
             self.depth < best_depth,
             // A compositor would show the desktop through an alpha channel.
             self.alpha,
@@ -51,10 +53,19 @@ impl ConfigAttributes {
     }
 }
 
-/// The first few, since a driver that refuses those will refuse the rest.
-fn best<T>(candidates: impl Iterator<Item = (T, ConfigAttributes)>, color: ColorBits) -> Vec<T> {
+/// Those with multisampling, if that is asked for, and then those without.
+fn best<T: Copy>(candidates: &[(T, ConfigAttributes)], format: SurfaceFormat) -> Vec<T> {
+    let mut best = first_few(candidates, format);
+    if format.samples > 1 {
+        best.extend(first_few(candidates, SurfaceFormat { samples: 1, ..format }));
+    }
+    best
+}
+
+/// A driver that refuses those will refuse the rest.
+fn first_few<T: Copy>(candidates: &[(T, ConfigAttributes)], format: SurfaceFormat) -> Vec<T> {
     let mut ranked = Vec::from_iter(
-        candidates.filter_map(|(config, it)| Some((it.rank(color)?, it.alpha, config))),
+        candidates.iter().filter_map(|&(config, it)| Some((it.rank(format)?, it.alpha, config))),
     );
     let mut best = Vec::new();
     // The second has another alpha if any has, which is what a driver most often objects to.
@@ -76,7 +87,7 @@ impl Driver {
     pub fn with_first_config<T>(
         &self,
         backend: Backend,
-        color: ColorBits,
+        color: SurfaceFormat,
         surface: SurfaceKind,
         accepts: impl Fn(&Config) -> bool,
         attempt: impl FnMut(Config) -> Result<T>,
@@ -88,7 +99,7 @@ impl Driver {
     fn best_configs(
         &self,
         backend: Backend,
-        color: ColorBits,
+        color: SurfaceFormat,
         surface: SurfaceKind,
         accepts: &dyn Fn(&Config) -> bool,
     ) -> Result<Vec<Config>> {
@@ -105,11 +116,11 @@ impl Driver {
             self.egl.configs(self.display, &filter).map_err(failed_to("list its configs"))?;
 
         let candidates = handles.into_iter().map(|handle| self.describe(handle, backend));
-        Some(best(candidates.filter(|(config, _)| accepts(config)), color))
+        Some(best(&Vec::from_iter(candidates.filter(|(config, _)| accepts(config))), color))
             .filter(|it| !it.is_empty())
             .ok_or_else(|| {
                 let api = library::api_name(backend);
-                let bits = if color == ColorBits::Sixteen { 16 } else { 32 };
+                let bits = if color.bits == ColorBits::Sixteen { 16 } else { 32 };
                 Error::display(
                     format!("the driver cannot draw {api} {place} in {bits}-bit colour with depth"),
                     "try another `--backend` or `--color-bits`",
@@ -148,11 +159,24 @@ mod tests {
     const RGB565: ConfigAttributes = ConfigAttributes { rgb: [5, 6, 5], depth: 16, ..RGB888 };
 
     fn chosen(list: &[ConfigAttributes], color: ColorBits) -> Option<usize> {
-        best(list.iter().copied().enumerate(), color).first().copied()
+        ranked(list, SurfaceFormat { bits: color, samples: 1 }).first().copied()
+    }
+
+    fn ranked(list: &[ConfigAttributes], format: SurfaceFormat) -> Vec<usize> {
+        best(&Vec::from_iter(list.iter().copied().enumerate()), format)
     }
 
     #[test]
-    fn ten_bit_multisampled_and_depthless_configs_are_never_chosen() {
+    fn the_nearest_number_of_samples_comes_first_and_none_last() {
+        let list = [0, 2, 4, 16].map(|samples| ConfigAttributes { samples, ..RGB888 });
+        let format = |samples| SurfaceFormat { bits: ColorBits::ThirtyTwo, samples };
+        assert_eq!(ranked(&list, format(4)), [2, 1, 3, 0]);
+        assert_eq!(ranked(&list, format(8))[0], 2);
+        assert_eq!(ranked(&list[..1], format(4)), [0]);
+    }
+
+    #[test]
+    fn ten_bit_depthless_and_unasked_multisampled_configs_are_never_chosen() {
         let unfit = [
             ConfigAttributes { rgb: [10; 3], ..RGB888 },
             ConfigAttributes { samples: 4, ..RGB888 },

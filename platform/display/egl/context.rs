@@ -2,7 +2,7 @@
 
 use super::api::Failure;
 use super::{Config, Driver, Platform, SurfaceKind, failed_to, library};
-use crate::platform::display::{Backend, ColorBits, Presented, check_size};
+use crate::platform::display::{Backend, Presented, SurfaceFormat, check_size};
 use crate::{Error, Result};
 use glam::UVec2;
 use khronos_egl as egl;
@@ -65,7 +65,7 @@ impl Context {
     }
 
     /// Opens a context on a pbuffer, with no window system.
-    pub fn off_screen(backend: Backend, color: ColorBits, size: UVec2) -> Result<Self> {
+    pub fn off_screen(backend: Backend, color: SurfaceFormat, size: UVec2) -> Result<Self> {
         Platform::with_first_off_screen(|platform| {
             let driver = Driver::open(platform)?;
             driver.with_first_config(

@@ -12,7 +12,9 @@ use super::device::framebuffer::{Framebuffer, VarScreenInfo};
 use super::egl::Context;
 use super::machine::Machine;
 use super::upright::{self, Upright};
-use super::{Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation};
+use super::{
+    Backend, ColorBits, Display, DisplayKind, Presented, Request, Rotation, SurfaceFormat,
+};
 use super::{check_size, first_working, kms};
 use crate::platform::input::Event;
 use crate::{Error, Result};
@@ -80,7 +82,7 @@ impl FbdevCandidate {
     pub fn open(self, request: &Request) -> Result<Fbdev> {
         let Self { screen, layout, size, upright: Upright(rotation, ..), needs_vsync, console } =
             self;
-        let color = request.color_bits.unwrap_or(match layout.pixel_format.pixel_bytes {
+        let color = request.format(match layout.pixel_format.pixel_bytes {
             2 => ColorBits::Sixteen,
             _ => ColorBits::ThirtyTwo,
         });
@@ -92,13 +94,14 @@ impl FbdevCandidate {
             if size == layout.size
                 && let (present_path, Some(driver)) = PresentPath::detect()
             {
-                let other = if color == ColorBits::Sixteen {
+                let bits = if color.bits == ColorBits::Sixteen {
                     ColorBits::ThirtyTwo
                 } else {
                     ColorBits::Sixteen
                 };
-                let colors =
-                    [color].into_iter().chain(request.color_bits.is_none().then_some(other));
+                let colors = [color]
+                    .into_iter()
+                    .chain(request.color_bits.is_none().then_some(SurfaceFormat { bits, ..color }));
                 // SAFETY: both are from `detect`, and the context is dropped before the window.
                 let open = |color| unsafe {
                     present_path.open_window(&driver, &raw mut *window, backend, color)

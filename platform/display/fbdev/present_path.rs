@@ -3,7 +3,7 @@
 
 use crate::Result;
 use crate::platform::display::egl::{Context, Driver, Platform, SurfaceKind, Target};
-use crate::platform::display::{Backend, ColorBits};
+use crate::platform::display::{Backend, SurfaceFormat};
 use glam::UVec2;
 use std::{fmt, ptr};
 
@@ -60,7 +60,7 @@ impl PresentPath {
         driver: &Driver,
         window: *mut MaliWindow,
         backend: Backend,
-        color: ColorBits,
+        color: SurfaceFormat,
     ) -> Result<Context> {
         let window =
             Target::Window(if self == Self::Mali { window.cast() } else { ptr::null_mut() });

@@ -45,13 +45,12 @@ impl KmsCandidate {
 
     pub fn open(self, request: &Request) -> Result<Kms> {
         let Self { output, mode, console, rotation } = self;
-        let (color, size) =
-            (request.color_bits.unwrap_or(ColorBits::ThirtyTwo), output::size_of(&mode));
+        let (color, size) = (request.format(ColorBits::ThirtyTwo), output::size_of(&mode));
         let flipping = |swapchain| PageFlipper::new(&output, mode, swapchain);
         let flipper = request.with_first_driver(|backend| {
             let device = gbm::Device::open(output.card.clone())?;
             match Swapchain::direct(&device, backend, color, size).and_then(flipping) {
-                Err(error) if color == ColorBits::Sixteen => {
+                Err(error) if color.bits == ColorBits::Sixteen => {
                     log::info!("{}; drawing off screen and copying", error.reason());
                     Swapchain::copied(&device, backend, color, size).and_then(flipping)
                 }

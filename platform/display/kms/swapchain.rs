@@ -4,7 +4,7 @@ use super::gbm::{Buffer, Device, Surface};
 use crate::Result;
 use crate::platform::display::egl::{Config, Context, Driver, Platform, SurfaceKind, Target};
 use crate::platform::display::pixel_format::{ByteOrder, PixelFormat};
-use crate::platform::display::{Backend, ColorBits, first_working};
+use crate::platform::display::{Backend, ColorBits, SurfaceFormat, first_working};
 use drm::buffer::{Buffer as _, DrmFourcc};
 use glam::UVec2;
 use std::rc::Rc;
@@ -45,10 +45,10 @@ impl Swapchain {
     pub fn direct(
         device: &Rc<Device>,
         api: Backend,
-        color: ColorBits,
+        color: SurfaceFormat,
         size: UVec2,
     ) -> Result<Self> {
-        let formats: &[_] = match color {
+        let formats: &[_] = match color.bits {
             ColorBits::Sixteen => &[DrmFourcc::Rgb565],
             ColorBits::ThirtyTwo => &[DrmFourcc::Xrgb8888, DrmFourcc::Argb8888],
         };
@@ -77,7 +77,7 @@ impl Swapchain {
     pub fn copied(
         device: &Rc<Device>,
         api: Backend,
-        color: ColorBits,
+        color: SurfaceFormat,
         size: UVec2,
     ) -> Result<Self> {
         let (spare, rgba, packed) = (Vec::with_capacity(2), Vec::new(), Vec::new());

@@ -75,6 +75,10 @@ impl SdlCandidate {
         let formats =
             &formats[if request.color_bits == Some(ColorBits::Sixteen) { 2 } else { 0 }..];
         let (window, backend) = request.with_first_backend(|backend| {
+            let counts =
+                (request.samples > 1).then_some(request.samples.into()).into_iter().chain([0]);
+            let formats =
+                counts.flat_map(|samples| formats.iter().map(move |format| (format, samples)));
             let window = first_working(formats, |format| {
                 Window::open(video.sdl, request.title, (size, flags), backend, format)
             });
@@ -119,14 +123,15 @@ impl Window {
         title: &str,
         (size, flags): (UVec2, u32),
         backend: Backend,
-        format: &[c_int; 5],
+        (format, samples): (&[c_int; 5], c_int),
     ) -> Result<Self> {
         const PROFILE_ES: c_int = 4;
         let version = if backend == Backend::Gles1 { [1, 1] } else { [2, 0] };
-        // The numbers of `SDL_GLattr`: those of the format, the two of the version, and the profile's.
-        let attributes = [0, 1, 2, 3, 6, 17, 18, 21]
-            .into_iter()
-            .zip(format.iter().copied().chain(version).chain([PROFILE_ES]));
+        // The numbers of `SDL_GLattr`: those of the format, the two of the version, the profile's, and the
+        // two of multisampling.
+        let attributes = [0, 1, 2, 3, 6, 17, 18, 21, 13, 14].into_iter().zip(
+            format.iter().copied().chain(version).chain([PROFILE_ES, samples.min(1), samples]),
+        );
         let title = CString::new(title.replace('\0', "")).unwrap_or_default();
         // SAFETY: the video has started, the title is a C string, and EGL's function has this signature.
         unsafe {

@@ -67,7 +67,7 @@ impl X11 {
             ..=16 => ColorBits::Sixteen,
             _ => ColorBits::ThirtyTwo,
         };
-        let color = request.color_bits.unwrap_or(natural);
+        let color = request.format(natural);
         let create_window =
             |visual| Window::create(&server, visual, size, request).map_err(server_failed);
 

@@ -3,8 +3,8 @@
 use crate::framing::Framing;
 use crate::playlist::Playlist;
 use crate::{Failure, run_options};
-use clap::{Arg, ArgMatches, Command, value_parser};
-use palmlight::{App, Color, Keep, Key, Loader, Model, NodeId, Scene};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use palmlight::{App, Color, Keep, Key, Loader, Model, NodeId, Scene, Shadows};
 use std::path::PathBuf;
 
 const BACKGROUND: Color = Color::hex(0x4a505c);
@@ -36,6 +36,12 @@ pub fn command() -> Command {
                 .value_name("NAME")
                 .help("Show this variant's materials"),
         )
+        .arg(
+            Arg::new("shadows")
+                .long("shadows")
+                .action(ArgAction::SetTrue)
+                .help("Have every mesh cast and receive the brightest sun's shadow"),
+        )
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
@@ -65,6 +71,9 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         // They turn with the camera, so that no side of the model is dark.
         scene.add_default_lights().set_parent(camera, Keep::Local)?;
     }
+    if arguments.get_flag("shadows") {
+        switch_on_shadows(&mut scene, root);
+    }
 
     let title = path.file_name().unwrap_or_default().to_string_lossy();
     let mut app = App::open(run_options::config(&title, arguments))?;
@@ -81,6 +90,16 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         frame.draw(&mut scene, camera)?;
     }
     Ok(())
+}
+
+fn switch_on_shadows(scene: &mut Scene, root: NodeId) {
+    scene.set_shadows(Shadows::new().with_distance(f32::INFINITY).with_resolution(1024));
+    scene.node_mut(root).set_casts_shadow(true);
+    for node in Vec::from_iter(scene.nodes().map(|node| node.id())) {
+        if let Some(material) = scene.node_mut(node).material_mut() {
+            *material = material.clone().with_shadows(true);
+        }
+    }
 }
 
 fn camera_of_file(

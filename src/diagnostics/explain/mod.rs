@@ -94,7 +94,7 @@ impl Unseen {
             ],
             Self::Transparent => [
                 "it is wholly transparent",
-                "raise the alpha of its colour, vertices or texture, or use `AlphaMode::Opaque`",
+                "raise its opacity, or the alpha of its colour, vertices or texture, or use `AlphaMode::Opaque`",
             ],
             Self::NoLight => [
                 "its material is lit, and no light falls on it",

@@ -61,6 +61,9 @@ impl<'a> Sight<'a> {
             (Unseen::NothingToDraw, Some(node)) => Unseen::ZeroScale(node),
             _ => reason,
         }));
+        if self.scene.modulation_at(slot).opacity == 0 && !reasons.contains(&Unseen::Transparent) {
+            reasons.push(Unseen::Transparent);
+        }
         reasons
     }
 

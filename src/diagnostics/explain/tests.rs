@@ -150,6 +150,7 @@ fn alpha_from_the_colour_the_vertices_or_the_texture_makes_it_transparent_unless
     let ghost = Mesh::new(Mesh::cube(1.0).geometry().clone().with_colors([clear; 24])).unwrap();
     let added = Material::unlit(Color::RED).with_alpha_mode(AlphaMode::Additive);
     assert_eq!(after(|stage| _ = stage.cube().set_mesh(&ghost, &added)), [Transparent]);
+    assert_eq!(after(|stage| _ = stage.cube().set_opacity(0.0)), [Transparent]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Snow and rain: one still cloud of specks, tiled through all of space and slid along.
 
+use crate::effects::billboards;
+use crate::graphics::built_in;
 use crate::graphics::{BillboardMode, Sprite, SpriteBatch, Sway, Thinning, Tiling};
-use crate::outdoors::{billboards, pictures};
 use crate::scene::{DrawItem, TimeStep, Viewer};
 use crate::{AlphaMode, Color, Material, Mesh, Topology};
 use fastrand::Rng;
@@ -46,7 +47,7 @@ impl Specks {
 
 impl Precipitation {
     pub fn new(form: Form, count: usize) -> Self {
-        let material = Material::unlit(Color::WHITE).with_texture(&pictures::soft_dot());
+        let material = Material::unlit(Color::WHITE).with_texture(built_in::soft_dot());
         let material = material.with_alpha_mode(AlphaMode::Blend);
         Self { form, count, material, velocity: Vec3::NEG_Y, drift: DVec3::ZERO, flutter: 0.0 }
     }
@@ -113,6 +114,7 @@ impl Precipitation {
         let (lean, waves) = (Vec3::new(0.12, 0.0, 0.09), Vec3::new(37.0, 53.0, 71.0));
         let sprite_batch = SpriteBatch {
             count,
+            particle_width: None,
             mode: if is_snow {
                 BillboardMode::FacingCamera
             } else {

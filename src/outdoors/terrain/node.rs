@@ -135,6 +135,10 @@ impl Renderable for TerrainNode {
         }));
     }
 
+    fn can_cast_shadow(&self) -> bool {
+        true
+    }
+
     fn variants(&self, items: &mut Vec<DrawItem>) {
         let cube = Mesh::cube(1.0).geometry().clone().with_colors([Color::WHITE; 24]);
         items.extend(

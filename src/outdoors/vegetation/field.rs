@@ -3,8 +3,8 @@
 use super::atlas::{self, Picture};
 use super::ground::Ground;
 use super::{MAX_PLANTS_IN_RANGE, Mask, Vegetation};
+use crate::effects::{billboards, gusts::Gusts};
 use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch, Thinning};
-use crate::outdoors::{billboards, gusts::Gusts};
 use crate::scene::{Component, DrawCache, DrawItem, Renderable, Viewer};
 use crate::{Bounds, Color, Material, Mesh, Result, Topology};
 use fastrand::Rng;
@@ -208,6 +208,10 @@ impl Renderable for Field {
             Some(levelling) => field.collect_cells(&viewer.within(levelling), grown, items),
             None => field.collect_cells(viewer, grown, items),
         }
+    }
+
+    fn can_cast_shadow(&self) -> bool {
+        true
     }
 
     fn variants(&self, items: &mut Vec<DrawItem>) {

@@ -20,6 +20,9 @@ pub(super) trait BackEnd {
         0
     }
 
+    /// Frees the programs of users' shaders that have been dropped.
+    fn free_dropped(&mut self) {}
+
     fn set_material(
         &mut self,
         context: &mut Context,
@@ -33,6 +36,8 @@ pub(super) trait BackEnd {
         matrices: &[Mat4; 2],
         expander: Option<&BillboardExpander>,
     );
+    /// Follows `set_material` for a user's shader, which works in the world. `set_transform` then starts from there.
+    fn set_model(&mut self, _model: &Mat4) {}
     /// Gives each copy of a mesh its matrix. A fixed-function back end is never asked.
     fn set_instances(&mut self, _instances: &[Instance]) {}
     /// Follows `set_material`.

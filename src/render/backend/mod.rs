@@ -1,6 +1,7 @@
 //! Turns draw lists into GL calls, on ES 1.1 or ES 2.0. It knows nothing of scenes.
 
 mod back_end;
+mod binding;
 mod cached;
 mod coverage;
 pub(super) mod gl;
@@ -11,6 +12,7 @@ mod gles2;
 mod material_state;
 mod pixels;
 mod resample;
+mod shadows;
 mod stats;
 mod submit;
 mod vertices;
@@ -21,6 +23,7 @@ pub(crate) use back_end::{BACKENDS, absent};
 pub(super) use gl::TargetCopy;
 use gl::{Context, Meshes, Textures};
 pub(crate) use gl::{DriverReport, Loader};
+pub(super) use material_state::SPHERE_MAP;
 pub use stats::Stats;
 
 /// What a run is held to, beyond what its driver can do.
@@ -65,6 +68,7 @@ impl Gpu {
 
     /// Frees what has been dropped, and counts afresh.
     pub fn begin_frame(&mut self) {
+        self.back_end.free_dropped();
         self.meshes.free_dropped(&mut self.context);
         self.textures.free_dropped(&mut self.context);
         self.context.stats = Stats { gpu_bytes: self.context.stats.gpu_bytes, ..Stats::default() };

@@ -1,20 +1,17 @@
 //! Turns each draw of a list into calls on the back end.
 
 use super::Gpu;
-use super::gl::{Attribute, Context, Textures, copies};
-use super::material_state::{
-    self, MaterialState, instances_a_draw, is_point_sprites, raster, sprites, stage,
-};
-use super::pixels::Usage;
+use super::binding::{Binder, is_clamped};
+use super::gl::{Attribute, copies};
+use super::material_state::{instances_a_draw, is_point_sprites, kept_alpha, raster, sprites};
 use super::stats::Stats;
 use super::vertices::{Alpha, Layout, Needs, UvForm};
-use crate::graphics::{BillboardExpander, Sampler, Shading, Surface};
+use crate::graphics::{BillboardExpander, Modulation, Shading, Surface};
 use crate::render::draw_list::{
-    AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue,
+    AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, ShadowRole,
 };
-use crate::{AlphaMode, Bounds, Combine, Layer, Result, Topology, Wrap, math};
+use crate::{AlphaMode, Bounds, Result, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
-use smallvec::SmallVec;
 
 /// Compiling a shader counts as uploading this many bytes.
 const SHADER_WORK: u64 = 1 << 20;
@@ -29,6 +26,8 @@ struct BoundMaterial {
     layout: Layout,
     topology: Topology,
     alpha_pass: AlphaPass,
+    shadow: ShadowRole,
+    modulation: Modulation,
     lights: u32,
     depth_bias: u8,
     reaches_behind: bool,
@@ -36,16 +35,19 @@ struct BoundMaterial {
 }
 
 fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
-    let (geometry, alpha) = (draw.mesh.geometry(), draw.material.color.bytes()[3]);
+    let (geometry, surface) = (draw.mesh.geometry(), draw.material);
+    let alpha = || (surface.color.a * kept_alpha(draw) * 255.0 + 0.5) as u8;
     let alpha = match draw.batch {
         _ if !is_fixed_function || geometry.colors().is_empty() => Alpha::Scaled(u8::MAX),
-        BatchKind::Sprites(sprites) if sprites.thinning.is_some() => Alpha::Replaced(alpha),
-        _ if draw.material.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
-        _ => Alpha::Scaled(alpha),
+        BatchKind::Sprites(sprites) if sprites.thinning.is_some() => Alpha::Replaced(alpha()),
+        _ if surface.alpha_mode == AlphaMode::Opaque => Alpha::Scaled(u8::MAX),
+        _ => Alpha::Scaled(alpha()),
     };
-    let normals =
-        draw.material.shading == Shading::Lit && geometry.topology() == Topology::Triangles;
-    Needs { normals, alpha }
+    let is_sphere_mapped = surface.is_sphere_mapped();
+    let reads_normals =
+        surface.shading == Shading::Lit || is_sphere_mapped || surface.shader.is_some();
+    let normals = reads_normals && geometry.topology() == Topology::Triangles;
+    Needs { normals, unit_normals: is_sphere_mapped && is_fixed_function, alpha }
 }
 
 /// Gives each draw in order, with the constants that its queue has.
@@ -105,8 +107,10 @@ impl Gpu {
             if matches!(draw.batch, BatchKind::Instanced(_)) {
                 layout = layout.with_copy_number();
             }
-            let (material, _) =
-                textured(&mut self.context, &mut self.textures, pass, (list, draw), layout)?;
+            let is_fixed = self.is_fixed_function();
+            let mut binder = Binder::new(&mut self.context, &mut self.textures, is_fixed);
+            let material = binder.material(pass, (list, draw), layout)?;
+            drop(binder);
             self.back_end.preload(&mut self.context, &material)
         })?;
         Ok(done)
@@ -145,7 +149,9 @@ impl Gpu {
         let is_cut_away = matches!(surface.alpha_mode, AlphaMode::Cutout(cutoff) if cutoff > 1.0);
         // GL leaves it undefined what a draw reads from the texture that it writes to.
         let is_feedback = pass.target.is_some_and(|target| {
-            surface.layers.iter().flatten().any(|layer| layer.texture.image_key() == target)
+            let is_target = |texture: &Texture| texture.image_key() == target;
+            surface.layers.iter().flatten().any(|layer| is_target(&layer.texture))
+                || surface.shader.iter().any(|shader| shader.textures().flatten().any(is_target))
         });
         if is_cut_away
             || is_feedback
@@ -163,7 +169,7 @@ impl Gpu {
         let mesh = meshes.get(context, (draw, instances), needs(draw, is_fixed), on_cpu)?;
 
         let is_behind = is_fixed
-            && pass.fog.is_some()
+            && (pass.fog.is_some() || draw.shadow != ShadowRole::None)
             && !surface.is_finely_meshed
             && reaches_behind(draw, instances, model_view.row(2));
         let topology = geometry.topology();
@@ -172,6 +178,8 @@ impl Gpu {
             layout: mesh.layout,
             topology,
             alpha_pass: draw.alpha_pass,
+            shadow: draw.shadow,
+            modulation: draw.modulation,
             lights: draw.lights,
             depth_bias: draw.depth_bias,
             reaches_behind: is_behind,
@@ -182,24 +190,36 @@ impl Gpu {
         });
         if *bound != wanted || expander.is_some() {
             // An upload disturbs the bindings, so all of them come first.
-            let (mut material, names) =
-                textured(context, textures, pass, (list, draw), mesh.layout)?;
+            let mut binder = Binder::new(context, textures, is_fixed);
+            let mut material = binder.material(pass, (list, draw), mesh.layout)?;
             material.reaches_behind = is_behind;
-            names.into_iter().enumerate().for_each(|(unit, name)| context.bind_texture(unit, name));
+            binder.bind_all();
+            // Its alpha test would see the fixed alpha. The depth pass has cut the holes out.
+            match (is_fixed && material.fixed_alpha.is_some(), draw.alpha_pass) {
+                (true, AlphaPass::Depth) => material.fixed_alpha = None,
+                (true, _) => material.cutoff = None,
+                (false, _) => {}
+            }
             context.set_raster(raster(draw));
             back_end.set_material(context, pass, &material)?;
-            let follows_model =
-                material.stages.iter().any(|stage| stage.input == Attribute::Position);
+            let follows_model = draw.modulation.flash[3] > 0
+                || material.stages.iter().any(|stage| stage.input == Attribute::Position);
             *bound = if follows_model || expander.is_some() { None } else { wanted };
         }
         context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
-        back_end.set_transform(context, &matrices, expander.as_ref());
+        let has_shader = surface.shader.is_some() && !is_fixed;
+        if has_shader {
+            back_end.set_model(&with_thickness(draw.model));
+            back_end.set_transform(context, &[pass.view, pass.view_projection], expander.as_ref());
+        } else {
+            back_end.set_transform(context, &matrices, expander.as_ref());
+        }
         if let (BatchKind::Instanced(_), [chunk]) = (draw.batch, &mesh.chunks[..]) {
             back_end.set_vertices(context, chunk, mesh.layout);
             let lights = &list.light_sets[draw.lights as usize];
             let most = match surface.shading {
-                Shading::Lit => instances_a_draw(lights.suns.len(), lights.has_lamps),
-                Shading::Unlit => instances_a_draw(0, false),
+                Shading::Lit => instances_a_draw(lights.suns.len(), lights.has_lamps, has_shader),
+                Shading::Unlit => instances_a_draw(0, false, has_shader),
             };
             for instances in instances.chunks(copies(draw.mesh).min(most)) {
                 back_end.set_instances(instances);
@@ -240,47 +260,6 @@ fn reaches_behind(draw: &Draw, instances: &[Instance], eye_z: Vec4) -> bool {
             .iter()
             .any(|it| it.mesh.bounds().is_some_and(|bounds| reaches(bounds.transformed(it.world)))),
     }
-}
-
-fn is_clamped(draw: &Draw, layer: &Layer) -> bool {
-    layer.is_better_clamped(draw.mesh) && draw.texture_matrix.is_none_or(|it| *it == Mat4::IDENTITY)
-}
-
-/// All that chooses a draw's shader, with the name of each stage's texture, which is uploaded if
-/// need be.
-fn textured<'a>(
-    context: &mut Context,
-    textures: &mut Textures,
-    pass: &PassConstants,
-    (list, draw): (&'a DrawList, &Draw),
-    layout: Layout,
-) -> Result<(MaterialState<'a>, SmallVec<[u32; 2]>)> {
-    let lights = &list.light_sets[draw.lights as usize];
-    let (mut material, mut names) =
-        (material_state::untextured(pass, draw, lights, layout), SmallVec::new());
-    let mut beside = None::<(usize, Sampler)>;
-    for layer in draw.material.layers.iter().flatten() {
-        let mut sampler = layer.texture.sampler();
-        if is_clamped(draw, layer) {
-            sampler.wrap = [Wrap::Clamp; 2];
-        }
-        let cutoff = match draw.material.alpha_mode {
-            AlphaMode::Cutout(cutoff) if layer.combine != Combine::Decal => {
-                Some((cutoff * 255.0).ceil() as u8)
-            }
-            _ => None,
-        };
-        let own = (layer.texture.image_key(), sampler);
-        // A GL texture has one sampler at a time.
-        let is_second = beside.replace(own).is_some_and(|first| first.0 == own.0 && first != own);
-        let (name, covered) =
-            textures.get(context, &layer.texture, Usage { sampler, cutoff, is_second })?;
-        if let Some(stage) = stage(pass, draw, layer, layout, covered) {
-            material.stages.push(stage);
-            names.push(name);
-        }
-    }
-    Ok((material, names))
 }
 
 /// Gives a flattened mesh a thickness too slight to see. Without one, ES 1.1 has no inverse to turn

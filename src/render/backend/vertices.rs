@@ -15,6 +15,8 @@ pub(super) const UV_STEPS: f32 = 16384.0;
 pub(in crate::render) struct Layout {
     pub stride: u8,
     pub normal: Option<u8>,
+    /// Whether normals are 127 long. Otherwise that is their longest axis.
+    pub has_unit_normals: bool,
     pub color: Option<u8>,
     pub uvs: [Option<u8>; 2],
     pub first_uv: UvForm,
@@ -45,6 +47,8 @@ impl UvForm {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::render) struct Needs {
     pub normals: bool,
+    /// ES 1.1 does not normalize what it takes for texture coordinates.
+    pub unit_normals: bool,
     pub alpha: Alpha,
 }
 
@@ -96,7 +100,15 @@ impl Layout {
         let first =
             place(!geometry.uvs().is_empty(), if first_uv == UvForm::Shorts { 4 } else { 8 });
         let uvs = [first, place(!geometry.second_uvs().is_empty(), 8)];
-        Self { stride, normal, color, uvs, first_uv, copy: None }
+        Self {
+            stride,
+            normal,
+            has_unit_normals: needs.unit_normals,
+            color,
+            uvs,
+            first_uv,
+            copy: None,
+        }
     }
 
     pub fn with_copy_number(self) -> Self {
@@ -193,6 +205,10 @@ impl Packer {
             _ => geometry.normals(),
         };
         transform_vertices((positions, normals), (world, &cofactors(&world.matrix3)), out, stride);
+        if let Some(offset) = layout.normal.filter(|_| layout.has_unit_normals) {
+            out.chunks_exact_mut(stride)
+                .for_each(|vertex| normalize(&mut vertex[offset.into()..][..3]));
+        }
         fill(out, layout, layout.color, geometry.colors(), |color| {
             let [r, g, b, a] = color.bytes();
             match alpha {
@@ -248,6 +264,14 @@ impl Packer {
             + self.indices.capacity() * size_of::<u16>()
             + self.derived_normals.capacity() * size_of::<Vec3>()
     }
+}
+
+fn normalize(normal: &mut [u8]) {
+    let square: i32 = normal.iter().map(|&axis| i32::from(axis.cast_signed()).pow(2)).sum();
+    let scale = (127.0 * 256.0 / (square.max(1) as f32).sqrt()) as i32;
+    normal
+        .iter_mut()
+        .for_each(|axis| *axis = ((i32::from(axis.cast_signed()) * scale + 128) >> 8) as u8);
 }
 
 /// Writes one attribute of each vertex.

@@ -1,6 +1,8 @@
 //! Which nodes can share a draw.
 
-use crate::{AlphaMode, Layers, Material, Mesh, Topology, UvSource};
+use crate::graphics::Modulation;
+use crate::scene::{MeshInstance, Slot};
+use crate::{AlphaMode, Layers, Material, Scene, Topology, UvSource};
 use glam::{Affine3, Mat3};
 use rustc_hash::FxHasher;
 use std::hash::{Hash, Hasher};
@@ -29,8 +31,23 @@ pub(in crate::render) struct MaterialKey {
     is_clamped: [bool; 2],
     /// How many different surfaces lie just where it does, and were added before it.
     pub coplanar_rank: u8,
-    /// The bits of its node's `Layers`.
-    layers: u32,
+    pub modulation: Modulation,
+    /// The passes that draw it.
+    passes: Selection,
+}
+
+/// A bit for each layer, and one for the shadow map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::render) struct Selection(u64);
+
+impl Selection {
+    pub const CASTERS: Self = Self(1 << 32);
+}
+
+impl From<Layers> for Selection {
+    fn from(layers: Layers) -> Self {
+        Self(layers.0.into())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,7 +66,12 @@ impl BatchKey {
 }
 
 impl MaterialKey {
-    pub fn of(mesh: &Mesh, material: &Material, layers: Layers) -> Self {
+    pub fn of(
+        scene: &Scene,
+        slot: Slot,
+        MeshInstance { mesh, material, .. }: &MeshInstance,
+    ) -> Self {
+        let modulation = scene.modulation_at(slot);
         let (geometry, surface) = (mesh.geometry(), material.surface());
         let is_small = geometry.topology() == Topology::Triangles
             && geometry.positions().len() <= MOST_VERTICES
@@ -57,9 +79,19 @@ impl MaterialKey {
         // What is blended has to keep its own place in the order.
         let is_solid = matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::Cutout(_));
         let is_projected = surface.layers.iter().flatten().any(|l| l.uv_source == UvSource::Screen);
+        let casts = scene.casts_shadow_at(slot)
+            && geometry.topology() == Topology::Triangles
+            && surface.can_cast_shadow()
+            && modulation.casts_shadow();
+        let layers = if modulation.opacity == 0 { Layers::NONE } else { scene.layers_at(slot) };
+        // A flash takes the fog at the middle of its draw.
+        let is_alone = modulation.is_faded() || modulation.flash().is_some();
         Self {
             hash: hash(material),
-            layers: layers.0,
+            modulation,
+            passes: Selection(
+                Selection::from(layers).0 | if casts { Selection::CASTERS.0 } else { 0 },
+            ),
             is_clamped: surface
                 .layers
                 .each_ref()
@@ -71,13 +103,13 @@ impl MaterialKey {
                 geometry.second_uvs().len(),
             ]
             .map(|count| count > 0),
-            is_shareable: is_small && is_solid && !is_projected && !surface.is_decal,
+            is_shareable: is_small && is_solid && !is_projected && !surface.is_decal && !is_alone,
         }
     }
 
     #[inline]
-    pub fn is_on(&self, mask: Layers) -> bool {
-        mask.intersects(Layers(self.layers))
+    pub fn is_on(&self, selection: impl Into<Selection>) -> bool {
+        self.passes.0 & selection.into().0 != 0
     }
 
     /// At most what a vertex takes on the GPU.
@@ -103,7 +135,8 @@ fn hash(material: &Material) -> u64 {
         write(&[color.r, color.g, color.b, color.a]);
     }
     let cutoff = if let AlphaMode::Cutout(cutoff) = surface.alpha_mode { cutoff } else { -1.0 };
-    write(&[surface.shininess, cutoff, surface.depth_bias]);
+    write(&[surface.shininess, cutoff, surface.depth_bias, surface.reflection]);
+    surface.shader.iter().flat_map(|it| it.values()).for_each(|value| write(value.as_ref()));
     surface.layers.iter().flatten().for_each(|layer| write(&layer.transform.to_cols_array()));
     for layer in surface.layers.iter().flatten() {
         (layer.texture.image_key(), layer.texture.sampler(), layer.combine, layer.uv_source)
@@ -111,7 +144,8 @@ fn hash(material: &Material) -> u64 {
     }
     (
         material.is_lit(),
-        surface.has_fog,
+        (surface.has_fog, surface.receives_shadows),
+        surface.shader.as_ref().map(|it| it.source().identity.key()),
         surface.render_order,
         surface.sides,
         surface.layers[0].is_some(),

@@ -9,16 +9,19 @@ mod coplanar;
 mod grouping;
 mod key;
 mod merging;
+mod particles;
 mod unbatched;
 
 use super::draw_list::{MAX_LIGHTS, StaticBatch};
-use crate::Scene;
 use crate::math::Extent;
 use crate::scene::{Attached, Changes, Slot};
+use crate::{Bounds, Scene};
 pub(super) use coplanar::COPLANAR_RANKS;
 pub(super) use grouping::{Group, Grouper, Sharing};
+pub(super) use key::Selection;
 use key::{BatchKey, MaterialKey, Winding};
 use merging::Plan;
+pub(super) use particles::ParticleMerger;
 use rustc_hash::FxHashMap;
 use unbatched::{Runs, UnbatchedList};
 
@@ -42,6 +45,8 @@ pub(super) struct Entry {
     pub extent: Option<Extent>,
     /// The mesh's own.
     mesh_extent: Option<Extent>,
+    /// How far its shader can move it, in the world.
+    margin: Option<f32>,
     pub key: BatchKey,
     membership: Membership,
     changed_at: u64,
@@ -82,6 +87,8 @@ pub(super) struct Batcher {
     frames: u64,
     budget: usize,
     bytes: usize,
+    /// Whether any node has ever had a reflective material.
+    pub has_reflections: bool,
 }
 
 fn shares_material(scene: &Scene, a: Slot, b: Slot) -> bool {
@@ -145,13 +152,15 @@ impl Batcher {
             self.unbatched.is_dirty = true;
         }
         let Some(instance) = instance else { return };
-        let material = MaterialKey::of(&instance.mesh, &instance.material, scene.layers_at(slot));
+        let material = MaterialKey::of(scene, slot, instance);
+        let margin = instance.material.surface().shader.as_ref().map(|shader| shader.margin());
+        self.has_reflections |= instance.material.surface().is_reflective();
         let (mesh, mesh_extent) =
             (instance.mesh.identity().key(), instance.mesh.bounds().as_ref().map(Extent::of));
         if let Some(entry) = self.entries.get_mut(slot) {
             let mut key = BatchKey { material, mesh, ..entry.key };
             key.material.coplanar_rank = entry.key.material.coplanar_rank;
-            entry.mesh_extent = mesh_extent;
+            (entry.mesh_extent, entry.margin) = (mesh_extent, margin);
             if std::mem::replace(&mut entry.key, key) == key {
                 return;
             }
@@ -160,6 +169,7 @@ impl Batcher {
                 sequence: instance.sequence,
                 extent: None,
                 mesh_extent,
+                margin,
                 key: BatchKey { material, mesh, winding: Winding::Degenerate },
                 membership: Membership::Unbatched,
                 changed_at: 0,
@@ -177,7 +187,10 @@ impl Batcher {
         let mut winding = Winding::Degenerate;
         (entry.extent, entry.changed_at) = (None, self.frames);
         if let (Some(world), Some(own)) = (scene.graph().shown_world(slot), &entry.mesh_extent) {
-            let extent = own.transformed(world);
+            let mut extent = own.transformed(world);
+            if let Some(margin) = entry.margin {
+                extent.half += margin;
+            }
             let reach = (extent.center.abs() + extent.half).element_sum();
             entry.extent = (reach < f32::INFINITY).then_some(extent);
             if reach < 1e10 {
@@ -241,6 +254,28 @@ impl Batcher {
     /// With those that can share a draw next to each other.
     fn unbatched(&self) -> impl Iterator<Item = (Slot, &Entry, Runs)> {
         self.unbatched.iter().filter_map(|(slot, runs)| Some((slot, self.entries.get(slot)?, runs)))
+    }
+
+    /// Gives each shown node of a selection with its box, but for batches whose own box is of no interest.
+    pub fn visit(
+        &self,
+        selection: Selection,
+        is_of_interest: &dyn Fn(&Bounds) -> bool,
+        visit: &mut dyn FnMut(Slot, &Bounds),
+    ) {
+        for batch in self
+            .batches()
+            .filter(|it| it.material.is_on(selection) && is_of_interest(&it.merged.bounds))
+        {
+            batch
+                .members
+                .iter()
+                .zip(&batch.merged.parts)
+                .for_each(|(&slot, part)| visit(slot, &part.bounds));
+        }
+        for (slot, entry, _) in self.unbatched().filter(|it| it.1.key.material.is_on(selection)) {
+            entry.extent.into_iter().for_each(|extent| visit(slot, &Bounds::of(extent)));
+        }
     }
 
     /// Those that this frame has made.

@@ -30,6 +30,8 @@ pub(in crate::render) struct PassConstants {
     pub pixels_a_metre: f32,
     pub ambient: Color,
     pub fog: Option<Fog>,
+    /// The seconds that shaders are told.
+    pub time: f64,
     /// The key of the image that is drawn into, unless that is the screen.
     pub target: Option<usize>,
 }

@@ -2,13 +2,15 @@
 
 mod constants;
 mod lights;
+mod maps;
 mod sort_key;
 
-use crate::graphics::{Identity, Opacity, SpriteBatch, Surface};
+use crate::graphics::{Identity, Modulation, Opacity, SpriteBatch, Surface};
 use crate::{AlphaMode, Bounds, Mesh};
 pub(super) use constants::{Handedness, PassConstants};
 use glam::{Affine3, Mat4};
 pub(super) use lights::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
+pub(super) use maps::{Maps, ShadowMap, ShadowRole};
 pub(super) use sort_key::{Queue, SortKey};
 
 #[derive(Default)]
@@ -18,6 +20,7 @@ pub(super) struct DrawList<'a> {
     pub order: Vec<(SortKey, u32)>,
     pub instances: Vec<Instance<'a>>,
     pub light_sets: Vec<Lights>,
+    pub maps: Option<&'a Maps>,
 }
 
 #[derive(Clone, Copy)]
@@ -26,7 +29,9 @@ pub(super) struct Draw<'a> {
     pub mesh: &'a Mesh,
     pub batch: BatchKind<'a>,
     pub material: &'a Surface,
+    pub modulation: Modulation,
     pub alpha_pass: AlphaPass,
+    pub shadow: ShadowRole,
     /// The first of its indices and the one after its last, if it draws only some.
     pub indices: Option<[u32; 2]>,
     /// Steps of depth bias besides its material's, which keep surfaces in one plane in order.
@@ -98,6 +103,12 @@ pub(super) enum AlphaPass {
     Fringe,
     /// Those that something nearer has written depth to.
     Covered,
+    /// The solid ones of a model that is faded, which write depth alone.
+    Depth,
+    /// The nearest ones of such a model.
+    Faded,
+    /// Those in shadow, which ES 1.1 darkens after they are drawn. It has the number of its tap.
+    Shaded(u8),
 }
 
 impl AlphaPass {
@@ -117,6 +128,21 @@ impl AlphaPass {
         }
     }
 
+    /// Those of a draw that is faded.
+    pub fn faded(draw: &Draw) -> &'static [Self] {
+        let has_solids = match draw.material.alpha_mode {
+            AlphaMode::Additive => false,
+            AlphaMode::Blend
+                if matches!(draw.batch, BatchKind::Sprites(_)) || draw.material.is_decal =>
+            {
+                false
+            }
+            AlphaMode::Blend => draw.material.opacity(draw.mesh) != Opacity::NowhereSolid,
+            _ => !draw.material.is_decal,
+        };
+        if has_solids { &[Self::Depth, Self::Faded] } else { &[Self::Whole] }
+    }
+
     pub fn queue(self, mode: AlphaMode) -> Queue {
         match (mode, self) {
             (AlphaMode::Opaque, _) => Queue::Opaque,
@@ -134,7 +160,9 @@ impl<'a> Draw<'a> {
             mesh,
             batch,
             material,
+            modulation: Modulation::NONE,
             alpha_pass,
+            shadow: ShadowRole::None,
             indices: None,
             depth_bias: 0,
             lights: 0,
@@ -186,6 +214,24 @@ impl<'a> DrawList<'a> {
         }
     }
 
+    /// In the world. That of sprites is around their roots.
+    pub fn bounds_of(&self, draw: &Draw) -> Option<Bounds> {
+        match draw.batch {
+            BatchKind::Static(batch) => Some(batch.bounds),
+            BatchKind::Unbatched | BatchKind::Sprites(_) => {
+                Some(draw.mesh.bounds()?.transformed(&Affine3::from_mat4(draw.model)))
+            }
+            BatchKind::Instanced(_) | BatchKind::Dynamic(_) => {
+                let each = |it: &Instance| Some(it.mesh.bounds()?.transformed(it.world));
+                self.instances_of(draw).iter().filter_map(each).reduce(Bounds::union)
+            }
+        }
+    }
+
+    pub fn shadow_map(&self) -> Option<&'a ShadowMap> {
+        self.maps?.shadow.as_ref()
+    }
+
     /// An empty list with this one's memory, which borrows nothing.
     pub fn recycled(mut self) -> DrawList<'static> {
         /// `collect` keeps the allocation, since the two types differ in a lifetime alone.
@@ -195,7 +241,13 @@ impl<'a> DrawList<'a> {
         }
         self.order.clear();
         self.light_sets.clear();
-        let Self { draws, order, instances, light_sets } = self;
-        DrawList { draws: emptied(draws), order, instances: emptied(instances), light_sets }
+        let Self { draws, order, instances, light_sets, maps: _ } = self;
+        DrawList {
+            draws: emptied(draws),
+            order,
+            instances: emptied(instances),
+            light_sets,
+            maps: None,
+        }
     }
 }

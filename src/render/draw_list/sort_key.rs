@@ -4,7 +4,7 @@
 //! bits          | 4     | 8     | 29         | 29            | 29        | 29       |
 //! solid queues  | queue | order | image rank | material rank | mesh rank | sequence |
 //! blended       | queue | order | sides      | depth, far first          | sequence |
-//! sky, decals   | queue | order |                                        | sequence |
+//! the others    | queue | order |                                        | sequence |
 //! ```
 //!
 //! An asset's rank is the sequence of its earliest user, so draws that share state are neighbours.
@@ -23,6 +23,8 @@ pub(in crate::render) enum Queue {
     /// At the far plane, with no fog.
     Background,
     Decal,
+    /// ES 1.1 darkens what is in shadow, decals too.
+    Shadow,
     Blended,
 }
 

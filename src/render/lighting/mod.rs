@@ -75,6 +75,17 @@ impl Lighting {
         self.lights.set(lights, view);
     }
 
+    /// Makes the sun that has this direction and colour the first, which is the one that casts shadows.
+    pub fn put_sun_first(&mut self, towards: Vec3, color: Vec3) {
+        let suns = self.lights.suns_mut();
+        let gap = |at: &usize| {
+            suns[*at].towards.distance_squared(towards) + suns[*at].color.distance_squared(color)
+        };
+        if let Some(nearest) = (0..suns.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+            suns.swap(0, nearest);
+        }
+    }
+
     /// `cells_in_view` has the pass's constants, if cells outside its view are to be culled.
     pub fn assign<'a>(
         &'a mut self,

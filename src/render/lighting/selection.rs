@@ -92,6 +92,10 @@ impl PassLights {
         }
     }
 
+    pub fn suns_mut(&mut self) -> &mut [Sun] {
+        &mut self.suns
+    }
+
     fn places(&self) -> usize {
         MAX_LIGHTS - self.suns.len()
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "gltf")]
 mod animation;
+mod appearance;
 mod assets;
 mod batching;
 mod drawing;

@@ -34,7 +34,7 @@ pub struct Kart {
 impl Kart {
     pub fn new(scene: &mut Scene) -> Result<Self> {
         let glossy = Material::lit(Color::WHITE).with_specular(Color::gray(0.35), 24.0);
-        let node = scene.add_mesh(&chassis()?, &glossy).id();
+        let node = scene.add_mesh(&chassis()?, &glossy).set_casts_shadow(true).id();
         let (wheel, matt) = (wheel()?, Material::lit(Color::WHITE));
         let wheels = HUBS.map(|_| scene.add_mesh(&wheel, &matt).id());
         let driver = scene.add_mesh(&driver()?, &glossy).id();

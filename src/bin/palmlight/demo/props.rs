@@ -59,7 +59,8 @@ impl Props {
                 let station = course.station(share * course.line.length() + ahead);
                 let turn = station.rotation();
                 let place = station.at(side + right, 0.0) + turn * Vec3::Y * (lift + level * CRATE);
-                let node = scene.add_mesh(&meshes[kind as usize], &material).id();
+                let node =
+                    scene.add_mesh(&meshes[kind as usize], &material).set_casts_shadow(true).id();
                 props.push(Prop {
                     node,
                     kind: kind as usize,

@@ -15,7 +15,7 @@ use edits::Edit;
 use glam::{Affine2, Vec3, Vec4};
 use gltf::json::{self, Index, material};
 use rustc_hash::FxHashMap;
-use schema::{Extensions, Placement, SpecularGlossiness};
+use schema::{Extensions, MetallicRoughness, Placement, SpecularGlossiness};
 pub(super) use schema::{ImageJson, MaterialJson, TextureJson};
 pub(super) use shading::from_linear;
 use shading::{Shading, fraction};
@@ -119,6 +119,9 @@ impl<'a> Materials<'a> {
             Material::unlit(from_linear(base.shading.color))
         } else {
             warn_of_ignored_textures(source, extensions, draft);
+            if extensions.specular_glossiness.is_none() {
+                self.average_metal(&mut base.shading, &source.pbr_metallic_roughness, draft)?;
+            }
             base.shading.add_coats(extensions);
             self.transmit(&mut base, extensions, draft)?;
             let glow = self.add_lit_layers(&mut layers, base.texture, source, extensions, draft)?;
@@ -152,6 +155,33 @@ impl<'a> Materials<'a> {
             base.shading.show_metal();
         }
         Ok(base)
+    }
+
+    /// A material mirrors alike all over, so its metallic-roughness texture counts by its mean.
+    fn average_metal(
+        &mut self,
+        shading: &mut Shading,
+        source: &MetallicRoughness,
+        draft: &mut Draft,
+    ) -> Result<()> {
+        let (metallic, Some(map)) =
+            (fraction(source.metallic_factor, 1.0), &source.metallic_roughness_texture)
+        else {
+            return Ok(());
+        };
+        shading.reflection = 0.0;
+        // A sheen is not worth failing for, on a machine that has no room to decode the texture.
+        match (metallic > 0.0).then(|| self.textures.recipe(Some(map), draft)) {
+            Some(Ok(Some(map))) => {
+                // Its channels are not sRGB, which the mean takes them for.
+                let mean = from_linear(self.textures.mean(map.image, draft)?);
+                let roughness = fraction(source.roughness_factor, 1.0) * mean.g;
+                shading.reflection = shading::reflection(metallic * mean.b, roughness);
+                draft.warn("metallic-roughness textures are averaged");
+            }
+            _ => draft.warn("metallic-roughness textures are ignored"),
+        }
+        Ok(())
     }
 
     /// Transmission becomes blending.
@@ -272,11 +302,9 @@ impl<'a> Materials<'a> {
 }
 
 fn warn_of_ignored_textures(source: &MaterialJson, extensions: &Extensions, draft: &mut Draft) {
-    let Extensions { specular, clearcoat, sheen, specular_glossiness, .. } = extensions;
-    let metallic_roughness = source.pbr_metallic_roughness.metallic_roughness_texture;
+    let Extensions { specular, clearcoat, sheen, .. } = extensions;
     for (kind, texture) in [
         ("normal", source.normal_texture),
-        ("metallic-roughness", metallic_roughness.filter(|_| specular_glossiness.is_none())),
         (
             "specular",
             specular.as_ref().and_then(|it| it.specular_texture.or(it.specular_color_texture)),

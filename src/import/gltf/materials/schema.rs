@@ -33,7 +33,7 @@ pub(super) struct MetallicRoughness {
     pub base_color_texture: Map,
     pub metallic_factor: Option<f32>,
     pub roughness_factor: Option<f32>,
-    pub metallic_roughness_texture: Unused,
+    pub metallic_roughness_texture: Map,
 }
 
 #[derive(Default, Deserialize)]

@@ -19,6 +19,13 @@ pub(super) struct Shading {
     roughness: f32,
     /// How much of it can let light through.
     dielectric: f32,
+    /// How much of its surroundings it mirrors.
+    pub reflection: f32,
+}
+
+/// A sphere map is sharp, so rough metal mirrors less of it. Some of the lights' own highlight is always left.
+pub(super) fn reflection(metallic: f32, roughness: f32) -> f32 {
+    0.85 * metallic * (1.0 - roughness * roughness)
 }
 
 pub(super) fn fraction(factor: Option<f32>, default: f32) -> f32 {
@@ -26,7 +33,7 @@ pub(super) fn fraction(factor: Option<f32>, default: f32) -> f32 {
 }
 
 impl Shading {
-    /// Metal keeps its diffuse colour: with no surroundings to mirror, it would be black.
+    /// Metal keeps its diffuse colour, which shows where it is too rough to mirror.
     pub fn metallic_roughness(source: &MaterialJson, extensions: &Extensions) -> Self {
         let pbr = &source.pbr_metallic_roughness;
         let color = pbr.base_color_factor.map_or(Vec4::ONE, Vec4::from);
@@ -47,17 +54,17 @@ impl Shading {
             roughness: fraction(pbr.roughness_factor, 1.0),
             // With a texture, the factor is only the most metallic that any part is.
             dielectric: if pbr.metallic_roughness_texture.is_some() { 1.0 } else { 1.0 - metallic },
+            reflection: reflection(metallic, fraction(pbr.roughness_factor, 1.0)),
         }
     }
 
     /// `mean` is that of its specular-glossiness texture.
     pub fn specular_glossiness(source: &SpecularGlossiness, mean: Vec4) -> Self {
-        Self {
-            color: source.diffuse_factor.map_or(Vec4::ONE, Vec4::from),
-            reflectance: source.specular_factor.map_or(Vec3::ONE, Vec3::from) * mean.truncate(),
-            roughness: 1.0 - fraction(source.glossiness_factor, 1.0) * mean.w,
-            dielectric: 1.0,
-        }
+        let color = source.diffuse_factor.map_or(Vec4::ONE, Vec4::from);
+        let reflectance = source.specular_factor.map_or(Vec3::ONE, Vec3::from) * mean.truncate();
+        let roughness = 1.0 - fraction(source.glossiness_factor, 1.0) * mean.w;
+        let reflection = reflection(metalness(color.truncate(), reflectance), roughness);
+        Self { color, reflectance, roughness, dielectric: 1.0, reflection }
     }
 
     pub fn show_metal(&mut self) {
@@ -109,15 +116,20 @@ impl Shading {
         // The exponent whose highlight is as wide as the microfacet model's.
         let slope = self.roughness * self.roughness;
         let shininess = 2.0 / (slope * slope) - 2.0;
-        Material::lit(from_linear(self.color)).with_specular(self.highlight(), shininess)
+        let material = Material::lit(from_linear(self.color)).with_reflection(self.reflection);
+        material.with_specular(self.highlight(), shininess)
     }
 }
 
 /// Specular-glossiness gives metal a black diffuse colour, and its own colour as the specular one.
-pub(super) fn with_metal(diffuse: Vec3, specular: Vec3) -> Vec3 {
+fn metalness(diffuse: Vec3, specular: Vec3) -> f32 {
     let is_dark = (1.0 - diffuse.max_element() * 10.0).clamp(0.0, 1.0);
     let is_metal = ((specular.max_element() - 0.15) * 5.0).clamp(0.0, 1.0);
-    diffuse.lerp(specular, is_dark * is_metal)
+    is_dark * is_metal
+}
+
+pub(super) fn with_metal(diffuse: Vec3, specular: Vec3) -> Vec3 {
+    diffuse.lerp(specular, metalness(diffuse, specular))
 }
 
 /// Blending cannot tint what lies behind, so coloured glass shows more of its own colour instead.

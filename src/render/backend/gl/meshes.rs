@@ -4,7 +4,7 @@ use super::{Context, GpuChunk, gl};
 use crate::graphics::{BillboardExpander, Revision, Watcher};
 use crate::render::backend::material_state::INSTANCES_A_DRAW;
 use crate::render::backend::vertices::{Chunk, Layout, Needs, Packer, Part, UvForm};
-use crate::render::draw_list::{BatchKind, Draw, Instance};
+use crate::render::draw_list::{AlphaPass, BatchKind, Draw, Instance};
 use crate::{Mesh, Result, Topology};
 use glam::Affine3;
 use rustc_hash::FxHashMap;
@@ -85,6 +85,10 @@ impl Meshes {
     ) -> Result<&GpuMesh> {
         let mesh = draw.mesh;
         let revision = match draw.batch {
+            // A shadow's taps follow each other.
+            BatchKind::Dynamic(_) if matches!(draw.alpha_pass, AlphaPass::Shaded(1..)) => {
+                return Ok(&self.streams[self.streams_used - 1]);
+            }
             BatchKind::Dynamic(_) => return Ok(self.stream(context, instances, needs)),
             BatchKind::Static(batch) => Revision { vertices: 0, indices: batch.revision },
             _ => mesh.revision(),
@@ -95,6 +99,7 @@ impl Meshes {
         if !matches!(draw.batch, BatchKind::Static(_)) {
             // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
             needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
+            needs.unit_normals |= gpu.layout.has_unit_normals;
         }
         gpu.idle = matches!(draw.batch, BatchKind::Instanced(_)).then_some(0);
         let wanted = Some((revision, needs));

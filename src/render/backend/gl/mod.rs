@@ -15,7 +15,7 @@ mod textures;
 
 use super::pixels::{Sizes, TextureLimits};
 use super::{Limits, Stats};
-use crate::{Backend, Error, Result};
+use crate::{Backend, Error, Result, Shader};
 use bindings::{framebuffer, shared as gl};
 pub(super) use chunk::{Attribute, GpuChunk, Pointer};
 use glam::UVec2;
@@ -84,6 +84,10 @@ pub(in crate::render) struct Context {
     pub is_mesa: bool,
     /// The texture unit of a material's first layer. Those before it are the back end's.
     pub first_unit: usize,
+    /// How many there are from that one.
+    pub texture_units: usize,
+    /// The name of the first user's shader that ES 1.1 has had to do without.
+    pub skipped_shader: Option<String>,
     pub state: State,
     pub stats: Stats,
 }
@@ -132,6 +136,8 @@ impl Context {
             bias_units: state::bias_units(depth_bits),
             is_mesa: text(&gl, gl::VERSION).contains("Mesa"),
             first_unit: 0,
+            texture_units: state::TEXTURE_UNITS,
+            skipped_shader: None,
             gl,
             framebuffers,
             blend_func_separate: address.and_then(function),
@@ -142,6 +148,18 @@ impl Context {
             state: State::new(),
             stats: Stats::default(),
         })
+    }
+
+    pub fn note_skipped(&mut self, shader: &Shader) {
+        self.skipped_shader.get_or_insert_with(|| shader.source().name.clone());
+    }
+
+    /// How many samples each pixel of the screen has.
+    pub fn samples(&mut self) -> u32 {
+        self.bind_framebuffer(0);
+        let mut samples = 0;
+        call!(self.gl.GetIntegerv(gl::SAMPLES, &mut samples));
+        samples.max(1) as u32
     }
 
     /// For after an upload. Asking stalls some drivers, so a steady frame never does.

@@ -6,7 +6,7 @@ use crate::render::draw_list::Handedness;
 use crate::{Color, Sides, Viewport};
 use glam::{UVec2, Vec4};
 
-/// A capability of `glEnable` that starts off.
+/// A capability of `glEnable`, which by default starts off.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::render) struct Switch(bool);
 
@@ -27,15 +27,52 @@ impl Switch {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::render) enum Blend {
-    /// Replaces the colour and writes depth. The others do not write it.
+    /// Replaces the colour and writes depth.
     Off,
+    /// The same for colours that stand for numbers, which must not be dithered.
+    Data,
+    /// Writes depth alone.
+    Depth,
     Mix,
+    /// Mixes only over what has the very same depth.
+    MixEqual,
+    /// Takes its colour's share off the picture. It is nudged towards the camera, and its last tap writes
+    /// that depth, so that another surface in the same plane cannot darken the pixel again.
+    Darken {
+        is_last: bool,
+    },
+    /// Darkens only what has the very same depth, which leaves a cut-out's holes alone.
+    DarkenEqual,
     /// Mixes, but not over what has the very same depth: the first pass drew that.
     Fringe,
     Add,
     /// Adds, but only where something nearer has been drawn.
     Covered,
 }
+
+impl Blend {
+    /// The depth test, whether depth is written, and the factors of the source and the destination.
+    #[inline]
+    fn settings(self) -> (u32, bool, Option<[u32; 2]>) {
+        let (mix, add) = ([gl::SRC_ALPHA, gl::ONE_MINUS_SRC_ALPHA], [gl::SRC_ALPHA, gl::ONE]);
+        let darken = [gl::ZERO, gl::ONE_MINUS_SRC_COLOR];
+        // Equal depths pass as a rule, so that a decal can lie on the surface that it decorates.
+        match self {
+            Self::Off | Self::Data => (gl::LEQUAL, true, None),
+            Self::Depth => (gl::LEQUAL, true, Some([gl::ZERO, gl::ONE])),
+            Self::Mix => (gl::LEQUAL, false, Some(mix)),
+            Self::MixEqual => (gl::EQUAL, false, Some(mix)),
+            Self::Darken { is_last } => (gl::LESS, is_last, Some(darken)),
+            Self::DarkenEqual => (gl::EQUAL, false, Some(darken)),
+            Self::Fringe => (gl::LESS, false, Some(mix)),
+            Self::Add => (gl::LEQUAL, false, Some(add)),
+            Self::Covered => (gl::GREATER, false, Some(add)),
+        }
+    }
+}
+
+/// What ES 2.0 promises.
+pub(super) const TEXTURE_UNITS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::render) struct Raster {
@@ -53,7 +90,8 @@ pub(in crate::render) struct State {
     offsets_polygons: Switch,
     polygon_offset: Cached<[f32; 2]>,
     /// With whether a framebuffer object, which may have alpha, is bound.
-    destination_factor: Cached<(u32, bool)>,
+    factors: Cached<([u32; 2], bool)>,
+    dither: Switch,
     depth_write: Cached<bool>,
     depth_test: Cached<u32>,
     culled_face: Cached<u32>,
@@ -65,12 +103,13 @@ pub(in crate::render) struct State {
     vertex_buffer: u32,
     index_buffer: u32,
     unit: usize,
-    textures: [u32; 3],
+    textures: [u32; TEXTURE_UNITS],
 }
 
 impl State {
     pub fn new() -> Self {
         Self {
+            dither: Switch(true),
             depth_write: Cached::known(true),
             culled_face: Cached::known(gl::BACK),
             handedness: Cached::known(Handedness::Kept),
@@ -94,36 +133,37 @@ fn unbind(name: u32, bindings: &mut [&mut u32]) {
 
 impl Context {
     pub fn set_raster(&mut self, Raster { blend, sides, depth_bias }: Raster) {
-        self.set_depth_write(blend == Blend::Off);
+        let (test, writes_depth, factors) = blend.settings();
+        self.set_depth_write(writes_depth);
         let (gl, state) = (&self.gl, &mut self.state);
-        state.blend.set(gl, gl::BLEND, blend != Blend::Off);
-        // Otherwise equal depths pass, so that a decal can lie on the surface that it decorates.
-        let test = match blend {
-            Blend::Fringe => gl::LESS,
-            Blend::Covered => gl::GREATER,
-            _ => gl::LEQUAL,
-        };
+        state.blend.set(gl, gl::BLEND, factors.is_some());
+        state.dither.set(gl, gl::DITHER, blend != Blend::Data);
         if state.depth_test.change(test) {
             call!(gl.DepthFunc(test));
         }
-        let factor = if matches!(blend, Blend::Add | Blend::Covered) {
-            gl::ONE
-        } else {
-            gl::ONE_MINUS_SRC_ALPHA
-        };
         let separate = self.blend_func_separate.filter(|_| state.framebuffer != 0);
-        if blend != Blend::Off && state.destination_factor.change((factor, separate.is_some())) {
+        if let Some([source, destination]) =
+            factors.filter(|&it| state.factors.change((it, separate.is_some())))
+        {
             match separate {
+                Some(set) if source == gl::ZERO => {
+                    call!(set(source, destination, gl::ZERO, gl::ONE))
+                }
                 // The alpha that is left is how much of the pixel is covered.
-                Some(set) => call!(set(gl::SRC_ALPHA, factor, gl::ONE, gl::ONE_MINUS_SRC_ALPHA)),
-                None => call!(gl.BlendFunc(gl::SRC_ALPHA, factor)),
+                Some(set) => call!(set(source, destination, gl::ONE, gl::ONE_MINUS_SRC_ALPHA)),
+                None => call!(gl.BlendFunc(source, destination)),
             }
         }
-        state.offsets_polygons.set(gl, gl::POLYGON_OFFSET_FILL, depth_bias != 0.0);
-        let units = if state.framebuffer == 0 { self.bias_units } else { bias_units(16) };
-        let offset = [BIAS_SLOPE * -depth_bias, units * -depth_bias];
-        if depth_bias != 0.0 && state.polygon_offset.change(offset) {
-            call!(gl.PolygonOffset(offset[0], offset[1]));
+        let is_nudged = matches!(blend, Blend::Darken { .. });
+        let is_offset = is_nudged || depth_bias != 0.0;
+        state.offsets_polygons.set(gl, gl::POLYGON_OFFSET_FILL, is_offset);
+        if is_offset {
+            let units = if state.framebuffer == 0 { self.bias_units } else { bias_units(16) };
+            let nudge = if is_nudged { units.max(1.5) } else { 0.0 };
+            let offset = [BIAS_SLOPE * -depth_bias, units * -depth_bias - nudge];
+            if state.polygon_offset.change(offset) {
+                call!(gl.PolygonOffset(offset[0], offset[1]));
+            }
         }
         state.cull.set(gl, gl::CULL_FACE, sides != Sides::Both);
         let face = if sides == Sides::Back { gl::FRONT } else { gl::BACK };
@@ -145,13 +185,19 @@ impl Context {
         }
     }
 
+    /// Confines triangles alone.
+    pub fn move_viewport(&mut self, viewport: Viewport) {
+        let (at, size) = (viewport.origin(), viewport.size().as_ivec2());
+        if self.state.viewport.change(viewport) {
+            call!(self.gl.Viewport(at.x, at.y, size.x, size.y));
+        }
+    }
+
     /// Confines drawing and clearing to a part of a surface of this size.
     pub fn set_viewport(&mut self, viewport: Viewport, surface: UVec2) {
+        self.move_viewport(viewport);
         let (gl, state) = (&self.gl, &mut self.state);
         let (at, size) = (viewport.origin(), viewport.size().as_ivec2());
-        if state.viewport.change(viewport) {
-            call!(gl.Viewport(at.x, at.y, size.x, size.y));
-        }
         let is_part = viewport != Viewport::whole(surface);
         state.scissor_test.set(gl, gl::SCISSOR_TEST, is_part);
         if is_part && state.scissor.change(viewport) {

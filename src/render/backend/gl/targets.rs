@@ -50,6 +50,11 @@ impl Textures {
         }
     }
 
+    /// Whether drawing to a texture goes by way of the screen, and so loses the screen's depth.
+    pub fn takes_detour(&self) -> bool {
+        self.detour.is_some()
+    }
+
     fn place_of(&self, target: &Texture) -> Option<usize> {
         self.targets.iter().position(|it| it.key == target.image_key())
     }
@@ -131,6 +136,15 @@ impl Textures {
             gpu.blank(context, size, encoding);
         }
         Ok((size, None))
+    }
+
+    /// Copies the whole screen to a target of its size, which needs no framebuffer. Says whether the GPU
+    /// can hold one so large.
+    pub fn capture(&mut self, context: &mut Context, target: &Texture) -> Result<bool> {
+        let place = self.store(context, target)?;
+        let gpu = &self.targets[place].gpu;
+        gpu.copy_from_screen(context, Viewport::whole(gpu.size));
+        Ok(gpu.size == target.size())
     }
 
     /// Copies a part of the screen, or all that fits, to the same place in a target that is ready.

@@ -42,15 +42,15 @@ impl Arrays {
         Ok(Self { point_size_pointer: address.transpose()?.map(function), ..Self::default() })
     }
 
-    pub fn choose(&mut self, material: &MaterialState, fog_unit: Option<usize>) {
-        let fog = |unit| (fog_unit == Some(unit)).then_some(Attribute::Position);
-        let stage = |unit: usize| material.stages.get(unit).map(|stage| stage.input).or(fog(unit));
+    /// `units` has what each texture unit takes its coordinates from.
+    pub fn choose(&mut self, material: &MaterialState, units: [Option<Attribute>; 3]) {
+        let position =
+            if material.sprite_batch.is_some() { Attribute::Expanded } else { Attribute::Position };
+        let stage = |unit: usize| {
+            units[unit].map(|it| if it == Attribute::Position { position } else { it })
+        };
         self.inputs = [
-            Some(if material.sprite_batch.is_some() {
-                Attribute::Expanded
-            } else {
-                Attribute::Position
-            }),
+            Some(position),
             material.reflectance.map(|_| Attribute::Normal),
             material.has_vertex_colors.then_some(Attribute::Color),
             stage(0),

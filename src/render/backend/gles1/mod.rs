@@ -1,6 +1,7 @@
 //! The ES 1.1 back end: matrix modes and fixed-function state.
 
 mod arrays;
+mod combiner;
 mod fog;
 mod lighting;
 mod matrices;
@@ -69,7 +70,7 @@ impl BackEnd for FixedFunction {
     }
 
     fn preload(&mut self, context: &mut Context, material: &MaterialState) -> Result<()> {
-        if material.fog.is_some() {
+        if material.fog.is_some() || material.fixed_alpha.is_some() {
             self.units.bind_fog_ramps(context, 0);
         }
         Ok(())
@@ -93,7 +94,7 @@ impl BackEnd for FixedFunction {
             call!(self.gl.PointSize(size));
         }
         self.sprites.set(&context.gl, POINT_SPRITE, material.is_point_sprites());
-        self.arrays.choose(material, self.units.fog_unit());
+        self.arrays.choose(material, self.units.inputs);
         Ok(())
     }
 

@@ -1,28 +1,26 @@
-//! The texture units: a material's two layers, then any fog. Mesa gets one more, before them.
+//! The texture units: a material's stages, then any fog. Mesa gets one more, before them.
 
+use super::combiner::{Combiner, Environment};
 use super::matrices::Matrices;
 use super::{fog, gl};
-use crate::Combine;
-use crate::render::backend::cached::Cached;
-use crate::render::backend::gl::{Context, Switch, call};
+use crate::render::backend::gl::{Attribute, Context, Switch, call};
 use crate::render::backend::material_state::MaterialState;
-use glam::{Mat4, Vec4};
+use crate::render::backend::vertices::cofactors;
+use glam::{Mat3, Mat4};
 
 pub(super) const UNITS: usize = 3;
 
 #[derive(Default)]
 struct Unit {
     enabled: Switch,
-    mode: Cached<u32>,
-    doubles: Cached<()>,
-    color: Cached<Vec4>,
+    combiner: Combiner,
 }
 
 #[derive(Default)]
 pub(super) struct Units {
     units: [Unit; UNITS],
-    /// How many the driver has, from the context's first.
-    count: usize,
+    /// What each that is in use takes its coordinates from.
+    pub inputs: [Option<Attribute>; UNITS],
     fog_ramps: Option<u32>,
     /// The matrix of each unit that is in use.
     matrices: [Option<Mat4>; UNITS],
@@ -84,7 +82,8 @@ impl Units {
             call!(context.gl.ActiveTexture(gl::TEXTURE1));
             context.first_unit = 1;
         }
-        Self { count: count as usize - context.first_unit, ..Self::default() }
+        context.texture_units = UNITS.min(count as usize - context.first_unit);
+        Self::default()
     }
 
     pub fn fog_unit(&self) -> Option<usize> {
@@ -103,36 +102,39 @@ impl Units {
 
     pub fn set(&mut self, gl: &gl::Gles1, context: &mut Context, material: &MaterialState) {
         let spare = material.stages.len();
-        let fog = material.fog.filter(|_| material.reaches_behind && spare < self.count);
+        // A fixed alpha needs a stage, whose texture goes unread.
+        let is_idle = spare == 0 && material.fixed_alpha.is_some();
+        let spare = spare + usize::from(is_idle);
+        let fog = material.fog.filter(|_| material.reaches_behind && spare < context.texture_units);
         self.fog = fog.map(|(fog, _)| (spare, fog::ramp_matrix(&fog)));
+        if is_idle {
+            self.bind_fog_ramps(context, 0);
+        }
         if fog.is_some() {
             self.bind_fog_ramps(context, spare);
         }
         for (index, unit) in self.units.iter_mut().enumerate() {
             let (stage, fog) = (material.stages.get(index), fog.filter(|_| index == spare));
+            let is_on = index < spare || fog.is_some();
             self.matrices[index] = stage.map(|stage| stage.matrix);
-            let mode = fog.map(|_| gl::BLEND).or(stage.map(|stage| match stage.combine {
-                Combine::Multiply => gl::MODULATE,
-                // COMBINE multiplies by default, and is the one mode that heeds RGB_SCALE.
-                Combine::Detail => gl::COMBINE,
-                Combine::Add => gl::ADD,
-                Combine::Decal => gl::DECAL,
-            }));
-            if unit.enabled.is_on() != mode.is_some() {
+            self.inputs[index] =
+                is_on.then(|| stage.map_or(Attribute::Position, |stage| stage.input));
+            if unit.enabled.is_on() != is_on {
                 context.select_unit(index);
-                unit.enabled.set(&context.gl, gl::TEXTURE_2D, mode.is_some());
-                self.has_new_unit |= mode.is_some();
+                unit.enabled.set(&context.gl, gl::TEXTURE_2D, is_on);
+                self.has_new_unit |= is_on;
             }
-            if let Some(mode) = mode.filter(|&mode| unit.mode.change(mode)) {
-                context.select_unit(index);
-                call!(gl.TexEnvi(gl::TEXTURE_ENV, gl::TEXTURE_ENV_MODE, mode as i32));
-                if mode == gl::COMBINE && unit.doubles.change(()) {
-                    call!(gl.TexEnvf(gl::TEXTURE_ENV, gl::RGB_SCALE, 2.0));
-                }
-            }
-            if let Some((_, color)) = fog.filter(|fog| unit.color.change(fog.1)) {
-                context.select_unit(index);
-                call!(gl.TexEnvfv(gl::TEXTURE_ENV, gl::TEXTURE_ENV_COLOR, color.as_ref().as_ptr()));
+            if is_on {
+                let fixed_alpha = material.fixed_alpha.filter(|_| index + 1 == spare);
+                let environment = match fog {
+                    Some((_, color)) => Environment::Fog(color),
+                    None => Environment::of(
+                        stage.map(|it| it.operation),
+                        material.reflection,
+                        fixed_alpha,
+                    ),
+                };
+                unit.combiner.set(gl, context, index, &environment);
             }
         }
     }
@@ -148,6 +150,19 @@ impl Units {
         if let Some((unit, to_ramp)) = self.fog {
             self.matrices[unit] = Some(to_ramp * *model_view);
         }
-        matrices.load_textures(gl, context, &self.matrices, std::mem::take(&mut self.has_new_unit));
+        let has_new_unit = std::mem::take(&mut self.has_new_unit);
+        if !self.inputs.contains(&Some(Attribute::Normal)) {
+            return matrices.load_textures(gl, context, &self.matrices, has_new_unit);
+        }
+        // Nothing normalizes a texture coordinate, so an uneven scale is left out.
+        let Mat3 { x_axis, y_axis, z_axis } = cofactors(&Mat3::from_mat4(*model_view));
+        let [x, y, z] = [x_axis, y_axis, z_axis].map(|axis| axis.normalize_or_zero() / 127.0);
+        let mut wanted = self.matrices;
+        for (matrix, input) in wanted.iter_mut().zip(self.inputs) {
+            if let (Some(matrix), Some(Attribute::Normal)) = (matrix, input) {
+                *matrix *= Mat4::from_mat3(Mat3::from_cols(x, y, z));
+            }
+        }
+        matrices.load_textures(gl, context, &wanted, has_new_unit);
     }
 }

@@ -2,7 +2,11 @@
 
 mod program;
 mod shader;
+mod shadow;
 mod sprite_batch;
+mod text;
+mod user;
+mod variant;
 
 use super::back_end::BackEnd;
 use super::cached::Cached;
@@ -19,9 +23,10 @@ use crate::render::draw_list::PassConstants;
 use crate::{Error, Result};
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 use program::{MAX_LIGHT_VECTORS, Program};
-use shader::{ATTRIBUTES, Variant};
+use shader::ATTRIBUTES;
 use smallvec::SmallVec;
 use std::f32::consts::LOG2_E;
+use variant::Variant;
 
 pub(super) struct Programmable {
     gl: gl::Gles2,
@@ -30,6 +35,9 @@ pub(super) struct Programmable {
     in_use: usize,
     /// The shader's fog value is `x * z + y`, with z in the camera's space.
     fog_by_depth: Vec2,
+    /// `u_shadow`, as it would be in the camera's space.
+    shadow: [Vec4; shadow::VECTORS],
+    has_users_programs: bool,
     enabled: [bool; ATTRIBUTES.len()],
     pointers: [Cached<Pointer>; ATTRIBUTES.len()],
 }
@@ -49,12 +57,15 @@ impl Programmable {
             programs: Vec::new(),
             in_use: 0,
             fog_by_depth: Vec2::ZERO,
+            shadow: Default::default(),
+            has_users_programs: false,
             enabled: Default::default(),
             pointers: Default::default(),
         })
     }
 
-    fn use_program(&mut self, variant: Variant) -> Result<()> {
+    fn use_program(&mut self, material: &MaterialState) -> Result<()> {
+        let variant = Variant::of(material);
         match self.programs.iter().position(|program| program.variant == variant) {
             Some(found) if found == self.in_use => {}
             Some(found) => {
@@ -62,7 +73,9 @@ impl Programmable {
                 self.in_use = found;
             }
             None => {
-                self.programs.push(Program::new(&self.gl, variant)?);
+                let source = material.shader.map(|it| it.shader.source());
+                self.programs.push(Program::new(&self.gl, variant, source)?);
+                self.has_users_programs |= source.is_some();
                 self.in_use = self.programs.len() - 1;
             }
         }
@@ -79,17 +92,32 @@ impl BackEnd for Programmable {
         self.programs.len()
     }
 
+    fn free_dropped(&mut self) {
+        let is_dropped =
+            |program: &Program| program.source.as_ref().is_some_and(|it| it.is_dropped());
+        while self.has_users_programs
+            && let Some(place) = self.programs.iter().position(is_dropped)
+        {
+            call!(self.gl.DeleteProgram(self.programs.swap_remove(place).name));
+            self.in_use = match self.in_use {
+                own if own == place => usize::MAX,
+                moved if moved == self.programs.len() => place,
+                other => other,
+            };
+        }
+    }
+
     fn preload(&mut self, _: &mut Context, material: &MaterialState) -> Result<()> {
-        self.use_program(Variant::of(material))
+        self.use_program(material)
     }
 
     fn set_material(
         &mut self,
         _: &mut Context,
-        _: &PassConstants,
+        pass: &PassConstants,
         material: &MaterialState,
     ) -> Result<()> {
-        self.use_program(Variant::of(material))?;
+        self.use_program(material)?;
         let (gl, program) = (&self.gl, &mut self.programs[self.in_use]);
         program.color.set(gl, &[material.color]);
         if let Some(reflectance) = material.reflectance {
@@ -115,7 +143,23 @@ impl BackEnd for Programmable {
                 Falloff::ExponentialSquared { density } => Vec2::NEG_X * density * LOG2_E.sqrt(),
             };
         }
-        program.cutoff.set(gl, &[Vec4::splat(material.cutoff.unwrap_or_default())]);
+        if let Some(reception) = &material.shadow {
+            self.shadow = shadow::vectors(reception, material.reflectance.is_some());
+            program
+                .shadow_size
+                .set(gl, &[Vec4::from((reception.map.size, reception.map.size.recip()))]);
+        }
+        if let Some(shader) = &material.shader {
+            let arrays = user::vectors(pass, material.lights, shader);
+            program
+                .values
+                .iter_mut()
+                .zip(arrays)
+                .for_each(|(uniform, values)| uniform.set(gl, &values));
+        }
+        program.reflection.set(gl, &[material.reflection.extend(0.0)]);
+        let alphas = [material.cutoff, material.fixed_alpha].map(Option::unwrap_or_default);
+        program.cutoff.set(gl, &[Vec4::new(alphas[0], alphas[1], 0.0, 0.0)]);
         program.point_size.set(gl, &[Vec4::splat(material.point_size.unwrap_or_default())]);
         Ok(())
     }
@@ -141,6 +185,16 @@ impl BackEnd for Programmable {
             let depth = model_view.row(2) * self.fog_by_depth.x + Vec4::W * self.fog_by_depth.y;
             program.fog_depth.set(gl, &[depth]);
         }
+        if program.shadow.is_used() {
+            let (mut vectors, transposed) = (self.shadow, model_view.transpose());
+            vectors[..4].iter_mut().for_each(|row| *row = transposed * *row);
+            program.shadow.set(gl, &vectors);
+        }
+    }
+
+    fn set_model(&mut self, model: &Mat4) {
+        let vectors = [[0, 1, 2].map(|row| model.row(row)), normal_matrix(model)];
+        self.programs[self.in_use].model.set(&self.gl, vectors.as_flattened());
     }
 
     fn set_instances(&mut self, instances: &[Instance]) {

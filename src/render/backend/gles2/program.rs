@@ -1,9 +1,13 @@
 //! A linked shader program, with the values that its uniforms hold.
 
 use super::gl;
-use super::shader::{ATTRIBUTES, ShaderText, VECTORS_PER_LIGHT, Variant};
+use super::shader::{ATTRIBUTES, VECTORS_PER_LIGHT};
+use super::variant::Variant;
+use super::{shadow, user};
+use crate::graphics::Watcher;
+use crate::graphics::shader::ShaderSource;
 use crate::render::backend::gl::call;
-use crate::render::backend::material_state::INSTANCES_A_DRAW;
+use crate::render::backend::material_state::{INSTANCES_A_DRAW, MAX_STAGES};
 use crate::render::draw_list::MAX_LIGHTS;
 use crate::{Error, Result};
 use glam::Vec4;
@@ -44,6 +48,8 @@ impl<const N: usize> Uniform<N> {
 pub(super) struct Program {
     pub variant: Variant,
     pub name: u32,
+    /// That of a user's shader.
+    pub source: Option<Watcher>,
     /// Whether it reads each of the attributes.
     pub reads: [bool; ATTRIBUTES.len()],
     pub mvp: Uniform<4>,
@@ -52,7 +58,12 @@ pub(super) struct Program {
     pub color: Uniform<1>,
     pub material: Uniform<3>,
     pub lights: Uniform<MAX_LIGHT_VECTORS>,
-    pub uvs: [Uniform<3>; 2],
+    pub uvs: [Uniform<3>; MAX_STAGES],
+    pub reflection: Uniform<1>,
+    pub shadow: Uniform<{ shadow::VECTORS }>,
+    pub shadow_size: Uniform<1>,
+    pub model: Uniform<6>,
+    pub values: [Uniform<{ user::VECTORS }>; 2],
     pub fog_depth: Uniform<1>,
     pub fog_color: Uniform<1>,
     pub cutoff: Uniform<1>,
@@ -63,14 +74,16 @@ pub(super) struct Program {
 
 impl Program {
     /// Leaves the new program in use.
-    pub fn new(gl: &gl::Gles2, variant: Variant) -> Result<Self> {
+    pub fn new(gl: &gl::Gles2, variant: Variant, source: Option<&ShaderSource>) -> Result<Self> {
         let name = call!(gl.CreateProgram());
-        link(gl, name, &variant).inspect_err(|_| call!(gl.DeleteProgram(name)))?;
+        link(gl, name, &variant, source).inspect_err(|_| call!(gl.DeleteProgram(name)))?;
         call!(gl.UseProgram(name));
-        for (unit, sampler) in (0..).zip([c"u_texture0", c"u_texture1"]) {
-            let location = call!(gl.GetUniformLocation(name, sampler.as_ptr()));
+        for unit in 0..8 {
+            let mut sampler = *b"u_texture0\0";
+            sampler[9] += unit;
+            let location = call!(gl.GetUniformLocation(name, sampler.as_ptr().cast()));
             if location >= 0 {
-                call!(gl.Uniform1i(location, unit));
+                call!(gl.Uniform1i(location, unit.into()));
             }
         }
         let mut instances = Uniform::find(gl, name, c"u_instances");
@@ -81,6 +94,7 @@ impl Program {
         Ok(Self {
             variant,
             name,
+            source: source.map(|it| it.identity.watch()),
             reads: ATTRIBUTES.map(|(attribute, _)| variant.reads(attribute)),
             mvp: Uniform::find(gl, name, c"u_mvp"),
             model_view: Uniform::find(gl, name, c"u_model_view"),
@@ -88,7 +102,12 @@ impl Program {
             color: Uniform::find(gl, name, c"u_color"),
             material: Uniform::find(gl, name, c"u_material"),
             lights,
-            uvs: [c"u_uv0", c"u_uv1"].map(|uv| Uniform::find(gl, name, uv)),
+            uvs: [c"u_uv0", c"u_uv1", c"u_uv2"].map(|uv| Uniform::find(gl, name, uv)),
+            reflection: Uniform::find(gl, name, c"u_reflection"),
+            shadow: Uniform::find(gl, name, c"u_shadow"),
+            shadow_size: Uniform::find(gl, name, c"u_shadow_size"),
+            model: Uniform::find(gl, name, c"u_model"),
+            values: [c"u_vertex_values", c"u_pixel_values"].map(|it| Uniform::find(gl, name, it)),
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),
             instances,
@@ -99,10 +118,39 @@ impl Program {
     }
 }
 
-fn link(gl: &gl::Gles2, program: u32, variant: &Variant) -> Result<()> {
-    let sources = variant.sources();
-    attach(gl, program, gl::VERTEX_SHADER, &sources.vertex)?;
-    attach(gl, program, gl::FRAGMENT_SHADER, &sources.fragment)?;
+/// What ES 2.0 promises.
+const VARYING_VECTORS: usize = 8;
+
+fn link(
+    gl: &gl::Gles2,
+    program: u32,
+    variant: &Variant,
+    source: Option<&ShaderSource>,
+) -> Result<()> {
+    let sources = variant.sources(source);
+    if let Some((source, count)) =
+        source.zip(Some(sources.varying_vectors()).filter(|&it| it > VARYING_VECTORS))
+    {
+        let cause = format!(
+            "{}: with this material it needs {count} varyings, and ES 2.0 promises {VARYING_VECTORS}",
+            source.name
+        );
+        let remedy = "read fewer members of `Pixel`, or take a layer, a side or the shadows off the material";
+        return Err(Error::argument(cause, remedy));
+    }
+    let refusal = |log: String, offset| match source {
+        Some(source) => user::refusal(source, &log, offset),
+        None => {
+            let remedy = "use fewer lights, or run with `--backend gles1`";
+            Error::display(format!("the GL driver refused a shader: {}", log.trim()), remedy)
+        }
+    };
+    for (kind, stage) in
+        [(gl::VERTEX_SHADER, &sources.vertex), (gl::FRAGMENT_SHADER, &sources.fragment)]
+    {
+        let (text, offset) = stage.text();
+        attach(gl, program, kind, &text).map_err(|log| refusal(log, offset))?;
+    }
     for (attribute, name) in ATTRIBUTES {
         call!(gl.BindAttribLocation(program, attribute as u32, name.as_ptr()));
     }
@@ -110,10 +158,12 @@ fn link(gl: &gl::Gles2, program: u32, variant: &Variant) -> Result<()> {
     call!(gl.LinkProgram(program));
     call!(gl.GetProgramiv(program, gl::LINK_STATUS, &mut linked));
     outcome(linked, |size, length, log| call!(gl.GetProgramInfoLog(program, size, length, log)))
+        .map_err(|log| refusal(log, None))
 }
 
-fn attach(gl: &gl::Gles2, program: u32, kind: u32, source: &ShaderText) -> Result<()> {
-    let (text, shader, mut compiled) = (source.text(), call!(gl.CreateShader(kind)), 0);
+/// A failure gives the driver's log.
+fn attach(gl: &gl::Gles2, program: u32, kind: u32, text: &str) -> Result<(), String> {
+    let (shader, mut compiled) = (call!(gl.CreateShader(kind)), 0);
     call!(gl.ShaderSource(shader, 1, &text.as_ptr().cast(), &(text.len() as i32)));
     call!(gl.CompileShader(shader));
     call!(gl.GetShaderiv(shader, gl::COMPILE_STATUS, &mut compiled));
@@ -129,13 +179,11 @@ fn attach(gl: &gl::Gles2, program: u32, kind: u32, source: &ShaderText) -> Resul
 fn outcome(
     status: i32,
     read_log: impl FnOnce(i32, *mut i32, *mut gl::types::GLchar),
-) -> Result<()> {
+) -> Result<(), String> {
     if status != 0 {
         return Ok(());
     }
     let (mut log, mut length) = ([0u8; 1024], 0);
     read_log(log.len() as i32, &mut length, log.as_mut_ptr().cast());
-    let log = String::from_utf8_lossy(log.get(..length as usize).unwrap_or_default());
-    let remedy = "use fewer lights, or run with `--backend gles1`";
-    Err(Error::display(format!("the GL driver refused a shader: {}", log.trim()), remedy))
+    Err(String::from_utf8_lossy(log.get(..length as usize).unwrap_or_default()).into_owned())
 }

@@ -3,13 +3,12 @@
 //! uniform: the number of lamps.
 
 use super::sprite_batch;
+use super::text::{ProgramText, rows_times};
+use super::variant::{Curve, Lighting, Sampling, Variant};
 use crate::Combine;
-use crate::graphics::Falloff;
+use crate::graphics::shader::ShaderSource;
 use crate::render::backend::gl::Attribute;
-use crate::render::backend::material_state::MaterialState;
-use crate::render::backend::material_state::instances_a_draw;
-use crate::render::draw_list::MAX_LIGHTS;
-use glam::{Vec3, Vec4};
+use crate::render::backend::material_state::Operation;
 use std::ffi::CStr;
 
 /// Each attribute is bound to its place in this list.
@@ -25,143 +24,14 @@ pub(super) const ATTRIBUTES: [(Attribute, &CStr); 6] = [
 /// The vectors of `u_lights` that each light takes.
 pub(super) const VECTORS_PER_LIGHT: usize = 3;
 
-/// All that makes one shader differ from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Variant {
-    lighting: Option<Lighting>,
-    vertex_colors: bool,
-    stages: [Option<Sampling>; 2],
-    fog: Option<Curve>,
-    cutout: bool,
-    points: bool,
-    sprite_batch: Option<sprite_batch::Rule>,
-    instanced: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Lighting {
-    suns: usize,
-    /// The places for lamps: all that the suns leave, or none.
-    lamps: usize,
-    specular: bool,
-    back_faces: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Sampling {
-    input: Attribute,
-    projective: bool,
-    combine: Combine,
-    premultiplied: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Curve {
-    Linear,
-    Exponential,
-    ExponentialSquared,
-}
-
-/// One shader's source as it is put together.
-#[derive(Default)]
-pub(super) struct ShaderText {
-    declarations: String,
-    body: String,
-}
-
-// These have dozens of callers, and run only when a shader is compiled.
-impl ShaderText {
-    #[inline(never)]
-    pub fn declare(&mut self, declaration: &str) {
-        self.declarations.extend([declaration, ";\n"]);
-    }
-
-    #[inline(never)]
-    pub fn run(&mut self, statement: &str) {
-        self.body.extend(["    ", statement, ";\n"]);
-    }
-
-    fn open(&mut self, condition: &str) {
-        self.body.extend(["    ", condition, " {\n"]);
-    }
-
-    fn close(&mut self) {
-        self.body.push_str("    }\n");
-    }
-
-    pub fn text(&self) -> String {
-        format!("{}void main() {{\n{}}}\n", self.declarations, self.body)
-    }
-}
-
-#[derive(Default)]
-pub(super) struct ProgramText {
-    pub vertex: ShaderText,
-    pub fragment: ShaderText,
-}
-
 /// Tiled texture coordinates need high precision where there is any. Colours are marked low.
 const FRAGMENT_PRECISION: &str = "#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision highp float;\n\
     #else\nprecision mediump float;\n#endif\n";
 
 impl Variant {
-    pub fn of(material: &MaterialState) -> Self {
-        Self {
-            lighting: material.reflectance.map(|reflectance| Lighting {
-                suns: material.lights.suns.len(),
-                lamps: if material.lights.has_lamps {
-                    MAX_LIGHTS - material.lights.suns.len()
-                } else {
-                    0
-                },
-                specular: reflectance.specular != Vec3::ZERO,
-                back_faces: reflectance.lights_back_faces,
-            }),
-            vertex_colors: material.has_vertex_colors,
-            stages: [0, 1].map(|unit| {
-                material.stages.get(unit).map(|stage| Sampling {
-                    input: stage.input,
-                    projective: stage.matrix.row(3) != Vec4::W,
-                    combine: stage.combine,
-                    premultiplied: stage.is_premultiplied,
-                })
-            }),
-            fog: material.fog.map(|(fog, _)| match fog.falloff {
-                Falloff::Linear { .. } => Curve::Linear,
-                Falloff::Exponential { .. } => Curve::Exponential,
-                Falloff::ExponentialSquared { .. } => Curve::ExponentialSquared,
-            }),
-            cutout: material.cutoff.is_some(),
-            points: material.point_size.is_some(),
-            sprite_batch: material.sprite_batch.as_ref().map(sprite_batch::Rule::of),
-            instanced: material.is_instanced,
-        }
-    }
-
-    pub fn lights(&self) -> usize {
-        self.lighting.map_or(0, |lighting| lighting.suns + lighting.lamps)
-    }
-
-    /// How many matrices it has room for.
-    pub fn instances(&self) -> usize {
-        let (suns, lamps) =
-            self.lighting.map_or((0, 0), |lighting| (lighting.suns, lighting.lamps));
-        instances_a_draw(suns, lamps > 0)
-    }
-
-    pub fn reads(&self, attribute: Attribute) -> bool {
-        match attribute {
-            Attribute::Position => true,
-            Attribute::Normal => self.lights() > 0,
-            Attribute::Color => self.vertex_colors,
-            Attribute::Copy => self.instanced,
-            Attribute::SecondUv if self.sprite_batch.is_some() => true,
-            uv => self.stages.iter().flatten().any(|stage| stage.input == uv),
-        }
-    }
-
-    pub fn sources(&self) -> ProgramText {
-        let mut out = ProgramText::default();
+    /// `source` is that of its user's shader.
+    pub fn sources(&self, source: Option<&ShaderSource>) -> ProgramText {
+        let (mut out, user) = (ProgramText::default(), self.user.zip(source));
         out.fragment.declarations.push_str(FRAGMENT_PRECISION);
         for (attribute, name) in ATTRIBUTES.into_iter().filter(|(a, _)| self.reads(*a)) {
             let kind = if attribute == Attribute::Normal { "vec3" } else { "vec4" };
@@ -180,6 +50,9 @@ impl Variant {
         if let Some(rule) = self.sprite_batch {
             rule.place(&mut out.vertex, self.points);
         }
+        if let Some((key, source)) = user {
+            out.move_vertex(self, key, source);
+        }
         out.vertex.declare("uniform vec4 u_mvp[4]");
         out.vertex.run("gl_Position = mat4(u_mvp[0], u_mvp[1], u_mvp[2], u_mvp[3]) * position");
         if self.points && self.sprite_batch.is_some() {
@@ -188,13 +61,31 @@ impl Variant {
             out.vertex.declare("uniform vec4 u_point_size");
             out.vertex.run("gl_PointSize = u_point_size.x");
         }
+        if self.needs_eye_normal() {
+            out.vertex.declare("uniform vec4 u_normal[3]");
+            out.vertex
+                .run("vec3 n = mat3(u_normal[0].xyz, u_normal[1].xyz, u_normal[2].xyz) * normal");
+            out.vertex.run("n *= inversesqrt(max(dot(n, n), 1e-18))");
+        }
         out.color(self);
-        for (unit, stage) in self.stages.iter().flatten().enumerate() {
-            out.texture(unit, stage, self.points && self.sprite_batch.is_some());
+        let stages = || self.stages.iter().flatten().enumerate();
+        let is_depth = |(_, stage): &(usize, &Sampling)| stage.operation == Operation::CasterDepth;
+        stages()
+            .filter(|it| !is_depth(it))
+            .for_each(|(unit, stage)| out.texture(self, unit, stage));
+        if let Some((_, source)) = user.filter(|(key, _)| key.colors) {
+            out.color_pixel(self, source);
+        }
+        stages().filter(is_depth).for_each(|(unit, stage)| out.texture(self, unit, stage));
+        if self.cutout || self.fixed_alpha {
+            // The least alpha, and the fixed one.
+            out.fragment.declare("uniform mediump vec4 u_cutoff");
         }
         if self.cutout {
-            out.fragment.declare("uniform mediump vec4 u_cutoff");
             out.fragment.run("if (color.a < u_cutoff.x) discard");
+        }
+        if self.fixed_alpha {
+            out.fragment.run("color.a = u_cutoff.y");
         }
         if let Some(curve) = self.fog {
             out.fog(curve);
@@ -204,14 +95,18 @@ impl Variant {
     }
 }
 
-impl ProgramText {
-    fn pass_on(&mut self, kind: &str, name: &str, value: &str) {
-        let declaration = format!("varying {kind} {name}");
-        self.vertex.declare(&declaration);
-        self.fragment.declare(&declaration);
-        self.vertex.run(&format!("{name} = {value}"));
+/// The statement that applies a layer's texel to a colour.
+pub(super) fn combined(color: &str, combine: Combine, texel: &str) -> String {
+    let (c, t) = (color, texel);
+    match combine {
+        Combine::Multiply => format!("{c} *= {t}"),
+        Combine::Detail => format!("{c} *= {t}; {c}.rgb = min({c}.rgb + {c}.rgb, 1.0)"),
+        Combine::Add => format!("{c} = vec4(min({c}.rgb + {t}.rgb, 1.0), {c}.a * {t}.a)"),
+        Combine::Decal => format!("{c}.rgb = mix({c}.rgb, {t}.rgb, {t}.a)"),
     }
+}
 
+impl ProgramText {
     /// Takes `position` and `normal` into the world, by the rows of this copy's matrix.
     fn place_copy(&mut self, instances: usize, has_normal: bool) {
         let vertex = &mut self.vertex;
@@ -227,37 +122,54 @@ impl ProgramText {
     }
 
     fn color(&mut self, variant: &Variant) {
-        let own = if variant.vertex_colors { "own * " } else { "" };
+        let own = if variant.vertex_colors || variant.user.is_some() { "own * " } else { "" };
         self.vertex.declare("uniform vec4 u_color");
         let Some(lighting) = variant.lighting else {
             self.pass_on("lowp vec4", "v_color", &format!("{own}u_color"));
-            return self.fragment.run("lowp vec4 color = v_color");
+            self.fragment.run("lowp vec4 color = v_color");
+            if variant.shadowed {
+                self.shadow(false);
+                self.pass_on("lowp vec3", "v_sun", "u_shadow[4].rgb");
+                self.fragment.run("color.rgb *= 1.0 - shade * v_sun");
+            }
+            return;
         };
         // Ambient, with the number of lamps in w; emissive; specular, with the shininess in w.
         self.vertex.declare("uniform vec4 u_material[3]");
         let sides = &[("front", ""), ("back", "-")][..1 + usize::from(lighting.back_faces)];
-        self.light(lighting, sides);
-        for (side, _) in sides {
+        self.light(lighting, sides, variant.shadowed);
+        let shine = |side| match lighting.specular {
+            true => format!(" + u_material[2].rgb * {side}_shine"),
+            false => String::new(),
+        };
+        for &(side, _) in sides {
             let reflected =
                 format!("{own}vec4(u_material[0].rgb + u_color.rgb * {side}, u_color.a)");
-            let shine = if lighting.specular {
-                format!(" + u_material[2].rgb * {side}_shine")
-            } else {
-                String::new()
-            };
-            let value = format!("{reflected} + vec4(u_material[1].rgb{shine}, 0.0)");
+            let value = format!("{reflected} + vec4(u_material[1].rgb{}, 0.0)", shine(side));
             self.pass_on("mediump vec4", &format!("v_{side}"), &value);
         }
+        let (mut lit, sun) = match lighting.back_faces {
+            true => (
+                "(gl_FrontFacing ? v_front : v_back)".to_owned(),
+                "max(gl_FrontFacing ? v_sun : -v_sun, 0.0)",
+            ),
+            false => ("v_front".to_owned(), "v_sun"),
+        };
+        if variant.shadowed {
+            self.shadow(true);
+            self.pass_on(
+                "mediump vec3",
+                "v_sun",
+                &format!("({own}u_color).rgb * sun{}", shine("sun")),
+            );
+            lit += &format!(" - vec4(shade * {sun}, 0.0)");
+        }
         // Mesa's ES 1.1 can clamp light only for each pixel, so that is where both do.
-        self.fragment.run(if lighting.back_faces {
-            "lowp vec4 color = min(gl_FrontFacing ? v_front : v_back, 1.0)"
-        } else {
-            "lowp vec4 color = min(v_front, 1.0)"
-        });
+        self.fragment.run(&format!("lowp vec4 color = min({lit}, 1.0)"));
     }
 
     /// Sums the diffuse and the specular light on each side.
-    fn light(&mut self, lighting: Lighting, sides: &[(&str, &str)]) {
+    fn light(&mut self, lighting: Lighting, sides: &[(&str, &str)], shadowed: bool) {
         let vertex = &mut self.vertex;
         for (side, _) in sides {
             vertex.run(&format!("vec3 {side} = vec3(0.0), {side}_shine = vec3(0.0)"));
@@ -267,9 +179,6 @@ impl ProgramText {
             return;
         }
         vertex.declare(&format!("uniform vec4 u_lights[{}]", count * VECTORS_PER_LIGHT));
-        vertex.declare("uniform vec4 u_normal[3]");
-        vertex.run("vec3 n = mat3(u_normal[0].xyz, u_normal[1].xyz, u_normal[2].xyz) * normal");
-        vertex.run("n *= inversesqrt(max(dot(n, n), 1e-18))");
         vertex.run("vec3 towards, halfway, light; float facing, square, axial");
         if lighting.lamps > 0 {
             vertex.declare("uniform vec4 u_model_view[3]");
@@ -301,18 +210,31 @@ impl ProgramText {
             }
             if index >= lighting.suns {
                 vertex.close();
+            } else if index == 0 && shadowed {
+                // Only one side faces the sun, so the sign can tell which.
+                let back = if lighting.back_faces { ["back", "back_shine"] } else { ["0.0"; 2] };
+                vertex.run(&format!(
+                    "vec3 sun = front - {}, sun_shine = front_shine - {}",
+                    back[0], back[1]
+                ));
             }
         }
     }
 
-    fn texture(&mut self, unit: usize, stage: &Sampling, is_sprite: bool) {
+    fn texture(&mut self, variant: &Variant, unit: usize, stage: &Sampling) {
         let (size, lookup) = if stage.projective { (3, "texture2DProj") } else { (2, "texture2D") };
-        let input = ATTRIBUTES[stage.input as usize].1.to_string_lossy();
-        let read = if is_sprite {
+        let input = match stage.input {
+            Attribute::Position => "position",
+            Attribute::Normal => "vec4(n, 1.0)",
+            Attribute::FirstUv if variant.user.is_some() => "uv0",
+            Attribute::FirstUv => "a_uv0",
+            _ => "a_uv1",
+        };
+        let read = if variant.points && variant.sprite_batch.is_some() {
             format!("texture2D(u_texture{unit}, gl_PointCoord)")
         } else {
             self.vertex.declare(&format!("uniform vec4 u_uv{unit}[{size}]"));
-            let value = format!("vec{size}({})", rows_times(&format!("u_uv{unit}"), size, &input));
+            let value = format!("vec{size}({})", rows_times(&format!("u_uv{unit}"), size, input));
             self.pass_on(&format!("vec{size}"), &format!("v_uv{unit}"), &value);
             format!("{lookup}(u_texture{unit}, v_uv{unit})")
         };
@@ -322,12 +244,14 @@ impl ProgramText {
         if stage.premultiplied {
             fragment.run(&format!("{t}.rgb /= max({t}.a, 0.004)"));
         }
-        fragment.run(&match stage.combine {
-            Combine::Multiply => format!("color *= {t}"),
-            Combine::Detail => format!("color *= {t}; color.rgb = min(color.rgb + color.rgb, 1.0)"),
-            Combine::Add => format!("color = vec4(min(color.rgb + {t}.rgb, 1.0), color.a * {t}.a)"),
-            Combine::Decal => format!("color.rgb = mix(color.rgb, {t}.rgb, {t}.a)"),
-        });
+        match stage.operation {
+            Operation::Layer(combine) => fragment.run(&combined("color", combine, &t)),
+            Operation::Reflection => {
+                fragment.declare("uniform lowp vec4 u_reflection");
+                fragment.run(&format!("color.rgb = mix(color.rgb, {t}.rgb, u_reflection.rgb)"));
+            }
+            _ => fragment.run(&format!("color.rgb = {t}.rgb")),
+        }
     }
 
     fn fog(&mut self, curve: Curve) {
@@ -343,8 +267,4 @@ impl ProgramText {
             format!("color.rgb = mix(u_fog_color.rgb, color.rgb, clamp({clear}, 0.0, 1.0))");
         self.fragment.run(&mixed);
     }
-}
-
-fn rows_times(matrix: &str, rows: usize, vector: &str) -> String {
-    (0..rows).map(|row| format!("dot({matrix}[{row}], {vector})")).collect::<Vec<_>>().join(", ")
 }

@@ -1,6 +1,6 @@
 //! The vertex shader's part in expanding billboards. It is `BillboardExpander`'s rule, in GLSL.
 
-use super::shader::ShaderText;
+use super::text::ShaderText;
 use crate::graphics::{BillboardExpander, SpriteBatch};
 use glam::Vec4;
 

@@ -21,8 +21,7 @@ pub enum Facing {
 /// [`AlphaMode::TwoPass`](crate::AlphaMode::TwoPass).
 ///
 /// ```
-/// use palmlight::outdoors::{Billboards, Facing};
-/// use palmlight::{Color, Material, Scene, Vec2, Vec3};
+/// use palmlight::{Billboards, Color, Facing, Material, Scene, Vec2, Vec3};
 ///
 /// let mut reeds = Billboards::new(Facing::Upright).with_flexibility(0.5);
 /// reeds.push(Vec3::ZERO, Vec2::new(0.1, 2.0), Color::GREEN);
@@ -112,6 +111,10 @@ impl Renderable for BillboardSet {
         }
     }
 
+    fn can_cast_shadow(&self) -> bool {
+        true
+    }
+
     fn variants(&self, items: &mut Vec<DrawItem>) {
         let sprite_batch = SpriteBatch {
             sway: (self.flexibility > 0.0).then(Sway::default),
@@ -130,14 +133,14 @@ impl Component for BillboardSet {
 }
 
 /// Of at most `MAX_SPRITES` sprites, whose roots are finite.
-pub(super) fn mesh_of(topology: Topology, sprites: impl Iterator<Item = Sprite>) -> Mesh {
+pub(crate) fn mesh_of(topology: Topology, sprites: impl Iterator<Item = Sprite>) -> Mesh {
     let mut geometry = Geometry::new(topology, []);
     sprites.for_each(|sprite| sprite.add_to(&mut geometry));
     Mesh::new(geometry).expect("sprites make whole primitives")
 }
 
 /// Reuses a mesh's memory. If a root is not finite, the mesh draws nothing.
-pub(super) fn refill(mesh: &mut Mesh, sprites: impl Iterator<Item = Sprite>) {
+pub(crate) fn refill(mesh: &mut Mesh, sprites: impl Iterator<Item = Sprite>) {
     let filled = mesh.edit(|geometry| {
         geometry.clear();
         sprites.for_each(|sprite| sprite.add_to(geometry));
@@ -148,11 +151,11 @@ pub(super) fn refill(mesh: &mut Mesh, sprites: impl Iterator<Item = Sprite>) {
 }
 
 /// Whether anything within `reach` of the roots can be seen.
-pub(super) fn is_seen(viewer: &Viewer, roots: &Mesh, reach: f32) -> bool {
+pub(crate) fn is_seen(viewer: &Viewer, roots: &Mesh, reach: f32) -> bool {
     roots.bounds().is_some_and(|bounds| viewer.frustum.sees(&bounds.grown(reach)))
 }
 
-pub(super) fn item(
+pub(crate) fn item(
     viewer: &Viewer,
     mesh: &Mesh,
     material: &Material,
@@ -167,7 +170,7 @@ pub(super) fn item(
 }
 
 /// For `Renderable::variants`. Sprites are lit by `normal`, if there is one.
-pub(super) fn variant(
+pub(crate) fn variant(
     topology: Topology,
     normal: Option<Vec3>,
     material: &Material,

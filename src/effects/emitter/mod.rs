@@ -1,25 +1,57 @@
 //! Emitters of particles: smoke, sparks and dust.
 
-use super::{billboards, pictures};
-use crate::graphics::{BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
+mod drawing;
+
+use crate::graphics::{MAX_SPRITES, built_in};
 use crate::kernels::{Integration, Particle, Ramp, Unit};
-use crate::scene::{Component, DrawCache, DrawItem, Renderable, Simulated, TimeStep, Viewer};
-use crate::{
-    AlphaMode, Bounds, Color, LayerSlot, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture,
-    Topology,
-};
+use crate::scene::{Component, Simulated, TimeStep};
+use crate::{AlphaMode, Bounds, Color, Material, Mesh, NodeId, NodeMut, Scene, Space, Texture};
 use fastrand::Rng;
-use glam::{Affine3, Vec2, Vec3};
+use glam::{Affine3, UVec2, Vec3};
 use std::iter;
 
-/// A mesh grows by this many sprites, so that its indices seldom change.
-const SPRITES_A_STEP: usize = 16;
+/// The most vertices that the meshes of one emitter's particles add up to.
+const MAX_VERTICES: usize = 1 << 16;
+
+/// Where about its node an [`Emitter`]'s particles are born, evenly spread.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EmissionVolume {
+    /// At the node itself.
+    Point,
+    /// Within this radius.
+    Sphere(f32),
+    /// Within this radius, in the node's XZ plane.
+    Disc(f32),
+    /// Within a box of this size.
+    Box(Vec3),
+}
+
+/// Each coordinate from -1 to 1.
+fn in_cube(random: &mut Rng) -> Vec3 {
+    Vec3::from([(); 3].map(|()| random.f32() * 2.0 - 1.0))
+}
+
+impl EmissionVolume {
+    fn sample(self, random: &mut Rng) -> Vec3 {
+        let mut within = |axes: Vec3| {
+            iter::repeat_with(|| in_cube(random) * axes)
+                .find(|it| it.length_squared() <= 1.0)
+                .unwrap_or_default()
+        };
+        match self {
+            Self::Point => Vec3::ZERO,
+            Self::Sphere(radius) => within(Vec3::ONE) * radius,
+            Self::Disc(radius) => within(Vec3::new(1.0, 0.0, 1.0)) * radius,
+            Self::Box(size) => in_cube(random) * size / 2.0,
+        }
+    }
+}
 
 /// A source of particles. [`Scene::animate`] moves them. It keeps at most 16,384 alive.
 ///
 /// ```
-/// use palmlight::outdoors::Emitter;
-/// use palmlight::{Color, Scene, Vec3};
+/// use palmlight::{Color, Emitter, Scene, Vec3};
 ///
 /// let smoke = Emitter::new(30.0, 4.0)
 ///     .with_velocity(Vec3::Y, 0.2)
@@ -40,6 +72,12 @@ pub struct Emitter {
     colors: Ramp,
     material: Material,
     is_round: bool,
+    volume: EmissionVolume,
+    /// The fastest that a particle turns, if any does.
+    spin: Option<f32>,
+    /// The columns and rows of its picture.
+    flipbook: Option<UVec2>,
+    mesh: Option<Mesh>,
     space: Space,
     random: Rng,
     /// Particles that are due but not yet born.
@@ -48,6 +86,8 @@ pub struct Emitter {
     /// Where particles were born at the end of the last step.
     last_origin: Option<Vec3>,
     particles: Vec<Particle>,
+    /// Random bits for each particle, if they spin. The kernels have no room for them.
+    seeds: Vec<u32>,
     /// Around the particles, if there are any and they are finite.
     bounds: Option<Bounds>,
     steps: u64,
@@ -56,7 +96,7 @@ pub struct Emitter {
 impl Emitter {
     /// Gives out `rate` soft white dots a second, which each last `life` seconds.
     pub fn new(rate: f32, life: f32) -> Self {
-        let material = Material::unlit(Color::WHITE).with_texture(&pictures::soft_dot());
+        let material = Material::unlit(Color::WHITE).with_texture(built_in::soft_dot());
         Self {
             rate,
             life: 1e6f32.min(life.max(1e-3)),
@@ -68,12 +108,17 @@ impl Emitter {
             colors: Ramp::new(bytemuck::cast_slice(&[Color::WHITE])).expect("there is a colour"),
             material: material.with_alpha_mode(AlphaMode::Blend),
             is_round: true,
+            volume: EmissionVolume::Point,
+            spin: None,
+            flipbook: None,
+            mesh: None,
             space: Space::Local,
             random: Rng::with_seed(0),
             owed: 0.0,
             burst: 0,
             last_origin: None,
             particles: Vec::new(),
+            seeds: Vec::new(),
             bounds: None,
             steps: 0,
         }
@@ -113,6 +158,32 @@ impl Emitter {
     #[must_use]
     pub fn with_texture(self, texture: &Texture) -> Self {
         Self { material: self.material.with_texture(texture), is_round: false, ..self }
+    }
+
+    /// Plays a picture that has this many columns and rows of frames, in reading order, once over each life.
+    #[must_use]
+    pub fn with_flipbook(self, texture: &Texture, columns: u32, rows: u32) -> Self {
+        let frames = UVec2::new(columns, rows).clamp(UVec2::ONE, texture.size());
+        Self { flipbook: Some(frames), ..self.with_texture(texture) }
+    }
+
+    /// Shows a mesh in place of the dot, for debris. It is scaled so that its longest side is the particle's
+    /// width, and takes the particle's colour. The particles' vertices add up to at most 65,536.
+    #[must_use]
+    pub fn with_mesh(self, mesh: &Mesh, material: &Material) -> Self {
+        Self { mesh: Some(mesh.clone()), material: material.clone(), ..self }
+    }
+
+    /// Starts each at a random angle, and turns it either way by up to so many radians a second. A mesh tumbles.
+    #[must_use]
+    pub fn with_spin(self, speed: f32) -> Self {
+        Self { spin: Some(1e3f32.min(speed.abs().max(0.0))), ..self }
+    }
+
+    /// Sets where they are born, in the node's space.
+    #[must_use]
+    pub fn with_volume(self, volume: EmissionVolume) -> Self {
+        Self { volume, ..self }
     }
 
     /// Sets how particles mix with the picture. They are not sorted among themselves.
@@ -180,16 +251,6 @@ fn integration(seconds: f32, drag: f32, gravity: Vec3, wind: Vec3) -> Integratio
     }
 }
 
-/// Gives a mesh room for `count` sprites, and not much more, since all of it is uploaded.
-fn make_room(mesh: &mut Mesh, count: usize) {
-    let geometry = mesh.geometry();
-    let room = geometry.positions().len() / geometry.sprite_shape().vertices();
-    if !(count..=count + count / 8 + 2 * SPRITES_A_STEP).contains(&room) {
-        let blank = Sprite::new(Vec3::ZERO, Vec2::ZERO, Color::WHITE);
-        billboards::refill(mesh, iter::repeat_n(blank, count.next_multiple_of(SPRITES_A_STEP)));
-    }
-}
-
 impl Simulated for Emitter {
     fn advance(&mut self, step: &TimeStep) {
         let (birth, gravity, wind) = match self.space {
@@ -207,6 +268,10 @@ impl Simulated for Emitter {
         if !(since.velocity + since.displacement * since.carried).is_finite() {
             self.particles.clear();
         }
+        if self.spin.is_some() {
+            let mut survivals = self.particles.iter().map(|it| since.is_survived_by(it, life));
+            self.seeds.retain(|_| survivals.next() == Some(true));
+        }
         let [mut least, mut greatest] =
             Unit::best().integrate_particles(&mut self.particles, since, life);
 
@@ -219,68 +284,28 @@ impl Simulated for Emitter {
         let origin = birth.translation;
         let last = self.last_origin.replace(origin).filter(|last| last.is_finite());
         let back = (last.unwrap_or(origin) - origin) / (step.seconds as f32).max(1e-6);
-        for age in ages.take(MAX_SPRITES - self.particles.len()) {
-            let stray = Vec3::from([(); 3].map(|()| pictures::signed(&mut self.random)))
-                .clamp_length_max(1.0);
+        let vertices =
+            self.mesh.as_ref().map_or(1, |mesh| mesh.geometry().positions().len().max(1));
+        let most = MAX_SPRITES.min(MAX_VERTICES / vertices).max(1);
+        for age in ages.take(most.saturating_sub(self.particles.len())) {
+            let stray = in_cube(&mut self.random).clamp_length_max(1.0);
             let velocity = birth.transform_vector3(self.velocity + stray * self.spread);
             let mut particle = Particle::new(origin + back * age, velocity);
+            if !matches!(self.volume, EmissionVolume::Point) {
+                particle.position += birth.transform_vector3(self.volume.sample(&mut self.random));
+            }
             integration(age).apply(&mut particle);
             if particle.position.is_finite() && particle.velocity.is_finite() {
                 (least, greatest) = (least.min(particle.position), greatest.max(particle.position));
                 self.particles.push(particle);
             }
         }
+        if self.spin.is_some() {
+            self.seeds.resize_with(self.particles.len(), || self.random.u32(..));
+        }
         self.bounds =
             (least.is_finite() && greatest.is_finite()).then(|| Bounds::new(least, greatest));
         self.steps += 1;
-    }
-}
-
-impl Renderable for Emitter {
-    fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
-        let Some(bounds) = self.bounds else { return };
-        let model = if self.space == Space::World { Affine3::IDENTITY } else { viewer.to_world };
-        let width = self.sizes[0].max(self.sizes[1]) * model.matrix3.y_axis.length();
-        let in_world = bounds.transformed(&model);
-        let in_node = crate::scene::inverse(&viewer.to_world)
-            .map(|to_node| in_world.grown(width).transformed(&to_node));
-        if !in_node.is_some_and(|bounds| viewer.frustum.sees(&bounds)) {
-            return;
-        }
-        // A point's picture cannot be turned, or be a padded part of its texture.
-        let picture = self.material.layer(LayerSlot::First).map(|layer| layer.texture().size());
-        let is_whole =
-            picture.is_some_and(|size| size.x.is_power_of_two() && size.y.is_power_of_two());
-        let nearest = in_world.distance(viewer.to_world.transform_point3(viewer.eye));
-        let as_points = (self.is_round || is_whole && viewer.lens.points_are_upright)
-            && viewer.lens.fits_a_point(width, nearest);
-
-        let Self { particles, sizes, colors, life, .. } = self;
-        // As points, and as quads. Each is filled when it is first wanted after a step.
-        let meshes = cache.get_or(|| {
-            [Topology::Points, Topology::Triangles]
-                .map(|it| (billboards::mesh_of(it, iter::empty()), None))
-        });
-        let ((mesh, filled), now) = (&mut meshes[usize::from(!as_points)], (self.steps, bounds));
-        if filled.replace(now) != Some(now) {
-            make_room(mesh, particles.len());
-            mesh.rewrite_sprites(bounds, |out| {
-                Unit::best().write_sprites(particles, (colors, *sizes, *life), out)
-            });
-        }
-        let sprite_batch = SpriteBatch::new(particles.len(), BillboardMode::FacingCamera);
-        items.push(DrawItem {
-            model,
-            ..billboards::item(viewer, mesh, &self.material, sprite_batch)
-        });
-    }
-
-    fn variants(&self, items: &mut Vec<DrawItem>) {
-        let sprite_batch = SpriteBatch::new(1, BillboardMode::FacingCamera);
-        items.extend(
-            [Topology::Points, Topology::Triangles]
-                .map(|form| billboards::variant(form, None, &self.material, sprite_batch)),
-        );
     }
 }
 

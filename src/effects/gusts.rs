@@ -12,7 +12,7 @@ const HALF_BENDING_SPEED: f32 = 8.0;
 /// When the wind turns, its waves swing round the camera. Round the node's origin, they would
 /// race through plants that are far from there.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Gusts {
+pub(crate) struct Gusts {
     last_waves: Option<Vec3>,
     offset: f32,
 }
