@@ -30,7 +30,9 @@ test: export GALLIVM_PERF := nopt
 test:
 	@tools/install-packages $(TEST_PACKAGES)
 	cargo build --locked --bins --examples
-	cargo test --locked --no-fail-fast -- --include-ignored --skip uinput_tests $(if $(PALMLIGHT_REFERENCE),,--skip reference_)
+	cargo test --locked --no-fail-fast -- --include-ignored --skip uinput_tests --skip random_scenes $(if $(PALMLIGHT_REFERENCE),,--skip reference_)
+	@# Each scene has shaders of its own, which take longer to compile than to interpret.
+	GALLIUM_DRIVER=softpipe DRAW_USE_LLVM=0 cargo test --locked --test pixels -- --ignored random_scenes
 	tools/check-single-backends
 
 test-device:
