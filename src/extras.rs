@@ -28,7 +28,6 @@ impl Extras {
     pub(crate) const NONE: &'static Self = &Self(None);
 
     /// Drops the white space of valid JSON, so that how a file was saved makes no difference.
-    #[cfg(feature = "gltf")]
     pub(crate) fn from_json(mut json: String) -> Self {
         let (mut in_string, mut is_escaped) = (false, false);
         json.retain(|character| {

@@ -55,7 +55,8 @@
 //!
 //! All are on by default: the back ends `gles1` and `gles2`; the displays `x11` and `sdl`;
 //! the model formats `gltf` and `obj`; the compressions `meshopt`, `draco` and `webp`; `physics`;
-//! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; `fonts`, for font files; and `cli`, the `palmlight` command.
+//! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; `fonts`, for font files;
+//! `cook`, which prepares assets on the desktop; and `cli`, the `palmlight` command.
 
 #![deny(unsafe_code)]
 
@@ -74,6 +75,7 @@ mod graphics;
 mod import;
 #[allow(unsafe_code)]
 mod kernels;
+mod ledger;
 mod math;
 pub mod motion;
 pub mod outdoors;
@@ -98,6 +100,8 @@ pub use graphics::{
     AlphaMode, Color, Combine, Filter, Fog, Geometry, Layer, LayerSlot, Light, Material, Mesh,
     Mipmaps, Shader, Shadows, Sides, Skybox, Texture, Topology, Uniform, UvSource, Wrap,
 };
+#[cfg(feature = "cook")]
+pub use import::{Cooked, Cooker};
 pub use import::{Loader, Model, find_asset, read_asset};
 pub use math::{Bounds, Plane, Ray, Viewport};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};

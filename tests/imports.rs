@@ -15,7 +15,7 @@ const ROWS: &[&[&str]] = &[
     &["render::backend"],
     &["render::draw_list"],
     &["graphics"],
-    &["math", "kernels", "platform", "extras"],
+    &["math", "kernels", "platform", "extras", "ledger"],
     &["error"],
 ];
 

@@ -164,12 +164,13 @@ impl App {
 
     fn finish_frame(&mut self) -> Result<()> {
         self.last_stats = self.renderer()?.map(Renderer::end_frame).unwrap_or_default();
+        self.last_stats.main_bytes = crate::ledger::total();
         for path in mem::take(&mut self.script.screenshots) {
             self.save_screenshot(&path)?;
         }
         self.peak_stats = self.peak_stats.max(self.last_stats);
         if let Some((profile, renderer)) = self.options.profile.zip(self.renderer.as_ref()) {
-            self.warnings.check_budget(profile, renderer, self.clock.frames - 1);
+            self.warnings.check_budget(profile, (renderer, self.last_stats), self.clock.frames - 1);
         }
         if let Some(name) = self.renderer.as_ref().and_then(Renderer::skipped_shader) {
             self.warnings.shader_is_skipped(name);

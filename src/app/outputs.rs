@@ -39,6 +39,7 @@ struct Figures {
     triangles: u64,
     uploaded_bytes: u64,
     gpu_bytes: u64,
+    main_bytes: u64,
 }
 
 /// So that a mistyped path shows before the run, and so that no file of a run takes another's place.

@@ -1,6 +1,7 @@
 //! What can be played: sounds, which are in memory, and music, which is streamed.
 
 use crate::import::sound::{Header, LONGEST_SOUND, Source, check_length, checked_rate};
+use crate::ledger::{Account, Charge};
 use crate::{Error, Loader, Result};
 use std::borrow::Cow;
 use std::path::Path;
@@ -24,6 +25,7 @@ struct Samples {
     rate: u32,
     /// One for each channel, and none of them empty.
     planes: Vec<Vec<i16>>,
+    charge: Charge,
 }
 
 impl Sound {
@@ -74,12 +76,17 @@ impl Sound {
         }
         let planes = planes
             .map(|plane| plane.map(|it| (it * 32768.0 + 0.5f32.copysign(it)) as i16).collect());
-        Ok(Self(Arc::new(Samples { rate, planes: planes.collect() })))
+        Ok(Self::new(rate, planes.collect()))
+    }
+
+    fn new(rate: u32, planes: Vec<Vec<i16>>) -> Self {
+        let charge = Charge::new(planes.iter().map(|it| size_of_val(&it[..])).sum());
+        Self(Arc::new(Samples { rate, planes, charge }))
     }
 
     fn decoded(source: Result<Source>, loader: &Loader) -> Result<Self> {
         let (rate, planes) = source?.decode(loader)?;
-        Ok(Self(Arc::new(Samples { rate, planes })))
+        Ok(Self::new(rate, planes))
     }
 
     /// In seconds.
@@ -122,7 +129,9 @@ impl Loader {
     /// As [`Sound::load`].
     pub fn sound(&self, path: impl AsRef<Path>) -> Result<Sound> {
         let path = path.as_ref();
-        Sound::decoded(Source::open(path), self).map_err(|error| error.about(path.display()))
+        let sound = Sound::decoded(Source::open(path), self).map_err(|error| error.about(path.display()))?;
+        sound.0.charge.assign(&Account::open(path));
+        Ok(sound)
     }
 
     /// As [`Sound::from_bytes`].

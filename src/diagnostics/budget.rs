@@ -8,6 +8,7 @@ pub(crate) struct Budget {
     pub draw_calls: u64,
     pub triangles: u64,
     pub gpu_bytes: u64,
+    pub main_bytes: u64,
 }
 
 /// A figure that has a budget.
@@ -16,22 +17,23 @@ pub(crate) enum Cost {
     DrawCalls,
     Triangles,
     GpuBytes,
+    MainBytes,
 }
 
 impl Cost {
-    pub const ALL: [Self; 3] = [Self::DrawCalls, Self::Triangles, Self::GpuBytes];
+    pub const ALL: [Self; 4] = [Self::DrawCalls, Self::Triangles, Self::GpuBytes, Self::MainBytes];
 
     /// Its name in the statistics.
     pub fn key(self) -> &'static str {
-        ["draw_calls", "triangles", "gpu_bytes"][self as usize]
+        ["draw_calls", "triangles", "gpu_bytes", "main_bytes"][self as usize]
     }
 
     pub fn of(self, stats: &Stats) -> u64 {
-        [stats.draw_calls, stats.triangles, stats.gpu_bytes][self as usize]
+        [stats.draw_calls, stats.triangles, stats.gpu_bytes, stats.main_bytes][self as usize]
     }
 
     pub fn allowed(self, budget: &Budget) -> u64 {
-        [budget.draw_calls, budget.triangles, budget.gpu_bytes][self as usize]
+        [budget.draw_calls, budget.triangles, budget.gpu_bytes, budget.main_bytes][self as usize]
     }
 
     pub fn amount(self, value: u64) -> String {
@@ -39,7 +41,7 @@ impl Cost {
             (Self::DrawCalls, 1) => "1 draw".into(),
             (Self::DrawCalls, _) => format!("{value} draws"),
             (Self::Triangles, _) => format!("{value} triangles"),
-            (Self::GpuBytes, _) => format!("{} KiB", value.div_ceil(1024)),
+            (Self::GpuBytes | Self::MainBytes, _) => format!("{} KiB", value.div_ceil(1024)),
         }
     }
 
@@ -50,8 +52,9 @@ impl Cost {
             }
             Self::Triangles => "use simpler meshes, thinner vegetation or a nearer far plane",
             Self::GpuBytes => {
-                "use smaller or 16-bit textures, and drop those that are no longer needed"
+                "run `palmlight cook`, use smaller or 16-bit textures, and drop those that are no longer needed"
             }
+            Self::MainBytes => "run `palmlight cook`, stream long sounds as music, and drop what is no longer needed",
         }
     }
 }

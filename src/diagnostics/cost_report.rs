@@ -1,7 +1,7 @@
 //! Attributes each draw's cost to its node, so that a broken budget can name what costs most.
 
 use super::Cost;
-use crate::Scene;
+use crate::{Scene, ledger};
 use crate::render::{DrawCost, Renderer};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -26,6 +26,9 @@ impl CostReport {
         for &cost in costs {
             let start = self.names.len();
             scene.describe(cost.node, &mut self.names);
+            if let Some(file) = scene.mesh_at(cost.node).and_then(|it| it.mesh.charge().file()) {
+                self.names.extend([" in ", file]);
+            }
             if cost.copies.is_none() {
                 self.names.push_str(", and the nodes batched with it");
             }
@@ -38,10 +41,17 @@ impl CostReport {
     pub fn costliest(&self, renderer: &Renderer, cost: Cost) -> Vec<(u64, String)> {
         let name = |entry: &(Range<usize>, DrawCost)| &self.names[entry.0.clone()];
         let mut shares = Shares::default();
-        if cost == Cost::GpuBytes {
-            for (key, size, bytes) in renderer.held_images() {
+        if cost == Cost::MainBytes {
+            let mut rest = ledger::total();
+            for (file, bytes) in ledger::accounts() {
+                rest = rest.saturating_sub(bytes);
+                shares.add(file.to_string(), bytes);
+            }
+            shares.add("what the game has made, or loaded from bytes".into(), rest);
+        } else if cost == Cost::GpuBytes {
+            for (key, size, bytes, file) in renderer.held_images() {
                 let user = self.entries.iter().find(|entry| entry.1.images.contains(&Some(key)));
-                let user = user.map_or("no node in view", name);
+                let user = file.or(user.map(name)).unwrap_or("no node in view");
                 shares.add(format!("{}x{} texture of {user}", size.x, size.y), bytes);
             }
             for (key, bytes) in renderer.held_vertices() {

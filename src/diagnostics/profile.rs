@@ -17,11 +17,11 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Profile {
-    /// The OpenPandora: 800x480 in RGB565, 100 draws, 60,000 triangles and 24 MiB.
+    /// The OpenPandora: 800x480 in RGB565, 100 draws, 60,000 triangles and 24 MiB on the GPU, with 64 in main memory.
     Pandora,
-    /// A Raspberry Pi: 1280x720, 200 draws, 150,000 triangles and 64 MiB.
+    /// A Raspberry Pi: 1280x720, 200 draws, 150,000 triangles and 64 MiB, with 192.
     Pi,
-    /// An Anbernic RG35XX, and the many handhelds like it: 640x480, 150 draws, 100,000 triangles and 64 MiB.
+    /// An Anbernic RG35XX, and the many handhelds like it: 640x480, 150 draws, 100,000 triangles and 64 MiB, with 96.
     Rg35xx,
 }
 
@@ -46,12 +46,12 @@ impl Profile {
     }
 
     pub(super) fn budget(self) -> Budget {
-        let (draw_calls, triangles, mebibytes) = match self {
-            Self::Pandora => (100, 60_000, 24),
-            Self::Pi => (200, 150_000, 64),
-            Self::Rg35xx => (150, 100_000, 64),
+        let (draw_calls, triangles, gpu, main) = match self {
+            Self::Pandora => (100, 60_000, 24, 64),
+            Self::Pi => (200, 150_000, 64, 192),
+            Self::Rg35xx => (150, 100_000, 64, 96),
         };
-        Budget { draw_calls, triangles, gpu_bytes: mebibytes << 20 }
+        Budget { draw_calls, triangles, gpu_bytes: gpu << 20, main_bytes: main << 20 }
     }
 }
 

@@ -1,98 +1,187 @@
 //! Images: the pixels that textures share, apart from how each samples them.
+//!
+//! The CPU and the GPU share one small memory, so an image that can be read again lets its texels go once
+//! they are uploaded.
 
-use super::{Identity, Opacity, Wrap};
+use super::mipmaps::{MipChain, MipSpec, resample};
+use super::{Extremes, Identity, Opacity, Pixels, Region, Texels, Wrap};
+use crate::ledger::Charge;
+use crate::{Error, Result};
 use ::image::RgbaImage;
 use glam::UVec2;
-use std::collections::VecDeque;
-use std::ops::Deref;
 use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-/// After more updates than this between two draws, the whole image is uploaded.
-const REMEMBERED_UPDATES: usize = 64;
 const WRAPS: [Wrap; 3] = [Wrap::Clamp, Wrap::Repeat, Wrap::Mirror];
 
 pub(crate) struct Image {
     pub identity: Identity,
+    /// A cooked image's texels may be of another size.
     pub size: UVec2,
-    pub content: Content,
+    /// What its texels took when it was made.
+    pub texel_bytes: usize,
+    pub charge: Charge,
+    kind: Kind,
+    store: Mutex<Store>,
     /// That of its pixels, to be read without their lock.
     revision: AtomicU32,
     /// A bit for each pair of wraps that a texture of it has been given.
     wraps: AtomicU16,
-    opacity: OnceLock<Opacity>,
+    extremes: OnceLock<Extremes>,
 }
 
-/// The format of an image. The back end's `Encoding` is how a GPU stores it.
-pub(crate) enum Content {
-    Rgba(Mutex<Arc<Pixels>>),
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Rgba,
+    Compressed,
     /// Whatever a camera drew into it. With alpha, its colours are premultiplied.
-    Target {
-        has_alpha: bool,
-    },
+    Target { has_alpha: bool },
 }
 
-/// Straight RGBA, top row first. It dereferences to mip level 0.
-#[derive(Clone)]
-pub(crate) struct Pixels {
-    base: RgbaImage,
-    /// Mip levels from 1, if the image came with any.
-    pub stored_levels: Vec<RgbaImage>,
-    /// How many updates there have been.
-    pub revision: u32,
-    updates: VecDeque<Region>,
+#[derive(Default)]
+struct Store {
+    texels: Option<Texels>,
+    /// Those that wait to be uploaded.
+    chains: Vec<Arc<MipChain>>,
+    source: Option<Source>,
+    is_uploaded: bool,
 }
 
-/// A rectangle of an image, from its top left. `max` is past its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Region {
-    pub min: UVec2,
-    pub max: UVec2,
-}
-
-impl Deref for Pixels {
-    type Target = RgbaImage;
-
-    fn deref(&self) -> &RgbaImage {
-        &self.base
-    }
-}
-
-impl Pixels {
-    /// Around all that has been updated since a revision, if that is still known.
-    pub fn changed_since(&self, revision: u32) -> Option<Region> {
-        let first = self.updates.len().checked_sub(self.revision.wrapping_sub(revision) as usize)?;
-        let union = |a: Region, b: Region| Region { min: a.min.min(b.min), max: a.max.max(b.max) };
-        self.updates.range(first..).copied().reduce(union)
-    }
+/// The way to an image's texels, once they have been let go.
+pub(crate) struct Source {
+    /// The memory that it holds itself.
+    pub bytes: usize,
+    /// It is given any limit on the memory that it may take.
+    pub read: Box<dyn Fn(Option<usize>) -> Result<Texels> + Send + Sync>,
 }
 
 impl Image {
     pub fn rgba(base: RgbaImage, stored_levels: Vec<RgbaImage>) -> Self {
-        let size = base.dimensions().into();
-        let pixels = Pixels { base, stored_levels, revision: 0, updates: VecDeque::new() };
-        Self::new(size, Content::Rgba(Mutex::new(pixels.into())))
+        Self::new(base.dimensions().into(), Kind::Rgba, Some(Texels::Rgba(Pixels::new(base, stored_levels).into())))
     }
 
-    pub fn new(size: UVec2, content: Content) -> Self {
-        Self {
-            identity: Identity::default(),
-            size,
-            content,
-            revision: 0.into(),
-            wraps: 0.into(),
-            opacity: OnceLock::new(),
+    pub fn compressed(size: UVec2, texels: Texels, extremes: Extremes) -> Self {
+        Self { extremes: extremes.into(), ..Self::new(size, Kind::Compressed, Some(texels)) }
+    }
+
+    pub fn target(size: UVec2, has_alpha: bool) -> Self {
+        Self::new(size, Kind::Target { has_alpha }, None)
+    }
+
+    fn new(size: UVec2, kind: Kind, texels: Option<Texels>) -> Self {
+        let texel_bytes = texels.as_ref().map_or(0, Texels::bytes);
+        let (identity, revision, wraps, extremes) = Default::default();
+        let (charge, store) = (Charge::new(texel_bytes), Store { texels, ..Store::default() }.into());
+        Self { identity, size, texel_bytes, charge, kind, store, revision, wraps, extremes }
+    }
+
+    pub fn with_source(self, source: Option<Source>) -> Self {
+        self.extremes();
+        self.change(|store| store.source = source);
+        self
+    }
+
+    fn store(&self) -> MutexGuard<'_, Store> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Store) -> T) -> T {
+        let mut store = self.store();
+        let result = change(&mut store);
+        let chains = store.chains.iter().map(|chain| chain.bytes()).sum::<usize>();
+        let source = store.source.as_ref().map_or(0, |source| source.bytes);
+        self.charge.set(store.texels.as_ref().map_or(0, Texels::bytes) + chains + source);
+        result
+    }
+
+    /// As they are now. They are read again if need be, and not kept. A target has none.
+    pub fn texels(&self) -> Result<Texels> {
+        self.texels_within(None)
+    }
+
+    fn texels_within(&self, limit: Option<usize>) -> Result<Texels> {
+        match &*self.store() {
+            Store { texels: Some(texels), .. } => Ok(texels.clone()),
+            Store { source: Some(source), .. } => {
+                (source.read)(limit).map_err(|error| error.about(self.charge.file().map_or("a texture", |it| it)))
+            }
+            _ => Err(Error::argument("a render target has no pixels to read or to update", "use a texture of an image")),
         }
     }
 
-    /// As they are now. A target has none.
-    pub fn pixels(&self) -> Option<Arc<Pixels>> {
-        let Content::Rgba(pixels) = &self.content else { return None };
-        Some(pixels.lock().unwrap_or_else(PoisonError::into_inner).clone())
+    /// Whether its texels can be had without reading them again.
+    pub fn is_held(&self) -> bool {
+        self.store().texels.is_some()
+    }
+
+    /// As [`Self::texels`], decoded and of its own size.
+    pub fn pixels(&self) -> Result<Arc<Pixels>> {
+        self.pixels_within(None)
+    }
+
+    pub fn pixels_within(&self, limit: Option<usize>) -> Result<Arc<Pixels>> {
+        Ok(match self.texels_within(limit)? {
+            Texels::Rgba(pixels) => pixels,
+            Texels::Compressed(chain) => {
+                let top = chain.levels().next().map(|level| level.decoded()).unwrap_or_default();
+                let base = if chain.size == self.size { top } else { resample::smooth(&top, self.size) };
+                Pixels::new(base, Vec::new()).into()
+            }
+        })
+    }
+
+    /// Whether levels are still worth making ahead.
+    pub fn lacks_chain(&self, spec: MipSpec, has_mipmaps: bool) -> bool {
+        let store = self.store();
+        let is_made = store.chains.iter().any(|it| it.spec == spec && (it.has_mipmaps || !has_mipmaps));
+        self.kind == Kind::Rgba && self.revision() == 0 && !store.is_uploaded && !is_made
+    }
+
+    /// `pixels` are its own, which the chain was made from.
+    pub fn add_chain(&self, chain: MipChain, pixels: Arc<Pixels>) {
+        self.change(|store| {
+            if self.revision() == 0 {
+                store.chains.retain(|it| it.spec != chain.spec);
+                store.chains.push(chain.into());
+                store.texels = Some(Texels::Rgba(pixels));
+            }
+        });
+    }
+
+    pub fn has_chains(&self) -> bool {
+        !self.store().chains.is_empty()
+    }
+
+    pub fn chain(&self, spec: MipSpec) -> Option<Arc<MipChain>> {
+        self.store().chains.iter().find(|it| it.spec == spec).cloned()
+    }
+
+    /// Lets its texels go if they can be read again and no chain holds them, and gives the bytes that this frees.
+    pub fn release(&self) -> usize {
+        self.change(|store| {
+            let is_needed = store.source.is_none() || store.chains.iter().any(|it| it.holds_the_picture());
+            store.texels.take_if(|_| !is_needed).map_or(0, |texels| texels.bytes())
+        })
+    }
+
+    /// If no chain suited the upload, it is drawn in another way than was foreseen, and all of them go.
+    pub fn note_uploaded(&self, spec: MipSpec) {
+        self.change(|store| {
+            let was_foreseen = store.chains.iter().any(|it| it.spec == spec);
+            store.chains.retain(|it| was_foreseen && it.spec != spec);
+            store.is_uploaded = true;
+        });
+        self.release();
     }
 
     pub fn revision(&self) -> u32 {
         self.revision.load(Relaxed)
+    }
+
+    /// As its pixels are now.
+    pub fn extremes(&self) -> Extremes {
+        let find = || self.pixels().map_or(Extremes::OPAQUE, |it| Extremes::of(&it));
+        if self.revision() > 0 { find() } else { *self.extremes.get_or_init(find) }
     }
 
     /// One that can change counts as partly solid.
@@ -100,38 +189,40 @@ impl Image {
         if self.revision() > 0 || self.is_transparent_target() {
             return Opacity::PartlySolid;
         }
-        let of = |it: Arc<Pixels>| {
-            Opacity::of(it.pixels().map(|it| f32::from(it[3]) >= Opacity::SOLID_ALPHA * 255.0))
-        };
-        *self.opacity.get_or_init(|| self.pixels().map_or(Opacity::Solid, of))
+        const SOLID: u8 = (Opacity::SOLID_ALPHA * 255.0) as u8 + 1;
+        let Extremes { least_alpha, most_alpha, .. } = self.extremes();
+        Opacity::of([least_alpha >= SOLID, most_alpha >= SOLID].into_iter())
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.kind == Kind::Compressed && self.revision() == 0
+    }
+
+    pub fn has_alpha_plane(&self) -> bool {
+        self.is_compressed() && self.extremes().has_alpha()
     }
 
     pub fn is_target(&self) -> bool {
-        matches!(self.content, Content::Target { .. })
+        matches!(self.kind, Kind::Target { .. })
     }
 
     pub fn is_transparent_target(&self) -> bool {
-        matches!(self.content, Content::Target { has_alpha: true })
+        self.kind == Kind::Target { has_alpha: true }
     }
 
-    /// The region lies within it and is not empty, and `rgba` fills it.
-    pub fn update(&self, region: Region, rgba: &[u8]) {
-        let Content::Rgba(pixels) = &self.content else { return };
-        let mut pixels = pixels.lock().unwrap_or_else(PoisonError::into_inner);
-        let pixels = Arc::make_mut(&mut pixels);
-        let [left, right, pitch] =
-            [region.min.x, region.max.x, self.size.x].map(|x| x as usize * 4);
-        let rows = (*pixels.base).chunks_mut(pitch).skip(region.min.y as usize);
-        rows.zip(rgba.chunks(right - left))
-            .for_each(|(row, new)| row[left..right].copy_from_slice(new));
-        pixels.stored_levels.clear();
-        if pixels.updates.len() == REMEMBERED_UPDATES {
-            pixels.updates.pop_front();
-        }
-        pixels.updates.reserve_exact(REMEMBERED_UPDATES - pixels.updates.len());
-        pixels.updates.push_back(region);
-        pixels.revision = pixels.revision.wrapping_add(1);
-        self.revision.store(pixels.revision, Relaxed);
+    /// The region lies within it and is not empty, and `rgba` fills it. From now on it keeps its pixels.
+    pub fn update(&self, region: Region, rgba: &[u8]) -> Result<()> {
+        let first = (self.revision() == 0).then(|| self.pixels()).transpose()?;
+        self.change(|store| {
+            if let Some(pixels) = first.filter(|_| self.revision() == 0) {
+                *store = Store { texels: Some(Texels::Rgba(pixels)), ..Store::default() };
+            }
+            if let Some(Texels::Rgba(pixels)) = &mut store.texels {
+                Arc::make_mut(pixels).update(region, rgba);
+                self.revision.store(pixels.revision, Relaxed);
+            }
+        });
+        Ok(())
     }
 
     /// A target cannot be stored anew in the middle of a pass, so its wraps have to be known before.

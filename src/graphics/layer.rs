@@ -1,6 +1,6 @@
 //! Texture layers: a texture, where it lies, and what it does to the colour beneath.
 
-use super::{Filter, Mesh, Texture, Wrap};
+use super::{AlphaMode, Filter, Mesh, Texture, Wrap};
 use glam::{Affine2, Vec2};
 
 /// One of a material's two texture layers.
@@ -96,6 +96,14 @@ impl Layer {
     /// The texture matrix.
     pub fn transform(&self) -> Affine2 {
         self.transform
+    }
+
+    /// The least alpha of its own that can be drawn, in a cut-out.
+    pub(crate) fn cutoff(&self, alpha_mode: AlphaMode) -> Option<u8> {
+        match alpha_mode {
+            AlphaMode::Cutout(cutoff) if self.combine != Combine::Decal => Some((cutoff * 255.0).ceil() as u8),
+            _ => None,
+        }
     }
 
     /// Whether it is pixel art that would have to be resized in order to wrap, which a mesh never

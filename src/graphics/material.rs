@@ -317,7 +317,6 @@ impl Material {
         &self.0.extras
     }
 
-    #[cfg(feature = "gltf")]
     pub(crate) fn with_extras(self, extras: Extras) -> Self {
         self.with(|surface| surface.extras = extras)
     }

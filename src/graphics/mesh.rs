@@ -2,6 +2,7 @@
 
 use super::{Geometry, Identity, Opacity};
 use crate::kernels::SpritesMut;
+use crate::ledger::Charge;
 use crate::{Bounds, Result};
 use glam::{Vec2, Vec3};
 use std::sync::{Arc, OnceLock};
@@ -26,6 +27,7 @@ struct MeshData {
     bounds: Option<Bounds>,
     identity: Identity,
     revision: Revision,
+    charge: Charge,
     /// Each is worked out when it is first asked for.
     opacity: OnceLock<Opacity>,
     has_unit_uvs: OnceLock<bool>,
@@ -49,6 +51,7 @@ impl Mesh {
     pub(super) fn from_checked(geometry: Geometry) -> Self {
         let bounds = bounds_of(&geometry);
         Self(Arc::new(MeshData {
+            charge: Charge::new(geometry.bytes()),
             geometry,
             bounds,
             identity: Identity::default(),
@@ -78,6 +81,7 @@ impl Mesh {
         shared.revision.vertices += 1;
         shared.revision.indices += 1;
         change(&mut shared.geometry);
+        shared.charge.set(shared.geometry.bytes());
         shared.geometry.check()?;
         shared.bounds = bounds_of(&shared.geometry);
         Ok(())
@@ -125,6 +129,10 @@ impl Mesh {
 
     pub(crate) fn identity(&self) -> &Identity {
         &self.0.identity
+    }
+
+    pub(crate) fn charge(&self) -> &Charge {
+        &self.0.charge
     }
 
     pub(crate) fn revision(&self) -> Revision {

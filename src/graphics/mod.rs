@@ -2,6 +2,7 @@
 
 pub(crate) mod built_in;
 mod color;
+pub(crate) mod etc1;
 mod fog;
 mod geometry;
 mod identity;
@@ -10,6 +11,7 @@ mod layer;
 mod light;
 mod material;
 mod mesh;
+pub(crate) mod mipmaps;
 mod modulation;
 mod opacity;
 pub(crate) mod shader;
@@ -17,9 +19,11 @@ mod shadows;
 mod shapes;
 mod skybox;
 mod sprite_batch;
+mod texels;
 mod texture;
 
-pub(crate) use self::image::{Content, Image, Pixels, Region};
+pub(crate) use self::image::{Image, Source};
+pub(crate) use texels::{Extremes, Pixels, Region, Texels};
 pub(crate) use crate::kernels::{Sway, Thinning, Tiling};
 pub use color::Color;
 pub(crate) use fog::Falloff;

@@ -1,6 +1,6 @@
 //! Textures: an image, and how it is sampled.
 
-use super::{Color, Content, Image, Pixels, Region};
+use super::{Color, Image, Pixels, Region};
 use crate::{ColorBits, Error, ErrorKind, Result};
 use glam::UVec2;
 use image::RgbaImage;
@@ -121,7 +121,7 @@ impl Texture {
 
     pub(crate) fn new_target(size: UVec2, has_alpha: bool) -> Result<Self> {
         check_size(size.x, size.y)?;
-        Ok(Self::new(Image::new(size, Content::Target { has_alpha }).into()))
+        Ok(Self::new(Image::target(size, has_alpha).into()))
     }
 
     /// With the sampler that its kind of image starts with.
@@ -188,10 +188,7 @@ impl Texture {
             return Err(Error::argument(cause, "keep the rectangle within it"));
         }
         check_length(width, height, bytes.len())?;
-        if !bytes.is_empty() {
-            self.image.update(Region { min, max }, bytes);
-        }
-        Ok(())
+        if bytes.is_empty() { Ok(()) } else { self.image.update(Region { min, max }, bytes) }
     }
 
     /// The width and height in pixels.
@@ -204,7 +201,7 @@ impl Texture {
     }
 
     /// As they are now. A target has none.
-    pub(crate) fn pixels(&self) -> Option<Arc<Pixels>> {
+    pub(crate) fn pixels(&self) -> Result<Arc<Pixels>> {
         self.image.pixels()
     }
 

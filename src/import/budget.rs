@@ -58,6 +58,11 @@ impl Budget {
         Ok(())
     }
 
+    /// What it can still have.
+    pub fn room(&self) -> usize {
+        self.limit.saturating_sub(self.bytes) as usize
+    }
+
     /// To be called before memory is taken.
     pub fn reserve(&mut self, bytes: u64) -> Result<()> {
         self.check(bytes)?;

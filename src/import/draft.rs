@@ -4,8 +4,9 @@ use super::budget::Budget;
 use super::model::{Contents, DeformedNode, Model, ModelNode, Skin};
 use super::progress::Progress;
 use super::{legacy, locate, too_large};
-use crate::scene::Repertoire;
+use crate::scene::{Deformation, Repertoire};
 use crate::{Error, ErrorKind, Extras, Material, Result, error::printable};
+use glam::Affine3;
 use std::path::{Path, PathBuf};
 
 const MAX_NODES: usize = 250_000;
@@ -20,6 +21,7 @@ const MAX_WARNINGS: usize = 100;
 pub(super) struct Draft<'a> {
     pub budget: Budget,
     pub progress: Progress<'a>,
+    pub skips_preparing: bool,
     /// The material variant that the game has asked for.
     variant: Option<&'a str>,
     /// Where the files that the model names are looked for.
@@ -42,7 +44,7 @@ impl<'a> Draft<'a> {
         progress: impl FnMut(f32) + 'a,
     ) -> Self {
         let (progress, contents) = (Progress::new(progress), Contents::default());
-        Self { budget, progress, variant, folders, contents }
+        Self { budget, progress, skips_preparing: false, variant, folders, contents }
     }
 
     /// Notes something that is left out or mended, once however often it occurs.
@@ -155,13 +157,24 @@ impl<'a> Draft<'a> {
 
     /// Room for keys, morphs or joints, which stay in the model.
     pub fn reserve_animation<T>(&mut self, count: usize) -> Result<()> {
-        self.budget.reserve_for::<T>(count)?;
-        self.contents.motion_bytes += count * size_of::<T>();
-        Ok(())
+        self.budget.reserve_for::<T>(count).map(|()| self.count_animation(count * size_of::<T>()))
     }
 
-    pub fn deform(&mut self, deformed: DeformedNode) {
+    /// For such memory that has been reserved already.
+    pub fn count_animation(&mut self, bytes: usize) {
+        self.contents.motion_bytes += bytes;
+    }
+
+    /// In a scene, the node will have vertices and a matrix for each of its `joints` to itself.
+    pub fn deform(&mut self, deformed: DeformedNode, joints: usize) -> Result<()> {
+        let Deformation { base, morphs, influences } = &*deformed.deformation;
+        self.budget.reserve(base.geometry().bytes() as u64)?;
+        self.budget.reserve_for::<Affine3>(joints)?;
+        self.budget.reserve_for::<f32>(morphs.len())?;
+        let moves = morphs.iter().map(Vec::len).sum::<usize>() + influences.len();
+        self.budget.spend(moves as u64 * 8, "skins and morph targets")?;
         self.contents.deformed.push(deformed);
+        Ok(())
     }
 
     pub fn set_skins(&mut self, skins: Vec<Skin>) {
@@ -204,6 +217,10 @@ impl<'a> Draft<'a> {
         if let Some(why) = self.contents.why_blank() {
             self.warn_of_blank(why);
         }
+        if !self.skips_preparing {
+            self.contents.prepare_textures(&mut self.budget);
+        }
+        self.contents.repertoire.charge.set(self.contents.motion_bytes);
         self.progress.finish();
         self.contents.nodes.shrink_to_fit();
         Ok(Model::new(self.contents))

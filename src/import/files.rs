@@ -1,19 +1,23 @@
 //! Opens files and bytes within the size limit.
 
 use super::budget::Budget;
-use super::{damaged, too_large};
+use super::origin::Origin;
+use super::{cooked, damaged, too_large};
 use crate::{Error, ErrorKind, Result};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
+use std::sync::Arc;
 
-const MAX_FILE_MIB: u64 = 512;
+pub(super) const MAX_FILE_MIB: u64 = 512;
 const CHUNK_BYTES: u64 = 1 << 20;
 
 /// Bytes yet to be read: at least one, and within the limit.
 pub(super) struct Input<'a> {
     pub reader: Box<dyn Read + 'a>,
     pub length: u64,
+    pub origin: Option<Origin>,
+    pub is_cooked: bool,
 }
 
 impl<'a> Input<'a> {
@@ -23,7 +27,9 @@ impl<'a> Input<'a> {
         if !metadata.is_file() {
             return Err(Error::new(ErrorKind::Io, "this is not a regular file", "name a file"));
         }
-        Self::new(File::open(path).map_err(unreadable)?, metadata.len())
+        let file = Arc::new(File::open(path).map_err(unreadable)?);
+        let input = Self::new(file.clone(), metadata.len())?;
+        Ok(Self { origin: Some(Origin { file, offset: 0 }), ..input })
     }
 
     pub fn new(reader: impl Read + 'a, length: u64) -> Result<Self> {
@@ -34,8 +40,10 @@ impl<'a> Input<'a> {
             return Err(damaged("the file is empty"));
         }
         let mut reader = BufReader::with_capacity(64, reader.take(length));
-        check_download(reader.fill_buf().map_err(unreadable)?)?;
-        Ok(Self { reader: Box::new(reader), length })
+        let head = reader.fill_buf().map_err(unreadable)?;
+        check_download(head)?;
+        let is_cooked = cooked::is_cooked(head);
+        Ok(Self { reader: Box::new(reader), length, origin: None, is_cooked })
     }
 
     /// `reached` is called with the fraction that has been read.
@@ -72,6 +80,12 @@ fn check_download(head: &[u8]) -> Result<()> {
 
 pub(super) fn read(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {
     Input::open(path)?.read_all(budget, |_| {})
+}
+
+pub(super) fn read_with_origin(path: &Path, budget: &mut Budget) -> Result<(Vec<u8>, Option<Origin>)> {
+    let input = Input::open(path)?;
+    let origin = input.origin.clone();
+    Ok((input.read_all(budget, |_| {})?, origin))
 }
 
 pub(super) fn unreadable(error: io::Error) -> Error {

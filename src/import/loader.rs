@@ -2,7 +2,9 @@
 
 use super::budget::{self, Budget};
 use super::files::Input;
-use super::{Draft, Format, Model, images, locate};
+use super::origin::Origin;
+use super::{Draft, Format, Model, cooked, files, images, locate, prepare};
+use crate::ledger::Account;
 use crate::{Result, Texture};
 use std::path::{Path, PathBuf};
 
@@ -19,6 +21,7 @@ use std::path::{Path, PathBuf};
 pub struct Loader {
     memory_limit: Option<usize>,
     variant: Option<Box<str>>,
+    skips_preparing: bool,
 }
 
 impl Loader {
@@ -38,6 +41,12 @@ impl Loader {
     #[must_use]
     pub fn with_variant(self, name: &str) -> Self {
         Self { variant: Some(name.into()), ..self }
+    }
+
+    /// For what is not going to be drawn.
+    #[cfg(feature = "cook")]
+    pub(super) fn without_preparing(self) -> Self {
+        Self { skips_preparing: true, ..self }
     }
 
     /// The bytes that a load would be held to, if it started now.
@@ -65,7 +74,10 @@ impl Loader {
             let input = Input::open(&found)?;
             let mut draft = self.draft(vec![found.parent().unwrap_or(&found).into()], progress);
             draft.add_file(&found)?;
-            Format::of_name(path)?.read(input, draft)
+            let format = if input.is_cooked { Format::Cooked } else { Format::of_name(path)? };
+            let model = format.read(input, draft)?;
+            model.contents().charge_to(&Account::open(path));
+            Ok(model)
         };
         locate::find(path).and_then(load).map_err(|error| error.about(path.display()))
     }
@@ -76,22 +88,41 @@ impl Loader {
         let model = format.read(input, self.draft(locate::asset_folders(), |_| {}));
         model.map_err(|error| match format {
             Format::Gltf => error.about("glTF bytes"),
+            Format::Cooked => error.about("cooked bytes"),
             Format::Obj => error.about("bytes that are not glTF, read as OBJ"),
         })
     }
 
     fn draft<'a>(&'a self, folders: Vec<PathBuf>, progress: impl FnMut(f32) + 'a) -> Draft<'a> {
-        Draft::new(self.budget(), self.variant.as_deref(), folders, progress)
+        let mut draft = Draft::new(self.budget(), self.variant.as_deref(), folders, progress);
+        draft.skips_preparing = self.skips_preparing;
+        draft
     }
 
     /// As [`Texture::load`].
     pub fn texture(&self, path: impl AsRef<Path>) -> Result<Texture> {
-        self.with_file(path.as_ref(), images::upright_texture)
+        let (path, mut budget) = (path.as_ref(), self.budget());
+        let file = locate::find(path).and_then(|found| files::read_with_origin(&found, &mut budget));
+        let texture = file.and_then(|(bytes, origin)| self.read_texture(&bytes, origin, &mut budget));
+        let texture = texture.map_err(|error| error.about(path.display()))?;
+        texture.image().charge.assign(&Account::open(path));
+        Ok(texture)
     }
 
     /// As [`Texture::from_bytes`].
     pub fn texture_from_bytes(&self, bytes: &[u8]) -> Result<Texture> {
-        images::upright_texture(bytes, &mut self.budget())
+        self.read_texture(bytes, None, &mut self.budget())
+    }
+
+    fn read_texture(&self, bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Texture> {
+        let texture = match cooked::is_cooked(bytes) {
+            true => cooked::read_texture(bytes, origin, budget)?,
+            false => Texture::new(images::upright_image(bytes, origin, budget)?.into()),
+        };
+        if !self.skips_preparing {
+            prepare::prepare(texture.image(), texture.sampler(), None, budget);
+        }
+        Ok(texture)
     }
 
     /// As [`read_asset`](crate::read_asset).
@@ -99,7 +130,7 @@ impl Loader {
         let path = path.as_ref();
         let read = |found: PathBuf| match found.metadata() {
             Ok(file) if file.is_file() && file.len() == 0 => Ok(Vec::new()),
-            _ => super::files::read(&found, &mut self.budget()),
+            _ => files::read(&found, &mut self.budget()),
         };
         locate::find(path).and_then(read).map_err(|error| error.about(path.display()))
     }
@@ -111,7 +142,7 @@ impl Loader {
         decode: impl FnOnce(&[u8], &mut Budget) -> Result<T>,
     ) -> Result<T> {
         let mut budget = self.budget();
-        let bytes = locate::find(path).and_then(|found| super::files::read(&found, &mut budget));
+        let bytes = locate::find(path).and_then(|found| files::read(&found, &mut budget));
         bytes.and_then(|bytes| decode(&bytes, &mut budget)).map_err(|e| e.about(path.display()))
     }
 }

@@ -6,6 +6,9 @@
 
 mod bake;
 mod budget;
+#[cfg(feature = "cook")]
+mod cook;
+mod cooked;
 mod draft;
 mod files;
 #[cfg(feature = "gltf")]
@@ -20,6 +23,8 @@ mod measure;
 mod model;
 #[cfg(feature = "obj")]
 mod obj;
+mod origin;
+mod prepare;
 mod progress;
 #[cfg(feature = "gltf")]
 mod retarget;
@@ -28,6 +33,8 @@ mod shader;
 pub(crate) mod sound;
 
 use crate::{Error, ErrorKind, Result};
+#[cfg(feature = "cook")]
+pub use cook::{Cooked, Cooker};
 use draft::Draft;
 use files::Input;
 pub use loader::Loader;
@@ -39,6 +46,7 @@ use std::path::Path;
 enum Format {
     Gltf,
     Obj,
+    Cooked,
 }
 
 impl Format {
@@ -58,6 +66,7 @@ impl Format {
     fn of_content(bytes: &[u8]) -> Self {
         match without_bom(bytes).trim_ascii_start() {
             [b'{', ..] | [b'g', b'l', b'T', b'F', ..] => Self::Gltf,
+            _ if cooked::is_cooked(bytes) => Self::Cooked,
             _ => Self::Obj,
         }
     }
@@ -72,6 +81,7 @@ impl Format {
             Self::Obj => Ok(obj::read),
             #[cfg(not(feature = "obj"))]
             Self::Obj => Err(switched_off("obj")),
+            Self::Cooked => Ok(cooked::read_model),
         };
         reader?(input, &mut draft)?;
         draft.finish()

@@ -1,8 +1,9 @@
 //! Models: what a file holds, ready to be added to scenes.
 
 use super::measure::Extent;
+use crate::ledger::Account;
 use crate::scene::{Deformation, Property, Repertoire, Transform};
-use crate::{Animation, Bounds, Camera, Extras, Light, Material, Mesh};
+use crate::{Animation, Bounds, Camera, Extras, Light, Material, Mesh, Texture};
 use glam::{Affine3, Mat4, Quat, Vec3};
 use rustc_hash::FxHashMap;
 use std::fmt;
@@ -100,6 +101,27 @@ pub(super) enum LocalTransform {
     Matrix(Mat4),
 }
 
+impl Contents {
+    fn meshes(&self) -> impl Iterator<Item = &Mesh> {
+        self.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh))
+    }
+
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let layers = self.materials.iter().flat_map(|(_, material)| &material.surface().layers);
+        layers.flatten().map(|layer| layer.texture())
+    }
+
+    pub fn bytes_without_images(&self) -> usize {
+        let meshes = self.meshes().map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
+        FxHashMap::from_iter(meshes).values().sum::<usize>() + self.motion_bytes
+    }
+
+    pub fn charge_to(&self, account: &Arc<Account>) {
+        let charges = self.meshes().map(Mesh::charge).chain(self.textures().map(|it| &it.image().charge));
+        charges.chain([&self.repertoire.charge]).for_each(|charge| charge.assign(account));
+    }
+}
+
 impl ModelNode {
     /// Adds the numbers that the file stores for a property to a pose.
     pub fn append_rest(&self, property: Property, pose: &mut Vec<f32>) {
@@ -193,18 +215,10 @@ impl Model {
         self.0.contents.skins.len()
     }
 
-    /// The main memory that its vertices, indices, pixels and animation data take.
+    /// The main memory that its vertices, indices, pixels and animation data take as it loads, without mipmaps.
     pub fn memory_bytes(&self) -> usize {
-        let meshes =
-            self.0.contents.nodes.iter().filter_map(|node| Some(&node.part.as_ref()?.mesh));
-        let meshes = meshes.map(|mesh| (mesh.identity().key(), mesh.geometry().bytes()));
-        let layers =
-            self.materials().flat_map(|(_, material)| &material.surface().layers).flatten();
-        let images = layers.filter_map(|layer| {
-            Some((layer.texture().image_key(), layer.texture().pixels()?.len()))
-        });
-        let by_address = FxHashMap::from_iter(meshes.chain(images));
-        by_address.values().sum::<usize>() + self.0.contents.motion_bytes
+        let images = self.0.contents.textures().map(|it| (it.image_key(), it.image().texel_bytes));
+        FxHashMap::from_iter(images).values().sum::<usize>() + self.0.contents.bytes_without_images()
     }
 
     /// What the file holds that is left out or was mended, one sentence each.

@@ -74,12 +74,13 @@ impl<'a> Retarget<'a> {
         for (node, name) in (0..to.nodes.len()).filter_map(|at| Some((at, bare_name(to, at)?))) {
             nodes_by_name.entry(name).or_default().push(node);
         }
-        let Repertoire { animations, tracks, rest } = &*to.repertoire;
+        let Repertoire { animations, tracks, rest, charge } = &*to.repertoire;
         let animations = animations.iter().map(|it| it.with(it.name(), it.channels.clone()));
         let repertoire = Repertoire {
             animations: animations.collect(),
             tracks: tracks.clone(),
             rest: rest.clone(),
+            charge: charge.clone(),
         };
         let tracks =
             tracks.iter().enumerate().map(|(at, it)| ((it.node, it.property), at)).collect();

@@ -270,8 +270,8 @@ impl Renderer {
         self.costs.as_deref().unwrap_or_default()
     }
 
-    /// Each image on the GPU: its key, its size as stored, and its bytes.
-    pub fn held_images(&self) -> impl Iterator<Item = (usize, UVec2, u64)> {
+    /// Each image on the GPU: its key, its size as stored, its bytes, and its file.
+    pub fn held_images(&self) -> impl Iterator<Item = (usize, UVec2, u64, Option<&str>)> {
         self.gpu.textures.holdings()
     }
 

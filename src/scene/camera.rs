@@ -52,6 +52,16 @@ impl Camera {
         Self { lens, target: Target::Ahead, mask: Layers::ALL }
     }
 
+    /// Whether it has perspective, and the numbers that it was made from, if it is of a kind that model files have.
+    #[cfg(feature = "cook")]
+    pub(crate) fn as_in_a_file(self) -> Option<(bool, [f32; 3])> {
+        match self.lens {
+            Lens::Perspective { fov, near, far } => Some((true, [fov, near, far])),
+            Lens::Orthographic { height, near, far } => Some((false, [height, near, far])),
+            _ => None,
+        }
+    }
+
     /// A lens with a vertical field of view in radians. Its width follows the viewport's.
     /// `far` may be infinite.
     pub fn perspective(fov: f32, near: f32, far: f32) -> Self {

@@ -166,3 +166,15 @@ fn a_small_icon_is_kept_and_a_large_one_shrunk() {
         assert_eq!(image::image_dimensions(icon).unwrap(), packaged);
     }
 }
+
+#[test]
+#[cfg(feature = "cook")]
+#[ignore = "needs unzip and unsquashfs"]
+fn with_cook_a_package_holds_the_cooked_assets_and_no_manifest() {
+    for bench in TARGETS.map(Bench::new) {
+        bench.write("assets/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+        let assets = bench.open(&["my-game", "--cook"]).folder.join("assets");
+        assert!(palmlight::Cooker::is_cooked(&std::fs::read(assets.join("a.obj")).unwrap()));
+        assert_eq!(std::fs::read_dir(assets).unwrap().count(), 1);
+    }
+}

@@ -342,3 +342,14 @@ fn a_silent_connection_stops_the_game() {
 fn a_quiet_game_outlasts_the_limit_on_silence() {
     assert_eq!(printed(&mut Desk::new("sleep 18; echo done").run(&["game"])), "done\n");
 }
+
+#[test]
+#[cfg(feature = "cook")]
+fn with_cook_the_device_gets_the_cooked_assets_and_no_manifest() {
+    let desk = Desk::new("true");
+    desk.write("assets/a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3");
+    let mut run = desk.run(&["--cook", "--assets", "assets", "game"]);
+    assert!(run.env("CARGO_TARGET_DIR", "built").output().unwrap().status.success());
+    assert!(palmlight::Cooker::is_cooked(&fs::read(desk.there("assets/a.obj")).unwrap()));
+    assert_eq!(fs::read_dir(desk.there("assets")).unwrap().count(), 1);
+}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
 
-from . import callgrind, game, programs, sound, viewer
+from . import callgrind, game, level, programs, sound, viewer
 from .programs import OUT, Failure
 
 ON_MESA = {"LIBGL_ALWAYS_SOFTWARE": 1, "GALLIUM_THREAD": 0}
@@ -83,6 +83,7 @@ WORKS = [
     replace(GRASS, name="grass_es1", backend="gles1", goal=3),
     Work("terrain_bytes", "terrain", 1025, Cost.HEAP, ("raylib",), 10, warm_up=(130, 130)),
 ]
+LEVEL = Work("level_memory", "level", level.TILES**2, Cost.HEAP, ("raylib",), 5, 2 * level.CELLS**2)
 GAME_BACKENDS = {"game_arm": "gles2", "game_arm_es1": "gles1"}
 # Commands that print rows, one a line, as `name ours peer peer_name`. Each has its rows' goal.
 OTHER_COMMANDS = {"neon": ("tools/bench-arm", 2)}
@@ -100,6 +101,8 @@ class Trial:
         self.work, self.who, self.command = work, who, [programs.side(side)]
         self.files = OUT / f"{work.name}.{who.replace('/', '-')}"
         self.settings = {"BENCH_WORK": work.scene, "BENCH_COUNT": work.count, "BENCH_WAY": way}
+        if work.scene == "level":
+            self.settings["BENCH_LEVEL"] = level.cooked() if side == "ours" else level.source()
         if side == "ours":
             self.settings |= {"BENCH_WARM_UP": work.warm_up[0], "PALMLIGHT_BACKEND": work.backend}
         else:
@@ -149,7 +152,7 @@ def check_alike(work, who, ours, theirs):
     else:
         done = programs.run([programs.rust("side-ours", "difference"), ours, theirs])
         # Each engine colours a terrain in its own way.
-        aspect = "outline" if work.cost == Cost.HEAP else "color"
+        aspect = "outline" if work.scene == "terrain" else "color"
         apart, tolerance = programs.figures(done)[aspect], PICTURE_TOLERANCES[aspect]
     note(f"{work.name}, {who}: differs from ours by {apart:.4%}")
     if not apart <= tolerance:
@@ -260,7 +263,7 @@ def printed_by(command, goal, _):
 
 # What `--only` chooses from. Each takes the session, and yields rows.
 MEASURES = (
-    {work.name: partial(beside_peers, work) for work in WORKS}
+    {work.name: partial(beside_peers, work) for work in [*WORKS, LEVEL]}
     | {measure.__name__: measure for measure in (cubes_palette, hello_bytes)}
     | {measure.__name__: measure for measure in (view_static, view_batched_by, mixer)}
     | {work.tenfold().name: partial(growth, work) for work in WORKS}

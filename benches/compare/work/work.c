@@ -146,6 +146,7 @@ const Work *work_open(void) {
     else if (!strcmp(name, "cubes_static")) work.kind = CUBES_STATIC, make_cubes();
     else if (!strcmp(name, "grass")) work.kind = GRASS, make_grass();
     else if (!strcmp(name, "terrain")) work.kind = TERRAIN, make_terrain();
+    else if (!strcmp(name, "level")) work.kind = LEVEL, look_at_ball(17, 0.9f);
     else fprintf(stderr, "there is no work named %s\n", name), exit(2);
 
     make_texture();

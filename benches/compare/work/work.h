@@ -5,7 +5,7 @@
 
 enum { WIDTH = 800, HEIGHT = 480, TURNS = 64, TEXTURE_SIDE = 32 };
 
-typedef enum { GRAPH, CUBES_MOVING, CUBES_STATIC, GRASS, TERRAIN } Kind;
+typedef enum { GRAPH, CUBES_MOVING, CUBES_STATIC, GRASS, TERRAIN, LEVEL } Kind;
 
 // A node, a cube with 1 m edges, or the foot of an upright billboard 1 m square.
 typedef struct {

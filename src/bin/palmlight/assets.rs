@@ -7,6 +7,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
+/// Starts the name of a cook's manifest, and of a temporary file that a killed process has left.
+pub const OWN_PREFIX: &str = ".palmlight-";
+
 /// A folder, or a file that can be read.
 pub struct AssetEntry {
     pub path: PathBuf,
@@ -25,7 +28,8 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
 
 /// Links are followed, since a memory card cannot hold one and its target is not on the device.
 pub fn walk(top: &Path) -> impl Iterator<Item = Result<AssetEntry, Failure>> {
-    WalkDir::new(top).follow_links(true).into_iter().map(move |entry| {
+    let is_asset = |it: &walkdir::DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes());
+    WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_asset).map(move |entry| {
         let entry = entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path())));
         let (metadata, path) = entry.map_err(|error| {
             let path = error.path().unwrap_or(top);

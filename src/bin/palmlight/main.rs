@@ -1,6 +1,12 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
 mod assets;
+#[cfg(feature = "cook")]
+mod cook;
+#[cfg(not(feature = "cook"))]
+#[path = "no_cook.rs"]
+mod cook;
+mod cook_options;
 #[cfg(feature = "physics")]
 mod demo;
 #[cfg(not(feature = "physics"))]
@@ -65,8 +71,9 @@ fn main() -> ExitCode {
         .arg_required_else_help(true)
         .args(run_options::arguments())
         .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
-        .subcommands([play::command(), run::command(), package::command()]);
+        .subcommands([play::command(), cook::command(), run::command(), package::command()]);
     let outcome = match command.get_matches().subcommand() {
+        Some(("cook", arguments)) => cook::run(arguments),
         Some(("demo", arguments)) => demo::run(arguments),
         Some(("package", arguments)) => package::run(arguments),
         Some(("play", arguments)) => play::run(arguments),

@@ -149,9 +149,7 @@ fn is_transparent(geometry: &Geometry, surface: &Surface) -> bool {
     let vertices = geometry.colors().iter().map(|color| color.clamped().w).reduce(f32::max);
     let layers = surface.layers.iter().flatten();
     let images = layers.filter(|it| it.combine != Combine::Decal && !geometry.uvs().is_empty());
-    let images = images.filter_map(|layer| layer.texture.pixels());
-    let textures =
-        images.map(|it| f32::from(it.pixels().map(|pixel| pixel[3]).max().unwrap_or(255)) / 255.0);
+    let textures = images.map(|layer| f32::from(layer.texture.image().extremes().most_alpha) / 255.0);
     let most = surface.color.clamped().w * vertices.unwrap_or(1.0) * textures.product::<f32>();
     match surface.alpha_mode {
         AlphaMode::Opaque => false,

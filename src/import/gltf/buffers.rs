@@ -7,6 +7,7 @@ use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use gltf::json::{self, Index};
 use percent_encoding::percent_decode;
 use serde::Deserialize;
+use crate::import::origin::Origin;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -19,6 +20,8 @@ pub(super) struct BufferJson {
     extensions: Option<Meshopt<Fallback>>,
     #[serde(skip)]
     pub bytes: Vec<u8>,
+    #[serde(skip)]
+    origin: Option<Origin>,
 }
 
 #[derive(Deserialize)]
@@ -70,6 +73,9 @@ impl ViewJson {
     }
 }
 
+/// A GLB's binary chunk, and where it is in its file.
+pub(super) type Chunk = (Vec<u8>, Option<Origin>);
+
 /// The bytes of a buffer view.
 pub(super) struct View<'a> {
     pub bytes: &'a [u8],
@@ -77,7 +83,7 @@ pub(super) struct View<'a> {
 }
 
 impl Document {
-    pub fn load_buffers(&mut self, mut embedded: Option<Vec<u8>>, draft: &mut Draft) -> Result<()> {
+    pub fn load_buffers(&mut self, mut embedded: Option<Chunk>, draft: &mut Draft) -> Result<()> {
         let is_compressed = cfg!(feature = "meshopt")
             && self.extensions_used.iter().any(|name| extensions::MESHOPT.contains(&&**name));
         for (number, buffer) in self.buffers.iter_mut().enumerate() {
@@ -101,6 +107,11 @@ impl Document {
         Ok(())
     }
 
+    pub fn origin_of(&self, index: Index<json::buffer::View>) -> Option<Origin> {
+        let view = self.buffer_views.get(index.value()).filter(|it| it.decompressed.is_none())?;
+        Some(self.buffers.get(view.buffer.value())?.origin.as_ref()?.after(view.byte_offset.unwrap_or(0)))
+    }
+
     pub fn view(&self, index: Index<json::buffer::View>) -> Result<View<'_>> {
         let view = item(&self.buffer_views, index, "buffer view")?;
         let bytes = match &view.decompressed {
@@ -118,14 +129,14 @@ impl Document {
 }
 
 impl BufferJson {
-    fn load(&mut self, embedded: &mut Option<Vec<u8>>, draft: &mut Draft) -> Result<()> {
+    fn load(&mut self, embedded: &mut Option<Chunk>, draft: &mut Draft) -> Result<()> {
         // Taken, so that a data URI is freed once it is decoded.
         let uri = self.uri.take();
-        self.bytes = match uri.as_deref().map(|uri| resolve(uri, draft)).transpose()? {
+        (self.bytes, self.origin) = match uri.as_deref().map(|uri| resolve(uri, draft)).transpose()? {
             None => embedded.take().ok_or_else(|| damaged("it has no URI and no GLB chunk"))?,
-            Some(Resource::Data(bytes)) => bytes,
+            Some(Resource::Data(bytes)) => (bytes, None),
             Some(Resource::File(path)) => {
-                files::read(&path, &mut draft.budget).map_err(|e| e.about(path.display()))?
+                files::read_with_origin(&path, &mut draft.budget).map_err(|e| e.about(path.display()))?
             }
         };
         draft.budget.release(uri.map_or(0, |uri| uri.len() as u64));

@@ -1,7 +1,8 @@
 //! A glTF file's JSON. The `gltf` crate's own types refuse valid files, such as one with an empty
 //! scene, and drop most extensions, so few of them are used for more than to type an index.
 
-use super::buffers::{BufferJson, ViewJson};
+use crate::import::origin::Origin;
+use super::buffers::{Chunk, BufferJson, ViewJson};
 use super::materials::{ImageJson, MaterialJson, TextureJson};
 use super::{accessor::AccessorJson, animations::AnimationJson, nodes::NodeJson};
 use super::{primitive::MeshJson, text};
@@ -93,7 +94,7 @@ struct Variant {
 
 impl Document {
     /// Also returns a GLB's binary chunk, which keeps the memory of `file`.
-    pub fn parse(mut file: Vec<u8>, budget: &mut Budget) -> Result<(Self, Option<Vec<u8>>)> {
+    pub fn parse(mut file: Vec<u8>, origin: Option<Origin>, budget: &mut Budget) -> Result<(Self, Option<Chunk>)> {
         if !file.starts_with(b"glTF") {
             let document = Self::from_json(&mut file, budget)?;
             budget.free(file);
@@ -108,7 +109,7 @@ impl Document {
         let embedded = bin_length.map(|length| {
             file.drain(..start);
             file.truncate(length);
-            file
+            (file, origin.map(|it| it.after(start as u64)))
         });
         Ok((document, embedded))
     }

@@ -29,9 +29,10 @@ use gltf::json::{Index, validation::Checked};
 const READING_SHARE: f32 = 0.2;
 
 pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
+    let origin = input.origin.clone();
     let file =
         input.read_all(&mut draft.budget, |read| draft.progress.reach(read * READING_SHARE))?;
-    let (mut document, embedded) = Document::parse(file, &mut draft.budget)?;
+    let (mut document, embedded) = Document::parse(file, origin, &mut draft.budget)?;
     extensions::check(&document, draft)?;
     document.load_buffers(embedded, draft)?;
     #[cfg(feature = "meshopt")]

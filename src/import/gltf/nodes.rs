@@ -9,7 +9,6 @@ use super::{item, known};
 use crate::import::model::{DeformedNode, ModelNode};
 use crate::import::{Draft, damaged, draft::check_node_count};
 use crate::{Camera, Result};
-use glam::Affine3;
 use gltf::json::extensions::scene::khr_lights_punctual::KhrLightsPunctual;
 use gltf::json::{self, Index};
 use serde::Deserialize;
@@ -215,14 +214,7 @@ fn deform(
     let skin = skin.filter(|_| primitive.last_joint.is_some()).map(|skin| skin.value());
     let Some(deformation) = primitive.deformation.clone() else { return Ok(()) };
     if skin.is_some() || !deformation.morphs.is_empty() {
-        // In a scene, it will have vertices and a matrix for each joint to itself.
-        draft.budget.reserve(primitive.part.mesh.geometry().bytes() as u64)?;
-        draft.budget.reserve_for::<Affine3>(joints.unwrap_or_default())?;
-        draft.budget.reserve_for::<f32>(deformation.morphs.len())?;
-        let moves =
-            deformation.morphs.iter().map(Vec::len).sum::<usize>() + deformation.influences.len();
-        draft.budget.spend(moves as u64 * 8, "skins and morph targets")?;
-        draft.deform(DeformedNode { node, weighted, skin, deformation });
+        draft.deform(DeformedNode { node, weighted, skin, deformation }, joints.unwrap_or_default())?;
     }
     Ok(())
 }

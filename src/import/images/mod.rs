@@ -4,37 +4,81 @@
 mod jpeg;
 mod png;
 mod raster;
+mod sharing;
 #[cfg(feature = "webp")]
 mod webp;
 
 use super::budget::Budget;
-use super::{damaged, files};
+use super::origin::Origin;
+use super::{cooked, damaged, files};
+use crate::graphics::{Image, Source};
+use crate::ledger::Account;
 use crate::{Error, ErrorKind, Result, Texture, graphics};
 use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder};
 use image::{ImageDecoder, ImageError, RgbaImage};
 pub(crate) use raster::SizeCheck;
 use raster::{DecodeContext, PixelLayout, Raster};
+pub(super) use sharing::{ContentKey, shared};
 use std::fmt::Display;
 use std::{io::Cursor, path::Path};
 
 /// As an image viewer shows it.
-pub(super) fn upright_texture(bytes: &[u8], budget: &mut Budget) -> Result<Texture> {
-    let raster = decode(bytes, graphics::check_size, 4, budget)?.upright(budget)?;
-    Ok(Texture::from_image(raster.into_rgba(budget)))
+pub(super) fn upright_image(bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Image> {
+    image(bytes, origin, budget, |bytes, budget| {
+        Ok(decode(bytes, graphics::check_size, 4, budget)?.upright(budget)?.into_rgba(budget))
+    })
 }
 
 /// As it is stored, which is what a model's coordinates were laid out on.
-pub(super) fn rgba(bytes: &[u8], budget: &mut Budget) -> Result<RgbaImage> {
+pub(super) fn stored_image(bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Image> {
+    image(bytes, origin, budget, rgba)
+}
+
+fn rgba(bytes: &[u8], budget: &mut Budget) -> Result<RgbaImage> {
     Ok(decode(bytes, graphics::check_size, 4, budget)?.into_rgba(budget))
 }
 
-pub(super) fn load(path: &Path, budget: &mut Budget) -> Result<RgbaImage> {
-    let image = files::read(path, budget).and_then(|bytes| {
-        let image = rgba(&bytes, budget);
+/// It can be decoded again from its file, or else from a copy of the bytes, if that saves memory.
+fn image(
+    bytes: &[u8],
+    origin: Option<Origin>,
+    budget: &mut Budget,
+    decode: fn(&[u8], &mut Budget) -> Result<RgbaImage>,
+) -> Result<Image> {
+    let pixels = decode(bytes, budget)?;
+    let source = match origin.and_then(|it| it.extent(bytes)) {
+        Some(extent) => Some(Source {
+            bytes: 0,
+            read: Box::new(move |limit| {
+                let budget = &mut Budget::new(limit);
+                Ok(decode(&extent.read(budget)?, budget)?.into())
+            }),
+        }),
+        None if bytes.len() < pixels.len() / 4 * 3 && budget.reserve_for::<u8>(bytes.len()).is_ok() => {
+            let copy = bytes.to_vec();
+            Some(Source { bytes: copy.len(), read: Box::new(move |limit| Ok(decode(&copy, &mut Budget::new(limit))?.into())) })
+        }
+        None => None,
+    };
+    Ok(Image::rgba(pixels, Vec::new()).with_source(source))
+}
+
+/// For a model, which shares it with any other that has the same bytes.
+pub(super) fn texture(bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Texture> {
+    budget.spend(bytes.len() as u64, "images")?;
+    shared(ContentKey::of(bytes), || stored_image(bytes, origin, budget))
+}
+
+/// As `texture`.
+pub(super) fn load(path: &Path, budget: &mut Budget) -> Result<Texture> {
+    let loaded = files::read_with_origin(path, budget).and_then(|(bytes, origin)| {
+        let texture = texture(&bytes, origin, budget);
         budget.free(bytes);
-        image
+        texture
     });
-    image.map_err(|error| error.about(path.display()))
+    let texture = loaded.map_err(|error| error.about(path.display()))?;
+    texture.image().charge.assign(&Account::open(path));
+    Ok(texture)
 }
 
 /// The raster has room for at least `room` bytes a pixel.
@@ -57,6 +101,11 @@ pub(super) fn decode(
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => {
             Err(super::switched_off("webp"))
         }
+        _ if cooked::is_cooked(bytes) => Err(Error::new(
+            ErrorKind::Unsupported,
+            "this image is cooked, so only `Texture::load` can read it",
+            "cook again, without naming it as a texture",
+        )),
         [b'B', b'M', ..] => plain(BmpDecoder::new(Cursor::new(bytes)), &mut context),
         // TGA has no signature: these are its palette flag and its kinds of image.
         [_, 0 | 1, 1..=3 | 9..=11, ..] => plain(TgaDecoder::new(Cursor::new(bytes)), &mut context),

@@ -182,7 +182,7 @@ impl Library {
         let path = draft.locate_in(&map.folder, &map.name);
         let Some(path) = draft.optional("a texture", path)? else { return Ok(None) };
         if !self.images.contains_key(&path) {
-            let loaded = images::load(&path, &mut draft.budget).map(Texture::from_image);
+            let loaded = images::load(&path, &mut draft.budget);
             self.images.insert(path.clone(), draft.optional("a texture", loaded)?);
         }
         Ok(self.images[&path].clone().map(|texture| Image { map, path, texture }))

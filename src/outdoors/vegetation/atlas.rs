@@ -21,13 +21,11 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
     let mut placed: Vec<(&Texture, Arc<Pixels>, u32)> = Vec::new();
     let mut extent = UVec2::ZERO;
     for image in images {
-        let Some(pixels) = image.pixels() else {
-            return Err(Error::argument(
-                "a plant's picture is a render target",
-                "give it an image",
-            ));
-        };
+        if image.image().is_target() {
+            return Err(Error::argument("a plant's picture is a render target", "give it an image"));
+        }
         if placed.iter().all(|(other, ..)| *other != image) {
+            let pixels = image.pixels()?;
             placed.push((image, pixels.clone(), extent.x));
             extent = UVec2::new(
                 extent.x.saturating_add(pixels.width() + GAP),

@@ -2,9 +2,9 @@
 
 use super::gl::{Attribute, Context, Textures};
 use super::material_state::{
-    self, MaterialState, Operation, SHADOW_UNIT, SPHERE_MAP, ShaderState, Stage,
+    self, MAX_STAGES, MaterialState, Operation, SHADOW_UNIT, SPHERE_MAP, ShaderState, Stage,
 };
-use super::pixels::Usage;
+use super::pixels::{Channels, Usage};
 use super::shadows;
 use super::vertices::Layout;
 use crate::graphics::shader::{FIRST_UNIT, Uses};
@@ -81,7 +81,7 @@ impl<'g> Binder<'g> {
 
     /// For a texture that is stored without padding, as any is on ES 2.0.
     fn bind(&mut self, unit: usize, texture: &Texture) -> Result<()> {
-        let usage = Usage { sampler: texture.sampler(), cutoff: None, is_second: false };
+        let usage = Usage { sampler: texture.sampler(), cutoff: None, is_second: false, channels: Channels::All };
         self.bindings.push((unit, self.textures.get(self.context, texture, usage)?.0));
         Ok(())
     }
@@ -100,17 +100,19 @@ impl<'g> Binder<'g> {
             if is_clamped(draw, layer) {
                 sampler.wrap = [Wrap::Clamp; 2];
             }
-            let cutoff = match draw.material.alpha_mode {
-                AlphaMode::Cutout(cutoff) if layer.combine != Combine::Decal => {
-                    Some((cutoff * 255.0).ceil() as u8)
-                }
-                _ => None,
-            };
             let own = (layer.texture.image_key(), sampler);
             // A GL texture has one sampler at a time.
             let first = beside.replace(own);
             let is_second = first.is_some_and(|first| first.0 == own.0 && first != own);
-            let usage = Usage { sampler, cutoff, is_second };
+            let cutoff = layer.cutoff(draw.material.alpha_mode);
+            let mut usage = Usage { sampler, cutoff, is_second, channels: Channels::All };
+            if layer.texture.image().has_alpha_plane() {
+                let stage = material_state::stage(pass, (draw, model), layer, layout, Vec2::ONE);
+                match self.add_alpha_plane(material, (draw, layer), stage, usage)? {
+                    Some(channels) => usage.channels = channels,
+                    None => continue,
+                }
+            }
             let (name, covered) = self.textures.get(self.context, &layer.texture, usage)?;
             let Some(stage) = material_state::stage(pass, (draw, model), layer, layout, covered)
             else {
@@ -126,6 +128,36 @@ impl<'g> Binder<'g> {
             material.stages.push(stage);
         }
         Ok(())
+    }
+
+    /// Gives a compressed image's alpha a stage of its own, where there is room, and the channels that are then
+    /// left to sample.
+    fn add_alpha_plane(
+        &mut self,
+        material: &mut MaterialState,
+        (draw, layer): (&Draw, &Layer),
+        stage: Option<Stage>,
+        usage: Usage,
+    ) -> Result<Option<Channels>> {
+        let (surface, is_caster) = (draw.material, draw.shadow == ShadowRole::Caster);
+        // These take alpha and colour from one texel.
+        let is_read_whole = layer.combine == Combine::Decal || material.shader.is_some() || material.is_point_sprites();
+        if !self.context.has_etc1 || is_read_whole {
+            return Ok(Some(Channels::All));
+        }
+        let Some(stage) = stage.filter(|_| surface.alpha_mode != AlphaMode::Opaque) else {
+            return Ok(Some(Channels::Color));
+        };
+        let layers = surface.layers.iter().flatten();
+        let planes = layers.map(|it| 1 + usize::from(it.texture.image().has_alpha_plane())).sum::<usize>();
+        if planes + usize::from(surface.is_reflective()) > MAX_STAGES.min(self.context.texture_units) {
+            return Ok(Some(Channels::All));
+        }
+        let (name, covered) = self.textures.get(self.context, &layer.texture, Usage { channels: Channels::Alpha, ..usage })?;
+        self.bindings.push((material.stages.len(), name));
+        let matrix = Mat4::from_scale(covered.extend(1.0)) * stage.matrix;
+        material.stages.push(Stage { operation: Operation::AlphaPlane, matrix, ..stage });
+        Ok((!is_caster).then_some(Channels::Color))
     }
 
     #[cold]

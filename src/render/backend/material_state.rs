@@ -113,6 +113,8 @@ pub(super) struct Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Operation {
     Layer(Combine),
+    /// Multiplies alpha, and leaves the colour alone.
+    AlphaPlane,
     Reflection,
     /// Replaces the colour with a caster's encoded depth.
     CasterDepth,

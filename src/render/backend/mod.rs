@@ -3,7 +3,6 @@
 mod back_end;
 mod binding;
 mod cached;
-mod coverage;
 pub(super) mod gl;
 #[cfg(feature = "gles1")]
 mod gles1;
@@ -11,7 +10,6 @@ mod gles1;
 mod gles2;
 mod material_state;
 mod pixels;
-mod resample;
 mod shadows;
 mod stats;
 mod submit;

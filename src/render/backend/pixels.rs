@@ -1,10 +1,10 @@
-//! Fits a picture of any size to what the GPU can sample, and makes its mipmaps.
+//! How the GPU stores an image: in which textures, and in what encoding.
 
-use super::resample;
-use crate::graphics::{Image, Opacity, Region, Sampler};
-use crate::{ColorBits, Filter, Mipmaps, Wrap};
-use glam::{UVec2, Vec2};
-use image::{Rgba, RgbaImage};
+use crate::graphics::mipmaps::MipSpec;
+use crate::graphics::{Image, Region, Sampler};
+use crate::{ColorBits, Wrap};
+use glam::UVec2;
+use image::RgbaImage;
 use std::borrow::Cow;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,29 +30,28 @@ pub(in crate::render) struct Usage {
     pub cutoff: Option<u8>,
     /// For the second layer of a material whose first samples the same image in another way.
     pub is_second: bool,
+    pub channels: Channels,
 }
 
-/// How one side of an image becomes a power of two.
+/// The part of an image that one GL texture holds. ETC1 has no alpha, so that takes a second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Fitting {
-    /// Its last texels are repeated, as clamping would show them.
-    Padded,
-    /// Its texels are each repeated, so many times that they stay even.
-    Magnified,
-    Resampled,
+pub(in crate::render) enum Channels {
+    All,
+    Color,
+    Alpha,
 }
 
 /// How an image is stored for a usage. The textures that agree on this share one GL texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Storage {
-    /// `None` if it can keep its size.
-    pub fitting: Option<[Fitting; 2]>,
+    pub spec: MipSpec,
     /// Whether each side is followed by its mirror image, for a GPU that only repeats.
     mirrored: [bool; 2],
     pub bits: ColorBits,
-    /// The cutoff whose coverage its mip levels keep.
-    pub cutoff: Option<u8>,
+    pub channels: Channels,
     is_second: bool,
+    /// An update ends that, and so takes another texture.
+    is_compressed: bool,
 }
 
 impl Storage {
@@ -63,64 +62,15 @@ impl Storage {
         limits: TextureLimits,
         can_mirror: bool,
     ) -> Self {
-        let (Usage { sampler, cutoff, is_second }, size) = (usage, image.size);
-        let has_mipmaps = sampler.mipmaps != Mipmaps::Off;
-        let is_plain = sampler.wrap == [Wrap::Clamp; 2] && !has_mipmaps;
-        let is_fit = size.x.is_power_of_two() && size.y.is_power_of_two()
-            || is_plain && limits.sizes == Sizes::AnyIfPlain;
-        let fitting = (!is_fit).then(|| {
-            sampler.wrap.map(|wrap| match (sampler.filter, wrap) {
-                _ if is_plain => Fitting::Padded,
-                (Filter::Nearest, Wrap::Clamp) => Fitting::Padded,
-                (Filter::Nearest, _) => Fitting::Magnified,
-                (Filter::Linear, _) => Fitting::Resampled,
-            })
-        });
+        let Usage { sampler, cutoff, is_second, channels } = usage;
+        let cutoff = cutoff.filter(|_| channels != Channels::Color);
+        let spec = MipSpec::of(image, sampler, cutoff, limits.sizes == Sizes::AnyIfPlain);
         let mirrored = sampler.wrap.map(|wrap| wrap == Wrap::Mirror && !can_mirror);
-        let cutoff =
-            cutoff.filter(|&cutoff| cutoff > 0 && has_mipmaps && image.opacity() != Opacity::Solid);
-        Self { fitting, mirrored, bits, cutoff, is_second }
+        Self { spec, mirrored, bits, channels, is_second, is_compressed: image.is_compressed() }
     }
 
     pub fn tiles(self) -> UVec2 {
         self.mirrored.map(|is_mirrored| 1 + u32::from(is_mirrored)).into()
-    }
-}
-
-/// The largest level, and the part of it that the picture covers.
-pub(super) fn fit(
-    image: &RgbaImage,
-    fitting: Option<[Fitting; 2]>,
-    max_side: u32,
-) -> (Cow<'_, RgbaImage>, Vec2) {
-    /// Each texel of pixel art is within an eighth of its width, while that takes no more than this.
-    const MOST_MAGNIFIED: u32 = 512;
-    let size = UVec2::from(image.dimensions());
-    match fitting.filter(|&fitting| fitting != [Fitting::Resampled; 2]) {
-        None if fitting.is_none() && size.max_element() <= max_side => {
-            (Cow::Borrowed(image), Vec2::ONE)
-        }
-        Some(fitting) if size.max_element() <= max_side => {
-            let [(across, width), (down, height)] = [0, 1].map(|axis| {
-                let (side, least) = (size[axis], size[axis].next_power_of_two());
-                let stored =
-                    (side * 8).next_power_of_two().min(MOST_MAGNIFIED.max(least)).min(max_side);
-                if fitting[axis] == Fitting::Padded || least == side {
-                    (side, least)
-                } else {
-                    (stored, stored)
-                }
-            });
-            let (spread, stored) = (UVec2::new(across, down), UVec2::new(width, height));
-            (
-                Cow::Owned(resample::nearest(image, spread, stored)),
-                spread.as_vec2() / stored.as_vec2(),
-            )
-        }
-        _ => {
-            let wanted = size.map(|side| power_of_two_near(side).min(max_side));
-            (Cow::Owned(resample::smooth(image, wanted)), Vec2::ONE)
-        }
     }
 }
 
@@ -142,21 +92,6 @@ pub(super) fn affordable_side(size: UVec2, max_side: u32, available: impl FnOnce
     side
 }
 
-/// Rounds up, unless that would nearly double the side to save a little detail.
-fn power_of_two_near(side: u32) -> u32 {
-    let above = side.next_power_of_two();
-    if side * 8 <= above * 5 { above / 2 } else { above }
-}
-
-/// The picture beside its mirror image, which repeats as the picture mirrors.
-pub(super) fn with_mirror_images(image: &RgbaImage, tiles: UVec2) -> RgbaImage {
-    let size = UVec2::from(image.dimensions());
-    let whole = size * tiles;
-    RgbaImage::from_fn(whole.x, whole.y, |x, y| {
-        *image.get_pixel(x.min(2 * size.x - 1 - x), y.min(2 * size.y - 1 - y))
-    })
-}
-
 /// How the GPU stores a picture's pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Encoding {
@@ -164,14 +99,17 @@ pub(super) enum Encoding {
     Rgb888,
     Rgb565,
     Rgba4444,
+    Alpha8,
 }
 
 impl Encoding {
-    pub fn of(image: &RgbaImage, bits: ColorBits) -> Self {
-        match bits {
-            ColorBits::ThirtyTwo => Self::Rgba8888,
-            ColorBits::Sixteen if is_opaque(image) => Self::Rgb565,
-            ColorBits::Sixteen => Self::Rgba4444,
+    pub fn of(image: &Image, Storage { channels, bits, .. }: Storage) -> Self {
+        match (channels, bits) {
+            (Channels::Alpha, _) => Self::Alpha8,
+            (Channels::Color, ColorBits::ThirtyTwo) => Self::Rgb888,
+            (Channels::All, ColorBits::ThirtyTwo) => Self::Rgba8888,
+            (Channels::All, _) if image.extremes().has_alpha() => Self::Rgba4444,
+            _ => Self::Rgb565,
         }
     }
 
@@ -198,6 +136,7 @@ impl Encoding {
         let (widths, each): (&[u16], _) = match self {
             Self::Rgba8888 => (&[], 4),
             Self::Rgb888 => (&[], 3),
+            Self::Alpha8 => (&[], 1),
             Self::Rgb565 => (&[5, 6, 5], 2),
             Self::Rgba4444 => (&[4, 4, 4, 4], 2),
         };
@@ -207,6 +146,7 @@ impl Encoding {
         out.clear();
         out.reserve((region.max - region.min).element_product() as usize * each);
         texels(image, region).for_each(|texel| match each {
+            1 => out.push(texel[3]),
             2 => out.extend(widths.iter().zip(texel).fold(0, pack).to_ne_bytes()),
             3 => out.extend([texel[0], texel[1], texel[2]]),
             _ => out.extend(texel),
@@ -222,54 +162,11 @@ fn texels(image: &RgbaImage, Region { min, max }: Region) -> impl Iterator<Item 
     })
 }
 
-pub(super) fn is_opaque(image: &RgbaImage) -> bool {
-    image.pixels().all(|pixel| pixel[3] == u8::MAX)
-}
-
-/// The next mip level.
-pub(super) fn halved(image: &RgbaImage) -> RgbaImage {
-    let size = (UVec2::from(image.dimensions()) / 2).max(UVec2::ONE);
-    let mut half = RgbaImage::new(size.x, size.y);
-    halve_region(image, &mut half, Region { min: UVec2::ZERO, max: size });
-    half
-}
-
-/// Makes a region of the next mip level. Colour is weighed by alpha, or cut-outs would get a dark rim.
-pub(super) fn halve_region(image: &RgbaImage, half: &mut RgbaImage, Region { min, max }: Region) {
-    let (width, height) = image.dimensions();
-    for (x, y) in (min.y..max.y).flat_map(|y| (min.x..max.x).map(move |x| (x, y))) {
-        let (mut color, mut weights) = ([0u32; 3], 0);
-        for (dx, dy) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-            let pixel = image.get_pixel((2 * x + dx).min(width - 1), (2 * y + dy).min(height - 1));
-            // Never zero, so that a wholly clear area keeps its colour for filtering.
-            let weight = u32::from(pixel[3]) * 256 + 1;
-            weights += weight;
-            (0..3).for_each(|channel| color[channel] += u32::from(pixel[channel]) * weight);
-        }
-        let [r, g, b] = color.map(|sum| ((sum + weights / 2) / weights) as u8);
-        half.put_pixel(x, y, Rgba([r, g, b, ((weights + 512) / 1024) as u8]));
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_mipmap_takes_no_colour_from_clear_pixels() {
-        let pixel = |x, _| if x == 0 { Rgba([200, 100, 0, 255]) } else { Rgba([0; 4]) };
-        assert_eq!(halved(&RgbaImage::from_fn(2, 2, pixel)).into_raw(), [200, 100, 0, 128]);
-    }
-
-    #[test]
-    fn a_resized_picture_takes_no_colour_from_clear_pixels() {
-        let pixel = |x, _| if x < 3 { Rgba([200, 100, 0, 255]) } else { Rgba([0; 4]) };
-        let image = RgbaImage::from_fn(7, 7, pixel);
-        let (resized, _) = fit(&image, Some([Fitting::Resampled; 2]), 64);
-        let Rgba([r, g, b, alpha]) = *resized.get_pixel(3, 4);
-        assert_eq!([r, g, b], [200, 100, 0]);
-        assert!((100..130).contains(&alpha), "{alpha}");
-    }
+    use crate::{Filter, Mipmaps, Vec2};
+    use image::Rgba;
 
     #[test]
     fn a_picture_is_scaled_down_only_as_far_as_memory_is_short() {
@@ -283,7 +180,7 @@ mod tests {
         let sampler =
             Sampler { wrap: [Wrap::Clamp; 2], filter: Filter::Linear, mipmaps: Mipmaps::Off };
         let (usage, source) = (
-            Usage { sampler, cutoff: None, is_second: false },
+            Usage { sampler, cutoff: None, is_second: false, channels: Channels::All },
             Image::rgba(image.clone(), Vec::new()),
         );
         let storage = |sizes| {
@@ -295,7 +192,10 @@ mod tests {
                 true,
             )
         };
-        let on = |sizes| fit(&image, storage(sizes).fitting, 64);
+        let on = |sizes| {
+ let fit = storage(sizes).spec.fit(source.size, 64);
+ (fit.apply(&image), fit.covered())
+};
         let (padded, covered) = on(Sizes::PowersOfTwo);
         assert_eq!((padded.dimensions(), covered), ((4, 8), Vec2::new(0.75, 0.625)));
         assert_eq!(padded.get_pixel(3, 7), &Rgba([2, 4, 0, 255]));

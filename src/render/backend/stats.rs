@@ -12,6 +12,8 @@ pub struct Stats {
     pub uploaded_bytes: u64,
     /// Bytes that meshes and textures hold on the GPU. The screen's own buffers are not counted.
     pub gpu_bytes: u64,
+    /// Bytes that all meshes, textures, animations and sounds hold in main memory, whether drawn or not.
+    pub main_bytes: u64,
 }
 
 impl Stats {
@@ -21,6 +23,7 @@ impl Stats {
             triangles: self.triangles.max(other.triangles),
             uploaded_bytes: self.uploaded_bytes.max(other.uploaded_bytes),
             gpu_bytes: self.gpu_bytes.max(other.gpu_bytes),
+            main_bytes: self.main_bytes.max(other.main_bytes),
         }
     }
 

@@ -173,6 +173,9 @@ entry_points! {
         glReadPixels = read_pixels(
             x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, pixels: Out<u8>);
         glScissor = scissor(x: i32, y: i32, width: i32, height: i32);
+        glCompressedTexImage2D = compressed_tex_image(
+            target: u32, level: i32, format: u32, width: i32, height: i32, border: i32,
+            length: i32, data: In<u8>);
         glTexImage2D = tex_image(
             target: u32, level: i32, internal_format: i32, width: i32, height: i32, border: i32,
             format: u32, kind: u32, pixels: In<u8>);

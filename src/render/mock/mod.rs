@@ -64,7 +64,7 @@ thread_local! {
 /// How much the pretended driver offers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Driver {
-    /// 2048-pixel textures, and `GL_OES_framebuffer_object` on ES 1.1.
+    /// 2048-pixel textures, ETC1, and `GL_OES_framebuffer_object` on ES 1.1.
     Typical,
     /// 64-pixel textures and no extension.
     Bare,

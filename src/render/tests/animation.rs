@@ -36,6 +36,7 @@ fn add_puppet(scene: &mut Scene) -> NodeId {
         animations: vec![animation("enter"), animation("again")],
         tracks,
         rest: vec![0.0; 3],
+        ..Repertoire::default()
     };
     scene.add_player(root, &Arc::new(repertoire), &[joint]);
     scene.animator_mut(root).unwrap().play("enter").unwrap();

@@ -54,6 +54,12 @@ impl Rig {
         self.renderer = renderer(self.backend).unwrap();
     }
 
+    #[cfg(feature = "cook")]
+    pub fn lose_context(&mut self) {
+        self.gl.lose_context();
+        self.renderer = renderer(self.backend).unwrap();
+    }
+
     fn draw_to(&mut self, views: &[View]) -> Stats {
         self.renderer.begin_frame(upright(SCREEN));
         for view in views {

@@ -1,5 +1,6 @@
 //! Animations as data: keys, and the flat list of numbers, a pose, that they are sampled into.
 
+use crate::ledger::Charge;
 use glam::{Quat, Vec4};
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,6 +20,8 @@ pub(crate) struct Repertoire {
     pub tracks: Vec<Track>,
     /// The pose that the file stores.
     pub rest: Vec<f32>,
+    /// For its keys, and its model's skins and morph targets.
+    pub charge: Charge,
 }
 
 /// One property of one node.

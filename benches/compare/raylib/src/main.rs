@@ -117,7 +117,8 @@ fn grass(work: &'static Work, texture: Texture) -> Draw {
     })
 }
 
-fn terrain(work: &Work) -> Draw {
+/// After a first draw, so that the driver's own start-up is left out.
+fn mark_heap(work: &Work) {
     // SAFETY: the window is open.
     unsafe {
         BeginDrawing();
@@ -126,6 +127,26 @@ fn terrain(work: &Work) -> Draw {
         EndDrawing();
     }
     work.mark_heap();
+}
+
+fn level(work: &Work) -> Draw {
+    let (path, shader) = (CString::new(std::env::var("BENCH_LEVEL").unwrap_or_default()), shader(work));
+    mark_heap(work);
+    // SAFETY: the window is open, and each of the model's materials has its maps. The first is raylib's default.
+    unsafe {
+        let model = LoadModel(path.expect("it has no zero byte").as_ptr());
+        for material in &mut std::slice::from_raw_parts_mut(model.materials, model.materialCount as usize)[1..] {
+            let texture = &mut (*material.maps).texture;
+            GenTextureMipmaps(texture);
+            SetTextureFilter(*texture, TextureFilter::TEXTURE_FILTER_TRILINEAR as i32);
+            material.shader = shader;
+        }
+        Box::new(move |_| DrawModel(model, vector([0.0; 3]), 1.0, Color::WHITE))
+    }
+}
+
+fn terrain(work: &Work) -> Draw {
+    mark_heap(work);
     let heights =
         image(work.heights(), work.count, PixelFormat::PIXELFORMAT_UNCOMPRESSED_GRAYSCALE);
     let [width, _, depth] = work.terrain_size;
@@ -162,6 +183,7 @@ fn main() {
         (Kind::CubesMoving, _) => cube_batch(work, texture),
         (Kind::Grass, _) => grass(work, texture),
         (Kind::Terrain, _) => terrain(work),
+        (Kind::Level, _) => level(work),
         (Kind::Graph | Kind::CubesStatic, _) => panic!("raylib has no scene graph"),
     };
     for frame in work.frames() {

@@ -17,6 +17,7 @@ pub enum Kind {
     CubesStatic,
     Grass,
     Terrain,
+    Level,
 }
 
 #[repr(C)]

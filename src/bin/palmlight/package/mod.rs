@@ -13,11 +13,11 @@ mod target;
 
 pub use binary::can_restore;
 
-use crate::{Failure, print};
+use crate::{Failure, cook_options, print};
 use binary::Binary;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use contents::Contents;
-use palmlight::{OutputFile, RunOption};
+use palmlight::{OutputFile, Profile, RunOption};
 use project::Project;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
@@ -84,6 +84,7 @@ pub fn command() -> Command {
                 .help("Add a unit that starts the game at boot (pi only)"),
             Arg::new("ARGS").help("What the launcher passes to the game").num_args(0..).last(true),
         ])
+        .args(cook_options::arguments())
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
@@ -119,7 +120,13 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let mut contents = Contents::new(game.binary.modified);
     let usual_assets = project.folder.join("assets");
     if let Some(assets) = path("assets").or(usual_assets.is_dir().then_some(&usual_assets)) {
-        contents.add_assets(assets, &resolved)?;
+        let profile = match target {
+            Target::Pi => Profile::Pi,
+            Target::PortMaster => Profile::Rg35xx,
+            Target::Pandora => Profile::Pandora,
+        };
+        let shipped = cook_options::shipped(assets, &project.target_folder, arguments, Some(profile))?;
+        contents.add_assets(&shipped, &resolved)?;
     }
     for binary in game.binaries() {
         let suffix = game.second_binary.as_ref().map(|_| format!(".{}", binary.abi.architecture()));

@@ -3,7 +3,7 @@
 mod contents;
 mod ssh;
 
-use crate::Failure;
+use crate::{Failure, cook_options};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use contents::{Contents, Update};
 use palmlight::{FileKind, OutputFile, RunOption};
@@ -39,6 +39,7 @@ pub fn command() -> Command {
                 .num_args(1..)
                 .trailing_var_arg(true),
         ])
+        .args(cook_options::arguments())
 }
 
 fn unreadable(path: &Path, cause: impl Display) -> Failure {
@@ -164,7 +165,9 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
     let mut contents = Contents::default();
     contents.add(binary, name.as_ref())?;
     if let Some(assets) = assets(arguments)? {
-        contents.add(&assets, "assets".as_ref())?;
+        let usual = Path::new(&variable("CARGO_MANIFEST_DIR").unwrap_or_default()).join("target");
+        let target = variable("CARGO_TARGET_DIR").map_or(usual, PathBuf::from);
+        contents.add(&cook_options::shipped(&assets, &target, arguments, None)?, "assets".as_ref())?;
     }
     let mut settings = settings(arguments);
     let mut taken = Vec::new();

@@ -71,6 +71,20 @@ impl Edit {
         }
     }
 
+    /// All that decides its result, but for its map.
+    pub fn recipe(self) -> impl Iterator<Item = u32> {
+        let none = Factors([0; 4]);
+        let (kind, first, second) = match self {
+            Self::Whiten => (0, none, none),
+            Self::Glow(factors) => (1, factors, none),
+            Self::Occlude(_, factors) => (2, factors, none),
+            Self::Metal { diffuse, specular, .. } => (3, diffuse, specular),
+            Self::Cut(factors) => (4, factors, none),
+            Self::Transmit(map, factors) => (5 + u32::from(map.is_some()), factors, none),
+        };
+        [kind].into_iter().chain(first.0).chain(second.0)
+    }
+
     /// Roughly, in the budget's steps.
     pub fn steps_a_pixel(self) -> u64 {
         if matches!(self, Self::Metal { .. }) { 48 } else { 8 }

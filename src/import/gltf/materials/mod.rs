@@ -242,7 +242,7 @@ impl<'a> Materials<'a> {
         let glow_map = source.emissive_texture.as_deref().filter(|_| glows);
         let mut emissive = self.textures.recipe(glow_map, draft)?;
         if let Some(texture) =
-            emissive.as_mut().filter(|it| it.facts.has_alpha || glow != Vec4::ONE)
+            emissive.as_mut().filter(|it| it.facts.has_alpha() || glow != Vec4::ONE)
         {
             texture.edits.push(Edit::Glow(glow.into()));
         }

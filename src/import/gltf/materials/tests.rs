@@ -1,6 +1,5 @@
 //! What the public API does not show of a material: its highlight, its glow and its pixels.
 
-use crate::import::bake::pixels;
 use crate::{AlphaMode, Color, Combine, LayerSlot, Material, Model, UvSource};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::{ImageFormat, RgbaImage};
@@ -37,7 +36,7 @@ fn plastic(extensions: Value) -> Material {
 }
 
 fn texels(material: &Material, slot: LayerSlot) -> Vec<[u8; 4]> {
-    pixels(material.layer(slot).unwrap().texture()).pixels().map(|pixel| pixel.0).collect()
+    material.layer(slot).unwrap().texture().pixels().unwrap().pixels().map(|pixel| pixel.0).collect()
 }
 
 const WHITE: [u8; 4] = [255; 4];

@@ -2,6 +2,7 @@
 
 use super::edits::{self, Edit};
 use super::schema::{Placement, TextureUse};
+use crate::graphics::Extremes;
 use crate::import::gltf::buffers::{self, Resource};
 use crate::import::gltf::{document::Document, item, known};
 use crate::import::{Draft, bake, damaged, images};
@@ -20,7 +21,7 @@ pub(super) struct Recipe {
     pub image: ImageIndex,
     pub edits: Vec<Edit>,
     pub placement: Placement,
-    pub facts: Facts,
+    pub facts: Extremes,
     sampler: Option<Index<Sampler>>,
 }
 
@@ -36,17 +37,10 @@ impl Recipe {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Facts {
-    pub has_alpha: bool,
-    pub least_red: u8,
-}
-
 struct Decoded {
-    facts: Facts,
     mean: Option<Vec4>,
-    /// Kept between materials only if one of them shows it unedited.
-    texture: Option<Texture>,
+    texture: Texture,
+    /// Its pixels are kept between materials only if one of them shows it unedited.
     is_shown: bool,
 }
 
@@ -81,31 +75,25 @@ impl<'a> Textures<'a> {
         if !self.images.contains_key(&image) {
             item(&self.document.images, image, "image")?;
             let decoded = self.decode(image, draft);
-            let decoded = draft.optional("a texture", decoded)?.map(|pixels| {
-                let (least_red, least_alpha) = (pixels.pixels())
-                    .fold((u8::MAX, u8::MAX), |(r, a), pixel| (r.min(pixel[0]), a.min(pixel[3])));
-                let facts = Facts { has_alpha: least_alpha < u8::MAX, least_red };
-                let texture = Some(Texture::from_image(pixels));
-                Decoded { facts, mean: None, texture, is_shown: false }
-            });
+            let decoded = draft.optional("a texture", decoded)?.map(|texture| Decoded { mean: None, texture, is_shown: false });
             self.images.insert(image, decoded);
             draft.progress.step();
         }
         let (placement, sampler) = (map.placement(), source.sampler);
         let recipe =
-            |it: &Decoded| Recipe { image, edits: Vec::new(), placement, facts: it.facts, sampler };
+            |it: &Decoded| Recipe { image, edits: Vec::new(), placement, facts: it.texture.image().extremes(), sampler };
         Ok(self.images[&image].as_ref().map(recipe))
     }
 
-    fn decode(&mut self, index: ImageIndex, draft: &mut Draft) -> Result<RgbaImage> {
+    fn decode(&mut self, index: ImageIndex, draft: &mut Draft) -> Result<Texture> {
         self.in_hand.push(index);
         let source = &self.document.images[index.value()];
         let mut decode = || match (source.buffer_view, &source.uri) {
-            (Some(view), _) => images::rgba(self.document.view(view)?.bytes, &mut draft.budget),
+            (Some(view), _) => images::texture(self.document.view(view)?.bytes, self.document.origin_of(view), &mut draft.budget),
             (None, Some(uri)) => match buffers::resolve(uri, draft)? {
                 Resource::File(path) => images::load(&path, &mut draft.budget),
                 Resource::Data(data) => {
-                    let image = images::rgba(&data, &mut draft.budget);
+                    let image = images::texture(&data, None, &mut draft.budget);
                     draft.budget.free(data);
                     image
                 }
@@ -125,20 +113,15 @@ impl<'a> Textures<'a> {
         self.images.get_mut(&index).and_then(Option::as_mut).expect("it has a recipe")
     }
 
-    fn original(&mut self, index: ImageIndex, draft: &mut Draft) -> Result<Texture> {
-        let texture = match self.decoded(index).texture.clone() {
-            Some(texture) => texture,
-            None => Texture::from_image(self.decode(index, draft)?),
-        };
-        Ok(self.decoded(index).texture.insert(texture).clone())
-    }
-
     pub fn mean(&mut self, index: ImageIndex, draft: &mut Draft) -> Result<Vec4> {
-        let mean = match self.decoded(index).mean {
-            Some(mean) => mean,
-            None => edits::mean(&bake::pixels(&self.original(index, draft)?)),
-        };
-        Ok(*self.decoded(index).mean.insert(mean))
+        let decoded = self.decoded(index);
+        if let Some(mean) = decoded.mean {
+            return Ok(mean);
+        }
+        let pixels = bake::pixels(decoded.texture.image(), &mut draft.budget)?;
+        let mean = *decoded.mean.insert(edits::mean(&pixels));
+        bake::finish_with(pixels, &mut draft.budget);
+        Ok(mean)
     }
 
     pub fn make(&mut self, recipe: Recipe, draft: &mut Draft) -> Result<Texture> {
@@ -155,32 +138,34 @@ impl<'a> Textures<'a> {
     }
 
     fn edit(&mut self, index: ImageIndex, edits: &[Edit], draft: &mut Draft) -> Result<Texture> {
-        let original = self.original(index, draft)?;
+        let original = self.decoded(index).texture.clone();
         if edits.is_empty() {
             self.decoded(index).is_shown = true;
             return Ok(original);
         }
-        draft.budget.reserve_for::<u8>(bake::pixels(&original).len())?;
-        let mut pixels = RgbaImage::clone(&bake::pixels(&original));
-        for edit in edits {
-            // Making its tables costs as much as some thousands of pixels do.
-            let steps = (pixels.len() as u64 / 4 + 4096) * edit.steps_a_pixel();
-            draft.budget.spend(steps, "textures")?;
-            let map = edit.map().map(|map| self.original(map, draft)).transpose()?;
-            edit.apply(&mut pixels, map.as_ref().map(bake::pixels).as_deref().map(|map| &**map));
-        }
-        Ok(Texture::from_image(pixels))
+        let steps = Vec::from_iter(edits.iter().map(|&edit| (edit, edit.map().map(|map| self.decoded(map).texture.clone()))));
+        let inputs = steps.iter().filter_map(|step| step.1.as_ref()).chain([&original]);
+        let key = (edits.iter().flat_map(|edit| edit.recipe()).collect(), inputs.map(Texture::image_key).collect());
+        bake::derived(key, &mut draft.budget, move |budget| {
+            let source = bake::pixels(original.image(), budget)?;
+            budget.reserve_for::<u8>(source.len())?;
+            let mut pixels = RgbaImage::clone(&source);
+            bake::finish_with(source, budget);
+            for (edit, map) in &steps {
+                // Making its tables costs as much as some thousands of pixels do.
+                budget.spend((pixels.len() as u64 / 4 + 4096) * edit.steps_a_pixel(), "textures")?;
+                let map = map.as_ref().map(|map| bake::pixels(map.image(), budget)).transpose()?;
+                edit.apply(&mut pixels, map.as_deref().map(|map| &**map));
+                map.into_iter().for_each(|map| bake::finish_with(map, budget));
+            }
+            Ok(pixels)
+        })
     }
 
     /// Frees the images that a material needed only to make others from.
     pub fn finish_material(&mut self, draft: &mut Draft) {
-        for index in self.in_hand.drain(..) {
-            if let Some(Some(decoded)) = self.images.get_mut(&index)
-                && let Some(texture) = decoded.texture.take_if(|_| !decoded.is_shown)
-            {
-                draft.budget.release(bake::pixels(&texture).len() as u64);
-            }
-        }
+        let decoded = self.in_hand.drain(..).filter_map(|index| self.images.get(&index)?.as_ref());
+        decoded.filter(|it| !it.is_shown).for_each(|it| draft.budget.release(it.texture.image().release() as u64));
     }
 }
 

@@ -78,6 +78,7 @@ pub(in crate::render) struct Context {
     pub largest_point: f32,
     /// Whether it has `MIRRORED_REPEAT`.
     mirrors_textures: bool,
+    pub has_etc1: bool,
     /// The units of polygon offset in one step of depth bias, on the screen.
     bias_units: f32,
     /// Mesa's ES 1.1 has faults to work around.
@@ -145,6 +146,7 @@ impl Context {
             largest_framebuffer,
             largest_point,
             mirrors_textures,
+            has_etc1: listed.clone().any(|name| name == "GL_OES_compressed_ETC1_RGB8_texture"),
             state: State::new(),
             stats: Stats::default(),
         })

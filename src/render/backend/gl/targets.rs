@@ -63,7 +63,7 @@ impl Textures {
         if let Some(place) = self.place_of(target) {
             return Ok(place);
         }
-        let mut gpu = GpuTexture::new(context, target.image().identity.watch());
+        let mut gpu = GpuTexture::new(context, target.image());
         let (size, encoding) = self.format_of(context, target);
         gpu.blank(context, size, encoding);
         gpu.set_sampler(context, Texture::new(target.image().clone()).sampler());

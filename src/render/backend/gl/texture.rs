@@ -1,18 +1,22 @@
 //! One GL texture: its texels, its sampler state, and any framebuffer that draws into it.
 
 use super::{Context, call, gl};
-use crate::graphics::{Pixels, Region, Sampler, Watcher};
+use crate::graphics::etc1::Compressed;
+use crate::graphics::{Image, Pixels, Region, Sampler, Texels, Watcher, mipmaps};
 use crate::platform::memory;
 use crate::render::backend::cached::Cached;
-use crate::render::backend::pixels::{self, Encoding, Fitting, Storage};
-use crate::render::backend::{coverage, resample};
-use crate::{Filter, Mipmaps, Viewport, Wrap};
+use crate::render::backend::pixels::{self, Channels, Encoding, Storage};
+use crate::{Filter, Mipmaps, Result, Viewport, Wrap};
 use glam::{UVec2, Vec2};
 use image::RgbaImage;
-use std::borrow::Cow;
+use std::sync::Arc;
+
+const ETC1_RGB8: u32 = 0x8D64;
 
 pub(super) struct GpuTexture {
     pub image: Watcher,
+    /// That of its image, for reports.
+    pub file: Option<Arc<str>>,
     pub name: u32,
     /// As stored, which need not be the image's own.
     pub size: UVec2,
@@ -39,6 +43,7 @@ fn format_and_type(encoding: Encoding) -> (u32, u32) {
     match encoding {
         Encoding::Rgba8888 => (gl::RGBA, gl::UNSIGNED_BYTE),
         Encoding::Rgb888 => (gl::RGB, gl::UNSIGNED_BYTE),
+        Encoding::Alpha8 => (gl::ALPHA, gl::UNSIGNED_BYTE),
         Encoding::Rgb565 => (gl::RGB, gl::UNSIGNED_SHORT_5_6_5),
         Encoding::Rgba4444 => (gl::RGBA, gl::UNSIGNED_SHORT_4_4_4_4),
     }
@@ -46,11 +51,12 @@ fn format_and_type(encoding: Encoding) -> (u32, u32) {
 
 impl GpuTexture {
     /// It has no texels yet.
-    pub fn new(context: &mut Context, image: Watcher) -> Self {
+    pub fn new(context: &mut Context, image: &Image) -> Self {
         let mut name = 0;
         call!(context.gl.GenTextures(1, &mut name));
         Self {
-            image,
+            image: image.identity.watch(),
+            file: image.charge.file().cloned(),
             name,
             size: UVec2::ZERO,
             covered: Vec2::ONE,
@@ -99,49 +105,72 @@ impl GpuTexture {
     }
 
     /// Replaces all its texels.
-    pub fn upload(&mut self, context: &mut Context, source: &Pixels, storage: Storage) {
-        let (size, limits) = (UVec2::from(source.dimensions()), context.limits);
-        let tiles = storage.tiles();
-        let side = pixels::affordable_side(size * tiles, limits.max_side, memory::available);
-        if side < limits.max_side.min(size.max_element()) {
+    pub fn upload(&mut self, context: &mut Context, image: &Image, storage: Storage) -> Result<()> {
+        let (spec, tiles, encoding) = (storage.spec, storage.tiles(), Encoding::of(image, storage));
+        let mut decoded = None;
+        if image.is_compressed() && let Texels::Compressed(chain) = image.texels()? {
+            if self.upload_compressed(context, &chain, storage) {
+                return Ok(());
+            }
+            decoded = Some(Arc::new(chain.decoded(spec.cutoff)));
+        }
+        let (size, max_side) = (decoded.as_ref().map_or(image.size, |it| it.dimensions().into()), context.limits.max_side);
+        let side = pixels::affordable_side(size * tiles, max_side, memory::available);
+        if side < max_side.min(size.max_element()) {
             log::warn!("memory is short, so a {}x{} texture is drawn at {side}", size.x, size.y);
         }
-        let (mut level, covered) = pixels::fit(source, storage.fitting, side / tiles.max_element());
-        if tiles != UVec2::ONE {
-            level = Cow::Owned(pixels::with_mirror_images(&level, tiles));
+        let (fit, has_mipmaps) = (spec.fit(size, side / tiles.max_element()), self.has_mipmaps);
+        (self.covered, self.mip_chain) = (fit.covered() / tiles.as_vec2(), None);
+
+        let chain = image.chain(spec).filter(|it| it.fit == fit && tiles == UVec2::ONE);
+        if let Some(chain) = chain.filter(|it| it.has_mipmaps || !has_mipmaps) {
+            self.begin(context, fit.size, encoding);
+            let levels = chain.levels().take(if has_mipmaps { usize::MAX } else { 1 });
+            (0..).zip(levels).for_each(|(number, level)| self.fill(context, number, level));
+            return Ok(());
         }
-        let is_exact = matches!(level, Cow::Borrowed(_));
-        let mut stored = source.stored_levels.iter().filter(|_| is_exact);
-        self.begin(context, level.dimensions().into(), Encoding::of(source, storage.bits));
-        (self.covered, self.revision) = (covered / tiles.as_vec2(), source.revision);
-        let is_padded = storage.fitting == Some([Fitting::Padded; 2]) && covered != Vec2::ONE;
-        let is_in_place =
-            (is_exact || is_padded && tiles == UVec2::ONE) && storage.cutoff.is_none();
-        self.mip_chain = (is_in_place && source.revision > 0).then(Vec::new);
-        let coverage = storage.cutoff.filter(|_| stored.clone().next().is_none());
-        let coverage = coverage.map(|cutoff| (cutoff, coverage::coverage(&level, cutoff)));
-        let is_magnified = storage.fitting.is_some_and(|it| it.contains(&Fitting::Magnified));
-        self.fill(context, 0, &level);
-        let sharp = if is_magnified { RgbaImage::clone(&level) } else { RgbaImage::default() };
-        for number in 1..=if self.has_mipmaps { self.size.max_element().ilog2() } else { 0 } {
-            let own = (self.size >> number).max(UVec2::ONE);
-            // Levels that are still larger than pixel art are not blurred.
-            let is_sharp = is_magnified && own.cmpge(size * tiles).all();
-            level = match stored.next() {
-                Some(given) => Cow::Borrowed(given),
-                None if is_sharp => Cow::Owned(resample::nearest(&sharp, own, own)),
-                None => Cow::Owned(pixels::halved(&level)),
-            };
-            match coverage.filter(|_| !is_sharp) {
-                Some((cutoff, share)) => self.fill(
-                    context,
-                    number as i32,
-                    &coverage::with_coverage(&level, cutoff, share),
-                ),
-                None => self.fill(context, number as i32, &level),
+        let source = decoded.map_or_else(|| image.pixels(), Ok)?;
+        self.begin(context, fit.size * tiles, encoding);
+        let is_in_place = fit.is_in_place(size) && (fit.size == size || !has_mipmaps) && tiles == UVec2::ONE;
+        self.revision = source.revision;
+        self.mip_chain = (is_in_place && spec.cutoff.is_none() && source.revision > 0).then(Vec::new);
+        let mut number = 0;
+        spec.for_each_level(&source, (fit, tiles, has_mipmaps), &mut |level| {
+            self.fill(context, number, &level);
+            if let Some(chain) = self.mip_chain.as_mut().filter(|_| number > 0) {
+                chain.push(level.into_owned());
             }
-            self.mip_chain.iter_mut().for_each(|chain| chain.push(RgbaImage::clone(&level)));
+            number += 1;
+        });
+        Ok(())
+    }
+
+    /// Sends the levels as they are, if that gives what is wanted, and says whether it did.
+    fn upload_compressed(&mut self, context: &mut Context, chain: &Compressed, storage: Storage) -> bool {
+        let is_right = match storage.channels {
+            Channels::All => context.has_etc1 && !chain.has_alpha,
+            Channels::Color => context.has_etc1,
+            Channels::Alpha => storage.spec.cutoff.is_none_or(|it| chain.cutoff == Some(it)),
+        };
+        if !is_right || storage.tiles() != UVec2::ONE {
+            return false;
         }
+        let encoding = if storage.channels == Channels::Alpha { Encoding::Alpha8 } else { Encoding::Rgb888 };
+        let max_side = context.limits.max_side;
+        let levels = chain.levels().skip_while(|level| level.size.max_element() > max_side);
+        for (number, level) in (0..).zip(levels.take(if self.has_mipmaps { usize::MAX } else { 1 })) {
+            if number == 0 {
+                self.begin(context, level.size, encoding);
+            }
+            if storage.channels == Channels::Alpha {
+                self.send(context, number, level.size, level.alpha);
+                continue;
+            }
+            let ([x, y], data) = (level.size.as_ivec2().to_array(), level.blocks);
+            call!(context.gl.CompressedTexImage2D(gl::TEXTURE_2D, number, ETC1_RGB8, x, y, 0, data.len() as i32, data.as_ptr().cast()));
+            self.count(context, data.len());
+        }
+        true
     }
 
     /// Sends only what has changed, if the way that it is stored allows, and says whether it did.
@@ -184,7 +213,7 @@ impl GpuTexture {
             context.stats.uploaded_bytes += scratch.len() as u64;
             let Some(next) = smaller.next() else { break };
             region = Region { min: region.min / 2, max: (region.max + 1) / 2 };
-            pixels::halve_region(level, next, region);
+            mipmaps::halve_region(level, next, region);
             level = next;
         }
         self.revision = source.revision;
@@ -204,13 +233,19 @@ impl GpuTexture {
     }
 
     fn fill(&mut self, context: &mut Context, level: i32, image: &RgbaImage) {
-        let (format, kind) = format_and_type(self.encoding);
-        let (x, y, bytes) =
-            (image.width() as i32, image.height() as i32, self.encoding.encode(image));
+        self.send(context, level, image.dimensions().into(), &self.encoding.encode(image));
+    }
+
+    fn send(&mut self, context: &mut Context, level: i32, size: UVec2, bytes: &[u8]) {
+        let ((format, kind), [x, y]) = (format_and_type(self.encoding), size.as_ivec2().to_array());
         let (target, data) = (gl::TEXTURE_2D, bytes.as_ptr().cast());
         call!(context.gl.TexImage2D(target, level, format as i32, x, y, 0, format, kind, data));
-        self.bytes += bytes.len();
-        context.stats.count_upload(0, bytes.len());
+        self.count(context, bytes.len());
+    }
+
+    fn count(&mut self, context: &mut Context, bytes: usize) {
+        self.bytes += bytes;
+        context.stats.count_upload(0, bytes);
     }
 
     pub fn attach(&mut self, context: &mut Context) -> Option<Framebuffer> {

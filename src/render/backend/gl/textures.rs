@@ -3,7 +3,7 @@
 use super::Context;
 use super::targets::Target;
 use super::texture::GpuTexture;
-use crate::render::backend::pixels::{Storage, Usage};
+use crate::render::backend::pixels::{Channels, Storage, Usage};
 use crate::{ColorBits, Mipmaps, Result, Texture};
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -40,29 +40,29 @@ impl Textures {
         let bits = texture.bits().unwrap_or(self.bits);
         let storage = Storage::of(image, usage, bits, context.limits, context.mirrors_textures);
         let gpu = self.uploaded.entry((texture.image_key(), storage));
-        let gpu = gpu.or_insert_with(|| GpuTexture::new(context, image.identity.watch()));
+        let gpu = gpu.or_insert_with(|| GpuTexture::new(context, image));
         let lacks_levels = gpu.bytes == 0 || sampler.mipmaps != Mipmaps::Off && !gpu.has_mipmaps;
-        if (lacks_levels || gpu.revision != image.revision())
-            && let Some(pixels) = image.pixels()
-            && (lacks_levels || !gpu.update(context, &pixels, &mut self.scratch))
-        {
+        if lacks_levels || gpu.revision != image.revision() && !gpu.update(context, &*image.pixels()?, &mut self.scratch) {
             gpu.has_mipmaps |= sampler.mipmaps != Mipmaps::Off;
-            gpu.upload(context, &pixels, storage);
-            if let Err(error) = context.check_memory("a texture") {
+            if let Err(error) = gpu.upload(context, image, storage).and_then(|()| context.check_memory("a texture")) {
                 gpu.free(context);
                 self.uploaded.remove(&(texture.image_key(), storage));
                 return Err(error);
+            }
+            // Alpha goes first, and its colour follows.
+            if storage.channels != Channels::Alpha {
+                image.note_uploaded(storage.spec);
             }
         }
         gpu.set_sampler(context, sampler);
         Ok((gpu.name, gpu.covered))
     }
 
-    /// Each image's key, with its size as stored and its bytes.
-    pub fn holdings(&self) -> impl Iterator<Item = (usize, UVec2, u64)> {
+    /// Each image's key, with its size as stored, its bytes and its file.
+    pub fn holdings(&self) -> impl Iterator<Item = (usize, UVec2, u64, Option<&str>)> {
         let images = self.uploaded.iter().map(|(&(key, _), gpu)| (key, gpu));
         let all = images.chain(self.targets.iter().map(|target| (target.key, &target.gpu)));
-        all.map(|(key, gpu)| (key, gpu.size, gpu.bytes as u64))
+        all.map(|(key, gpu)| (key, gpu.size, gpu.bytes as u64, gpu.file.as_deref()))
     }
 
     pub fn free_dropped(&mut self, context: &mut Context) {

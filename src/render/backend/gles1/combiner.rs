@@ -61,6 +61,7 @@ impl Environment {
             Some(Operation::Reflection) => {
                 ([INTERPOLATE, TEXTURE, PREVIOUS, CONSTANT, SRC_COLOR, 1], kept, Some(reflection))
             }
+            Some(Operation::AlphaPlane) => (only(PREVIOUS), product, None),
             Some(Operation::CasterDepth) => (only(TEXTURE), kept, None),
             Some(Operation::MapDepth) => {
                 // DOT3 takes a half off each channel and multiplies by four. Blue is 1, and gives the halves back.

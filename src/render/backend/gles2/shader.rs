@@ -246,6 +246,7 @@ impl ProgramText {
         }
         match stage.operation {
             Operation::Layer(combine) => fragment.run(&combined("color", combine, &t)),
+            Operation::AlphaPlane => fragment.run(&format!("color.a *= {t}.a")),
             Operation::Reflection => {
                 fragment.declare("uniform lowp vec4 u_reflection");
                 fragment.run(&format!("color.rgb = mix(color.rgb, {t}.rgb, u_reflection.rgb)"));

@@ -1,6 +1,5 @@
 //! Resizes pictures in integers, with one row of working memory.
 
-use super::pixels::is_opaque;
 use glam::UVec2;
 use image::RgbaImage;
 
@@ -17,8 +16,9 @@ pub(super) fn nearest(image: &RgbaImage, spread: UVec2, size: UVec2) -> RgbaImag
 }
 
 /// Bilinear where it enlarges, and a box filter where it reduces.
-pub(super) fn smooth(image: &RgbaImage, size: UVec2) -> RgbaImage {
-    if is_opaque(image) { filtered(image, size, mix) } else { filtered(image, size, mix_by_alpha) }
+pub(crate) fn smooth(image: &RgbaImage, size: UVec2) -> RgbaImage {
+    let is_opaque = image.pixels().all(|pixel| pixel[3] == u8::MAX);
+    if is_opaque { filtered(image, size, mix) } else { filtered(image, size, mix_by_alpha) }
 }
 
 /// A source pixel's offset along one axis, and its weight.
