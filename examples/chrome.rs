@@ -29,7 +29,7 @@ fn main() -> Result<()> {
 
     let chrome = Material::lit(Color::WHITE).with_reflection(1.0);
     let gold =
-        Material::lit(Color::hex(0xffc860)).with_specular(Color::WHITE, 40.0).with_reflection(0.85);
+        Material::lit(Color::hex(0xffa830)).with_specular(Color::WHITE, 40.0).with_reflection(0.55);
     scene.add_mesh(&Mesh::sphere(0.8, 48), &chrome);
     let ring = scene.add_mesh(&Mesh::torus(1.4, 0.24, 64), &gold).pitch(0.9, Space::Local).id();
 

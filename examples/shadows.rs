@@ -7,8 +7,9 @@ fn main() -> palmlight::Result<()> {
     let mut scene = Scene::new();
     scene.set_background(Color::hex(0x9cc4e8));
     scene.set_ambient(Color::rgb(0.4, 0.43, 0.52));
-    scene
-        .add_light(Light::sun(Vec3::new(0.75, -1.0, -0.35)).with_color(Color::rgb(0.75, 0.68, 0.55)));
+    scene.add_light(
+        Light::sun(Vec3::new(0.75, -1.0, -0.35)).with_color(Color::rgb(0.75, 0.68, 0.55)),
+    );
     scene.add_mesh(&Mesh::plane(Vec2::splat(14.0), 1), &Material::lit(Color::hex(0x8fbf72)));
 
     // One call covers a node and all beneath it.

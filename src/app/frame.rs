@@ -163,7 +163,7 @@ impl Frame<'_> {
 
     /// What has been drawn so far, as a screenshot shows it, or `None` with no display. It stalls the GPU.
     pub fn picture(&mut self) -> Result<Option<Picture>> {
-        Ok(self.app.renderer()?.map(|renderer| Picture(renderer.read_screen())))
+        self.app.renderer()?.map(|renderer| renderer.read_screen().map(Picture)).transpose()
     }
 
     /// Shakes a pad, if it can shake: its heavy and its light motor, each from 0 to 1.

@@ -204,7 +204,7 @@ impl App {
 
     fn save_screenshot(&mut self, path: &Path) -> Result<()> {
         match self.renderer()? {
-            Some(renderer) => outputs::save_picture(path, &renderer.read_screen())?,
+            Some(renderer) => outputs::save_picture(path, &renderer.read_screen()?)?,
             None => {
                 self.warnings.say(&format!("with no display, {} is not written", path.display()))
             }

@@ -129,7 +129,8 @@ impl Loader {
     /// As [`Sound::load`].
     pub fn sound(&self, path: impl AsRef<Path>) -> Result<Sound> {
         let path = path.as_ref();
-        let sound = Sound::decoded(Source::open(path), self).map_err(|error| error.about(path.display()))?;
+        let sound = Sound::decoded(Source::open(path), self)
+            .map_err(|error| error.about(path.display()))?;
         sound.0.charge.assign(&Account::open(path));
         Ok(sound)
     }

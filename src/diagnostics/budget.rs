@@ -54,7 +54,9 @@ impl Cost {
             Self::GpuBytes => {
                 "run `palmlight cook`, use smaller or 16-bit textures, and drop those that are no longer needed"
             }
-            Self::MainBytes => "run `palmlight cook`, stream long sounds as music, and drop what is no longer needed",
+            Self::MainBytes => {
+                "run `palmlight cook`, stream long sounds as music, and drop what is no longer needed"
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Attributes each draw's cost to its node, so that a broken budget can name what costs most.
 
 use super::Cost;
-use crate::{Scene, ledger};
 use crate::render::{DrawCost, Renderer};
+use crate::{Scene, ledger};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 

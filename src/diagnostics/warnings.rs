@@ -69,7 +69,12 @@ impl Warnings {
     }
 
     /// Ends a frame.
-    pub fn check_budget(&mut self, profile: Profile, (renderer, stats): (&Renderer, Stats), frame: u64) {
+    pub fn check_budget(
+        &mut self,
+        profile: Profile,
+        (renderer, stats): (&Renderer, Stats),
+        frame: u64,
+    ) {
         let budget = profile.budget();
         for cost in Cost::ALL {
             if cost.of(&stats) <= cost.allowed(&budget) || self.broken.contains(&cost) {

@@ -74,7 +74,11 @@ impl Compressed {
     pub fn levels(&self) -> impl Iterator<Item = CompressedLevel<'_>> {
         let mut rest = &self.bytes[..];
         Self::layout(self.size, self.has_alpha).map_while(move |(size, blocks, alpha)| {
-            Some(CompressedLevel { size, blocks: rest.split_off(..blocks)?, alpha: rest.split_off(..alpha)? })
+            Some(CompressedLevel {
+                size,
+                blocks: rest.split_off(..blocks)?,
+                alpha: rest.split_off(..alpha)?,
+            })
         })
     }
 

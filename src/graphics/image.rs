@@ -35,7 +35,9 @@ enum Kind {
     Rgba,
     Compressed,
     /// Whatever a camera drew into it. With alpha, its colours are premultiplied.
-    Target { has_alpha: bool },
+    Target {
+        has_alpha: bool,
+    },
 }
 
 #[derive(Default)]
@@ -57,7 +59,11 @@ pub(crate) struct Source {
 
 impl Image {
     pub fn rgba(base: RgbaImage, stored_levels: Vec<RgbaImage>) -> Self {
-        Self::new(base.dimensions().into(), Kind::Rgba, Some(Texels::Rgba(Pixels::new(base, stored_levels).into())))
+        Self::new(
+            base.dimensions().into(),
+            Kind::Rgba,
+            Some(Texels::Rgba(Pixels::new(base, stored_levels).into())),
+        )
     }
 
     pub fn compressed(size: UVec2, texels: Texels, extremes: Extremes) -> Self {
@@ -71,7 +77,8 @@ impl Image {
     fn new(size: UVec2, kind: Kind, texels: Option<Texels>) -> Self {
         let texel_bytes = texels.as_ref().map_or(0, Texels::bytes);
         let (identity, revision, wraps, extremes) = Default::default();
-        let (charge, store) = (Charge::new(texel_bytes), Store { texels, ..Store::default() }.into());
+        let (charge, store) =
+            (Charge::new(texel_bytes), Store { texels, ..Store::default() }.into());
         Self { identity, size, texel_bytes, charge, kind, store, revision, wraps, extremes }
     }
 
@@ -102,10 +109,12 @@ impl Image {
     fn texels_within(&self, limit: Option<usize>) -> Result<Texels> {
         match &*self.store() {
             Store { texels: Some(texels), .. } => Ok(texels.clone()),
-            Store { source: Some(source), .. } => {
-                (source.read)(limit).map_err(|error| error.about(self.charge.file().map_or("a texture", |it| it)))
-            }
-            _ => Err(Error::argument("a render target has no pixels to read or to update", "use a texture of an image")),
+            Store { source: Some(source), .. } => (source.read)(limit)
+                .map_err(|error| error.about(self.charge.file().map_or("a texture", |it| it))),
+            _ => Err(Error::argument(
+                "a render target has no pixels to read or to update",
+                "use a texture of an image",
+            )),
         }
     }
 
@@ -124,7 +133,8 @@ impl Image {
             Texels::Rgba(pixels) => pixels,
             Texels::Compressed(chain) => {
                 let top = chain.levels().next().map(|level| level.decoded()).unwrap_or_default();
-                let base = if chain.size == self.size { top } else { resample::smooth(&top, self.size) };
+                let base =
+                    if chain.size == self.size { top } else { resample::smooth(&top, self.size) };
                 Pixels::new(base, Vec::new()).into()
             }
         })
@@ -133,7 +143,8 @@ impl Image {
     /// Whether levels are still worth making ahead.
     pub fn lacks_chain(&self, spec: MipSpec, has_mipmaps: bool) -> bool {
         let store = self.store();
-        let is_made = store.chains.iter().any(|it| it.spec == spec && (it.has_mipmaps || !has_mipmaps));
+        let is_made =
+            store.chains.iter().any(|it| it.spec == spec && (it.has_mipmaps || !has_mipmaps));
         self.kind == Kind::Rgba && self.revision() == 0 && !store.is_uploaded && !is_made
     }
 
@@ -159,7 +170,8 @@ impl Image {
     /// Lets its texels go if they can be read again and no chain holds them, and gives the bytes that this frees.
     pub fn release(&self) -> usize {
         self.change(|store| {
-            let is_needed = store.source.is_none() || store.chains.iter().any(|it| it.holds_the_picture());
+            let is_needed =
+                store.source.is_none() || store.chains.iter().any(|it| it.holds_the_picture());
             store.texels.take_if(|_| !is_needed).map_or(0, |texels| texels.bytes())
         })
     }

@@ -101,7 +101,9 @@ impl Layer {
     /// The least alpha of its own that can be drawn, in a cut-out.
     pub(crate) fn cutoff(&self, alpha_mode: AlphaMode) -> Option<u8> {
         match alpha_mode {
-            AlphaMode::Cutout(cutoff) if self.combine != Combine::Decal => Some((cutoff * 255.0).ceil() as u8),
+            AlphaMode::Cutout(cutoff) if self.combine != Combine::Decal => {
+                Some((cutoff * 255.0).ceil() as u8)
+            }
             _ => None,
         }
     }

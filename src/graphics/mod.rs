@@ -23,7 +23,6 @@ mod texels;
 mod texture;
 
 pub(crate) use self::image::{Image, Source};
-pub(crate) use texels::{Extremes, Pixels, Region, Texels};
 pub(crate) use crate::kernels::{Sway, Thinning, Tiling};
 pub use color::Color;
 pub(crate) use fog::Falloff;
@@ -45,5 +44,6 @@ pub use shadows::Shadows;
 pub(crate) use skybox::PARABOLOID_DISC;
 pub use skybox::Skybox;
 pub(crate) use sprite_batch::{BillboardExpander, BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};
+pub(crate) use texels::{Extremes, Pixels, Region, Texels};
 pub use texture::{Filter, Mipmaps, Texture, Wrap};
 pub(crate) use texture::{Sampler, check_size};

@@ -84,8 +84,9 @@ impl Skybox {
     /// projective texture matrix can find. The lower is clear outside its disc. `None` if a picture is a target.
     pub(crate) fn paraboloids(&self) -> Option<&[Texture; 2]> {
         let made = self.pictures.paraboloids.get_or_init(|| {
-            let pixels =
-                |part: &(Mesh, Material)| part.1.surface().layers[0].as_ref()?.texture.pixels().ok();
+            let pixels = |part: &(Mesh, Material)| {
+                part.1.surface().layers[0].as_ref()?.texture.pixels().ok()
+            };
             let pixels = self.parts().iter().map(pixels).collect::<Option<Vec<_>>>()?;
             let images = Vec::from_iter(pixels.iter().map(|it| &***it));
             Some([1.0, -1.0].map(|side| paraboloid(&images, side)))

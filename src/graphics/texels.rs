@@ -20,7 +20,9 @@ pub(crate) enum Texels {
 impl Texels {
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Rgba(pixels) => pixels.len() + pixels.stored_levels.iter().map(|it| it.len()).sum::<usize>(),
+            Self::Rgba(pixels) => {
+                pixels.len() + pixels.stored_levels.iter().map(|it| it.len()).sum::<usize>()
+            }
             Self::Compressed(chain) => chain.bytes.len(),
         }
     }
@@ -47,7 +49,8 @@ impl Extremes {
     pub fn of(image: &RgbaImage) -> Self {
         let (mut least_red, mut least_alpha, mut most_alpha) = (u8::MAX, u8::MAX, 0);
         for &[red, _, _, alpha] in image.as_chunks().0 {
-            (least_red, least_alpha, most_alpha) = (least_red.min(red), least_alpha.min(alpha), most_alpha.max(alpha));
+            (least_red, least_alpha, most_alpha) =
+                (least_red.min(red), least_alpha.min(alpha), most_alpha.max(alpha));
         }
         Self { least_red, least_alpha, most_alpha }
     }
@@ -90,9 +93,11 @@ impl Pixels {
 
     /// The region lies within it and is not empty, and `rgba` fills it.
     pub fn update(&mut self, region: Region, rgba: &[u8]) {
-        let [left, right, pitch] = [region.min.x, region.max.x, self.width()].map(|x| x as usize * 4);
+        let [left, right, pitch] =
+            [region.min.x, region.max.x, self.width()].map(|x| x as usize * 4);
         let rows = (*self.base).chunks_mut(pitch).skip(region.min.y as usize);
-        rows.zip(rgba.chunks(right - left)).for_each(|(row, new)| row[left..right].copy_from_slice(new));
+        rows.zip(rgba.chunks(right - left))
+            .for_each(|(row, new)| row[left..right].copy_from_slice(new));
         self.stored_levels.clear();
         if self.updates.len() == REMEMBERED_UPDATES {
             self.updates.pop_front();

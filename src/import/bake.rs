@@ -43,11 +43,15 @@ pub(super) fn masked(
     budget: &mut Budget,
 ) -> Result<(Texture, AlphaMode)> {
     let inputs = Vec::from_iter(color.into_iter().chain([mask]).cloned());
-    let (keys, own) = (inputs.iter().map(Texture::image_key).collect(), (color.cloned(), mask.clone()));
-    let texture = derived((Vec::new(), keys), budget, move |budget| apply_mask(own.0.as_ref(), &own.1, budget))?;
+    let (keys, own) =
+        (inputs.iter().map(Texture::image_key).collect(), (color.cloned(), mask.clone()));
+    let texture = derived((Vec::new(), keys), budget, move |budget| {
+        apply_mask(own.0.as_ref(), &own.1, budget)
+    })?;
     let result = pixels(texture.image(), budget)?;
     // A cut-out is translucent only along its edges, and needs no sorting.
-    let is_glass = result.pixels().filter(|it| (16..240).contains(&it[3])).count() > result.pixels().len() / 4;
+    let is_glass =
+        result.pixels().filter(|it| (16..240).contains(&it[3])).count() > result.pixels().len() / 4;
     finish_with(result, budget);
     inputs.iter().for_each(|it| budget.release(it.image().release() as u64));
     Ok((texture, if is_glass { AlphaMode::Blend } else { AlphaMode::Cutout(0.5) }))
@@ -56,14 +60,16 @@ pub(super) fn masked(
 fn apply_mask(color: Option<&Texture>, mask: &Texture, budget: &mut Budget) -> Result<RgbaImage> {
     let size = color.map_or(mask.size(), |color| color.size().max(mask.size()));
     let has_alpha = mask.image().extremes().has_alpha();
-    let (color, mask) = (color.map(|it| pixels(it.image(), budget)).transpose()?, pixels(mask.image(), budget)?);
+    let (color, mask) =
+        (color.map(|it| pixels(it.image(), budget)).transpose()?, pixels(mask.image(), budget)?);
     let stretched = |image: &RgbaImage, x, y| {
         let at = UVec2::new(x, y) * UVec2::from(image.dimensions()) / size;
         image[(at.x, at.y)]
     };
     budget.reserve_for::<Rgba<u8>>(size.element_product() as usize)?;
     let image = RgbaImage::from_fn(size.x, size.y, |x, y| {
-        let Rgba([r, g, b, _]) = color.as_ref().map_or(Rgba([u8::MAX; 4]), |color| stretched(color, x, y));
+        let Rgba([r, g, b, _]) =
+            color.as_ref().map_or(Rgba([u8::MAX; 4]), |color| stretched(color, x, y));
         let mask = stretched(&mask, x, y);
         Rgba([r, g, b, if has_alpha { mask[3] } else { mask.to_luma()[0] }])
     });
@@ -97,7 +103,10 @@ mod tests {
             ),
         ] {
             let baked = masked(color, &row(&mask), &mut Budget::new(None)).unwrap();
-            assert_eq!((&baked.0.pixels().unwrap().as_raw()[..], baked.1), (expected.as_flattened(), mode));
+            assert_eq!(
+                (&baked.0.pixels().unwrap().as_raw()[..], baked.1),
+                (expected.as_flattened(), mode)
+            );
         }
     }
 }

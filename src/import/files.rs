@@ -82,7 +82,10 @@ pub(super) fn read(path: &Path, budget: &mut Budget) -> Result<Vec<u8>> {
     Input::open(path)?.read_all(budget, |_| {})
 }
 
-pub(super) fn read_with_origin(path: &Path, budget: &mut Budget) -> Result<(Vec<u8>, Option<Origin>)> {
+pub(super) fn read_with_origin(
+    path: &Path,
+    budget: &mut Budget,
+) -> Result<(Vec<u8>, Option<Origin>)> {
     let input = Input::open(path)?;
     let origin = input.origin.clone();
     Ok((input.read_all(budget, |_| {})?, origin))

@@ -102,8 +102,10 @@ impl Loader {
     /// As [`Texture::load`].
     pub fn texture(&self, path: impl AsRef<Path>) -> Result<Texture> {
         let (path, mut budget) = (path.as_ref(), self.budget());
-        let file = locate::find(path).and_then(|found| files::read_with_origin(&found, &mut budget));
-        let texture = file.and_then(|(bytes, origin)| self.read_texture(&bytes, origin, &mut budget));
+        let file =
+            locate::find(path).and_then(|found| files::read_with_origin(&found, &mut budget));
+        let texture =
+            file.and_then(|(bytes, origin)| self.read_texture(&bytes, origin, &mut budget));
         let texture = texture.map_err(|error| error.about(path.display()))?;
         texture.image().charge.assign(&Account::open(path));
         Ok(texture)
@@ -114,7 +116,12 @@ impl Loader {
         self.read_texture(bytes, None, &mut self.budget())
     }
 
-    fn read_texture(&self, bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Texture> {
+    fn read_texture(
+        &self,
+        bytes: &[u8],
+        origin: Option<Origin>,
+        budget: &mut Budget,
+    ) -> Result<Texture> {
         let texture = match cooked::is_cooked(bytes) {
             true => cooked::read_texture(bytes, origin, budget)?,
             false => Texture::new(images::upright_image(bytes, origin, budget)?.into()),

@@ -117,7 +117,8 @@ impl Contents {
     }
 
     pub fn charge_to(&self, account: &Arc<Account>) {
-        let charges = self.meshes().map(Mesh::charge).chain(self.textures().map(|it| &it.image().charge));
+        let charges =
+            self.meshes().map(Mesh::charge).chain(self.textures().map(|it| &it.image().charge));
         charges.chain([&self.repertoire.charge]).for_each(|charge| charge.assign(account));
     }
 }
@@ -218,7 +219,8 @@ impl Model {
     /// The main memory that its vertices, indices, pixels and animation data take as it loads, without mipmaps.
     pub fn memory_bytes(&self) -> usize {
         let images = self.0.contents.textures().map(|it| (it.image_key(), it.image().texel_bytes));
-        FxHashMap::from_iter(images).values().sum::<usize>() + self.0.contents.bytes_without_images()
+        FxHashMap::from_iter(images).values().sum::<usize>()
+            + self.0.contents.bytes_without_images()
     }
 
     /// What the file holds that is left out or was mended, one sentence each.

@@ -31,9 +31,14 @@ impl Origin {
 
     /// `None` if the bytes had better stay in memory.
     pub fn extent(&self, bytes: &[u8]) -> Option<FileExtent> {
-        let one_more = |count| (count < MOST_EXTENTS && bytes.len() >= LEAST_BYTES).then_some(count + 1);
+        let one_more =
+            |count| (count < MOST_EXTENTS && bytes.len() >= LEAST_BYTES).then_some(count + 1);
         EXTENTS.fetch_update(Relaxed, Relaxed, one_more).ok()?;
-        Some(FileExtent { origin: self.clone(), length: bytes.len(), checksum: crc32fast::hash(bytes) })
+        Some(FileExtent {
+            origin: self.clone(),
+            length: bytes.len(),
+            checksum: crc32fast::hash(bytes),
+        })
     }
 }
 
@@ -49,7 +54,11 @@ impl FileExtent {
         let mut bytes = vec![0; self.length];
         self.origin.file.read_exact_at(&mut bytes, self.origin.offset).map_err(unreadable)?;
         if crc32fast::hash(&bytes) != self.checksum {
-            return Err(Error::new(ErrorKind::Io, "the file has been written over since it was loaded", "load it again"));
+            return Err(Error::new(
+                ErrorKind::Io,
+                "the file has been written over since it was loaded",
+                "load it again",
+            ));
         }
         Ok(bytes)
     }

@@ -9,7 +9,8 @@ use crate::{Mipmaps, Result, Wrap};
 
 /// What there is no memory or time for is done at the first draw instead.
 pub(super) fn prepare(image: &Image, sampler: Sampler, cutoff: Option<u8>, budget: &mut Budget) {
-    let (spec, has_mipmaps) = (MipSpec::of(image, sampler, cutoff, true), sampler.mipmaps != Mipmaps::Off);
+    let (spec, has_mipmaps) =
+        (MipSpec::of(image, sampler, cutoff, true), sampler.mipmaps != Mipmaps::Off);
     let size = spec.fit(image.size, MipChain::MAX_SIDE).size;
     let mut make = || -> Result<()> {
         let bytes = u64::from(size.element_product()) * 4;

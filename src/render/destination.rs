@@ -8,7 +8,9 @@ use super::draw_list::{AlphaPass, Draw, DrawList, Lights, Queue, SortKey};
 use super::pass::{Fit, Pass, PassKind};
 use super::{Clear, Panel, View};
 use crate::graphics::Surface;
-use crate::{AlphaMode, Color, Error, Layer, Mesh, Result, Rotation, Sides, Texture, Viewport};
+use crate::{
+    AlphaMode, Color, Error, Filter, Layer, Mesh, Result, Rotation, Sides, Texture, Viewport,
+};
 use glam::{IVec2, Mat4, UVec2, Vec2};
 use std::mem;
 
@@ -210,6 +212,25 @@ impl Destinations {
             let set_aside = self.set_aside.clone();
             let (size, _) = gpu.textures.target(&mut gpu.context, &set_aside, self.panel.size)?;
             self.paint_corner(gpu, &set_aside, size)?;
+        }
+        Ok(())
+    }
+
+    /// Gives all of each pixel's samples their mean, a tile at a time. Mesa's software renderer reads a
+    /// pixel's first sample alone, but copies the mean.
+    pub fn resolve_samples(&mut self, gpu: &mut Gpu) -> Result<()> {
+        let (screen, side) = (self.panel.size, 1 << self.panel.size.min_element().min(64).ilog2());
+        let (tile, counts) =
+            (Texture::target(side, side)?.with_filter(Filter::Nearest), (screen + side - 1) / side);
+        for number in 0..counts.element_product() {
+            let corner = (UVec2::new(number % counts.x, number / counts.x) * side)
+                .min(screen - side)
+                .as_ivec2();
+            gpu.textures.capture(&mut gpu.context, &tile, corner)?;
+            gpu.context.set_viewport(Viewport::new(corner.x, corner.y, side, side), screen);
+            gpu.context.clear(None);
+            let fit = Fit { placement: UPSIDE_DOWN, height: side as f32, target: None };
+            self.fill(gpu, fit, &showing(&tile), AlphaPass::Whole, Mat4::IDENTITY)?;
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ impl Renderer {
             return Ok(());
         };
         self.destinations.clear_once(&mut self.gpu);
-        if !self.gpu.textures.capture(&mut self.gpu.context, &copy)? {
+        if !self.gpu.textures.capture(&mut self.gpu.context, &copy, glam::IVec2::ZERO)? {
             let cause = format!(
                 "the GPU cannot hold a copy of a {}x{} screen",
                 copy.size().x,

@@ -292,8 +292,13 @@ impl Renderer {
     }
 
     /// What has been drawn to the screen in this frame.
-    pub fn read_screen(&mut self) -> RgbImage {
+    pub fn read_screen(&mut self) -> Result<RgbImage> {
         self.destinations.clear_once(&mut self.gpu);
-        self.gpu.context.read_screen(self.destinations.screen_size())
+        if self.gpu.context.is_mesa && self.samples() > 1 {
+            let stats = self.gpu.context.stats;
+            self.destinations.resolve_samples(&mut self.gpu)?;
+            self.gpu.context.stats = Stats { gpu_bytes: self.gpu.context.stats.gpu_bytes, ..stats };
+        }
+        Ok(self.gpu.context.read_screen(self.destinations.screen_size()))
     }
 }

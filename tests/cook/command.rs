@@ -41,7 +41,10 @@ impl Desk {
 
     fn tree(&self, folder: &str) -> BTreeMap<PathBuf, Vec<u8>> {
         let top = self.path(folder);
-        files_in(&top).iter().map(|it| (it.strip_prefix(&top).unwrap().into(), fs::read(it).unwrap())).collect()
+        files_in(&top)
+            .iter()
+            .map(|it| (it.strip_prefix(&top).unwrap().into(), fs::read(it).unwrap()))
+            .collect()
     }
 
     #[track_caller]
@@ -62,11 +65,15 @@ fn models_are_cooked_under_their_names_and_all_else_is_copied_to_the_same_bytes_
     assert!(desk.tree("assets") == sources && desk.tree("deep/er") == cooked);
     for (name, source) in &sources {
         let is_model = name.ends_with("wall.obj") || name.ends_with("FRUIT.GLB");
-        assert!(if is_model { Cooker::is_cooked(&cooked[name]) } else { cooked[name] == *source }, "{name:?}");
+        assert!(
+            if is_model { Cooker::is_cooked(&cooked[name]) } else { cooked[name] == *source },
+            "{name:?}"
+        );
     }
     fs::remove_dir_all(desk.path("assets")).unwrap();
     assert_eq!(Model::load(desk.path("out/models/wall.obj")).unwrap().triangle_count(), 2);
-    let inspected = built("palmlight").arg("inspect").arg(desk.path("out/FRUIT.GLB")).output().unwrap();
+    let inspected =
+        built("palmlight").arg("inspect").arg(desk.path("out/FRUIT.GLB")).output().unwrap();
     assert!(String::from_utf8_lossy(&inspected.stdout).contains("triangles"));
 }
 
@@ -97,7 +104,9 @@ fn a_loose_image_is_cooked_only_if_it_is_named() {
     let desk = Desk::new();
     for (named, count) in [("hills.png", 3), ("assets/hills.png", 3), (".", 4)] {
         fs::remove_dir_all(desk.path("out")).ok();
-        assert!(desk.cook(&format!("out --texture {named}")).starts_with(&format!("{count} cooked")));
+        assert!(
+            desk.cook(&format!("out --texture {named}")).starts_with(&format!("{count} cooked"))
+        );
         assert!(Cooker::is_cooked(&fs::read(desk.path("out/hills.png")).unwrap()));
         assert_eq!(Texture::load(desk.path("out/hills.png")).unwrap().size().x, 72);
     }
@@ -125,7 +134,10 @@ fn a_damaged_model_is_named_and_the_rest_are_cooked() {
     let desk = Desk::new();
     fs::write(desk.path("assets/cut.glb"), b"glTF\x02").unwrap();
     let output = desk.command("assets --output out").output().unwrap();
-    assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cut.glb"));
+    assert!(
+        output.status.code() == Some(1)
+            && String::from_utf8_lossy(&output.stderr).contains("cut.glb")
+    );
     assert!(desk.path("out/FRUIT.GLB").exists() && !desk.path("out/cut.glb").exists());
 }
 
@@ -136,12 +148,20 @@ fn an_interrupted_cook_leaves_only_whole_files_and_can_go_on() {
     desk.cook("whole");
     let whole = desk.tree("whole");
     let mut child = desk.command("assets --output out").stdout(Stdio::null()).spawn().unwrap();
-    while fs::read_dir(desk.path("out")).map_or(0, Iterator::count) < 20 && child.try_wait().unwrap().is_none() {
+    while fs::read_dir(desk.path("out")).map_or(0, Iterator::count) < 20
+        && child.try_wait().unwrap().is_none()
+    {
         std::thread::yield_now();
     }
-    rustix::process::kill_process(rustix::process::Pid::from_child(&child), rustix::process::Signal::TERM).ok();
+    rustix::process::kill_process(
+        rustix::process::Pid::from_child(&child),
+        rustix::process::Signal::TERM,
+    )
+    .ok();
     child.wait().unwrap();
-    for (name, bytes) in desk.tree("out").into_iter().filter(|it| !it.0.ends_with(".palmlight-cook.json")) {
+    for (name, bytes) in
+        desk.tree("out").into_iter().filter(|it| !it.0.ends_with(".palmlight-cook.json"))
+    {
         assert!(whole.get(&name) == Some(&bytes), "{name:?}");
     }
     desk.cook("out");

@@ -17,7 +17,8 @@ fn photo(side: u32, alpha: fn(u32, u32) -> u8) -> RgbaImage {
     let mut random = fastrand::Rng::with_seed(side.into());
     RgbaImage::from_fn(side, side, |x, y| {
         let grain = random.u8(..24);
-        let [r, g, b] = [x + y, 2 * x, 3 * y].map(|at| (115.0 + 100.0 * (at as f32 / 40.0).sin()) as u8 + grain);
+        let [r, g, b] = [x + y, 2 * x, 3 * y]
+            .map(|at| (115.0 + 100.0 * (at as f32 / 40.0).sin()) as u8 + grain);
         Rgba([r, g, b, alpha(x, y)])
     })
 }
@@ -29,7 +30,9 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn models_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    let is_model = |it: &PathBuf| it.extension().is_some_and(|own| ["gltf", "glb", "obj"].iter().any(|it| own == *it));
+    let is_model = |it: &PathBuf| {
+        it.extension().is_some_and(|own| ["gltf", "glb", "obj"].iter().any(|it| own == *it))
+    };
     files_in(folder.as_ref()).into_iter().filter(is_model).collect()
 }
 
@@ -41,7 +44,15 @@ fn reference(folder: &str) -> PathBuf {
 fn write_square(folder: &Path, name: &str, picture: &RgbaImage, more: &str) {
     fs::create_dir_all(folder).unwrap();
     picture.save(folder.join(format!("{name}.png"))).unwrap();
-    fs::write(folder.join(format!("{name}.mtl")), format!("newmtl a\nKd 1 1 1\nmap_Kd {name}.png\n{more}")).unwrap();
+    fs::write(
+        folder.join(format!("{name}.mtl")),
+        format!("newmtl a\nKd 1 1 1\nmap_Kd {name}.png\n{more}"),
+    )
+    .unwrap();
     let corners = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1";
-    fs::write(folder.join(format!("{name}.obj")), format!("mtllib {name}.mtl\n{corners}\nusemtl a\nf 1/1 2/2 3/3 4/4")).unwrap();
+    fs::write(
+        folder.join(format!("{name}.obj")),
+        format!("mtllib {name}.mtl\n{corners}\nusemtl a\nf 1/1 2/2 3/3 4/4"),
+    )
+    .unwrap();
 }

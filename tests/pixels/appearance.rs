@@ -17,7 +17,16 @@ fn skyboxes() -> [Skybox; 2] {
     let faces = FACES.map(|face| Texture::from_fn(4, 4, |_, _| color(face.1)).unwrap());
     let panorama = Texture::from_fn(64, 32, |x, y| {
         let around = [5, 1, 4, 0, 5][(x as usize + 8) / 16];
-        color(FACES[if y < 8 { 2 } else if y >= 24 { 3 } else { around }].1)
+        color(
+            FACES[if y < 8 {
+                2
+            } else if y >= 24 {
+                3
+            } else {
+                around
+            }]
+            .1,
+        )
     });
     [Skybox::cube(faces.each_ref()), Skybox::panorama(&panorama.unwrap())]
 }
@@ -55,8 +64,12 @@ fn the_front_of_a_skybox_is_upright_and_not_mirrored() {
 #[test]
 #[ignore = "needs Mesa"]
 fn a_chrome_ball_mirrors_the_side_of_the_sky_that_each_ray_leaves_for() {
-    for mut stage in [Config::new("").with_size(160, 160), pandora(160, 160)].into_iter().flat_map(stages) {
-        stage.scene.add_mesh(&Mesh::sphere(1.0, 48), &Material::lit(Color::WHITE).with_reflection(1.0));
+    for mut stage in
+        [Config::new("").with_size(160, 160), pandora(160, 160)].into_iter().flat_map(stages)
+    {
+        stage
+            .scene
+            .add_mesh(&Mesh::sphere(1.0, 48), &Material::lit(Color::WHITE).with_reflection(1.0));
         for (skybox, back) in skyboxes().into_iter().zip([Vec3::Z, Vec3::X]) {
             stage.scene.set_skybox(skybox);
             stage.scene.node_mut(stage.camera).set_position(back * 5.0).look_at(Vec3::ZERO);
@@ -74,7 +87,10 @@ fn a_chrome_ball_mirrors_the_side_of_the_sky_that_each_ray_leaves_for() {
 #[ignore = "needs Mesa"]
 fn a_tint_and_a_flash_cover_a_subtree_and_spare_others_of_its_batch() {
     on_each_backend(|stage| {
-        let (tile, paint) = (Mesh::quad(Vec2::ONE), textured(&Texture::from_fn(2, 2, |_, _| Color::rgb(1.0, 0.5, 0.0)).unwrap()));
+        let (tile, paint) = (
+            Mesh::quad(Vec2::ONE),
+            textured(&Texture::from_fn(2, 2, |_, _| Color::rgb(1.0, 0.5, 0.0)).unwrap()),
+        );
         let (model, orange) = (stage.scene.add_node().id(), [1.0, 0.5, 0.0]);
         for (x, y) in [(-0.5, 0.5), (0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)] {
             let mut node = stage.scene.add_mesh(&tile, &paint);
@@ -118,9 +134,15 @@ fn multisampling_smooths_an_edge_only_when_it_is_asked_for() {
     for samples in [1, 4] {
         on_each_backend_with(Config::new("").with_samples(samples), |stage| {
             assert_eq!(stage.app.samples().unwrap(), samples);
-            stage.scene.add_mesh(&Mesh::quad(Vec2::ONE), &Material::unlit(Color::WHITE)).roll(0.3, Space::Local);
+            stage
+                .scene
+                .add_mesh(&Mesh::quad(Vec2::ONE), &Material::unlit(Color::WHITE))
+                .roll(0.3, Space::Local);
             let between = stage.picture().pixels().filter(|it| (30..225).contains(&it[0])).count();
-            assert!(if samples == 1 { between == 0 } else { between > 60 }, "{between} with {samples}");
+            assert!(
+                if samples == 1 { between == 0 } else { between > 60 },
+                "{between} with {samples}"
+            );
         });
     }
 }

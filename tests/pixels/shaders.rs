@@ -34,9 +34,12 @@ fn a_pixel_has_its_uniforms_textures_and_time_with_light_before_it_and_fog_after
         ("camera / 10.0", [0.0, 0.0, 0.5]),
         ("ink * texture2D(art, vec2(0.75)).rgb", [0.2, 0.4, 0.6]),
     ] {
-        let source = format!("uniform vec3 ink; uniform sampler2D art; vec4 pixel(Pixel p) {{ return vec4({result}, 1.0); }}");
+        let source = format!(
+            "uniform vec3 ink; uniform sampler2D art; vec4 pixel(Pixel p) {{ return vec4({result}, 1.0); }}"
+        );
         let own = shader(&source).with_uniform("ink", Vec3::new(0.2, 0.4, 0.6)).unwrap();
-        let paint = Material::lit(Color::RED).with_shader(&own.with_uniform("art", &quarters(8, 8)).unwrap());
+        let paint = Material::lit(Color::RED)
+            .with_shader(&own.with_uniform("art", &quarters(8, 8)).unwrap());
         stage.scene.set_fog(None);
         stage.assert_shows(&wall(), &paint, expected);
         stage.scene.set_fog(Fog::linear(Color::WHITE, 0.0, 10.0));
@@ -52,7 +55,8 @@ fn a_moved_vertex_is_in_the_same_place_alone_instanced_and_merged_and_so_is_its_
     stage.add_wall(&Material::lit(Color::WHITE)).set_position(Vec3::NEG_Z);
     // They stand outside the view, and the shader brings them in.
     let shift = shader("void vertex(inout Vertex v) { v.position.x -= 3.0; }").with_margin(3.0);
-    let (tile, paint) = (Mesh::quad(Vec2::splat(0.2)), Material::unlit(Color::RED).with_shader(&shift));
+    let (tile, paint) =
+        (Mesh::quad(Vec2::splat(0.2)), Material::unlit(Color::RED).with_shader(&shift));
     for n in 0..9 {
         let place = Vec3::new(2.2 + 0.2 * n as f32, 0.5, 0.0);
         stage.scene.add_mesh(&tile, &paint).set_position(place).set_casts_shadow(true);
@@ -73,7 +77,9 @@ fn a_moved_vertex_is_in_the_same_place_alone_instanced_and_merged_and_so_is_its_
 #[ignore = "needs Mesa"]
 fn effects_are_chained_in_order_and_upright_on_a_turned_screen() {
     let swap = shader("vec4 pixel(Pixel p) { return picture(vec2(1.0 - p.uv.x, p.uv.y)); }");
-    let dim = shader("vec4 pixel(Pixel p) { return p.uv.x < 0.5 && p.uv.y < 0.5 ? vec4(0.0) : p.color; }");
+    let dim = shader(
+        "vec4 pixel(Pixel p) { return p.uv.x < 0.5 && p.uv.y < 0.5 ? vec4(0.0) : p.color; }",
+    );
     for rotation in [Rotation::None, Rotation::Quarter] {
         let mut stage = on(Backend::Gles2, Config::new("").with_rotation(rotation));
         stage.add_wall(&textured(&quarters(64, 64)));
@@ -81,7 +87,8 @@ fn effects_are_chained_in_order_and_upright_on_a_turned_screen() {
             frame.draw(scene, camera).unwrap();
             [&swap, &dim].into_iter().for_each(|effect| frame.apply_effect(effect).unwrap());
         });
-        let upright = if rotation == Rotation::None { picture } else { image::imageops::rotate270(&picture) };
+        let upright =
+            if rotation == Rotation::None { picture } else { image::imageops::rotate270(&picture) };
         assert_quarters(&upright, [BLACK, RED, WHITE, BLUE]);
     }
 }
@@ -96,10 +103,10 @@ fn a_shader_that_does_not_compile_is_an_error_with_its_line_and_harms_nothing_el
     ] {
         let wrong = shader(source);
         let node = stage.add_wall(&Material::lit(Color::RED).with_shader(&wrong)).id();
-        let mut errors = vec![stage.app.preload(&mut stage.scene), stage.app.preload_effect(&wrong)];
+        let mut errors =
+            vec![stage.app.preload(&mut stage.scene), stage.app.preload_effect(&wrong)];
         let mut frame = stage.app.next_frame().unwrap().unwrap();
         errors.extend([frame.draw(&mut stage.scene, stage.camera), frame.apply_effect(&wrong)]);
-        drop(frame);
         for error in errors.into_iter().map(Result::unwrap_err) {
             assert!(error.reason().starts_with("own.glsl:3: "), "{error}");
         }
@@ -111,12 +118,21 @@ fn a_shader_that_does_not_compile_is_an_error_with_its_line_and_harms_nothing_el
 #[test]
 #[ignore = "needs Mesa"]
 fn es_1_1_leaves_shaders_out_and_says_so_once() {
-    let (mut stage, blue) = (on(Backend::Gles1, Config::new("")), shader("vec4 pixel(Pixel p) { return vec4(0, 0, 1, 1); }"));
+    let (mut stage, blue) = (
+        on(Backend::Gles1, Config::new("")),
+        shader("vec4 pixel(Pixel p) { return vec4(0, 0, 1, 1); }"),
+    );
     stage.add_wall(&Material::unlit(Color::RED).with_shader(&blue));
-    let picture = stage.picture_of(|frame, scene, camera| frame.draw(scene, camera).and_then(|()| frame.apply_effect(&blue)).unwrap());
+    let picture = stage.picture_of(|frame, scene, camera| {
+        frame.draw(scene, camera).and_then(|()| frame.apply_effect(&blue)).unwrap()
+    });
     assert_pixel(&picture, MIDDLE, RED);
     for name in ["examples/effects", "examples/cel"] {
-        let options = [("PALMLIGHT_DISPLAY", "headless"), ("PALMLIGHT_BACKEND", "gles1"), ("PALMLIGHT_FRAMES", "5")];
+        let options = [
+            ("PALMLIGHT_DISPLAY", "headless"),
+            ("PALMLIGHT_BACKEND", "gles1"),
+            ("PALMLIGHT_FRAMES", "5"),
+        ];
         let said = String::from_utf8(built(name).envs(options).output().unwrap().stderr).unwrap();
         assert_eq!(said.matches("has no shaders").count(), 1, "{said}");
     }
@@ -132,7 +148,10 @@ fn shaders_shadows_and_reflections_survive_a_lost_context() {
             let [kept, lost] = ["99", "2"].map(|swap| {
                 let mut example = built(name);
                 example.env("PALMLIGHT_EGL_LIBRARY", &library).env("LOSE_CONTEXT_AT", swap);
-                run_headless(example.envs([("PALMLIGHT_FRAMES", "3"), ("PALMLIGHT_SIZE", "200x150")]), backend)
+                run_headless(
+                    example.envs([("PALMLIGHT_FRAMES", "3"), ("PALMLIGHT_SIZE", "200x150")]),
+                    backend,
+                )
             });
             assert!(lost.picture == kept.picture, "{name} on {backend}");
             assert!(lost.stats["uploaded_bytes"].as_u64() > kept.stats["uploaded_bytes"].as_u64());
@@ -146,14 +165,28 @@ fn the_examples_programs_pass_the_reference_compiler_as_version_100() {
     for name in ["shadows", "chrome", "water", "dissolve", "cel", "effects"] {
         let folder = tempfile::tempdir().unwrap();
         let mut example = built(&format!("examples/{name}"));
-        example.env("MESA_SHADER_DUMP_PATH", folder.path()).env("MESA_SHADER_CACHE_DISABLE", "true");
-        run_headless(example.envs([("PALMLIGHT_FRAMES", "12"), ("GALLIUM_NOOP", "1"), ("GALLIUM_THREAD", "0")]), Backend::Gles2);
-        let files = Vec::from_iter(fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()));
+        example
+            .env("MESA_SHADER_DUMP_PATH", folder.path())
+            .env("MESA_SHADER_CACHE_DISABLE", "true");
+        run_headless(
+            example.envs([
+                ("PALMLIGHT_FRAMES", "12"),
+                ("GALLIUM_NOOP", "1"),
+                ("GALLIUM_THREAD", "0"),
+            ]),
+            Backend::Gles2,
+        );
+        let files =
+            Vec::from_iter(fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()));
         assert!(files.len() >= 4, "{name}");
         for file in files {
             let is_vertex = file.file_name().unwrap().to_string_lossy().starts_with("VS");
             let mut glslang = Command::new("glslangValidator");
-            let output = glslang.args(["--glsl-version", "100", "-S", if is_vertex { "vert" } else { "frag" }]).arg(&file).output().unwrap();
+            let output = glslang
+                .args(["--glsl-version", "100", "-S", if is_vertex { "vert" } else { "frag" }])
+                .arg(&file)
+                .output()
+                .unwrap();
             assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stdout));
         }
     }

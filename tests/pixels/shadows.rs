@@ -54,14 +54,16 @@ impl Stage {
     #[track_caller]
     fn assert_shadows_follow_the_rays(&mut self) -> usize {
         let (picture, mut shaded) = (self.picture(), 0);
-        for at in (0..28 * 28).map(|n| Vec2::new((n % 28) as f32, (n / 28) as f32) * 0.23 - 3.1) {
+        for at in (0..40 * 40).map(|n| Vec2::new((n % 40) as f32, (n / 40) as f32) * 0.16 - 3.1) {
             let Some((top, is_shaded)) = self.trace(at.x, at.y) else { continue };
             let is_alike = |n| {
                 let beside = at + Vec2::from_angle(n as f32 * 0.785) * 0.2;
-                self.trace(beside.x, beside.y).is_some_and(|it| it.1 == is_shaded && (it.0.y - top.y).abs() < 0.01)
+                self.trace(beside.x, beside.y)
+                    .is_some_and(|it| it.1 == is_shaded && (it.0.y - top.y).abs() < 0.01)
             };
             if (0..8).all(is_alike) {
-                let (found, expected) = (self.brightness(&picture, top), if is_shaded { SHADED } else { SUNLIT });
+                let (found, expected) =
+                    (self.brightness(&picture, top), if is_shaded { SHADED } else { SUNLIT });
                 assert!((found - expected).abs() < 0.04, "{found} at {top}, not {expected}");
                 shaded += usize::from(is_shaded);
             }
@@ -77,7 +79,10 @@ fn a_shadow_falls_where_rays_say_never_twice_and_never_on_what_is_nearer_the_sun
         stage.add_ground();
         stage.add_slab(1.6, Vec3::new(-1.0, 1.0, -1.0)).set_casts_shadow(true);
         // It shades a part of the first, and some of the same ground.
-        stage.add_slab(1.6, Vec3::new(-2.2, 2.2, -1.6)).yaw(0.5, Space::Local).set_casts_shadow(true);
+        stage
+            .add_slab(1.6, Vec3::new(-2.2, 2.2, -1.6))
+            .yaw(0.5, Space::Local)
+            .set_casts_shadow(true);
         // On one ray: a slab that casts none, and below it one that does.
         stage.add_slab(1.2, Vec3::new(1.0, 2.5, -2.2));
         stage.add_slab(1.2, Vec3::new(1.0, 2.5, -2.2) + SUN * 2.0).set_casts_shadow(true);
@@ -98,29 +103,37 @@ fn a_shadow_falls_where_rays_say_never_twice_and_never_on_what_is_nearer_the_sun
 fn a_shadow_falls_on_terrain_and_follows_its_casters_parent_shape_and_setting() {
     for mut stage in sunny_stages() {
         stage.add_ground().set_position(Vec3::NEG_Y * 9.0);
-        let flat = Terrain::new(&Heightmap::from_fn(17, 17, |_, _| 0.0).unwrap(), Vec3::splat(16.0)).unwrap();
+        let flat =
+            Terrain::new(&Heightmap::from_fn(17, 17, |_, _| 0.0).unwrap(), Vec3::splat(16.0))
+                .unwrap();
         let ground = stage.scene.add_terrain(&flat).id();
         let group = stage.scene.add_node().set_casts_shadow(true).id();
         let slab = stage.add_slab(1.0, Vec3::Y * 2.0).set_parent(group, Keep::Local).unwrap().id();
-        let share_of_light = |stage: &mut Stage, x: f32| {
+        let with_and_without = |stage: &mut Stage, x: f32| {
             let (point, picture) = (Vec3::new(x, 2.0, 0.0) + SUN * 2.5, stage.picture());
             stage.scene.set_shadows(None);
             let plain = stage.picture();
             stage.scene.set_shadows(Shadows::new());
             assert_eq!(stage.scene.pick(Ray::new(EYE, point - EYE)).unwrap().node(), ground);
-            stage.brightness(&picture, point) / stage.brightness(&plain, point)
+            [picture, plain].map(|it| stage.brightness(&it, point))
         };
         let mut expect = |change: &dyn Fn(&mut Scene), shaded: [bool; 2]| {
             change(&mut stage.scene);
             for (x, is_shaded) in [0.0, 1.5].into_iter().zip(shaded) {
-                let (found, expected) = (share_of_light(&mut stage, x), if is_shaded { SHADED / SUNLIT } else { 1.0 });
-                assert!((found - expected).abs() < 0.08, "{found} at {x}, of {shaded:?}");
+                let [found, plain] = with_and_without(&mut stage, x);
+                let expected = plain * if is_shaded { SHADED / SUNLIT } else { 1.0 };
+                assert!((found - expected).abs() < 0.04, "{found} at {x}, of {shaded:?}");
             }
         };
-        let shift = |geometry: &mut Geometry| geometry.positions_mut().iter_mut().for_each(|it| it.x -= 1.5);
+        let shift = |geometry: &mut Geometry| {
+            geometry.positions_mut().iter_mut().for_each(|it| it.x -= 1.5)
+        };
         expect(&|_| (), [true, false]);
         expect(&|scene| _ = scene.node_mut(group).set_position(Vec3::X * 1.5), [false, true]);
-        expect(&|scene| scene.node_mut(slab).mesh_mut().unwrap().edit(shift).unwrap(), [true, false]);
+        expect(
+            &|scene| scene.node_mut(slab).mesh_mut().unwrap().edit(shift).unwrap(),
+            [true, false],
+        );
         expect(&|scene| _ = scene.node_mut(slab).set_casts_shadow(false), [false, false]);
     }
 }
@@ -130,9 +143,14 @@ fn a_shadow_falls_on_terrain_and_follows_its_casters_parent_shape_and_setting() 
 fn a_cut_out_casts_only_its_solid_part() {
     for mut stage in sunny_stages() {
         stage.add_ground();
-        let half = Texture::from_fn(8, 8, |x, _| Color::WHITE.with_alpha(f32::from(x < 4))).unwrap();
+        let half =
+            Texture::from_fn(8, 8, |x, _| Color::WHITE.with_alpha(f32::from(x < 4))).unwrap();
         let leaf = white().with_texture(&half).with_alpha_mode(AlphaMode::Cutout(0.5));
-        stage.scene.add_mesh(&Mesh::plane(Vec2::splat(2.0), 1), &leaf).set_position(SUN * -4.0).set_casts_shadow(true);
+        stage
+            .scene
+            .add_mesh(&Mesh::plane(Vec2::splat(2.0), 1), &leaf)
+            .set_position(SUN * -4.0)
+            .set_casts_shadow(true);
         let picture = stage.picture();
         for (x, expected) in [(-0.5, SHADED), (0.5, SUNLIT)] {
             assert!((stage.brightness(&picture, Vec3::X * x) - expected).abs() < 0.04, "at {x}");
@@ -147,7 +165,10 @@ fn an_edge_is_soft_and_stays_where_it_is_while_the_camera_moves() {
         stage.add_ground();
         // The far one keeps the map from holding both, so that it has to follow the camera.
         for x in [0.0, 500.0] {
-            stage.add_slab(1.3, SUN * -6.0 + Vec3::X * x).yaw(0.4, Space::Local).set_casts_shadow(true);
+            stage
+                .add_slab(1.3, SUN * -6.0 + Vec3::X * x)
+                .yaw(0.4, Space::Local)
+                .set_casts_shadow(true);
         }
         // From above, a step of one pixel moves the picture and nothing else.
         let pixel = 4.0 / 320.0;
@@ -156,12 +177,16 @@ fn an_edge_is_soft_and_stays_where_it_is_while_the_camera_moves() {
         camera.set_rotation(Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2));
         stage.scene.set_shadows(Shadows::new().with_resolution(128));
         let first = stage.picture();
-        let is_between = |it: &&image::Rgb<u8>| (SHADED + 0.1..SUNLIT - 0.1).contains(&(f32::from(it[1]) / 255.0));
+        let is_between = |it: &&image::Rgb<u8>| {
+            (SHADED + 0.1..SUNLIT - 0.1).contains(&(f32::from(it[1]) / 255.0))
+        };
         assert!(first.pixels().filter(is_between).count() > 200);
         for step in 1..8 {
             stage.scene.node_mut(stage.camera).translate(Vec3::X * pixel, Space::World);
             let moved = stage.picture();
-            let differs = |&(x, y, it): &(u32, u32, &image::Rgb<u8>)| x < 300 && it[1].abs_diff(first[(x + step, y)][1]) > 16;
+            let differs = |&(x, y, it): &(u32, u32, &image::Rgb<u8>)| {
+                x < 300 && it[1].abs_diff(first[(x + step, y)][1]) > 16
+            };
             assert!(moved.enumerate_pixels().filter(differs).count() < 20, "at step {step}");
         }
     }

@@ -28,7 +28,9 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
 
 /// Links are followed, since a memory card cannot hold one and its target is not on the device.
 pub fn walk(top: &Path) -> impl Iterator<Item = Result<AssetEntry, Failure>> {
-    let is_asset = |it: &walkdir::DirEntry| it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes());
+    let is_asset = |it: &walkdir::DirEntry| {
+        it.depth() == 0 || !it.file_name().as_encoded_bytes().starts_with(OWN_PREFIX.as_bytes())
+    };
     WalkDir::new(top).follow_links(true).into_iter().filter_entry(is_asset).map(move |entry| {
         let entry = entry.and_then(|entry| Ok((entry.metadata()?, entry.into_path())));
         let (metadata, path) = entry.map_err(|error| {

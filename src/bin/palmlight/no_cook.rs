@@ -12,13 +12,21 @@ pub fn command() -> Command {
 }
 
 fn absent() -> Failure {
-    Failure::new("this build cannot cook", "cook on the desktop, in a build with the cargo feature `cook`")
+    Failure::new(
+        "this build cannot cook",
+        "cook on the desktop, in a build with the cargo feature `cook`",
+    )
 }
 
 pub fn run(_: &ArgMatches) -> Result<(), Failure> {
     Err(absent())
 }
 
-pub fn folder(_: &Path, _: &Path, _: &Settings, _: &dyn Fn(&str) -> Result<(), Failure>) -> Result<(), Failure> {
+pub fn folder(
+    _: &Path,
+    _: &Path,
+    _: &Settings,
+    _: &dyn Fn(&str) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     Err(absent())
 }

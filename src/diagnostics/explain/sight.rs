@@ -89,7 +89,10 @@ impl<'a> Sight<'a> {
         let is_clear = |nearest| !self.is_fogged(nearest);
         let shown =
             shape::check(geometry, surface.sides, world, (&self.projector, self.pixels), &is_clear);
+        let shines_by_itself =
+            surface.shader.is_some() || surface.is_reflective() && self.scene.skybox().is_some();
         let is_dark = material.is_lit()
+            && !shines_by_itself
             && geometry.topology() == Topology::Triangles
             && mesh.bounds().is_some_and(|bounds| self.is_dark(surface, bounds.transformed(world)));
         let reasons = [
@@ -149,7 +152,8 @@ fn is_transparent(geometry: &Geometry, surface: &Surface) -> bool {
     let vertices = geometry.colors().iter().map(|color| color.clamped().w).reduce(f32::max);
     let layers = surface.layers.iter().flatten();
     let images = layers.filter(|it| it.combine != Combine::Decal && !geometry.uvs().is_empty());
-    let textures = images.map(|layer| f32::from(layer.texture.image().extremes().most_alpha) / 255.0);
+    let textures =
+        images.map(|layer| f32::from(layer.texture.image().extremes().most_alpha) / 255.0);
     let most = surface.color.clamped().w * vertices.unwrap_or(1.0) * textures.product::<f32>();
     match surface.alpha_mode {
         AlphaMode::Opaque => false,

@@ -14,14 +14,18 @@ pub(super) fn halved(image: &RgbaImage) -> RgbaImage {
 /// The region is of `half`.
 pub(crate) fn halve_region(image: &RgbaImage, half: &mut RgbaImage, Region { min, max }: Region) {
     let (width, height, pitch) = (image.width() as usize, image.height(), half.width() as usize);
-    let (source, out, left) = (image.as_chunks::<4>().0, half.as_chunks_mut::<4>().0, min.x as usize);
+    let (source, out, left) =
+        (image.as_chunks::<4>().0, half.as_chunks_mut::<4>().0, min.x as usize);
     for y in min.y..max.y {
-        let [upper, lower] = [0, 1].map(|row| &source[(2 * y + row).min(height - 1) as usize * width..][2 * left..width]);
+        let [upper, lower] = [0, 1]
+            .map(|row| &source[(2 * y + row).min(height - 1) as usize * width..][2 * left..width]);
         let out = &mut out[y as usize * pitch..][left..max.x as usize];
         if let ([upper], [lower]) = (upper, lower) {
             out.fill(mean([*upper, *upper, *lower, *lower]));
         }
-        for (out, (&[a, b], &[c, d])) in out.iter_mut().zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0)) {
+        for (out, (&[a, b], &[c, d])) in
+            out.iter_mut().zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0))
+        {
             *out = mean([a, b, c, d]);
         }
     }

@@ -69,7 +69,11 @@ impl MipSpec {
                         (stored, stored)
                     }
                 });
-                Fit { size: UVec2::new(width, height), spread: UVec2::new(across, down), is_smooth: false }
+                Fit {
+                    size: UVec2::new(width, height),
+                    spread: UVec2::new(across, down),
+                    is_smooth: false,
+                }
             }
             _ => {
                 let size = size.map(|side| power_of_two_near(side).min(max_side));
@@ -91,19 +95,24 @@ impl MipSpec {
         if tiles != UVec2::ONE {
             level = Cow::Owned(with_mirror_images(&level, tiles));
         }
-        let stored = if matches!(level, Cow::Borrowed(_)) { &source.stored_levels[..] } else { &[] };
+        let stored =
+            if matches!(level, Cow::Borrowed(_)) { &source.stored_levels[..] } else { &[] };
         let coverage = self.cutoff.filter(|_| stored.is_empty());
         let coverage = coverage.map(|cutoff| (cutoff, coverage::coverage(&level, cutoff)));
         let is_magnified = self.fitting.is_some_and(|it| it.contains(&Fitting::Magnified));
         let sharp = if is_magnified { RgbaImage::clone(&level) } else { RgbaImage::default() };
         let size_of = |number: u32| (top >> number).max(UVec2::ONE);
         // Levels that are still larger than pixel art are not blurred.
-        let is_sharp = |number| number == 0 || is_magnified && size_of(number).cmpge(size * tiles).all();
+        let is_sharp =
+            |number| number == 0 || is_magnified && size_of(number).cmpge(size * tiles).all();
         for number in 0.. {
-            let (is_last, smaller) = (!has_mipmaps || size_of(number) == UVec2::ONE, size_of(number + 1));
+            let (is_last, smaller) =
+                (!has_mipmaps || size_of(number) == UVec2::ONE, size_of(number + 1));
             let next = (!is_last).then(|| match stored.get(number as usize) {
                 Some(given) => Cow::Borrowed(given),
-                None if is_sharp(number + 1) => Cow::Owned(resample::nearest(&sharp, smaller, smaller)),
+                None if is_sharp(number + 1) => {
+                    Cow::Owned(resample::nearest(&sharp, smaller, smaller))
+                }
                 None => Cow::Owned(halve::halved(&level)),
             });
             visit(match coverage.filter(|_| !is_sharp(number)) {
@@ -160,7 +169,8 @@ impl MipChain {
 
     /// `source` has no mip levels of its own.
     pub fn new(source: &Arc<Pixels>, spec: MipSpec, has_mipmaps: bool) -> Self {
-        let (fit, mut own, mut made) = (spec.fit(source.dimensions().into(), Self::MAX_SIDE), None, Vec::new());
+        let (fit, mut own, mut made) =
+            (spec.fit(source.dimensions().into(), Self::MAX_SIDE), None, Vec::new());
         spec.for_each_level(source, (fit, UVec2::ONE, has_mipmaps), &mut |level| match level {
             Cow::Borrowed(_) => own = Some(source.clone()),
             Cow::Owned(level) => made.push(level),

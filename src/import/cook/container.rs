@@ -26,7 +26,10 @@ impl Section {
     }
 
     pub fn one_of<T: PartialEq>(&mut self, values: &[T], value: T) -> &mut Self {
-        self.bytes(&[values.iter().position(|it| *it == value).expect("the format lists every value") as u8])
+        self.bytes(&[values
+            .iter()
+            .position(|it| *it == value)
+            .expect("the format lists every value") as u8])
     }
 
     pub fn flag(&mut self, flag: bool) -> &mut Self {
@@ -46,7 +49,11 @@ impl Section {
         self.floats(&[r, g, b, a])
     }
 
-    pub fn optional<T>(&mut self, value: Option<T>, write: impl FnOnce(&mut Self, T) -> &mut Self) -> &mut Self {
+    pub fn optional<T>(
+        &mut self,
+        value: Option<T>,
+        write: impl FnOnce(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
         self.flag(value.is_some());
         if let Some(value) = value { write(self, value) } else { self }
     }
@@ -82,9 +89,12 @@ impl Container {
         self.sections.iter().for_each(|section| _ = file.counted(section));
         let mut file = file.0;
         if file.len() as u64 > MAX_FILE_MIB << 20 {
-            return Err(too_large(format!("cooked, it would be past the limit of {MAX_FILE_MIB} MiB")));
+            return Err(too_large(format!(
+                "cooked, it would be past the limit of {MAX_FILE_MIB} MiB"
+            )));
         }
-        let words = [VERSION, file.len() as u32, crc32fast::hash(&file[HEADER_BYTES..])].map(u32::to_le_bytes);
+        let words = [VERSION, file.len() as u32, crc32fast::hash(&file[HEADER_BYTES..])]
+            .map(u32::to_le_bytes);
         file[..HEADER_BYTES].copy_from_slice(&[SIGNATURE, words.as_flattened()].concat());
         Ok(file)
     }

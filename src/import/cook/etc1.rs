@@ -22,7 +22,9 @@ struct Half {
 /// Column by column. Past the picture's edge, that edge is repeated.
 pub(super) fn block_at(image: &RgbaImage, across: u32, down: u32) -> [[u8; 4]; 16] {
     let (right, bottom) = (image.width() - 1, image.height() - 1);
-    array::from_fn(|at| image[((across * 4 + at as u32 / 4).min(right), (down * 4 + at as u32 % 4).min(bottom))].0)
+    array::from_fn(|at| {
+        image[((across * 4 + at as u32 / 4).min(right), (down * 4 + at as u32 % 4).min(bottom))].0
+    })
 }
 
 /// If it `hides_clear` texels, those take their neighbours' colour, which is all that filtering can show of them.
@@ -33,8 +35,11 @@ pub(super) fn encode(image: &RgbaImage, hides_clear: bool) -> Vec<u8> {
         let is_shown = |texel: &[u8; 4]| texel[3] > 0 || !hides_clear;
         let shown = block.iter().filter(|it| is_shown(it));
         let count = shown.clone().count() as i32;
-        let mean = |channel: usize| shown.clone().map(|it| i32::from(it[channel])).sum::<i32>() / count;
-        encode_block(&block.map(|it| [0, 1, 2].map(|at| if is_shown(&it) || count == 0 { it[at].into() } else { mean(at) })))
+        let mean =
+            |channel: usize| shown.clone().map(|it| i32::from(it[channel])).sum::<i32>() / count;
+        encode_block(&block.map(|it| {
+            [0, 1, 2].map(|at| if is_shown(&it) || count == 0 { it[at].into() } else { mean(at) })
+        }))
     });
     blocks.collect::<Vec<_>>().into_flattened()
 }
@@ -52,7 +57,10 @@ fn quantised(eighths: Rgb, bits: i32) -> Rgb {
 }
 
 fn with_base(texels: &[Rgb; 8], base: Rgb, bits: i32) -> Half {
-    let (color, mut best) = (base.map(|it| widen(it, bits)), Half { error: i32::MAX, base, table: 0, selectors: [0; 8] });
+    let (color, mut best) = (
+        base.map(|it| widen(it, bits)),
+        Half { error: i32::MAX, base, table: 0, selectors: [0; 8] },
+    );
     'tables: for (table, modifiers) in MODIFIERS.iter().enumerate() {
         let shades = modifiers.map(|by| color.map(|it| (it + by).clamp(0, 255)));
         let mut own = Half { error: 0, table, ..best };
@@ -86,15 +94,20 @@ fn best_half(texels: &[Rgb; 8], bits: i32) -> Half {
 fn encode_block(block: &[Rgb; 16]) -> [u8; 8] {
     let mut best = (i32::MAX, [0; 8]);
     for is_flipped in [false, true] {
-        let place = |half: usize, at: usize| if is_flipped { at / 2 * 4 + half * 2 + at % 2 } else { half * 8 + at };
+        let place = |half: usize, at: usize| {
+            if is_flipped { at / 2 * 4 + half * 2 + at % 2 } else { half * 8 + at }
+        };
         let texels = [0, 1].map(|half| array::from_fn(|at| block[place(half, at)]));
         let [first, mut second] = texels.each_ref().map(|it| best_half(it, 5));
         // The second base is stored as a difference of three bits.
-        let near = [0, 1, 2].map(|at| second.base[at].clamp(first.base[at] - 4, first.base[at] + 3));
+        let near =
+            [0, 1, 2].map(|at| second.base[at].clamp(first.base[at] - 4, first.base[at] + 3));
         if near != second.base {
             second = with_base(&texels[1], near, 5);
         }
-        for (is_differential, [a, b]) in [(true, [first, second]), (false, texels.each_ref().map(|it| best_half(it, 4)))] {
+        for (is_differential, [a, b]) in
+            [(true, [first, second]), (false, texels.each_ref().map(|it| best_half(it, 4)))]
+        {
             if a.error + b.error >= best.0 {
                 continue;
             }
@@ -102,7 +115,9 @@ fn encode_block(block: &[Rgb; 16]) -> [u8; 8] {
                 true => (a.base[at] << 3 | (b.base[at] - a.base[at]) & 7) as u8,
                 false => (a.base[at] << 4 | b.base[at]) as u8,
             });
-            let modes = (a.table << 5 | b.table << 2) as u8 | u8::from(is_differential) << 1 | u8::from(is_flipped);
+            let modes = (a.table << 5 | b.table << 2) as u8
+                | u8::from(is_differential) << 1
+                | u8::from(is_flipped);
             let bits = |at: usize| {
                 let selector = [&a, &b][at / 8].selectors[at % 8] as u32;
                 (selector >> 1 << 16 | selector & 1) << place(at / 8, at % 8)

@@ -13,7 +13,8 @@ const MOST_ERROR_OF_FEW_COLORS: u64 = 16;
 
 fn blocks(image: &RgbaImage) -> impl Iterator<Item = [[u8; 4]; 16]> {
     let across = image.width().div_ceil(4);
-    (0..across * image.height().div_ceil(4)).map(move |it| block_at(image, it % across, it / across))
+    (0..across * image.height().div_ceil(4))
+        .map(move |it| block_at(image, it % across, it / across))
 }
 
 fn colors(block: &[[u8; 4]; 16]) -> usize {
@@ -24,14 +25,16 @@ fn colors(block: &[[u8; 4]; 16]) -> usize {
 /// takes a whole face's colour from a few such texels, so the least error shows.
 pub(super) fn is_flat_art(image: &RgbaImage) -> bool {
     let shown = blocks(image).filter(|block| block.iter().any(|it| it[3] > 0));
-    let (all, varied) = shown.fold((0, 0), |(all, varied), it| (all + 1, varied + usize::from(colors(&it) > 4)));
+    let (all, varied) =
+        shown.fold((0, 0), |(all, varied), it| (all + 1, varied + usize::from(colors(&it) > 4)));
     image.pixels().len() <= FEW_TEXELS || varied * 10 < all
 }
 
 /// Whether the blocks stray too far from the picture, where that shows and is not flat.
 pub(super) fn is_too_lossy(image: &RgbaImage, encoded: &[u8]) -> bool {
     let (mut error, mut samples, mut palette) = (0, 0, FxHashSet::default());
-    for (block, encoded) in blocks(image).zip(encoded.as_chunks().0).filter(|it| colors(&it.0) > 1) {
+    for (block, encoded) in blocks(image).zip(encoded.as_chunks().0).filter(|it| colors(&it.0) > 1)
+    {
         for (own, decoded) in block.iter().zip(decode_block(encoded)).filter(|it| it.0[3] > 0) {
             error += (0..3).map(|at| u64::from(own[at].abs_diff(decoded[at])).pow(2)).sum::<u64>();
             samples += 3;

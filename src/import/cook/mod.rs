@@ -74,7 +74,8 @@ impl Cooker {
         let (path, loader) = (path.as_ref(), Loader::new().without_preparing());
         let plain = loader.model(path)?;
         let variants = plain.variants().map(|name| loader.clone().with_variant(name).model(path));
-        let models = iter::once(Ok(plain.clone())).chain(variants).collect::<Result<Vec<Model>>>()?;
+        let models =
+            iter::once(Ok(plain.clone())).chain(variants).collect::<Result<Vec<Model>>>()?;
         let cook = || -> Result<_> {
             let (bytes, memory) = model::write(&models, &self.textures)?;
             // What the game could not load has to fail here.
@@ -83,14 +84,22 @@ impl Cooker {
         };
         let (bytes, memory) = cook().map_err(|error| error.about(path.display()))?;
         let files = without_repeats(models.iter().flat_map(|it| it.contents().files.iter()));
-        Ok(Cooked { bytes, files, warnings: without_repeats(models.iter().flat_map(Model::warnings)), memory })
+        Ok(Cooked {
+            bytes,
+            files,
+            warnings: without_repeats(models.iter().flat_map(Model::warnings)),
+            memory,
+        })
     }
 
     /// Cooks an image for [`Texture::load`](crate::Texture::load). The texture keeps its size, whatever it is stored at.
     pub fn texture(&self, path: impl AsRef<Path>) -> Result<Cooked> {
         let (path, mut container) = (path.as_ref(), Container::default());
         let texture = Loader::new().without_preparing().texture(path)?;
-        let image = self.textures.cook(&texture, TextureUse::LOOSE).map_err(|error| error.about(path.display()))?;
+        let image = self
+            .textures
+            .cook(&texture, TextureUse::LOOSE)
+            .map_err(|error| error.about(path.display()))?;
         container.add(image.section.to_vec());
         let (bytes, files) = (container.finish(Asset::Texture)?, vec![super::find_asset(path)?]);
         Ok(Cooked { bytes, files, warnings: Vec::new(), memory: image.memory })

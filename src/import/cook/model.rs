@@ -5,7 +5,9 @@ use super::container::{Container, Section};
 use super::meshes::Ordered;
 use super::textures::{TextureCook, TextureUse};
 use crate::graphics::{LightKind, Shading, Surface};
-use crate::import::cooked::{Asset, COMBINES, FILTERS, INTERPOLATIONS, MIPMAPS, PROPERTIES, SIDES, UV_SOURCES, WRAPS};
+use crate::import::cooked::{
+    Asset, COMBINES, FILTERS, INTERPOLATIONS, MIPMAPS, PROPERTIES, SIDES, UV_SOURCES, WRAPS,
+};
 use crate::import::model::{Contents, LocalTransform, Model, ModelNode};
 use crate::scene::Repertoire;
 use crate::{AlphaMode, Camera, Light, Material, Mesh, Result};
@@ -31,9 +33,13 @@ struct Writer<'a> {
 pub(super) fn write(models: &[Model], textures: &TextureCook) -> Result<(Vec<u8>, Memory)> {
     let (container, blended, shown_whole, meshes, sections, memory) = Default::default();
     let mut writer = Writer { container, textures, blended, shown_whole, meshes, sections, memory };
-    for part in models.iter().flat_map(|it| &it.contents().nodes).filter_map(|node| node.part.as_ref()) {
+    for part in
+        models.iter().flat_map(|it| &it.contents().nodes).filter_map(|node| node.part.as_ref())
+    {
         match part.material.alpha_mode() {
-            AlphaMode::Opaque => writer.shown_whole.extend(part.material.surface().layers.iter().flatten().map(|it| it.texture.image_key())),
+            AlphaMode::Opaque => writer.shown_whole.extend(
+                part.material.surface().layers.iter().flatten().map(|it| it.texture.image_key()),
+            ),
             AlphaMode::Cutout(_) => {}
             _ => _ = writer.blended.insert(part.mesh.identity().key()),
         }
@@ -41,7 +47,10 @@ pub(super) fn write(models: &[Model], textures: &TextureCook) -> Result<(Vec<u8>
     let (plain, mut index) = (models[0].contents(), Section::default());
     index.word(writer.scene(plain)?).word(plain.variants.len());
     let rest = plain.bytes_without_images() as u64;
-    let add = |sum: Memory, it: &Memory| Memory { before: sum.before + it.before, after: sum.after + it.after };
+    let add = |sum: Memory, it: &Memory| Memory {
+        before: sum.before + it.before,
+        after: sum.after + it.after,
+    };
     let memory = writer.memory.values().fold(Memory { before: rest, after: rest }, add);
     for (name, variant) in plain.variants.iter().zip(&models[1..]) {
         index.counted(&**name).word(writer.scene(variant.contents())?);
@@ -59,7 +68,9 @@ fn light(out: &mut Section, light: Light) -> &mut Section {
     match light.kind {
         LightKind::Sun { direction } => out.bytes(&[0]).floats(direction.as_ref()),
         LightKind::Point { reach } => out.bytes(&[1]).floats(&[reach]),
-        LightKind::Spot { direction, angle, reach } => out.bytes(&[2]).floats(direction.as_ref()).floats(&[angle, reach]),
+        LightKind::Spot { direction, angle, reach } => {
+            out.bytes(&[2]).floats(direction.as_ref()).floats(&[angle, reach])
+        }
     }
     .color(light.color())
 }
@@ -78,26 +89,50 @@ impl<'a> Writer<'a> {
         out.word(contents.skins.len());
         for skin in &contents.skins {
             out.word(skin.len());
-            skin.iter().for_each(|(node, matrix)| _ = out.optional_index(*node).floats(&matrix.to_cols_array()));
+            skin.iter().for_each(|(node, matrix)| {
+                _ = out.optional_index(*node).floats(&matrix.to_cols_array())
+            });
         }
         out.word(contents.deformed.len());
         for deformed in &contents.deformed {
-            let (deformation, address) = (&deformed.deformation, Arc::as_ptr(&deformed.deformation).addr());
-            let mesh = &contents.nodes[deformed.node].part.as_ref().expect("only a mesh is deformed").mesh;
+            let (deformation, address) =
+                (&deformed.deformation, Arc::as_ptr(&deformed.deformation).addr());
+            let mesh =
+                &contents.nodes[deformed.node].part.as_ref().expect("only a mesh is deformed").mesh;
             let ordered = &self.meshes[&mesh.identity().key()].1;
-            let section = *self.sections.entry(address).or_insert_with(|| self.container.add(ordered.deformation(deformation)));
-            out.word(deformed.node).word(deformed.weighted).optional_index(deformed.skin).word(section);
+            let section = *self
+                .sections
+                .entry(address)
+                .or_insert_with(|| self.container.add(ordered.deformation(deformation)));
+            out.word(deformed.node)
+                .word(deformed.weighted)
+                .optional_index(deformed.skin)
+                .word(section);
         }
         self.animations(&mut out, &contents.repertoire);
         Ok(self.container.add(out.0))
     }
 
     fn node(&mut self, out: &mut Section, node: &'a ModelNode) -> Result<()> {
-        let ModelNode { name, parent, pose, part, camera: lens, light: lamp, morph_weights, extras, is_hidden } = node;
+        let ModelNode {
+            name,
+            parent,
+            pose,
+            part,
+            camera: lens,
+            light: lamp,
+            morph_weights,
+            extras,
+            is_hidden,
+        } = node;
         out.optional(name.as_deref(), Section::counted).optional_index(*parent);
         match pose {
             LocalTransform::Identity => out.bytes(&[0]),
-            LocalTransform::Parts { position, rotation, scale } => out.bytes(&[1]).floats(position.as_ref()).floats(rotation.as_ref()).floats(scale.as_ref()),
+            LocalTransform::Parts { position, rotation, scale } => out
+                .bytes(&[1])
+                .floats(position.as_ref())
+                .floats(rotation.as_ref())
+                .floats(scale.as_ref()),
             LocalTransform::Matrix(matrix) => out.bytes(&[2]).floats(matrix.as_ref()),
         };
         out.flag(part.is_some());
@@ -125,12 +160,36 @@ impl<'a> Writer<'a> {
         }
         // A new field has to be stored, or be named here as one that no file sets.
         let Surface {
-            color, shading, ambient, specular, shininess, emissive, ref layers, alpha_mode, sides, point_size, reflection, ref extras,
-            depth_bias: _, render_order: _, has_fog: _, receives_shadows: _, shader: _, is_decal: _, is_finely_meshed: _,
+            color,
+            shading,
+            ambient,
+            specular,
+            shininess,
+            emissive,
+            ref layers,
+            alpha_mode,
+            sides,
+            point_size,
+            reflection,
+            ref extras,
+            depth_bias: _,
+            render_order: _,
+            has_fog: _,
+            receives_shadows: _,
+            shader: _,
+            is_decal: _,
+            is_finely_meshed: _,
         } = *material.surface();
         let mut out = Section::default();
-        out.flag(shading == Shading::Lit).color(color).color(specular).floats(&[shininess]).color(emissive);
-        out.floats(&[reflection, point_size]).one_of(&SIDES, sides).extras(extras).optional(ambient, Section::color);
+        out.flag(shading == Shading::Lit)
+            .color(color)
+            .color(specular)
+            .floats(&[shininess])
+            .color(emissive);
+        out.floats(&[reflection, point_size])
+            .one_of(&SIDES, sides)
+            .extras(extras)
+            .optional(ambient, Section::color);
         let (mode, cutoff) = match alpha_mode {
             AlphaMode::Opaque => (0, 0.0),
             AlphaMode::Cutout(cutoff) => (1, cutoff),
@@ -142,13 +201,17 @@ impl<'a> Writer<'a> {
         for layer in layers {
             out.flag(layer.is_some());
             let Some(layer) = layer else { continue };
-            let (hides_clear, sampler) = (!self.shown_whole.contains(&layer.texture.image_key()), layer.texture.sampler());
-            let usage = TextureUse { cutoff: layer.cutoff(alpha_mode), hides_clear, keeps_size: false };
+            let (hides_clear, sampler) =
+                (!self.shown_whole.contains(&layer.texture.image_key()), layer.texture.sampler());
+            let usage =
+                TextureUse { cutoff: layer.cutoff(alpha_mode), hides_clear, keeps_size: false };
             let image = self.textures.cook(&layer.texture, usage)?;
             let section = self.container.add(image.section.to_vec());
             self.memory.insert(section, image.memory);
             out.word(section).one_of(&WRAPS, sampler.wrap[0]).one_of(&WRAPS, sampler.wrap[1]);
-            out.one_of(&FILTERS, sampler.filter).one_of(&MIPMAPS, sampler.mipmaps).floats(&layer.transform.to_cols_array());
+            out.one_of(&FILTERS, sampler.filter)
+                .one_of(&MIPMAPS, sampler.mipmaps)
+                .floats(&layer.transform.to_cols_array());
             out.one_of(&UV_SOURCES, layer.uv_source).one_of(&COMBINES, layer.combine);
         }
         Ok(*self.sections.entry(address).or_insert(self.container.add(out.0)))
@@ -156,14 +219,19 @@ impl<'a> Writer<'a> {
 
     fn animations(&mut self, out: &mut Section, repertoire: &Repertoire) {
         out.word(repertoire.tracks.len());
-        repertoire.tracks.iter().for_each(|track| _ = out.word(track.node).one_of(&PROPERTIES, track.property));
+        repertoire
+            .tracks
+            .iter()
+            .for_each(|track| _ = out.word(track.node).one_of(&PROPERTIES, track.property));
         out.word(repertoire.animations.len());
         for animation in &repertoire.animations {
             out.counted(animation.name()).word(animation.channels.len());
             for channel in &animation.channels {
                 out.word(channel.track).one_of(&INTERPOLATIONS, channel.interpolation);
                 for keys in [&channel.times, &channel.values] {
-                    let add = || self.container.add(keys.iter().flat_map(|it| it.to_le_bytes()).collect());
+                    let add = || {
+                        self.container.add(keys.iter().flat_map(|it| it.to_le_bytes()).collect())
+                    };
                     out.word(*self.sections.entry(Arc::as_ptr(keys).addr()).or_insert_with(add));
                 }
             }

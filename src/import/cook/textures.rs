@@ -56,15 +56,24 @@ impl TextureCook {
         usage.hides_clear &= texture.image().extremes().has_alpha();
         let is_pixel_art = sampler.filter == Filter::Nearest;
         let key = (ContentKey::of(&pixels), pixels.width(), (!is_pixel_art).then_some(usage));
-        let slot = self.done.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot = self
+            .done
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone();
         // A thread of the pool must not wait here: it could be the one that is compressing.
         let compute = || if is_pixel_art { exact(&pixels) } else { self.section(&pixels, usage) };
         let (section, stored) = match rayon::current_thread_index() {
             None => slot.get_or_init(compute).clone(),
             Some(_) => slot.get().cloned().unwrap_or_else(compute),
         };
-        let with_levels = |bytes: u64| if sampler.mipmaps == Mipmaps::Off { bytes } else { bytes * 4 / 3 };
-        let as_rgba = |size| with_levels(u64::from(spec.fit(size, MipChain::MAX_SIDE).size.element_product()) * 4);
+        let with_levels =
+            |bytes: u64| if sampler.mipmaps == Mipmaps::Off { bytes } else { bytes * 4 / 3 };
+        let as_rgba = |size| {
+            with_levels(u64::from(spec.fit(size, MipChain::MAX_SIDE).size.element_product()) * 4)
+        };
         let after = match stored {
             Stored::Exact(size) => as_rgba(size),
             Stored::Compressed => with_levels(section.len() as u64 * 3 / 4),
@@ -73,12 +82,16 @@ impl TextureCook {
     }
 
     fn section(&self, pixels: &Pixels, usage: TextureUse) -> (Arc<[u8]>, Stored) {
-        let (size, spec) = (pixels.dimensions().into(), MipSpec { fitting: Some([Fitting::Resampled; 2]), cutoff: usage.cutoff });
+        let (size, spec) = (
+            pixels.dimensions().into(),
+            MipSpec { fitting: Some([Fitting::Resampled; 2]), cutoff: usage.cutoff },
+        );
         let fit = spec.fit(size, self.max_side);
         if harm::is_flat_art(pixels) {
             return exact(pixels);
         }
-        let (Extremes { least_alpha, most_alpha, .. }, mut section, mut lossy) = (Extremes::of(pixels), Section::default(), None);
+        let (Extremes { least_alpha, most_alpha, .. }, mut section, mut lossy) =
+            (Extremes::of(pixels), Section::default(), None);
         section.flag(true);
         [size, fit.size].iter().for_each(|it| _ = section.word(it.x as usize).word(it.y as usize));
         section.bytes(&[usage.cutoff.unwrap_or(0), least_alpha, most_alpha]);
@@ -91,7 +104,10 @@ impl TextureCook {
             if section.0.len() == header && harm::is_too_lossy(&level, &blocks) {
                 return lossy = Some(level);
             }
-            section.bytes(&blocks).0.extend(level.pixels().map(|it| it[3]).filter(|_| least_alpha < u8::MAX));
+            section
+                .bytes(&blocks)
+                .0
+                .extend(level.pixels().map(|it| it[3]).filter(|_| least_alpha < u8::MAX));
         });
         match lossy {
             None => (section.0.into(), Stored::Compressed),

@@ -23,7 +23,10 @@ impl<'a> Fields<'a> {
     }
 
     pub fn one_of<T: Copy>(&mut self, values: &[T]) -> Result<T> {
-        values.get(usize::from(self.bytes(1)?[0])).copied().ok_or_else(|| damaged("it has a value of no known kind"))
+        values
+            .get(usize::from(self.bytes(1)?[0]))
+            .copied()
+            .ok_or_else(|| damaged("it has a value of no known kind"))
     }
 
     pub fn flag(&mut self) -> Result<bool> {
@@ -51,7 +54,11 @@ impl<'a> Fields<'a> {
     pub fn floats<const N: usize>(&mut self) -> Result<[f32; N]> {
         let words = self.bytes(N * 4)?.as_chunks().0;
         let floats: [f32; N] = std::array::from_fn(|at| f32::from_le_bytes(words[at]));
-        floats.iter().all(|it| it.is_finite()).then_some(floats).ok_or_else(|| damaged("a number is NaN or infinite"))
+        floats
+            .iter()
+            .all(|it| it.is_finite())
+            .then_some(floats)
+            .ok_or_else(|| damaged("a number is NaN or infinite"))
     }
 
     pub fn color(&mut self) -> Result<Color> {
@@ -79,7 +86,11 @@ impl<'a> Fields<'a> {
         if count <= self.0.len() { Ok(count) } else { Err(damaged("it is truncated")) }
     }
 
-    pub fn list<T>(&mut self, budget: &mut Budget, mut read: impl FnMut(&mut Self, &mut Budget) -> Result<T>) -> Result<Vec<T>> {
+    pub fn list<T>(
+        &mut self,
+        budget: &mut Budget,
+        mut read: impl FnMut(&mut Self, &mut Budget) -> Result<T>,
+    ) -> Result<Vec<T>> {
         let count = self.count()?;
         budget.reserve_for::<T>(count)?;
         let mut list = Vec::with_capacity(count);

@@ -1,11 +1,11 @@
 //! A cooked image: an exact PNG, or a mip chain in ETC1.
 
 use super::{Sections, damaged};
+use crate::Result;
 use crate::graphics::etc1::Compressed;
 use crate::graphics::{Extremes, Image, Source, Texels, check_size};
 use crate::import::budget::Budget;
 use crate::import::images;
-use crate::Result;
 use glam::UVec2;
 
 pub(super) fn read(sections: &Sections, number: usize, budget: &mut Budget) -> Result<Image> {
@@ -25,9 +25,12 @@ pub(super) fn read(sections: &Sections, number: usize, budget: &mut Budget) -> R
         return Err(damaged("an image's size is wrong"));
     }
     budget.reserve_for::<u8>(fields.0.len())?;
-    let texels = move |bytes| Texels::Compressed(Compressed { size, has_alpha, cutoff, bytes }.into());
-    let source = sections.origin_of(fields.0).and_then(|it| it.extent(fields.0)).map(|extent| {
-        Source { bytes: 0, read: Box::new(move |limit| extent.read(&mut Budget::new(limit)).map(texels)) }
-    });
+    let texels =
+        move |bytes| Texels::Compressed(Compressed { size, has_alpha, cutoff, bytes }.into());
+    let source =
+        sections.origin_of(fields.0).and_then(|it| it.extent(fields.0)).map(|extent| Source {
+            bytes: 0,
+            read: Box::new(move |limit| extent.read(&mut Budget::new(limit)).map(texels)),
+        });
     Ok(Image::compressed(own, texels(fields.0.to_vec()), extremes).with_source(source))
 }

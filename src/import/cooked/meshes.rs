@@ -46,7 +46,12 @@ struct Vertices<'a> {
 }
 
 impl Vertices<'_> {
-    fn column<T>(&mut self, width: usize, budget: &mut Budget, read: impl Fn(&[u8]) -> T) -> Result<Vec<T>> {
+    fn column<T>(
+        &mut self,
+        width: usize,
+        budget: &mut Budget,
+        read: impl Fn(&[u8]) -> T,
+    ) -> Result<Vec<T>> {
         let (vertices, start) = (self.bytes.chunks_exact(self.stride), self.offset);
         let count = if width == 0 { 0 } else { vertices.len() };
         budget.reserve_for::<T>(count)?;
@@ -59,23 +64,28 @@ pub(super) fn read_mesh(mut fields: Fields, budget: &mut Budget) -> Result<Mesh>
     use attributes::*;
     let (topology, present) = (fields.one_of(&TOPOLOGIES)?, fields.bytes(1)?[0]);
     let widths = [(NORMAL, 4), (COLOR, 4), (SHORT_UV, 4), (FLOAT_UV, 8), (SECOND_UV, 8)];
-    let [normal, color, short_uv, float_uv, second_uv] = widths.map(|(bit, width)| if present & bit == 0 { 0 } else { width });
+    let [normal, color, short_uv, float_uv, second_uv] =
+        widths.map(|(bit, width)| if present & bit == 0 { 0 } else { width });
     let stride = 12 + normal + color + short_uv + float_uv + second_uv;
     let mut vertices = Vertices { bytes: fields.counted()?, stride, offset: 0 };
     let positions = vertices.column(12, budget, |it| Vec3::from(floats(it)))?;
-    let normals = vertices.column(normal, budget, |it| Vec3::from(array::from_fn(|at| SIGNED[usize::from(it[at])])))?;
+    let normals = vertices.column(normal, budget, |it| {
+        Vec3::from(array::from_fn(|at| SIGNED[usize::from(it[at])]))
+    })?;
     let colors = vertices.column(color, budget, |it| {
         bytemuck::cast::<[f32; 4], Color>(array::from_fn(|at| UNSIGNED[usize::from(it[at])]))
     })?;
     let shorts = vertices.column(short_uv, budget, |it| {
-        Vec2::from([0, 1].map(|at| f32::from(i16::from_le_bytes(it.as_chunks().0[at])))) * UV_STEPS.recip()
+        Vec2::from([0, 1].map(|at| f32::from(i16::from_le_bytes(it.as_chunks().0[at]))))
+            * UV_STEPS.recip()
     })?;
     let uvs = vertices.column(float_uv, budget, |it| Vec2::from(floats(it)))?;
     let second_uvs = vertices.column(second_uv, budget, |it| Vec2::from(floats(it)))?;
 
     let is_short = positions.len() <= 1 << 16;
     let geometry = Geometry::new(topology, positions).with_normals(normals).with_colors(colors);
-    let mut geometry = geometry.with_uvs(if uvs.is_empty() { shorts } else { uvs }).with_second_uvs(second_uvs);
+    let mut geometry =
+        geometry.with_uvs(if uvs.is_empty() { shorts } else { uvs }).with_second_uvs(second_uvs);
     if let Some(indices) = fields.optional(Fields::counted)? {
         budget.reserve_for::<u32>(indices.len() / if is_short { 2 } else { 4 })?;
         *geometry.indices_mut() = match is_short {
@@ -86,20 +96,33 @@ pub(super) fn read_mesh(mut fields: Fields, budget: &mut Budget) -> Result<Mesh>
     Mesh::new(geometry).map_err(|error| damaged(error.reason()))
 }
 
-pub(super) fn read_deformation(mut fields: Fields, base: Mesh, draft: &mut Draft) -> Result<Deformation> {
+pub(super) fn read_deformation(
+    mut fields: Fields,
+    base: Mesh,
+    draft: &mut Draft,
+) -> Result<Deformation> {
     let vertices = base.geometry().positions().len();
     let morphs = fields.list(&mut draft.budget, |fields, budget| {
         fields.list(budget, |fields, _| {
-            Ok(Offset { vertex: fields.index(vertices)? as u32, position: fields.floats()?.into(), normal: fields.floats()?.into() })
+            Ok(Offset {
+                vertex: fields.index(vertices)? as u32,
+                position: fields.floats()?.into(),
+                normal: fields.floats()?.into(),
+            })
         })
     })?;
-    let influences = fields.list(&mut draft.budget, |fields, _| match (fields.bytes(2)?, fields.floats()?) {
-        (&[low, high], [weight @ 0.0..=1.0]) => Ok(Influence { joint: u16::from_le_bytes([low, high]), weight }),
-        _ => Err(damaged("a skin's weight is out of range")),
-    })?;
+    let influences =
+        fields.list(&mut draft.budget, |fields, _| match (fields.bytes(2)?, fields.floats()?) {
+            (&[low, high], [weight @ 0.0..=1.0]) => {
+                Ok(Influence { joint: u16::from_le_bytes([low, high]), weight })
+            }
+            _ => Err(damaged("a skin's weight is out of range")),
+        })?;
     if !influences.len().is_multiple_of(vertices) {
         return Err(damaged("a skin does not fit its mesh"));
     }
-    draft.count_animation(morphs.iter().map(|it| size_of_val(&it[..])).sum::<usize>() + size_of_val(&influences[..]));
+    draft.count_animation(
+        morphs.iter().map(|it| size_of_val(&it[..])).sum::<usize>() + size_of_val(&influences[..]),
+    );
     Ok(Deformation { base, morphs, influences })
 }

@@ -8,9 +8,9 @@ mod model;
 use super::budget::Budget;
 use super::origin::Origin;
 use super::{Draft, Input};
-use crate::{Error, ErrorKind, Filter, Mipmaps, Result, Sides, Texture, Topology, Wrap};
 use crate::scene::{Interpolation, Property};
 use crate::{Combine, UvSource};
+use crate::{Error, ErrorKind, Filter, Mipmaps, Result, Sides, Texture, Topology, Wrap};
 use fields::Fields;
 #[cfg(feature = "cook")]
 pub(super) use meshes::{UV_STEPS, attributes};
@@ -30,15 +30,20 @@ pub(super) enum Asset {
 
 // A value is stored as its place in one of these, so each can only be added to.
 pub(super) const ASSETS: [Asset; 2] = [Asset::Model, Asset::Texture];
-pub(super) const TOPOLOGIES: [Topology; 3] = [Topology::Triangles, Topology::Lines, Topology::Points];
+pub(super) const TOPOLOGIES: [Topology; 3] =
+    [Topology::Triangles, Topology::Lines, Topology::Points];
 pub(super) const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Mirror, Wrap::Clamp];
 pub(super) const FILTERS: [Filter; 2] = [Filter::Nearest, Filter::Linear];
 pub(super) const MIPMAPS: [Mipmaps; 3] = [Mipmaps::Off, Mipmaps::Nearest, Mipmaps::Linear];
 pub(super) const SIDES: [Sides; 3] = [Sides::Front, Sides::Back, Sides::Both];
-pub(super) const UV_SOURCES: [UvSource; 4] = [UvSource::First, UvSource::Second, UvSource::Screen, UvSource::SphereMap];
-pub(super) const COMBINES: [Combine; 4] = [Combine::Multiply, Combine::Detail, Combine::Add, Combine::Decal];
-pub(super) const PROPERTIES: [Property; 4] = [Property::Position, Property::Rotation, Property::Scale, Property::MorphWeights];
-pub(super) const INTERPOLATIONS: [Interpolation; 3] = [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic];
+pub(super) const UV_SOURCES: [UvSource; 4] =
+    [UvSource::First, UvSource::Second, UvSource::Screen, UvSource::SphereMap];
+pub(super) const COMBINES: [Combine; 4] =
+    [Combine::Multiply, Combine::Detail, Combine::Add, Combine::Decal];
+pub(super) const PROPERTIES: [Property; 4] =
+    [Property::Position, Property::Rotation, Property::Scale, Property::MorphWeights];
+pub(super) const INTERPOLATIONS: [Interpolation; 3] =
+    [Interpolation::Step, Interpolation::Linear, Interpolation::Cubic];
 
 /// Also if it is cut short within the signature, once that differs from a PNG's.
 pub(super) fn is_cooked(start: &[u8]) -> bool {
@@ -46,7 +51,11 @@ pub(super) fn is_cooked(start: &[u8]) -> bool {
 }
 
 fn damaged(cause: &str) -> Error {
-    Error::new(ErrorKind::InvalidData, format!("the cooked file is damaged: {cause}"), "copy it again, or cook its source again")
+    Error::new(
+        ErrorKind::InvalidData,
+        format!("the cooked file is damaged: {cause}"),
+        "copy it again, or cook its source again",
+    )
 }
 
 /// A file whose checksum is right.
@@ -57,15 +66,26 @@ struct Sections<'a> {
 }
 
 impl<'a> Sections<'a> {
-    fn of(file: &'a [u8], origin: Option<Origin>, wanted: Asset, budget: &mut Budget) -> Result<Self> {
+    fn of(
+        file: &'a [u8],
+        origin: Option<Origin>,
+        wanted: Asset,
+        budget: &mut Budget,
+    ) -> Result<Self> {
         let mut fields = Fields(file);
         if fields.bytes(SIGNATURE.len())? != SIGNATURE {
             return Err(damaged("its signature has been changed, as by a copy in text mode"));
         }
         let (version, length, checksum) = (fields.word()?, fields.word()? as usize, fields.word()?);
         if version > VERSION {
-            let cause = format!("it was cooked in version {version} of the format, and this build reads up to {VERSION}");
-            return Err(Error::new(ErrorKind::Unsupported, cause, "cook it with the Palmlight that the game is built on"));
+            let cause = format!(
+                "it was cooked in version {version} of the format, and this build reads up to {VERSION}"
+            );
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                cause,
+                "cook it with the Palmlight that the game is built on",
+            ));
         }
         if length != file.len() {
             let what = if length > file.len() { "it is truncated" } else { "it is too long" };
@@ -75,15 +95,23 @@ impl<'a> Sections<'a> {
             return Err(damaged("its checksum is wrong"));
         }
         if fields.one_of(&ASSETS)? != wanted {
-            let [is, call] = if wanted == Asset::Model { ["texture", "Texture"] } else { ["model", "Model"] };
-            return Err(Error::new(ErrorKind::InvalidData, format!("this is a cooked {is}"), format!("use `{call}::load`")));
+            let [is, call] =
+                if wanted == Asset::Model { ["texture", "Texture"] } else { ["model", "Model"] };
+            return Err(Error::new(
+                ErrorKind::InvalidData,
+                format!("this is a cooked {is}"),
+                format!("use `{call}::load`"),
+            ));
         }
         let all = fields.list(budget, |fields, _| fields.counted())?;
         Ok(Self { file, origin, all })
     }
 
     fn get(&self, number: usize) -> Result<Fields<'a>> {
-        self.all.get(number).map(|it| Fields(it)).ok_or_else(|| damaged("it names a section that it lacks"))
+        self.all
+            .get(number)
+            .map(|it| Fields(it))
+            .ok_or_else(|| damaged("it names a section that it lacks"))
     }
 
     /// It leads to the others.
@@ -105,7 +133,11 @@ pub(super) fn read_model(input: Input, draft: &mut Draft) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn read_texture(file: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Texture> {
+pub(super) fn read_texture(
+    file: &[u8],
+    origin: Option<Origin>,
+    budget: &mut Budget,
+) -> Result<Texture> {
     let sections = Sections::of(file, origin, Asset::Texture, budget)?;
     Ok(Texture::new(images::read(&sections, sections.last(), budget)?.into()))
 }

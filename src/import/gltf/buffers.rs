@@ -1,13 +1,13 @@
 //! The bytes that a glTF file's buffers, buffer views and URIs stand for.
 
 use super::{document::Document, extensions, item};
+use crate::import::origin::Origin;
 use crate::import::{Draft, damaged, files, legacy};
 use crate::{Error, ErrorKind, Result};
 use base64::{Engine, engine::general_purpose::STANDARD_PAD_INDIFFERENT};
 use gltf::json::{self, Index};
 use percent_encoding::percent_decode;
 use serde::Deserialize;
-use crate::import::origin::Origin;
 use std::borrow::Cow;
 use std::path::PathBuf;
 
@@ -109,7 +109,13 @@ impl Document {
 
     pub fn origin_of(&self, index: Index<json::buffer::View>) -> Option<Origin> {
         let view = self.buffer_views.get(index.value()).filter(|it| it.decompressed.is_none())?;
-        Some(self.buffers.get(view.buffer.value())?.origin.as_ref()?.after(view.byte_offset.unwrap_or(0)))
+        Some(
+            self.buffers
+                .get(view.buffer.value())?
+                .origin
+                .as_ref()?
+                .after(view.byte_offset.unwrap_or(0)),
+        )
     }
 
     pub fn view(&self, index: Index<json::buffer::View>) -> Result<View<'_>> {
@@ -132,13 +138,13 @@ impl BufferJson {
     fn load(&mut self, embedded: &mut Option<Chunk>, draft: &mut Draft) -> Result<()> {
         // Taken, so that a data URI is freed once it is decoded.
         let uri = self.uri.take();
-        (self.bytes, self.origin) = match uri.as_deref().map(|uri| resolve(uri, draft)).transpose()? {
-            None => embedded.take().ok_or_else(|| damaged("it has no URI and no GLB chunk"))?,
-            Some(Resource::Data(bytes)) => (bytes, None),
-            Some(Resource::File(path)) => {
-                files::read_with_origin(&path, &mut draft.budget).map_err(|e| e.about(path.display()))?
-            }
-        };
+        (self.bytes, self.origin) =
+            match uri.as_deref().map(|uri| resolve(uri, draft)).transpose()? {
+                None => embedded.take().ok_or_else(|| damaged("it has no URI and no GLB chunk"))?,
+                Some(Resource::Data(bytes)) => (bytes, None),
+                Some(Resource::File(path)) => files::read_with_origin(&path, &mut draft.budget)
+                    .map_err(|e| e.about(path.display()))?,
+            };
         draft.budget.release(uri.map_or(0, |uri| uri.len() as u64));
         let (size, length) = (self.bytes.len() as u64, self.byte_length);
         if size < length {

@@ -1,11 +1,11 @@
 //! A glTF file's JSON. The `gltf` crate's own types refuse valid files, such as one with an empty
 //! scene, and drop most extensions, so few of them are used for more than to type an index.
 
-use crate::import::origin::Origin;
-use super::buffers::{Chunk, BufferJson, ViewJson};
+use super::buffers::{BufferJson, Chunk, ViewJson};
 use super::materials::{ImageJson, MaterialJson, TextureJson};
 use super::{accessor::AccessorJson, animations::AnimationJson, nodes::NodeJson};
 use super::{primitive::MeshJson, text};
+use crate::import::origin::Origin;
 use crate::import::{budget::Budget, damaged, legacy};
 use crate::{Error, ErrorKind, Extras, Result};
 use gltf::json::extensions::scene::khr_lights_punctual::Light;
@@ -94,7 +94,11 @@ struct Variant {
 
 impl Document {
     /// Also returns a GLB's binary chunk, which keeps the memory of `file`.
-    pub fn parse(mut file: Vec<u8>, origin: Option<Origin>, budget: &mut Budget) -> Result<(Self, Option<Chunk>)> {
+    pub fn parse(
+        mut file: Vec<u8>,
+        origin: Option<Origin>,
+        budget: &mut Budget,
+    ) -> Result<(Self, Option<Chunk>)> {
         if !file.starts_with(b"glTF") {
             let document = Self::from_json(&mut file, budget)?;
             budget.free(file);

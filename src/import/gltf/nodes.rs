@@ -214,7 +214,10 @@ fn deform(
     let skin = skin.filter(|_| primitive.last_joint.is_some()).map(|skin| skin.value());
     let Some(deformation) = primitive.deformation.clone() else { return Ok(()) };
     if skin.is_some() || !deformation.morphs.is_empty() {
-        draft.deform(DeformedNode { node, weighted, skin, deformation }, joints.unwrap_or_default())?;
+        draft.deform(
+            DeformedNode { node, weighted, skin, deformation },
+            joints.unwrap_or_default(),
+        )?;
     }
     Ok(())
 }

@@ -23,14 +23,22 @@ use std::fmt::Display;
 use std::{io::Cursor, path::Path};
 
 /// As an image viewer shows it.
-pub(super) fn upright_image(bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Image> {
+pub(super) fn upright_image(
+    bytes: &[u8],
+    origin: Option<Origin>,
+    budget: &mut Budget,
+) -> Result<Image> {
     image(bytes, origin, budget, |bytes, budget| {
         Ok(decode(bytes, graphics::check_size, 4, budget)?.upright(budget)?.into_rgba(budget))
     })
 }
 
 /// As it is stored, which is what a model's coordinates were laid out on.
-pub(super) fn stored_image(bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Image> {
+pub(super) fn stored_image(
+    bytes: &[u8],
+    origin: Option<Origin>,
+    budget: &mut Budget,
+) -> Result<Image> {
     image(bytes, origin, budget, rgba)
 }
 
@@ -54,9 +62,14 @@ fn image(
                 Ok(decode(&extent.read(budget)?, budget)?.into())
             }),
         }),
-        None if bytes.len() < pixels.len() / 4 * 3 && budget.reserve_for::<u8>(bytes.len()).is_ok() => {
+        None if bytes.len() < pixels.len() / 4 * 3
+            && budget.reserve_for::<u8>(bytes.len()).is_ok() =>
+        {
             let copy = bytes.to_vec();
-            Some(Source { bytes: copy.len(), read: Box::new(move |limit| Ok(decode(&copy, &mut Budget::new(limit))?.into())) })
+            Some(Source {
+                bytes: copy.len(),
+                read: Box::new(move |limit| Ok(decode(&copy, &mut Budget::new(limit))?.into())),
+            })
         }
         None => None,
     };
@@ -64,7 +77,11 @@ fn image(
 }
 
 /// For a model, which shares it with any other that has the same bytes.
-pub(super) fn texture(bytes: &[u8], origin: Option<Origin>, budget: &mut Budget) -> Result<Texture> {
+pub(super) fn texture(
+    bytes: &[u8],
+    origin: Option<Origin>,
+    budget: &mut Budget,
+) -> Result<Texture> {
     budget.spend(bytes.len() as u64, "images")?;
     shared(ContentKey::of(bytes), || stored_image(bytes, origin, budget))
 }

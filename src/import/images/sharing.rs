@@ -24,7 +24,10 @@ impl ContentKey {
 }
 
 /// The image that has this key, or else the one that `make` gives. One that the game has updated is its own.
-pub(in crate::import) fn shared(key: ContentKey, make: impl FnOnce() -> Result<Image>) -> Result<Texture> {
+pub(in crate::import) fn shared(
+    key: ContentKey,
+    make: impl FnOnce() -> Result<Image>,
+) -> Result<Texture> {
     let lock = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
     let alive = |image: &Weak<Image>| image.upgrade().filter(|it| it.revision() == 0);
     if let Some(image) = lock().get(&key).and_then(alive) {

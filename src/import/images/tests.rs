@@ -1,7 +1,6 @@
 //! The pixels that each format gives.
 
 use super::*;
-use crate::import::bake::pixels;
 use image::{DynamicImage, ImageFormat, Rgba, metadata::Orientation};
 
 fn read(name: &str) -> Vec<u8> {
@@ -9,7 +8,7 @@ fn read(name: &str) -> Vec<u8> {
 }
 
 fn decoded(bytes: &[u8]) -> Result<RgbaImage> {
-    Ok(image::RgbaImage::clone(&pixels(&Texture::from_bytes(bytes)?)))
+    Ok(RgbaImage::clone(&*Texture::from_bytes(bytes)?.pixels()?))
 }
 
 fn gradient() -> DynamicImage {

@@ -22,7 +22,10 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
     let mut extent = UVec2::ZERO;
     for image in images {
         if image.image().is_target() {
-            return Err(Error::argument("a plant's picture is a render target", "give it an image"));
+            return Err(Error::argument(
+                "a plant's picture is a render target",
+                "give it an image",
+            ));
         }
         if placed.iter().all(|(other, ..)| *other != image) {
             let pixels = image.pixels()?;

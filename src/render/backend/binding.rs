@@ -81,7 +81,12 @@ impl<'g> Binder<'g> {
 
     /// For a texture that is stored without padding, as any is on ES 2.0.
     fn bind(&mut self, unit: usize, texture: &Texture) -> Result<()> {
-        let usage = Usage { sampler: texture.sampler(), cutoff: None, is_second: false, channels: Channels::All };
+        let usage = Usage {
+            sampler: texture.sampler(),
+            cutoff: None,
+            is_second: false,
+            channels: Channels::All,
+        };
         self.bindings.push((unit, self.textures.get(self.context, texture, usage)?.0));
         Ok(())
     }
@@ -141,7 +146,9 @@ impl<'g> Binder<'g> {
     ) -> Result<Option<Channels>> {
         let (surface, is_caster) = (draw.material, draw.shadow == ShadowRole::Caster);
         // These take alpha and colour from one texel.
-        let is_read_whole = layer.combine == Combine::Decal || material.shader.is_some() || material.is_point_sprites();
+        let is_read_whole = layer.combine == Combine::Decal
+            || material.shader.is_some()
+            || material.is_point_sprites();
         if !self.context.has_etc1 || is_read_whole {
             return Ok(Some(Channels::All));
         }
@@ -149,11 +156,18 @@ impl<'g> Binder<'g> {
             return Ok(Some(Channels::Color));
         };
         let layers = surface.layers.iter().flatten();
-        let planes = layers.map(|it| 1 + usize::from(it.texture.image().has_alpha_plane())).sum::<usize>();
-        if planes + usize::from(surface.is_reflective()) > MAX_STAGES.min(self.context.texture_units) {
+        let planes =
+            layers.map(|it| 1 + usize::from(it.texture.image().has_alpha_plane())).sum::<usize>();
+        if planes + usize::from(surface.is_reflective())
+            > MAX_STAGES.min(self.context.texture_units)
+        {
             return Ok(Some(Channels::All));
         }
-        let (name, covered) = self.textures.get(self.context, &layer.texture, Usage { channels: Channels::Alpha, ..usage })?;
+        let (name, covered) = self.textures.get(
+            self.context,
+            &layer.texture,
+            Usage { channels: Channels::Alpha, ..usage },
+        )?;
         self.bindings.push((material.stages.len(), name));
         let matrix = Mat4::from_scale(covered.extend(1.0)) * stage.matrix;
         material.stages.push(Stage { operation: Operation::AlphaPlane, matrix, ..stage });

@@ -193,9 +193,9 @@ mod tests {
             )
         };
         let on = |sizes| {
- let fit = storage(sizes).spec.fit(source.size, 64);
- (fit.apply(&image), fit.covered())
-};
+            let fit = storage(sizes).spec.fit(source.size, 64);
+            (fit.apply(&image), fit.covered())
+        };
         let (padded, covered) = on(Sizes::PowersOfTwo);
         assert_eq!((padded.dimensions(), covered), ((4, 8), Vec2::new(0.75, 0.625)));
         assert_eq!(padded.get_pixel(3, 7), &Rgba([2, 4, 0, 255]));

@@ -123,7 +123,9 @@ impl Batcher {
             (0..self.batches.len()).for_each(|place| self.dissolve(place));
             self.unbatched.sort(&self.entries, scene);
         }
-        self.merge_some(scene, is_urgent);
+        // With shadows, each node that waited would take up to six draws.
+        let is_first_with_shadows = self.frames == 1 && scene.shadows_in_use().is_some();
+        self.merge_some(scene, is_urgent || is_first_with_shadows);
         self.unbatched.sort(&self.entries, scene);
     }
 

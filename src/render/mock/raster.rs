@@ -151,7 +151,9 @@ impl Context {
             RENDERER => c"Mock GL",
             VERSION if self.is_es1() => c"OpenGL ES-CM 1.1",
             VERSION => c"OpenGL ES 2.0",
-            _ if self.is_es1() && self.has_framebuffers() => c"GL_OES_framebuffer_object GL_OES_compressed_ETC1_RGB8_texture",
+            _ if self.is_es1() && self.has_framebuffers() => {
+                c"GL_OES_framebuffer_object GL_OES_compressed_ETC1_RGB8_texture"
+            }
             _ if self.driver == super::Driver::Typical => c"GL_OES_compressed_ETC1_RGB8_texture",
             _ => c"",
         };

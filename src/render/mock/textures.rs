@@ -139,16 +139,32 @@ impl Context {
 
     #[expect(clippy::too_many_arguments, reason = "GL's own signature")]
     pub fn compressed_tex_image(
-        &mut self, target: u32, level: i32, format: u32, width: i32, height: i32, border: i32, length: i32, data: In<u8>,
+        &mut self,
+        target: u32,
+        level: i32,
+        format: u32,
+        width: i32,
+        height: i32,
+        border: i32,
+        length: i32,
+        data: In<u8>,
     ) -> Outcome {
         let name = self.word(self.texture_slot(target)?);
         let (level, size) = (unsigned("level", level)?, extent(width, height)?);
         let has_it = self.driver == super::Driver::Typical && format == 0x8D64;
         require!(has_it, INVALID_ENUM, "the driver lacks the format {format:#06x}");
         let fits = size.max_element() <= self.max_texture_size().unbounded_shr(level as u32);
-        require!(fits && is_power_of_two(size) && border == 0, INVALID_VALUE, "{size} is no size for level {level}");
+        require!(
+            fits && is_power_of_two(size) && border == 0,
+            INVALID_VALUE,
+            "{size} is no size for level {level}"
+        );
         let blocks = ((size + 3) / 4).element_product() as usize;
-        require!(length as usize == blocks * 8, INVALID_VALUE, "{length} bytes are not {blocks} blocks");
+        require!(
+            length as usize == blocks * 8,
+            INVALID_VALUE,
+            "{length} bytes are not {blocks} blocks"
+        );
         let image = Image { size, format, kind: 0, bytes: data.read(blocks * 8)?.into() };
         self.textures.get_mut(name)?.levels.insert(level, image);
         Ok(())

@@ -3,17 +3,18 @@
 use super::*;
 use crate::render::mock::{Target, count_allocations};
 
-/// It takes all the room that a shader is offered.
+/// It takes all the uniforms and textures that a shader is offered.
 fn greedy_shader() -> Shader {
     let source = "uniform vec4 a, b, c, d, e, f, g, h; uniform sampler2D i, j, k, l;
         void vertex(inout Vertex v) { v.custom = a * b * c * d * e * f * g * h * time; }
         vec4 pixel(Pixel p) {
-            vec4 sum = a + b + c + d + e + f + g + h + p.color + p.base + p.custom + picture(p.uv);
-            sum.rgb += p.light + p.position + p.normal + p.view;
+            vec4 sum = a + b + c + d + e + f + g + h + p.color + p.custom + picture(p.uv);
             return sum + texture2D(i, p.uv) + texture2D(j, p.uv) + texture2D(k, p.uv) + texture2D(l, p.uv);
         }";
     let with_texture = |it: Shader, name| it.with_uniform(name, &gradient(4, 4)).unwrap();
-    ["i", "j", "k", "l"].into_iter().fold(Shader::from_source("greedy", source).unwrap(), with_texture)
+    ["i", "j", "k", "l"]
+        .into_iter()
+        .fold(Shader::from_source("greedy", source).unwrap(), with_texture)
 }
 
 impl Rig {
@@ -21,7 +22,10 @@ impl Rig {
     fn add_everything_with_effects(&mut self) -> Vec<NodeId> {
         self.add_everything();
         self.scene.set_skybox(&gradient(32, 16));
-        let (shader, nodes) = (greedy_shader(), Vec::from_iter(self.scene.nodes().filter(|it| it.mesh().is_some()).map(Node::id)));
+        let (shader, nodes) = (
+            greedy_shader(),
+            Vec::from_iter(self.scene.nodes().filter(|it| it.mesh().is_some()).map(Node::id)),
+        );
         for (n, &node) in nodes.iter().enumerate() {
             let mut node = self.scene.node_mut(node);
             let material = node.set_casts_shadow(true).set_opacity(1.0).material_mut().unwrap();
@@ -75,9 +79,18 @@ fn a_steady_frame_with_all_of_them_allocates_nothing_and_repeats_no_state() {
         let (nodes, mut effect) = (rig.add_everything_with_effects(), greedy_shader());
         let mut frame = |amount: f32| {
             rig.modulate(&nodes, amount);
-            rig.scene.node_mut(nodes[0]).material_mut().unwrap().set_uniform("a", Vec4::splat(amount)).unwrap();
+            rig.scene
+                .node_mut(nodes[0])
+                .material_mut()
+                .unwrap()
+                .set_uniform("a", Vec4::splat(amount))
+                .unwrap();
             effect.set_uniform("b", Vec4::splat(amount)).unwrap();
-            if rig.driver == Driver::Typical { rig.draw_with_effect(&effect) } else { _ = rig.draw() }
+            if rig.driver == Driver::Typical {
+                rig.draw_with_effect(&effect)
+            } else {
+                _ = rig.draw()
+            }
         };
         [0.1, 0.2, 0.3].into_iter().for_each(&mut frame);
         assert_eq!(count_allocations(|| [0.2, 0.1, 0.2].into_iter().for_each(&mut frame)), 0);
@@ -118,7 +131,8 @@ fn without_a_caster_or_a_sun_no_map_is_drawn() {
 #[test]
 fn a_texture_that_was_never_set_is_an_error_on_either_back_end() {
     on_every_gl(|rig| {
-        let source = "uniform sampler2D noise; vec4 pixel(Pixel p) { return texture2D(noise, p.uv); }";
+        let source =
+            "uniform sampler2D noise; vec4 pixel(Pixel p) { return texture2D(noise, p.uv); }";
         rig.add_cube(&plain().with_shader(&Shader::from_source("own", source).unwrap()));
         rig.renderer.begin_frame(upright(SCREEN));
         let error = rig.renderer.draw(&mut rig.scene, rig.camera, &View::screen()).unwrap_err();

@@ -98,13 +98,25 @@ fn shared_assets_upload_once_and_are_freed_after_their_last_user() {
         let bytes = 24 * 20 + 36 * 2 + (4 + 1) * 4;
         assert_eq!(
             rig.draw(),
-            Stats { draw_calls: 2, triangles: 24, uploaded_bytes: bytes, gpu_bytes: bytes }
+            Stats {
+                draw_calls: 2,
+                triangles: 24,
+                uploaded_bytes: bytes,
+                gpu_bytes: bytes,
+                main_bytes: 0
+            }
         );
         assert_eq!(rig.gl.live_objects().bytes as u64, bytes);
         rig.scene.remove(first);
         assert_eq!(
             rig.draw(),
-            Stats { draw_calls: 1, triangles: 12, uploaded_bytes: 0, gpu_bytes: bytes }
+            Stats {
+                draw_calls: 1,
+                triangles: 12,
+                uploaded_bytes: 0,
+                gpu_bytes: bytes,
+                main_bytes: 0
+            }
         );
         rig.scene.remove(second);
         assert_eq!(rig.draw(), Stats::default());

@@ -31,13 +31,18 @@ pub enum Product {
 }
 
 fn stamp(path: &Path) -> Result<Stamp, Failure> {
-    Stamp::of_file(path).ok_or_else(|| refuse(path, "it cannot be read", "make it readable, or remove it"))
+    Stamp::of_file(path)
+        .ok_or_else(|| refuse(path, "it cannot be read", "make it readable, or remove it"))
 }
 
 impl<'a> Worker<'a> {
     pub fn new(plan: &'a Plan, last: Manifest, largest_texture: u32) -> Self {
-        let names = BTreeSet::from_iter(plan.jobs.iter().map(|job| manifest::key(&job.inside) + "\n"));
-        let (cooker, names) = (Cooker::new().with_largest_texture(largest_texture), crc32fast::hash(String::from_iter(names).as_bytes()));
+        let names =
+            BTreeSet::from_iter(plan.jobs.iter().map(|job| manifest::key(&job.inside) + "\n"));
+        let (cooker, names) = (
+            Cooker::new().with_largest_texture(largest_texture),
+            crc32fast::hash(String::from_iter(names).as_bytes()),
+        );
         Self { plan, last, cooker, largest_texture, names }
     }
 
@@ -52,13 +57,18 @@ impl<'a> Worker<'a> {
     fn still_holds(&self, job: &Job, kind: Kind, entry: &Entry) -> bool {
         let is_same = |path: &Path, stamp| Stamp::of_file(path) == Some(stamp);
         [false, true].iter().any(|&lacks_files| entry.recipe == self.recipe(kind, lacks_files))
-            && entry.sources.iter().all(|(key, &stamp)| is_same(&self.plan.input.join(manifest::path(key)), stamp))
+            && entry
+                .sources
+                .iter()
+                .all(|(key, &stamp)| is_same(&self.plan.input.join(manifest::path(key)), stamp))
             && is_same(&self.plan.output.join(&job.inside), entry.output)
     }
 
     pub fn work(&self, job: &Job) -> Result<Done, Failure> {
         let mut start = [0; 8];
-        let is_cooked = File::open(&job.source).and_then(|mut it| it.read_exact(&mut start)).is_ok() && Cooker::is_cooked(&start);
+        let is_cooked =
+            File::open(&job.source).and_then(|mut it| it.read_exact(&mut start)).is_ok()
+                && Cooker::is_cooked(&start);
         let kind = if is_cooked { Kind::Copy } else { job.kind };
         if let Some(entry) = self.last.get(job).filter(|entry| self.still_holds(job, kind, entry)) {
             return Ok(Done { product: None, entry: entry.clone() });
@@ -70,7 +80,13 @@ impl<'a> Worker<'a> {
             Kind::Model => self.cooker.model(&job.source)?,
             Kind::Texture => self.cooker.texture(&job.source)?,
             Kind::Copy => {
-                let entry = Entry { recipe: self.recipe(kind, false), sources, output: own, memory: None, warnings: Vec::new() };
+                let entry = Entry {
+                    recipe: self.recipe(kind, false),
+                    sources,
+                    output: own,
+                    memory: None,
+                    warnings: Vec::new(),
+                };
                 return Ok(Done { product: Some(Product::Copy), entry });
             }
         };
@@ -78,7 +94,11 @@ impl<'a> Worker<'a> {
             let key = manifest::key(file.strip_prefix(&self.plan.input).unwrap_or(file));
             sources.entry(key).or_insert(stamp(file)?);
             if without_links(file).starts_with(&self.plan.output) {
-                return Err(refuse(&job.source, format!("it reads {file:?}, which is in the output"), "move that among the assets"));
+                return Err(refuse(
+                    &job.source,
+                    format!("it reads {file:?}, which is in the output"),
+                    "move that among the assets",
+                ));
             }
         }
         let entry = Entry {

@@ -15,7 +15,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 const VERSION: u32 = 1;
-const KIND: FileKind = FileKind::new("a list of cooked files", |start| start.trim_ascii_start().starts_with(b"{"));
+const KIND: FileKind =
+    FileKind::new("a list of cooked files", |start| start.trim_ascii_start().starts_with(b"{"));
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
@@ -47,7 +48,8 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(bytes: impl Read) -> io::Result<Self> {
-        let (mut reader, mut hasher, mut length) = (BufReader::with_capacity(1 << 16, bytes), crc32fast::Hasher::new(), 0);
+        let (mut reader, mut hasher, mut length) =
+            (BufReader::with_capacity(1 << 16, bytes), crc32fast::Hasher::new(), 0);
         while let part @ [_, ..] = reader.fill_buf()? {
             let count = part.len();
             hasher.update(part);
@@ -83,7 +85,9 @@ fn in_the_way(path: &Path, why: &str) -> Failure {
 
 fn is_cooked(path: &Path) -> bool {
     let mut start = [0; 8];
-    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && Cooker::is_cooked(&start)
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && Cooker::is_cooked(&start)
 }
 
 impl Manifest {
@@ -91,7 +95,9 @@ impl Manifest {
     /// that is to come, so that an interrupted cook can go on.
     pub fn claim(plan: &Plan) -> Result<Self, Failure> {
         let read = Some(own_path(plan)).filter(|it| it.is_file()).and_then(|it| fs::read(it).ok());
-        let read = read.and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok()).filter(|it| it.version == VERSION);
+        let read = read
+            .and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok())
+            .filter(|it| it.version == VERSION);
         let mut old = read.map(|it| it.files).unwrap_or_default();
         let mut files = BTreeMap::new();
         for job in &plan.jobs {
@@ -99,7 +105,11 @@ impl Manifest {
             if without_links(&place) != place || place.is_symlink() {
                 return Err(in_the_way(&place, "is reached through a link"));
             }
-            let is_spare = || is_cooked(&place) || Stamp::of_file(&place).is_some_and(|it| Some(it) == Stamp::of_file(&job.source));
+            let is_spare = || {
+                is_cooked(&place)
+                    || Stamp::of_file(&place)
+                        .is_some_and(|it| Some(it) == Stamp::of_file(&job.source))
+            };
             if entry.is_none() && place.exists() && !place.is_dir() && !is_spare() {
                 return Err(in_the_way(&place, "was not written by `palmlight cook`"));
             }
@@ -109,11 +119,16 @@ impl Manifest {
         let wanted = BTreeSet::from_iter(plan.folders.iter().map(|it| plan.output.join(it)));
         for (key, entry) in old {
             let stale = plan.output.join(path(&key));
-            let is_ours = entry.map_or_else(|| is_cooked(&stale), |it| Stamp::of_file(&stale) == Some(it.output));
+            let is_ours = entry
+                .map_or_else(|| is_cooked(&stale), |it| Stamp::of_file(&stale) == Some(it.output));
             if is_ours && without_links(&stale) == stale && stale.starts_with(&plan.output) {
                 fs::remove_file(&stale).map_err(|error| unwritable(&stale, error))?;
                 // Only an empty folder goes.
-                stale.ancestors().skip(1).take_while(|it| !wanted.contains(*it)).for_each(|it| _ = fs::remove_dir(it));
+                stale
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|it| !wanted.contains(*it))
+                    .for_each(|it| _ = fs::remove_dir(it));
             }
         }
         for folder in &wanted {

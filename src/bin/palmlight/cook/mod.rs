@@ -9,7 +9,7 @@ use crate::cook_options::{self, Settings};
 use crate::{Failure, print};
 use clap::{Arg, ArgMatches, Command, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
-use jobs::{Done, Worker, Product};
+use jobs::{Done, Product, Worker};
 use manifest::Manifest;
 use palmlight::{FileKind, OutputFile};
 use plan::{Job, Plan};
@@ -29,30 +29,48 @@ const SAVING_INTERVAL: Duration = Duration::from_secs(2);
 
 pub fn command() -> Command {
     let path = |name: &'static str, help: &'static str| {
-        Arg::new(name).value_name("DIR").help(help).required(true).value_parser(value_parser!(PathBuf))
+        Arg::new(name)
+            .value_name("DIR")
+            .help(help)
+            .required(true)
+            .value_parser(value_parser!(PathBuf))
     };
     Command::new("cook")
         .about("Prepare a folder of assets for devices; --profile sizes its textures for one")
-        .args([path("DIR", "The assets, which are never changed"), path("output", "Where the cooked ones go").long("output")])
+        .args([
+            path("DIR", "The assets, which are never changed"),
+            path("output", "Where the cooked ones go").long("output"),
+        ])
         .arg(cook_options::textures())
 }
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
-    let [input, output] = ["DIR", "output"].map(|name| arguments.get_one::<PathBuf>(name).expect("it is required"));
+    let [input, output] =
+        ["DIR", "output"].map(|name| arguments.get_one::<PathBuf>(name).expect("it is required"));
     folder(input, output, &Settings::of(arguments, None)?, &print)
 }
 
 fn unwritable(path: &Path, error: io::Error) -> Failure {
-    Failure::new(&format!("cannot write {path:?}: {error}"), "choose an --output that you can write to, and that has room")
+    Failure::new(
+        &format!("cannot write {path:?}: {error}"),
+        "choose an --output that you can write to, and that has room",
+    )
 }
 
 /// Goes on past a file that fails, and fails at the end. `show` is given the table.
-pub fn folder(input: &Path, output: &Path, settings: &Settings, show: &dyn Fn(&str) -> Result<(), Failure>) -> Result<(), Failure> {
+pub fn folder(
+    input: &Path,
+    output: &Path,
+    settings: &Settings,
+    show: &dyn Fn(&str) -> Result<(), Failure>,
+) -> Result<(), Failure> {
     let plan = Plan::new(input, output, settings)?;
     let mut manifest = Manifest::claim(&plan)?;
     let worker = Worker::new(&plan, manifest.clone(), settings.largest_texture);
-    let style = ProgressStyle::with_template("cooking [{bar:30}] {percent}% {elapsed}").expect("the template is valid");
-    let bar = ProgressBar::new(plan.jobs.iter().map(Job::weight).sum()).with_style(style.progress_chars("=> "));
+    let style = ProgressStyle::with_template("cooking [{bar:30}] {percent}% {elapsed}")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(plan.jobs.iter().map(Job::weight).sum())
+        .with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(250));
 
     let (mut table, mut failures, mut saved) = (Table::default(), 0, Instant::now());
@@ -61,7 +79,10 @@ pub fn folder(input: &Path, output: &Path, settings: &Settings, show: &dyn Fn(&s
         for sender in vec![sender; thread::available_parallelism().map_or(1, NonZero::get)] {
             let next = || waiting.lock().ok()?.next();
             let worker = &worker;
-            scope.spawn(move || std::iter::from_fn(next).try_for_each(|job| sender.send((job, worker.work(job))).ok()));
+            scope.spawn(move || {
+                std::iter::from_fn(next)
+                    .try_for_each(|job| sender.send((job, worker.work(job))).ok())
+            });
         }
         // One thread writes, so that a signal finds one temporary file to remove.
         for (job, result) in results {
@@ -69,7 +90,9 @@ pub fn folder(input: &Path, output: &Path, settings: &Settings, show: &dyn Fn(&s
                 Ok(Done { product, entry }) => {
                     let is_fresh = product.is_some();
                     product.map_or(Ok(()), |product| store(&plan, job, product))?;
-                    entry.warnings.iter().filter(|_| is_fresh).for_each(|it| bar.suspend(|| eprintln!("palmlight: {:?}: {it}", job.inside)));
+                    entry.warnings.iter().filter(|_| is_fresh).for_each(|it| {
+                        bar.suspend(|| eprintln!("palmlight: {:?}: {it}", job.inside))
+                    });
                     table.add(job, &entry, is_fresh);
                     manifest.set(job, Some(entry));
                 }
@@ -91,7 +114,10 @@ pub fn folder(input: &Path, output: &Path, settings: &Settings, show: &dyn Fn(&s
     show(&table.to_string())?;
     match failures {
         0 => Ok(()),
-        _ => Err(Failure::new(&format!("{failures} of the files could not be cooked"), "mend or remove each, and cook again")),
+        _ => Err(Failure::new(
+            &format!("{failures} of the files could not be cooked"),
+            "mend or remove each, and cook again",
+        )),
     }
 }
 
@@ -100,9 +126,10 @@ fn store(plan: &Plan, job: &Job, product: Product) -> Result<(), Failure> {
     let mut output = OutputFile::create(&path, ANY_FILE)?;
     let written = match product {
         Product::Cooked(cooked) => output.file().write_all(cooked.bytes()),
-        Product::Copy => File::open(&job.source).and_then(|mut file| io::copy(&mut file, output.file())).map(drop),
+        Product::Copy => File::open(&job.source)
+            .and_then(|mut file| io::copy(&mut file, output.file()))
+            .map(drop),
     };
     written.map_err(|error| unwritable(&path, error))?;
     Ok(output.commit()?)
 }
-

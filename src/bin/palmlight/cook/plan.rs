@@ -44,7 +44,11 @@ impl Job {
 pub fn without_links(path: &Path) -> PathBuf {
     let whole = path::absolute(path).unwrap_or_else(|_| path.into());
     whole.components().fold(PathBuf::new(), |mut path, part| {
-        if part == Component::ParentDir { _ = path.pop() } else { path.push(part) }
+        if part == Component::ParentDir {
+            _ = path.pop()
+        } else {
+            path.push(part)
+        }
         path.canonicalize().unwrap_or(path)
     })
 }
@@ -52,13 +56,17 @@ pub fn without_links(path: &Path) -> PathBuf {
 fn has_extension(path: &Path, among: &[&str]) -> bool {
     // macOS leaves a `._` file beside each one that it copies to a memory card.
     let is_fork = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"));
-    !is_fork && path.extension().is_some_and(|own| among.iter().any(|it| own.eq_ignore_ascii_case(it)))
+    !is_fork
+        && path.extension().is_some_and(|own| among.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
 fn check_apart(source: &Path, output: &Path) -> Result<(), Failure> {
     if source.starts_with(output) || output.starts_with(source) {
-        let cause = format!("the output {output:?} and the assets {source:?} lie one inside the other");
-        return Err(Failure::Usage(format!("{cause}\n  remedy: choose an --output outside the assets, such as target/cooked")));
+        let cause =
+            format!("the output {output:?} and the assets {source:?} lie one inside the other");
+        return Err(Failure::Usage(format!(
+            "{cause}\n  remedy: choose an --output outside the assets, such as target/cooked"
+        )));
     }
     Ok(())
 }
@@ -66,12 +74,22 @@ fn check_apart(source: &Path, output: &Path) -> Result<(), Failure> {
 impl Plan {
     pub fn new(input: &Path, output: &Path, settings: &Settings) -> Result<Self, Failure> {
         if !input.is_dir() {
-            return Err(Failure::new(&format!("{input:?} is not a folder"), "name the folder of the assets"));
+            return Err(Failure::new(
+                &format!("{input:?} is not a folder"),
+                "name the folder of the assets",
+            ));
         }
-        let mut plan = Self { input: without_links(input), output: without_links(output), folders: Vec::new(), jobs: Vec::new() };
+        let mut plan = Self {
+            input: without_links(input),
+            output: without_links(output),
+            folders: Vec::new(),
+            jobs: Vec::new(),
+        };
         // Each is a path from here, as a shell's pattern gives, or else from the assets.
         let place = |named: &PathBuf| {
-            let here = Some(without_links(named)).filter(|it| it.exists() && it.starts_with(&plan.input) && !input.join(named).exists());
+            let here = Some(without_links(named)).filter(|it| {
+                it.exists() && it.starts_with(&plan.input) && !input.join(named).exists()
+            });
             (here.unwrap_or_else(|| without_links(&input.join(named))), false)
         };
         let mut textures = Vec::from_iter(settings.textures.iter().map(place));
@@ -84,14 +102,24 @@ impl Plan {
                 continue;
             }
             let mut kind = if has_extension(&path, &MODELS) { Kind::Model } else { Kind::Copy };
-            for (_, is_used) in textures.iter_mut().filter(|it| real.starts_with(&it.0) && has_extension(&path, &IMAGES)) {
+            for (_, is_used) in textures
+                .iter_mut()
+                .filter(|it| real.starts_with(&it.0) && has_extension(&path, &IMAGES))
+            {
                 (kind, *is_used) = (Kind::Texture, true);
             }
-            plan.jobs.push(Job { source: plan.input.join(&inside), inside, kind, length: metadata.len() });
+            plan.jobs.push(Job {
+                source: plan.input.join(&inside),
+                inside,
+                kind,
+                length: metadata.len(),
+            });
         }
         if let Some((named, _)) = settings.textures.iter().zip(textures).find(|it| !it.1.1) {
             let cause = format!("--texture {named:?} names no image among the assets");
-            return Err(Failure::Usage(format!("{cause}\n  remedy: name an image, or a folder of them, in {input:?}")));
+            return Err(Failure::Usage(format!(
+                "{cause}\n  remedy: name an image, or a folder of them, in {input:?}"
+            )));
         }
         plan.jobs.sort_by_key(|job| std::cmp::Reverse(job.weight()));
         Ok(plan)

@@ -39,7 +39,9 @@ impl fmt::Display for Table {
             let name = path.to_string_lossy().replace(char::is_control, "\u{fffd}");
             line(shown(*size), memory.map(shown).unwrap_or_default(), state, &name)?;
         }
-        let counts = ["cooked", "copied", "unchanged"].map(|state| format!("{} {state}", self.0.values().filter(|it| it.state == state).count()));
+        let counts = ["cooked", "copied", "unchanged"].map(|state| {
+            format!("{} {state}", self.0.values().filter(|it| it.state == state).count())
+        });
         writeln!(f, "{}", counts.join(", "))
     }
 }

@@ -125,7 +125,8 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
             Target::PortMaster => Profile::Rg35xx,
             Target::Pandora => Profile::Pandora,
         };
-        let shipped = cook_options::shipped(assets, &project.target_folder, arguments, Some(profile))?;
+        let shipped =
+            cook_options::shipped(assets, &project.target_folder, arguments, Some(profile))?;
         contents.add_assets(&shipped, &resolved)?;
     }
     for binary in game.binaries() {

@@ -167,7 +167,8 @@ pub fn run(arguments: &ArgMatches) -> Result<ExitCode, Failure> {
     if let Some(assets) = assets(arguments)? {
         let usual = Path::new(&variable("CARGO_MANIFEST_DIR").unwrap_or_default()).join("target");
         let target = variable("CARGO_TARGET_DIR").map_or(usual, PathBuf::from);
-        contents.add(&cook_options::shipped(&assets, &target, arguments, None)?, "assets".as_ref())?;
+        contents
+            .add(&cook_options::shipped(&assets, &target, arguments, None)?, "assets".as_ref())?;
     }
     let mut settings = settings(arguments);
     let mut taken = Vec::new();

@@ -36,7 +36,15 @@ fn plastic(extensions: Value) -> Material {
 }
 
 fn texels(material: &Material, slot: LayerSlot) -> Vec<[u8; 4]> {
-    material.layer(slot).unwrap().texture().pixels().unwrap().pixels().map(|pixel| pixel.0).collect()
+    material
+        .layer(slot)
+        .unwrap()
+        .texture()
+        .pixels()
+        .unwrap()
+        .pixels()
+        .map(|pixel| pixel.0)
+        .collect()
 }
 
 const WHITE: [u8; 4] = [255; 4];

@@ -75,13 +75,22 @@ impl<'a> Textures<'a> {
         if !self.images.contains_key(&image) {
             item(&self.document.images, image, "image")?;
             let decoded = self.decode(image, draft);
-            let decoded = draft.optional("a texture", decoded)?.map(|texture| Decoded { mean: None, texture, is_shown: false });
+            let decoded = draft.optional("a texture", decoded)?.map(|texture| Decoded {
+                mean: None,
+                texture,
+                is_shown: false,
+            });
             self.images.insert(image, decoded);
             draft.progress.step();
         }
         let (placement, sampler) = (map.placement(), source.sampler);
-        let recipe =
-            |it: &Decoded| Recipe { image, edits: Vec::new(), placement, facts: it.texture.image().extremes(), sampler };
+        let recipe = |it: &Decoded| Recipe {
+            image,
+            edits: Vec::new(),
+            placement,
+            facts: it.texture.image().extremes(),
+            sampler,
+        };
         Ok(self.images[&image].as_ref().map(recipe))
     }
 
@@ -89,7 +98,11 @@ impl<'a> Textures<'a> {
         self.in_hand.push(index);
         let source = &self.document.images[index.value()];
         let mut decode = || match (source.buffer_view, &source.uri) {
-            (Some(view), _) => images::texture(self.document.view(view)?.bytes, self.document.origin_of(view), &mut draft.budget),
+            (Some(view), _) => images::texture(
+                self.document.view(view)?.bytes,
+                self.document.origin_of(view),
+                &mut draft.budget,
+            ),
             (None, Some(uri)) => match buffers::resolve(uri, draft)? {
                 Resource::File(path) => images::load(&path, &mut draft.budget),
                 Resource::Data(data) => {
@@ -143,9 +156,16 @@ impl<'a> Textures<'a> {
             self.decoded(index).is_shown = true;
             return Ok(original);
         }
-        let steps = Vec::from_iter(edits.iter().map(|&edit| (edit, edit.map().map(|map| self.decoded(map).texture.clone()))));
+        let steps = Vec::from_iter(
+            edits
+                .iter()
+                .map(|&edit| (edit, edit.map().map(|map| self.decoded(map).texture.clone()))),
+        );
         let inputs = steps.iter().filter_map(|step| step.1.as_ref()).chain([&original]);
-        let key = (edits.iter().flat_map(|edit| edit.recipe()).collect(), inputs.map(Texture::image_key).collect());
+        let key = (
+            edits.iter().flat_map(|edit| edit.recipe()).collect(),
+            inputs.map(Texture::image_key).collect(),
+        );
         bake::derived(key, &mut draft.budget, move |budget| {
             let source = bake::pixels(original.image(), budget)?;
             budget.reserve_for::<u8>(source.len())?;
@@ -153,7 +173,8 @@ impl<'a> Textures<'a> {
             bake::finish_with(source, budget);
             for (edit, map) in &steps {
                 // Making its tables costs as much as some thousands of pixels do.
-                budget.spend((pixels.len() as u64 / 4 + 4096) * edit.steps_a_pixel(), "textures")?;
+                budget
+                    .spend((pixels.len() as u64 / 4 + 4096) * edit.steps_a_pixel(), "textures")?;
                 let map = map.as_ref().map(|map| bake::pixels(map.image(), budget)).transpose()?;
                 edit.apply(&mut pixels, map.as_deref().map(|map| &**map));
                 map.into_iter().for_each(|map| bake::finish_with(map, budget));
@@ -165,7 +186,9 @@ impl<'a> Textures<'a> {
     /// Frees the images that a material needed only to make others from.
     pub fn finish_material(&mut self, draft: &mut Draft) {
         let decoded = self.in_hand.drain(..).filter_map(|index| self.images.get(&index)?.as_ref());
-        decoded.filter(|it| !it.is_shown).for_each(|it| draft.budget.release(it.texture.image().release() as u64));
+        decoded
+            .filter(|it| !it.is_shown)
+            .for_each(|it| draft.budget.release(it.texture.image().release() as u64));
     }
 }
 

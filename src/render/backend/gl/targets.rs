@@ -8,7 +8,7 @@ use super::{Context, Textures};
 use crate::graphics::{Image, Sampler};
 use crate::render::backend::pixels::{Encoding, Sizes};
 use crate::{Result, Texture, Viewport, Wrap};
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 use std::sync::{Arc, Weak};
 
 pub(super) struct Target {
@@ -138,12 +138,17 @@ impl Textures {
         Ok((size, None))
     }
 
-    /// Copies the whole screen to a target of its size, which needs no framebuffer. Says whether the GPU
+    /// Fills a target from the screen, starting at a corner, which needs no framebuffer. Says whether the GPU
     /// can hold one so large.
-    pub fn capture(&mut self, context: &mut Context, target: &Texture) -> Result<bool> {
+    pub fn capture(
+        &mut self,
+        context: &mut Context,
+        target: &Texture,
+        corner: IVec2,
+    ) -> Result<bool> {
         let place = self.store(context, target)?;
         let gpu = &self.targets[place].gpu;
-        gpu.copy_from_screen(context, Viewport::whole(gpu.size));
+        gpu.copy_from_screen(context, Viewport::whole(gpu.size), corner);
         Ok(gpu.size == target.size())
     }
 
@@ -155,7 +160,7 @@ impl Textures {
         part: Option<Viewport>,
     ) {
         if let Some(gpu) = self.place_of(target).map(|place| &self.targets[place].gpu) {
-            gpu.copy_from_screen(context, part.unwrap_or(Viewport::whole(gpu.size)));
+            gpu.copy_from_screen(context, part.unwrap_or(Viewport::whole(gpu.size)), IVec2::ZERO);
         }
     }
 

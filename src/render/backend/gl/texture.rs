@@ -7,7 +7,7 @@ use crate::platform::memory;
 use crate::render::backend::cached::Cached;
 use crate::render::backend::pixels::{self, Channels, Encoding, Storage};
 use crate::{Filter, Mipmaps, Result, Viewport, Wrap};
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 use image::RgbaImage;
 use std::sync::Arc;
 
@@ -108,13 +108,18 @@ impl GpuTexture {
     pub fn upload(&mut self, context: &mut Context, image: &Image, storage: Storage) -> Result<()> {
         let (spec, tiles, encoding) = (storage.spec, storage.tiles(), Encoding::of(image, storage));
         let mut decoded = None;
-        if image.is_compressed() && let Texels::Compressed(chain) = image.texels()? {
+        if image.is_compressed()
+            && let Texels::Compressed(chain) = image.texels()?
+        {
             if self.upload_compressed(context, &chain, storage) {
                 return Ok(());
             }
             decoded = Some(Arc::new(chain.decoded(spec.cutoff)));
         }
-        let (size, max_side) = (decoded.as_ref().map_or(image.size, |it| it.dimensions().into()), context.limits.max_side);
+        let (size, max_side) = (
+            decoded.as_ref().map_or(image.size, |it| it.dimensions().into()),
+            context.limits.max_side,
+        );
         let side = pixels::affordable_side(size * tiles, max_side, memory::available);
         if side < max_side.min(size.max_element()) {
             log::warn!("memory is short, so a {}x{} texture is drawn at {side}", size.x, size.y);
@@ -131,9 +136,11 @@ impl GpuTexture {
         }
         let source = decoded.map_or_else(|| image.pixels(), Ok)?;
         self.begin(context, fit.size * tiles, encoding);
-        let is_in_place = fit.is_in_place(size) && (fit.size == size || !has_mipmaps) && tiles == UVec2::ONE;
+        let is_in_place =
+            fit.is_in_place(size) && (fit.size == size || !has_mipmaps) && tiles == UVec2::ONE;
         self.revision = source.revision;
-        self.mip_chain = (is_in_place && spec.cutoff.is_none() && source.revision > 0).then(Vec::new);
+        self.mip_chain =
+            (is_in_place && spec.cutoff.is_none() && source.revision > 0).then(Vec::new);
         let mut number = 0;
         spec.for_each_level(&source, (fit, tiles, has_mipmaps), &mut |level| {
             self.fill(context, number, &level);
@@ -146,7 +153,12 @@ impl GpuTexture {
     }
 
     /// Sends the levels as they are, if that gives what is wanted, and says whether it did.
-    fn upload_compressed(&mut self, context: &mut Context, chain: &Compressed, storage: Storage) -> bool {
+    fn upload_compressed(
+        &mut self,
+        context: &mut Context,
+        chain: &Compressed,
+        storage: Storage,
+    ) -> bool {
         let is_right = match storage.channels {
             Channels::All => context.has_etc1 && !chain.has_alpha,
             Channels::Color => context.has_etc1,
@@ -155,10 +167,12 @@ impl GpuTexture {
         if !is_right || storage.tiles() != UVec2::ONE {
             return false;
         }
-        let encoding = if storage.channels == Channels::Alpha { Encoding::Alpha8 } else { Encoding::Rgb888 };
+        let encoding =
+            if storage.channels == Channels::Alpha { Encoding::Alpha8 } else { Encoding::Rgb888 };
         let max_side = context.limits.max_side;
         let levels = chain.levels().skip_while(|level| level.size.max_element() > max_side);
-        for (number, level) in (0..).zip(levels.take(if self.has_mipmaps { usize::MAX } else { 1 })) {
+        for (number, level) in (0..).zip(levels.take(if self.has_mipmaps { usize::MAX } else { 1 }))
+        {
             if number == 0 {
                 self.begin(context, level.size, encoding);
             }
@@ -167,7 +181,16 @@ impl GpuTexture {
                 continue;
             }
             let ([x, y], data) = (level.size.as_ivec2().to_array(), level.blocks);
-            call!(context.gl.CompressedTexImage2D(gl::TEXTURE_2D, number, ETC1_RGB8, x, y, 0, data.len() as i32, data.as_ptr().cast()));
+            call!(context.gl.CompressedTexImage2D(
+                gl::TEXTURE_2D,
+                number,
+                ETC1_RGB8,
+                x,
+                y,
+                0,
+                data.len() as i32,
+                data.as_ptr().cast()
+            ));
             self.count(context, data.len());
         }
         true
@@ -275,8 +298,8 @@ impl GpuTexture {
         Some(Framebuffer { name, depth })
     }
 
-    /// Copies a part of the screen to the same place in the texture.
-    pub fn copy_from_screen(&self, context: &mut Context, part: Viewport) {
+    /// Fills a part of the texture from the same place on the screen, moved by `offset`.
+    pub fn copy_from_screen(&self, context: &mut Context, part: Viewport, offset: IVec2) {
         let (at, size) = (part.origin(), part.size().as_ivec2());
         context.bind_texture_to_edit(self.name);
         call!(context.gl.CopyTexSubImage2D(
@@ -284,8 +307,8 @@ impl GpuTexture {
             0,
             at.x,
             at.y,
-            at.x,
-            at.y,
+            at.x + offset.x,
+            at.y + offset.y,
             size.x,
             size.y
         ));

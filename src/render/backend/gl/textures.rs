@@ -42,9 +42,14 @@ impl Textures {
         let gpu = self.uploaded.entry((texture.image_key(), storage));
         let gpu = gpu.or_insert_with(|| GpuTexture::new(context, image));
         let lacks_levels = gpu.bytes == 0 || sampler.mipmaps != Mipmaps::Off && !gpu.has_mipmaps;
-        if lacks_levels || gpu.revision != image.revision() && !gpu.update(context, &*image.pixels()?, &mut self.scratch) {
+        if lacks_levels
+            || gpu.revision != image.revision()
+                && !gpu.update(context, &*image.pixels()?, &mut self.scratch)
+        {
             gpu.has_mipmaps |= sampler.mipmaps != Mipmaps::Off;
-            if let Err(error) = gpu.upload(context, image, storage).and_then(|()| context.check_memory("a texture")) {
+            if let Err(error) =
+                gpu.upload(context, image, storage).and_then(|()| context.check_memory("a texture"))
+            {
                 gpu.free(context);
                 self.uploaded.remove(&(texture.image_key(), storage));
                 return Err(error);

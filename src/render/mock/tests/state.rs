@@ -71,7 +71,7 @@ fn each_driver_offers_only_what_it_has() {
             Backend::Gles1,
             Driver::Typical,
             [true, false, true, false],
-            c"GL_OES_framebuffer_object",
+            c"GL_OES_framebuffer_object GL_OES_compressed_ETC1_RGB8_texture",
             2048,
         ),
         (Backend::Gles1, Driver::Bare, [true, false, false, false], c"", 64),
