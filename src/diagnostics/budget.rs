@@ -48,11 +48,11 @@ impl Cost {
     pub fn remedy(self) -> &'static str {
         match self {
             Self::DrawCalls => {
-                "give nodes equal materials, blend fewer, and hide those that are far away"
+                "give nodes equal materials, blend fewer, let fewer cast or take shadows, and hide those that are far away"
             }
             Self::Triangles => "use simpler meshes, thinner vegetation or a nearer far plane",
             Self::GpuBytes => {
-                "run `palmlight cook`, use smaller or 16-bit textures, and drop those that are no longer needed"
+                "cook models, and loose images with `--texture`; load each once, use smaller or 16-bit textures, and drop those that are no longer needed"
             }
             Self::MainBytes => {
                 "run `palmlight cook`, stream long sounds as music, and drop what is no longer needed"

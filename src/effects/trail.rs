@@ -225,6 +225,10 @@ impl Component for Trail {
         "a trail"
     }
 
+    fn is_idle(&self) -> bool {
+        self.points.len() < 2
+    }
+
     fn as_simulated(&mut self) -> Option<&mut dyn Simulated> {
         Some(self)
     }

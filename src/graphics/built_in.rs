@@ -27,8 +27,8 @@ pub(crate) fn studio() -> &'static Texture {
         let way = normal * 2.0 * normal.z - Vec3::Z;
         // A little below level, so that a face that is square to the camera is bright.
         let height = way.y + 0.2;
-        let ground = Color::rgb(0.2, 0.19, 0.18).lerp(Color::rgb(0.56, 0.54, 0.5), -height);
-        let sky = Color::gray(0.95).lerp(Color::rgb(0.56, 0.62, 0.72), height.min(1.0));
+        let ground = Color::rgb(0.34, 0.29, 0.24).lerp(Color::rgb(0.72, 0.67, 0.6), -height);
+        let sky = Color::gray(1.0).lerp(Color::gray(0.76), height.min(1.0));
         let lamp = |towards: Vec3| ((way.dot(towards.normalize()) - 0.9) * 25.0).clamp(0.0, 1.0);
         let lamps = lamp(Vec3::new(-0.6, 0.7, 0.6)).max(lamp(Vec3::new(1.0, 0.4, -0.2)));
         ground.lerp(sky, (height * 8.0 + 0.5).clamp(0.0, 1.0)).lerp(Color::WHITE, lamps)

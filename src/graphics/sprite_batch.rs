@@ -21,6 +21,8 @@ pub(crate) struct SpriteBatch {
     pub tiling: Option<Tiling>,
     /// For particles, which may share a draw with others: the width of the widest.
     pub particle_width: Option<f32>,
+    /// Whether its quads may be turned in their own plane. They then neither sway nor thin out.
+    pub is_turned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,7 +34,15 @@ pub(crate) enum BillboardMode {
 
 impl SpriteBatch {
     pub fn new(count: usize, mode: BillboardMode) -> Self {
-        Self { count, mode, sway: None, thinning: None, tiling: None, particle_width: None }
+        Self {
+            count,
+            mode,
+            sway: None,
+            thinning: None,
+            tiling: None,
+            particle_width: None,
+            is_turned: false,
+        }
     }
 }
 
@@ -73,7 +83,7 @@ impl BillboardExpander {
     /// Appends each vertex's position, and after a point's its width in pixels.
     pub fn expand(&self, geometry: &Geometry, out: &mut Vec<f32>) {
         let Self {
-            sprite_batch: SpriteBatch { count, sway, thinning, tiling, .. },
+            sprite_batch: SpriteBatch { count, sway, thinning, tiling, is_turned, .. },
             right,
             up,
             depth,
@@ -86,6 +96,12 @@ impl BillboardExpander {
             corners: geometry.second_uvs(),
             colors: bytemuck::cast_slice(geometry.colors()),
         };
+        if is_turned && shape == crate::kernels::Shape::Quad {
+            let corners = sprites.roots.iter().zip(sprites.corners);
+            return out.extend(
+                corners.flat_map(|(root, at)| (root + right * at.x + up * at.y).to_array()),
+            );
+        }
         let expansion = Expansion { sway, thinning, tiling, right, up, depth, pixels };
         Unit::best().expand_billboards(&expansion, sprites, out);
     }

@@ -2,7 +2,7 @@
 
 use super::{Attached, Inherited, Node, NodeMut, Scene, Slot};
 use crate::graphics::Modulation;
-use crate::{Color, Shadows, Skybox};
+use crate::{Color, Material, Shadows, Skybox};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Appearances {
@@ -55,6 +55,24 @@ impl NodeMut<'_> {
     /// Fades the node and all beneath it as one thing, whose insides stay hidden. It is gone at 0, and solid at 1.
     pub fn set_opacity(&mut self, opacity: f32) -> &mut Self {
         self.modulate(|own| own.opacity = Color::gray(opacity).bytes()[0])
+    }
+
+    /// Changes the material of each mesh in the node and beneath it, such as to give a whole model a shader.
+    ///
+    /// ```
+    /// # use palmlight::*;
+    /// # let mut scene = Scene::new();
+    /// # let statue = scene.add_mesh(&Mesh::cube(1.0), &Material::lit(Color::WHITE)).id();
+    /// scene.node_mut(statue).map_materials(|material| material.with_reflection(1.0));
+    /// ```
+    pub fn map_materials(&mut self, mut change: impl FnMut(Material) -> Material) -> &mut Self {
+        let graph = &self.scene.graph;
+        for node in Vec::from_iter(graph.subtree(self.slot).map(|slot| graph.id(slot))) {
+            if let Some(material) = self.scene.node_mut(node).material_mut() {
+                *material = change(material.clone());
+            }
+        }
+        self
     }
 
     fn modulate(&mut self, change: impl FnOnce(&mut Modulation)) -> &mut Self {

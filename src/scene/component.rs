@@ -11,6 +11,11 @@ pub(crate) trait Component: Renderable + BoxedClone + Any + Debug + Send + Sync 
     /// What a message calls it.
     fn noun(&self) -> &'static str;
 
+    /// Whether it has nothing to show yet, or any more.
+    fn is_idle(&self) -> bool {
+        false
+    }
+
     fn as_simulated(&mut self) -> Option<&mut dyn Simulated> {
         None
     }

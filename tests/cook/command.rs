@@ -85,7 +85,7 @@ fn only_what_has_changed_is_done_again() {
     photo(81, |_, _| 255).save(desk.path("assets/models/wall.png")).unwrap();
     assert_eq!(desk.cook("out"), "1 cooked, 1 copied, 4 unchanged");
     assert_eq!(desk.cook("out --profile pandora"), "2 cooked, 0 copied, 4 unchanged");
-    fs::write(desk.path("out/FRUIT.GLB"), "cut").unwrap();
+    fs::File::options().write(true).open(desk.path("out/FRUIT.GLB")).unwrap().set_len(99).unwrap();
     assert_eq!(desk.cook("out --profile pandora"), "1 cooked, 0 copied, 5 unchanged");
 
     fs::rename(desk.path("assets/models/wall.png"), desk.path("away.png")).unwrap();
@@ -126,6 +126,9 @@ fn nothing_of_the_users_is_written_over() {
     fs::remove_file(desk.path("out/models")).unwrap();
     fs::write(desk.path("out/hills.png"), "mine").unwrap();
     desk.assert_refused("assets --output out", "hills.png");
+    desk.cook("edited");
+    fs::write(desk.path("edited/hills.png"), "mine").unwrap();
+    desk.assert_refused("assets --output edited", "hills.png");
     desk.assert_refused("assets --output other --profile pandorra", "pandora");
 }
 
@@ -133,6 +136,7 @@ fn nothing_of_the_users_is_written_over() {
 fn a_damaged_model_is_named_and_the_rest_are_cooked() {
     let desk = Desk::new();
     fs::write(desk.path("assets/cut.glb"), b"glTF\x02").unwrap();
+    symlink("nowhere", desk.path("assets/.#lock")).unwrap();
     let output = desk.command("assets --output out").output().unwrap();
     assert!(
         output.status.code() == Some(1)
@@ -166,4 +170,15 @@ fn an_interrupted_cook_leaves_only_whole_files_and_can_go_on() {
     }
     desk.cook("out");
     assert!(desk.tree("out") == whole);
+}
+
+#[test]
+fn a_model_is_cooked_again_when_a_better_match_for_its_image_appears() {
+    let desk = Desk::new();
+    fs::write(desk.path("assets/models/wall.mtl"), "newmtl a\nmap_Kd art/wall.png").unwrap();
+    desk.cook("out");
+    write_square(&desk.path("assets/models/art"), "wall", &photo(9, |_, _| 255), "");
+    desk.cook("out");
+    desk.cook("fresh");
+    assert!(desk.tree("out") == desk.tree("fresh"));
 }

@@ -146,3 +146,26 @@ fn multisampling_smooths_an_edge_only_when_it_is_asked_for() {
         });
     }
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn spinning_particles_are_alike_on_both_back_ends_alone_and_merged() {
+    for emitters in [1, 2] {
+        let pictures =
+            Vec::from_iter(stages(Config::new("").with_size(SIDE, SIDE)).map(|mut stage| {
+                let spinning = Emitter::new(8.0, 1.0)
+                    .with_texture(&quarters(8, 8))
+                    .with_sizes(0.5, 0.5)
+                    .with_spin(3.0);
+                for seed in 0..emitters {
+                    stage.scene.add_emitter(
+                        spinning.clone().with_velocity(Vec3::ZERO, 1.0).with_seed(seed),
+                    );
+                }
+                stage.scene.animate(0.9);
+                stage.picture()
+            }));
+        assert!(pictures[0].pixels().filter(|it| it.0 != [0; 3]).count() > 500);
+        assert!(support::mean_difference(&pictures[0], &pictures[pictures.len() - 1]) < 0.5);
+    }
+}

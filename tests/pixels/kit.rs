@@ -26,7 +26,9 @@ fn add_level(scene: &mut Scene) {
     {
         let load = || Model::load(kit.join(format!("models/{name}.glb"))).unwrap();
         let mut node = scene.add_model(models.entry(name.clone()).or_insert_with(load));
-        node.set_matrix(Mat4::from_cols_array(&matrix)).set_casts_shadow(true);
+        node.set_matrix(Mat4::from_cols_array(&matrix))
+            .set_casts_shadow(true)
+            .map_materials(doubled);
         match name.as_str() {
             "character" => {
                 _ = node
@@ -39,15 +41,12 @@ fn add_level(scene: &mut Scene) {
             _ => {}
         }
     }
-    // Doubled textures under half the light let the sun make a surface brighter than its own colour.
-    for node in Vec::from_iter(scene.nodes().map(Node::id)) {
-        if let Some(material) = scene.node_mut(node).material_mut()
-            && let Some(layer) = material.layer(LayerSlot::First).cloned()
-        {
-            *material =
-                material.clone().with_layer(LayerSlot::First, layer.with_combine(Combine::Detail));
-        }
-    }
+}
+
+/// Doubled textures under half the light let the sun make a surface brighter than its own colour.
+fn doubled(material: Material) -> Material {
+    let Some(layer) = material.layer(LayerSlot::First).cloned() else { return material };
+    material.with_layer(LayerSlot::First, layer.with_combine(Combine::Detail))
 }
 
 #[test]

@@ -213,3 +213,16 @@ fn a_blob_drapes_over_a_ledge_and_spares_what_is_under_it_and_over_its_node() {
         assert!(!is_dark(&mut stage, on_ledge) && is_dark(&mut stage, beside));
     }
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_caster_does_not_stripe_itself_under_a_low_sun() {
+    for mut stage in stages(Config::new("").with_size(160, 160)) {
+        stage.scene.add_light(Light::sun(Vec3::new(1.0, -0.15, 0.2)));
+        stage.scene.add_mesh(&Mesh::cube(6.0), &white()).set_casts_shadow(true);
+        stage.look_from(EYE, Vec3::ZERO);
+        let picture = stage.picture();
+        stage.scene.set_shadows(None);
+        assert!(picture.iter().zip(stage.picture().iter()).all(|(a, b)| a.abs_diff(*b) <= 2));
+    }
+}

@@ -94,12 +94,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
 
 fn switch_on_shadows(scene: &mut Scene, root: NodeId) {
     scene.set_shadows(Shadows::new().with_distance(f32::INFINITY).with_resolution(1024));
-    scene.node_mut(root).set_casts_shadow(true);
-    for node in Vec::from_iter(scene.nodes().map(|node| node.id())) {
-        if let Some(material) = scene.node_mut(node).material_mut() {
-            *material = material.clone().with_shadows(true);
-        }
-    }
+    scene.node_mut(root).set_casts_shadow(true).map_materials(|it| it.with_shadows(true));
 }
 
 fn camera_of_file(

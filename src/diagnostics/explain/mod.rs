@@ -185,6 +185,9 @@ impl Scene {
         let sight = Sight::new(self, camera, viewport, mask).ok()?;
         let (mut words, mut given) = (String::new(), Vec::new());
         for slot in self.graph().subtree(Slot::ROOT).filter(|&slot| self.has_content(slot)) {
+            if self.component_at(slot).is_some_and(|it| it.is_idle()) {
+                return None;
+            }
             for reason in Some(sight.reasons(slot)).filter(|reasons| !reasons.is_empty())? {
                 if !given.contains(&reason.reason()) {
                     given.push(reason.reason());

@@ -72,7 +72,9 @@ impl<'a> Sight<'a> {
         let (view, projection) = (self.projector.view(), self.projector.projection());
         let optics = Optics::new(&projection, self.pixels.y);
         let viewer = Viewer::new(*world, [&view, &projection], optics, self.scene.wind());
-        let (Some(viewer), Some(component)) = (viewer, self.scene.component_at(slot)) else {
+        let (Some(viewer), Some(component)) =
+            (viewer, self.scene.component_at(slot).filter(|it| !it.is_idle()))
+        else {
             return vec![Unseen::NothingToDraw];
         };
         let mut items = Vec::new();

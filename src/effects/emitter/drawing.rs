@@ -45,6 +45,7 @@ impl Renderable for Emitter {
             Some(_) => ItemKind::Mesh,
             None => ItemKind::SpriteBatch(SpriteBatch {
                 particle_width: Some(widest * SQRT_2),
+                is_turned: self.spin.is_some() && !self.is_round,
                 ..sprites
             }),
         };
@@ -114,11 +115,15 @@ impl Emitter {
             }
             let Some(frames) = self.flipbook else { return };
             let (count, size) = (frames.element_product(), frames.as_vec2().recip());
+            // Filtering would bring in the next frame.
+            let picture =
+                self.material.layer(LayerSlot::First).map_or(UVec2::ONE, |it| it.texture().size());
+            let inset = 0.5 / picture.as_vec2();
             let frames_a_second = count as f32 / life;
             for (particle, uvs) in particles.iter().zip(uvs.as_chunks_mut::<4>().0) {
                 let frame = ((particle.age * frames_a_second) as u32).min(count - 1);
                 let low = UVec2::new(frame % frames.x, frame / frames.x).as_vec2() * size;
-                let high = low + size;
+                let (low, high) = (low + inset, low + size - inset);
                 *uvs = [low.with_y(high.y), high, low.with_x(high.x), low];
             }
         });

@@ -314,6 +314,10 @@ impl Component for Emitter {
         "particles"
     }
 
+    fn is_idle(&self) -> bool {
+        self.particles.is_empty()
+    }
+
     fn as_simulated(&mut self) -> Option<&mut dyn Simulated> {
         Some(self)
     }

@@ -73,7 +73,8 @@ fn palettes_and_pixel_art_are_left_exact_and_a_photograph_is_not() {
         Rgba([inks[x as usize / 8][0], 40 + y as u8, 200 - y as u8, 255])
     });
     let sprites = RgbaImage::from_fn(100, 90, |_, _| inks[random.usize(..16)]);
-    for image in [ramps, sprites, photo(32, 0, |_| 255)] {
+    let tiles = RgbaImage::from_fn(96, 96, |_, _| Rgba([90 + random.u8(..8) * 4, 120, 60, 255]));
+    for image in [ramps, sprites, tiles, photo(32, 0, |_| 255)] {
         assert!(**Texture::from_bytes(&cooked_texture(&image)).unwrap().pixels().unwrap() == image);
     }
     let texture = Texture::from_bytes(&cooked_texture(&photo(100, 0, |_| 255))).unwrap();

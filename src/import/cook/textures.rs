@@ -87,7 +87,10 @@ impl TextureCook {
             MipSpec { fitting: Some([Fitting::Resampled; 2]), cutoff: usage.cutoff },
         );
         let fit = spec.fit(size, self.max_side);
-        if harm::is_flat_art(pixels) {
+        // A loose image has no filter yet to say that it is pixel art.
+        let is_paletted = harm::is_paletted(pixels);
+        let may_be_a_sprite = usage.keeps_size && (is_paletted || harm::is_half_flat(pixels));
+        if may_be_a_sprite || harm::is_flat_art(pixels) {
             return exact(pixels);
         }
         let (Extremes { least_alpha, most_alpha, .. }, mut section, mut lossy) =
@@ -101,7 +104,7 @@ impl TextureCook {
                 return;
             }
             let blocks = etc1::encode(&level, usage.hides_clear);
-            if section.0.len() == header && harm::is_too_lossy(&level, &blocks) {
+            if section.0.len() == header && harm::is_too_lossy(&level, &blocks, is_paletted) {
                 return lossy = Some(level);
             }
             section

@@ -113,6 +113,7 @@ impl Precipitation {
         let shift = (self.drift - (center / SIDE).as_dvec3()).fract_gl().as_vec3();
         let (lean, waves) = (Vec3::new(0.12, 0.0, 0.09), Vec3::new(37.0, 53.0, 71.0));
         let sprite_batch = SpriteBatch {
+            is_turned: false,
             count,
             particle_width: None,
             mode: if is_snow {

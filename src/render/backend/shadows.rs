@@ -16,6 +16,8 @@ const TAPS: [Vec2; ShadowMap::TAPS as usize] =
 const REACH: f32 = 1.4;
 /// The slope that is allowed for where a vertex's own cannot be known.
 const USUAL_SLOPE: f32 = 1.8;
+/// ES 1.1 has no bias for each slope, so it darkens nothing that faces the sun less squarely than this.
+const GRAZING: f32 = 0.35;
 /// Fixed-function combiners may have only eight bits.
 const FIXED_ROUNDING: f32 = 1.5 / 255.0;
 
@@ -53,6 +55,12 @@ fn remainder(pass: &PassConstants, map: &ShadowMap, material: &MaterialState) ->
     (shaded.min(limit) / sunlit.min(limit).max(Vec3::splat(1e-6)), facing)
 }
 
+/// Under a low sun, that of level ground is steeper.
+fn usual_slope(map: &ShadowMap) -> f32 {
+    let sunward = map.sun.suns.first().map_or(1.0, |sun| map.up.dot(sun.towards).abs());
+    USUAL_SLOPE.max((map.depth_axis + map.up / sunward.max(0.1)).length())
+}
+
 pub(super) fn reception<'a>(
     pass: &PassConstants,
     draw: &Draw,
@@ -66,7 +74,7 @@ pub(super) fn reception<'a>(
         Some(_) => Reception { map, bias: [rounding + slope * 0.4, slope], darkness: Vec3::ZERO },
         None => {
             let darkness = 1.0 - remainder(pass, map, material).0;
-            Reception { map, bias: [rounding + slope * USUAL_SLOPE, 0.0], darkness }
+            Reception { map, bias: [rounding + slope * usual_slope(map), 0.0], darkness }
         }
     }
 }
@@ -82,15 +90,17 @@ pub(super) fn shading<'a>(
     let (left, facing) = remainder(pass, map, &surface);
     let lost = (1.0 - left.map(|left| left.sqrt().sqrt()))
         * (1.0 - draw.modulation.flash().map_or(0.0, |it| it.w));
+    let grazing = GRAZING.min(facing / 2.0);
+    let color = if surface.reflectance.is_some() { lost / (facing - grazing) } else { lost };
     let reflectance = surface.reflectance.map(|own| Reflectance {
         ambient: Vec3::ZERO,
         specular: Vec3::ZERO,
-        emissive: Vec3::ZERO,
+        emissive: color * -grazing,
         ..own
     });
     let to_map = map.from_world * draw.model;
     let bias = if draw.shadow == ShadowRole::CastingReceiver {
-        map.texel * REACH * USUAL_SLOPE
+        map.texel * REACH * usual_slope(map)
     } else {
         0.0
     };
@@ -103,7 +113,7 @@ pub(super) fn shading<'a>(
     };
     MaterialState {
         lights: &map.sun,
-        color: (lost / if reflectance.is_some() { facing } else { 1.0 }).extend(1.0),
+        color: color.extend(1.0),
         has_vertex_colors: false,
         reflectance,
         stages: [lookup, ramp_stage(&to_map, bias, Operation::DepthTest)].into_iter().collect(),

@@ -128,6 +128,7 @@ fn fill<'a>(
         return;
     };
     sprites.count = draws.clone().map(count).sum();
+    sprites.is_turned = draws.clone().filter_map(particles).any(|it| it.is_turned);
     mesh.reserve_sprites(sprites.count);
     mesh.rewrite_sprites(bounds, |SpritesMut { shape, roots, corners, colors }, uvs| {
         let mut at = 0;

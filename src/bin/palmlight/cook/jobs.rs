@@ -15,8 +15,8 @@ pub struct Worker<'a> {
     last: Manifest,
     cooker: Cooker,
     largest_texture: u32,
-    /// Of every file's name. A model that lacked a file may find it once these change.
-    names: u32,
+    /// Every file's path, as a key.
+    names: BTreeSet<String>,
 }
 
 pub struct Done {
@@ -37,31 +37,52 @@ fn stamp(path: &Path) -> Result<Stamp, Failure> {
 
 impl<'a> Worker<'a> {
     pub fn new(plan: &'a Plan, last: Manifest, largest_texture: u32) -> Self {
-        let names =
-            BTreeSet::from_iter(plan.jobs.iter().map(|job| manifest::key(&job.inside) + "\n"));
-        let (cooker, names) = (
-            Cooker::new().with_largest_texture(largest_texture),
-            crc32fast::hash(String::from_iter(names).as_bytes()),
-        );
-        Self { plan, last, cooker, largest_texture, names }
+        let names = plan.jobs.iter().map(|job| manifest::key(&job.inside)).collect();
+        Self {
+            plan,
+            last,
+            cooker: Cooker::new().with_largest_texture(largest_texture),
+            largest_texture,
+            names,
+        }
     }
 
-    fn recipe(&self, kind: Kind, lacks_files: bool) -> String {
-        let names = if lacks_files { format!(" among {:08x}", self.names) } else { String::new() };
+    /// A model's files are found loosely, so it depends on each that has the name of one of them. One that
+    /// lacked a file may find it under any name.
+    fn recipe(&self, kind: Kind, entry: &Entry) -> String {
+        let name = |key: &str| key.rsplit('/').next().unwrap_or(key).to_ascii_lowercase();
+        let lacks_a_file = entry.warnings.iter().any(|it| it.contains("cannot read the file"));
+        let is_candidate =
+            |key: &&String| lacks_a_file || entry.sources.keys().any(|it| name(it) == name(key));
         match kind {
-            Kind::Copy => "Copy".into(),
-            _ => format!("{kind:?} {} at {}{names}", Cooker::REVISION, self.largest_texture),
+            Kind::Copy => "copy".into(),
+            Kind::Texture => format!("texture {} at {}", Cooker::REVISION, self.largest_texture),
+            Kind::Model => {
+                let candidates = String::from_iter(
+                    self.names.iter().filter(is_candidate).flat_map(|it| [it, "\n"]),
+                );
+                format!(
+                    "model {} at {} among {:08x}",
+                    Cooker::REVISION,
+                    self.largest_texture,
+                    crc32fast::hash(candidates.as_bytes())
+                )
+            }
         }
     }
 
     fn still_holds(&self, job: &Job, kind: Kind, entry: &Entry) -> bool {
         let is_same = |path: &Path, stamp| Stamp::of_file(path) == Some(stamp);
-        [false, true].iter().any(|&lacks_files| entry.recipe == self.recipe(kind, lacks_files))
+        entry.recipe == self.recipe(kind, entry)
             && entry
                 .sources
                 .iter()
                 .all(|(key, &stamp)| is_same(&self.plan.input.join(manifest::path(key)), stamp))
             && is_same(&self.plan.output.join(&job.inside), entry.output)
+    }
+
+    fn done(&self, kind: Kind, product: Product, entry: Entry) -> Done {
+        Done { product: Some(product), entry: Entry { recipe: self.recipe(kind, &entry), ..entry } }
     }
 
     pub fn work(&self, job: &Job) -> Result<Done, Failure> {
@@ -81,13 +102,13 @@ impl<'a> Worker<'a> {
             Kind::Texture => self.cooker.texture(&job.source)?,
             Kind::Copy => {
                 let entry = Entry {
-                    recipe: self.recipe(kind, false),
+                    recipe: String::new(),
                     sources,
                     output: own,
                     memory: None,
                     warnings: Vec::new(),
                 };
-                return Ok(Done { product: Some(Product::Copy), entry });
+                return Ok(self.done(kind, Product::Copy, entry));
             }
         };
         for file in cooked.files() {
@@ -102,12 +123,16 @@ impl<'a> Worker<'a> {
             }
         }
         let entry = Entry {
-            recipe: self.recipe(kind, !cooked.warnings().is_empty()),
+            recipe: String::new(),
             sources,
             output: Stamp::of(cooked.bytes()).expect("memory can be read"),
             memory: Some([cooked.memory_before(), cooked.memory_after()]),
-            warnings: cooked.warnings().into(),
+            warnings: cooked
+                .warnings()
+                .iter()
+                .map(|it| it.replace(&*self.plan.input.to_string_lossy(), "."))
+                .collect(),
         };
-        Ok(Done { product: Some(Product::Cooked(cooked)), entry })
+        Ok(self.done(kind, Product::Cooked(cooked), entry))
     }
 }

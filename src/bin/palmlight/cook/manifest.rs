@@ -34,8 +34,7 @@ pub struct Entry {
     pub output: Stamp,
     /// Before and after, if it was cooked.
     pub memory: Option<[u64; 2]>,
-    /// They may hold this machine's paths, so they are not stored.
-    #[serde(skip)]
+    /// Each cook repeats them.
     pub warnings: Vec<String>,
 }
 
@@ -93,7 +92,7 @@ fn is_cooked(path: &Path) -> bool {
 impl Manifest {
     /// Checks that nothing of the user's is in the way, removes what has lost its source, and lists every file
     /// that is to come, so that an interrupted cook can go on.
-    pub fn claim(plan: &Plan) -> Result<Self, Failure> {
+    pub fn claim(plan: &Plan, removed: &mut dyn FnMut(PathBuf)) -> Result<Self, Failure> {
         let read = Some(own_path(plan)).filter(|it| it.is_file()).and_then(|it| fs::read(it).ok());
         let read = read
             .and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok())
@@ -105,24 +104,30 @@ impl Manifest {
             if without_links(&place) != place || place.is_symlink() {
                 return Err(in_the_way(&place, "is reached through a link"));
             }
+            let (entry, found) = (entry.flatten(), Stamp::of_file(&place));
             let is_spare = || {
-                is_cooked(&place)
-                    || Stamp::of_file(&place)
-                        .is_some_and(|it| Some(it) == Stamp::of_file(&job.source))
+                found == entry.as_ref().map(|it| it.output)
+                    || is_cooked(&place)
+                    || found == Stamp::of_file(&job.source)
             };
-            if entry.is_none() && place.exists() && !place.is_dir() && !is_spare() {
-                return Err(in_the_way(&place, "was not written by `palmlight cook`"));
+            if place.exists() && !place.is_dir() && (found.is_none() || !is_spare()) {
+                return Err(in_the_way(&place, "is not as `palmlight cook` wrote it"));
             }
-            files.insert(key(&job.inside), entry.flatten());
+            files.insert(key(&job.inside), entry);
         }
 
         let wanted = BTreeSet::from_iter(plan.folders.iter().map(|it| plan.output.join(it)));
+        // What could not be listed may still have its sources.
+        if !plan.faults.is_empty() {
+            files.append(&mut old);
+        }
         for (key, entry) in old {
             let stale = plan.output.join(path(&key));
             let is_ours = entry
                 .map_or_else(|| is_cooked(&stale), |it| Stamp::of_file(&stale) == Some(it.output));
             if is_ours && without_links(&stale) == stale && stale.starts_with(&plan.output) {
                 fs::remove_file(&stale).map_err(|error| unwritable(&stale, error))?;
+                removed(path(&key));
                 // Only an empty folder goes.
                 stale
                     .ancestors()

@@ -65,7 +65,9 @@ pub fn folder(
     show: &dyn Fn(&str) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
     let plan = Plan::new(input, output, settings)?;
-    let mut manifest = Manifest::claim(&plan)?;
+    let mut table = Table::default();
+    let mut manifest = Manifest::claim(&plan, &mut |path| table.add_removed(path))?;
+    plan.faults.iter().for_each(|why| eprintln!("palmlight: {why}"));
     let worker = Worker::new(&plan, manifest.clone(), settings.largest_texture);
     let style = ProgressStyle::with_template("cooking [{bar:30}] {percent}% {elapsed}")
         .expect("the template is valid");
@@ -73,7 +75,7 @@ pub fn folder(
         .with_style(style.progress_chars("=> "));
     bar.enable_steady_tick(Duration::from_millis(250));
 
-    let (mut table, mut failures, mut saved) = (Table::default(), 0, Instant::now());
+    let (mut failures, mut saved) = (plan.faults.len(), Instant::now());
     let (waiting, (sender, results)) = (Mutex::new(plan.jobs.iter()), mpsc::sync_channel(0));
     let stored = thread::scope(|scope| {
         for sender in vec![sender; thread::available_parallelism().map_or(1, NonZero::get)] {
@@ -90,7 +92,7 @@ pub fn folder(
                 Ok(Done { product, entry }) => {
                     let is_fresh = product.is_some();
                     product.map_or(Ok(()), |product| store(&plan, job, product))?;
-                    entry.warnings.iter().filter(|_| is_fresh).for_each(|it| {
+                    entry.warnings.iter().for_each(|it| {
                         bar.suspend(|| eprintln!("palmlight: {:?}: {it}", job.inside))
                     });
                     table.add(job, &entry, is_fresh);

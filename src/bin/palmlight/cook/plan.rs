@@ -16,6 +16,8 @@ pub struct Plan {
     pub folders: Vec<PathBuf>,
     /// The longest first, so that the cores finish together.
     pub jobs: Vec<Job>,
+    /// Why each of the rest cannot be read.
+    pub faults: Vec<String>,
 }
 
 pub struct Job {
@@ -60,10 +62,10 @@ fn has_extension(path: &Path, among: &[&str]) -> bool {
         && path.extension().is_some_and(|own| among.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
-fn check_apart(source: &Path, output: &Path) -> Result<(), Failure> {
+fn check_apart((named, source): (&Path, &Path), output: &Path) -> Result<(), Failure> {
     if source.starts_with(output) || output.starts_with(source) {
         let cause =
-            format!("the output {output:?} and the assets {source:?} lie one inside the other");
+            format!("the output {output:?} and the source {named:?} lie one inside the other");
         return Err(Failure::Usage(format!(
             "{cause}\n  remedy: choose an --output outside the assets, such as target/cooked"
         )));
@@ -84,6 +86,7 @@ impl Plan {
             output: without_links(output),
             folders: Vec::new(),
             jobs: Vec::new(),
+            faults: Vec::new(),
         };
         // Each is a path from here, as a shell's pattern gives, or else from the assets.
         let place = |named: &PathBuf| {
@@ -93,10 +96,17 @@ impl Plan {
             (here.unwrap_or_else(|| without_links(&input.join(named))), false)
         };
         let mut textures = Vec::from_iter(settings.textures.iter().map(place));
+        check_apart((input, &plan.input), &plan.output)?;
         for found in assets::walk(input) {
-            let AssetEntry { path, inside, metadata } = found?;
+            let AssetEntry { path, inside, metadata } = match found {
+                Ok(entry) => entry,
+                Err(Failure::Other(why) | Failure::Usage(why)) => {
+                    plan.faults.push(why);
+                    continue;
+                }
+            };
             let real = path.canonicalize().map_err(|error| unreadable(&path, &error))?;
-            check_apart(&real, &plan.output)?;
+            check_apart((&path, &real), &plan.output)?;
             if metadata.is_dir() {
                 plan.folders.push(inside);
                 continue;

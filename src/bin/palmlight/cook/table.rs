@@ -11,7 +11,7 @@ use std::path::PathBuf;
 pub struct Table(BTreeMap<PathBuf, Row>);
 
 struct Row {
-    size: [u64; 2],
+    size: Option<[u64; 2]>,
     memory: Option<[u64; 2]>,
     state: &'static str,
 }
@@ -24,7 +24,11 @@ impl Table {
             (true, None) => "copied",
         };
         let size = [entry.sources.values().map(|it| it.length).sum(), entry.output.length];
-        self.0.insert(job.inside.clone(), Row { size, memory: entry.memory, state });
+        self.0.insert(job.inside.clone(), Row { size: Some(size), memory: entry.memory, state });
+    }
+
+    pub fn add_removed(&mut self, path: PathBuf) {
+        self.0.insert(path, Row { size: None, memory: None, state: "removed" });
     }
 }
 
@@ -37,7 +41,12 @@ impl fmt::Display for Table {
         line(["Size".into(), "after".into()], ["Memory".into(), "after".into()], "", "File")?;
         for (path, Row { size, memory, state }) in &self.0 {
             let name = path.to_string_lossy().replace(char::is_control, "\u{fffd}");
-            line(shown(*size), memory.map(shown).unwrap_or_default(), state, &name)?;
+            line(
+                size.map(shown).unwrap_or_default(),
+                memory.map(shown).unwrap_or_default(),
+                state,
+                &name,
+            )?;
         }
         let counts = ["cooked", "copied", "unchanged"].map(|state| {
             format!("{} {state}", self.0.values().filter(|it| it.state == state).count())
