@@ -24,7 +24,7 @@ impl DrawCost {
             BatchKind::Static(_) | BatchKind::Dynamic(_) => None,
             _ if matches!(
                 draw.alpha_pass,
-                AlphaPass::Fringe | AlphaPass::Depth | AlphaPass::Shaded(_)
+                AlphaPass::Fringe | AlphaPass::Depth | AlphaPass::Shaded { .. }
             ) || draw.shadow == ShadowRole::Caster
                 || draw.indices.is_some_and(|[first, _]| first > 0) =>
             {

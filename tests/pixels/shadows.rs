@@ -87,6 +87,10 @@ fn a_shadow_falls_where_rays_say_never_twice_and_never_on_what_is_nearer_the_sun
         stage.add_slab(1.2, Vec3::new(1.0, 2.5, -2.2));
         stage.add_slab(1.2, Vec3::new(1.0, 2.5, -2.2) + SUN * 2.0).set_casts_shadow(true);
         assert!(stage.assert_shadows_follow_the_rays() > 25);
+        for taps in [1, 2, 4] {
+            stage.scene.set_shadows(Shadows::new().with_taps(taps));
+            stage.assert_shadows_follow_the_rays();
+        }
         stage.play(20);
         assert!(stage.assert_shadows_follow_the_rays() > 25, "once they are batched");
         stage.picture()

@@ -62,7 +62,7 @@ impl<'g> Binder<'g> {
             (Some(map), ShadowRole::Caster, _) => {
                 return self.caster(pass, (draw, model), map, material, layout);
             }
-            (Some(map), _, AlphaPass::Shaded(tap)) => {
+            (Some(map), _, AlphaPass::Shaded { tap, .. }) => {
                 let material = shadows::shading(pass, draw, (map, tap), material);
                 self.bind(0, &map.map)?;
                 return self.bind(1, &map.ramp).map(|()| material);

@@ -148,10 +148,8 @@ pub(super) fn raster(draw: &Draw) -> Raster {
         (AlphaPass::Covered, _) => Blend::Covered,
         (AlphaPass::Core, _) => Blend::Off,
         (AlphaPass::Depth, _) => Blend::Depth,
-        (AlphaPass::Shaded(tap), AlphaMode::Opaque) => {
-            Blend::Darken { is_last: tap + 1 == ShadowMap::TAPS }
-        }
-        (AlphaPass::Shaded(_), _) => Blend::DarkenEqual,
+        (AlphaPass::Shaded { is_last, .. }, AlphaMode::Opaque) => Blend::Darken { is_last },
+        (AlphaPass::Shaded { .. }, _) => Blend::DarkenEqual,
         (AlphaPass::Faded, AlphaMode::Opaque | AlphaMode::Cutout(_)) => Blend::MixEqual,
         (AlphaPass::Faded, _) => Blend::Mix,
         (_, AlphaMode::TwoPass) => Blend::Fringe,

@@ -10,8 +10,8 @@ use crate::{Color, Fog};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
 /// A grid of four that is turned, so that no two share a row or a column. In texels.
-const TAPS: [Vec2; ShadowMap::TAPS as usize] =
-    [Vec2::new(-0.5, -0.17), Vec2::new(0.17, -0.5), Vec2::new(0.5, 0.17), Vec2::new(-0.17, 0.5)];
+const TAPS: [Vec2; 4] =
+    [Vec2::new(-0.5, -0.17), Vec2::new(0.5, 0.17), Vec2::new(0.17, -0.5), Vec2::new(-0.17, 0.5)];
 /// How far a tap's texel can be from the pixel's own place.
 const REACH: f32 = 1.4;
 /// The slope that is allowed for where a vertex's own cannot be known.
@@ -88,7 +88,7 @@ pub(super) fn shading<'a>(
     surface: MaterialState<'a>,
 ) -> MaterialState<'a> {
     let (left, facing) = remainder(pass, map, &surface);
-    let lost = (1.0 - left.map(|left| left.sqrt().sqrt()))
+    let lost = (1.0 - (0..map.taps.ilog2()).fold(left, |left, _| left.map(f32::sqrt)))
         * (1.0 - draw.modulation.flash().map_or(0.0, |it| it.w));
     let grazing = GRAZING.min(facing / 2.0);
     let color = if surface.reflectance.is_some() { lost / (facing - grazing) } else { lost };
@@ -104,7 +104,8 @@ pub(super) fn shading<'a>(
     } else {
         0.0
     };
-    let aside = Mat4::from_translation((TAPS[usize::from(tap)] / map.size).extend(0.0));
+    let offset = if map.taps == 1 { Vec2::ZERO } else { TAPS[usize::from(tap)] };
+    let aside = Mat4::from_translation((offset / map.size).extend(0.0));
     let lookup = Stage {
         input: Attribute::Position,
         matrix: aside * to_map,

@@ -22,6 +22,8 @@ pub(in crate::render) struct ShadowMap {
     /// From the world, and from the camera's space, to the map's coordinates and depth.
     pub from_world: Mat4,
     pub from_view: Mat4,
+    /// ES 1.1 softens an edge by darkening in this many passes, each a little aside: 1, 2 or 4.
+    pub taps: u8,
     /// In texels.
     pub size: Vec2,
     /// The depth that a texel's width amounts to.
@@ -39,8 +41,6 @@ impl ShadowMap {
     /// Of red and green. ES 1.1 can state these in a byte each.
     pub const WEIGHTS: Vec2 = Vec2::new(6.0 / 255.0, 254.0 / 255.0);
     pub const LEVELS: u32 = 2048;
-    /// ES 1.1 softens an edge by darkening in this many passes, each a little aside.
-    pub const TAPS: u8 = 4;
 }
 
 /// What a draw has to do with the shadow map.

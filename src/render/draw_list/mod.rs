@@ -107,8 +107,11 @@ pub(super) enum AlphaPass {
     Depth,
     /// The nearest ones of such a model.
     Faded,
-    /// Those in shadow, which ES 1.1 darkens after they are drawn. It has the number of its tap.
-    Shaded(u8),
+    /// Those in shadow, which ES 1.1 darkens after they are drawn.
+    Shaded {
+        tap: u8,
+        is_last: bool,
+    },
 }
 
 impl AlphaPass {

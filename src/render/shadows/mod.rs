@@ -194,7 +194,7 @@ impl Casters {
 
     /// Marks the draws of a sorted list that a shadow may fall on. ES 1.1 gets further draws instead.
     pub fn mark_receivers(&self, scene: &Scene, list: &mut DrawList, is_fixed_function: bool) {
-        let count = list.order.len();
+        let (count, taps) = (list.order.len(), list.shadow_map().map_or(0, |map| map.taps));
         for at in 0..count {
             let (key, place) = list.order[at];
             let draw = list.draws[place as usize];
@@ -214,10 +214,14 @@ impl Casters {
                 list.draws[place as usize].shadow = shadow;
                 continue;
             }
-            for tap in 0..ShadowMap::TAPS {
+            for tap in 0..taps {
                 list.push(
                     SortKey::new(Queue::Shadow, 0),
-                    Draw { shadow, alpha_pass: AlphaPass::Shaded(tap), ..draw },
+                    Draw {
+                        shadow,
+                        alpha_pass: AlphaPass::Shaded { tap, is_last: tap + 1 == taps },
+                        ..draw
+                    },
                 );
             }
         }
@@ -252,6 +256,7 @@ impl Renderer {
             from_world,
             from_view,
             size,
+            taps: settings.taps,
             texel: 0.0,
             depth_axis,
             up,

@@ -57,6 +57,8 @@ impl Kart {
             scene.node_mut(part).set_parent(node, Keep::Local)?;
         }
         let shadow = scene.add_mesh(&Mesh::plane(Vec2::new(2.1, 2.9), 1), &shadow()?).id();
+        // It casts a shadow and takes none, which spares ES 1.1 further draws of each part.
+        scene.node_mut(node).map_materials(|it| it.with_shadows(false));
         Ok(Self { node, driver, lamp, wheels, shadow, dust, flame })
     }
 

@@ -43,7 +43,7 @@ struct Prop {
 impl Props {
     /// They stand once they are set up.
     pub fn new(course: &Course, scene: &mut Scene) -> Result<Self> {
-        let (material, meshes) = (Material::lit(Color::WHITE), meshes()?);
+        let (material, meshes) = (Material::lit(Color::WHITE).with_shadows(false), meshes()?);
         let mut props = Vec::new();
         for (share, side, kind, pattern) in [
             (0.012, 3.6, PropKind::Cone, ROW),

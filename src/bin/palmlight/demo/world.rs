@@ -9,7 +9,7 @@ use super::scenery::{Conditions, Planet, Scenery};
 use super::track;
 use palmlight::outdoors::Heightmap;
 use palmlight::physics::{Body, Controls, Drive, Event, Physics, Skin};
-use palmlight::{NodeId, Ray, Result, Scene, Vec3};
+use palmlight::{NodeId, Ray, Result, Scene, Shadows, Vec3};
 
 /// The kart starts this far before the line.
 const GRID: f32 = -16.0;
@@ -56,6 +56,7 @@ impl World {
     pub fn new(heightmap: Option<&Heightmap>, conditions: Conditions) -> Result<Self> {
         let (mut scene, mut physics, course) =
             (Scene::new(), Physics::new(), Course::new(heightmap)?);
+        scene.set_shadows(Shadows::new().with_distance(16.0).with_taps(1));
         let ground = scene.add_node().id();
         physics.add(&scene, ground, &Body::fixed(Skin::terrain(&course.terrain)))?;
         let mut world = Self {

@@ -86,7 +86,9 @@ impl Meshes {
         let mesh = draw.mesh;
         let revision = match draw.batch {
             // A shadow's taps follow each other.
-            BatchKind::Dynamic(_) if matches!(draw.alpha_pass, AlphaPass::Shaded(1..)) => {
+            BatchKind::Dynamic(_)
+                if matches!(draw.alpha_pass, AlphaPass::Shaded { tap: 1.., .. }) =>
+            {
                 return Ok(&self.streams[self.streams_used - 1]);
             }
             BatchKind::Dynamic(_) => return Ok(self.stream(context, instances, needs)),
