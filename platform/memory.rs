@@ -21,8 +21,7 @@ fn available_under(root: &Path) -> u64 {
     let bounds = [
         left(field(&limits, "Max address space"), "VmSize:"),
         left(field(&limits, "Max data size"), "VmData:"),
-        // The kernel keeps a quarter of a 32-bit address space.
-        left(Some(usize::MAX as u64 / 4 * 3), "VmSize:"),
+        left_to_address(usize::MAX as u64, field(&status, "VmSize:").unwrap_or(0) << 10),
         // The Pandora's kernel is older than `MemAvailable`.
         machine("MemAvailable:")
             .or_else(|| Some(machine("MemFree:")? + machine("Buffers:")? + machine("Cached:")?)),
@@ -31,6 +30,11 @@ fn available_under(root: &Path) -> u64 {
         read("proc/self/cgroup").lines().filter_map(|line| left_in_cgroup(root, line)).min(),
     ];
     bounds.into_iter().flatten().min().unwrap_or(u64::MAX)
+}
+
+/// The kernel keeps a quarter of a 32-bit address space. Under qemu-user, the size is the emulator's, and says nothing.
+fn left_to_address(highest: u64, used: u64) -> Option<u64> {
+    (used <= highest).then(|| (highest / 4 * 3).saturating_sub(used))
 }
 
 /// `line` is `ID:CONTROLLERS:PATH`. Every group above the process's own limits it too.
@@ -66,6 +70,13 @@ fn field(text: &str, name: &str) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_emulators_own_size_does_not_use_up_a_32_bit_address_space() {
+        let left =
+            |mib: u64| left_to_address(u32::MAX.into(), mib << 20).map(|it| it.div_ceil(1 << 20));
+        assert_eq!([left(72), left(3500), left(4300)], [Some(3000), Some(0), None]);
+    }
 
     #[test]
     fn the_tightest_of_the_machine_the_limits_and_the_control_groups_counts() {

@@ -84,14 +84,14 @@ fn only_what_has_changed_is_done_again() {
     assert_eq!(desk.cook("out"), "0 cooked, 0 copied, 6 unchanged");
     photo(81, |_, _| 255).save(desk.path("assets/models/wall.png")).unwrap();
     assert_eq!(desk.cook("out"), "1 cooked, 1 copied, 4 unchanged");
-    assert_eq!(desk.cook("out --profile pandora"), "2 cooked, 0 copied, 4 unchanged");
+    assert_eq!(desk.cook("out --profile pi"), "2 cooked, 0 copied, 4 unchanged");
     fs::File::options().write(true).open(desk.path("out/FRUIT.GLB")).unwrap().set_len(99).unwrap();
-    assert_eq!(desk.cook("out --profile pandora"), "1 cooked, 0 copied, 5 unchanged");
+    assert_eq!(desk.cook("out --profile pi"), "1 cooked, 0 copied, 5 unchanged");
 
     fs::rename(desk.path("assets/models/wall.png"), desk.path("away.png")).unwrap();
-    assert_eq!(desk.cook("out --profile pandora"), "1 cooked, 0 copied, 4 unchanged");
+    assert_eq!(desk.cook("out --profile pi"), "1 cooked, 0 copied, 4 unchanged");
     fs::rename(desk.path("away.png"), desk.path("assets/models/wall.png")).unwrap();
-    assert_eq!(desk.cook("out --profile pandora"), "1 cooked, 1 copied, 4 unchanged");
+    assert_eq!(desk.cook("out --profile pi"), "1 cooked, 1 copied, 4 unchanged");
 
     fs::write(desk.path("out/mine.txt"), "mine").unwrap();
     fs::remove_dir_all(desk.path("assets/models")).unwrap();

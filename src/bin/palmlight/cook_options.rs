@@ -42,7 +42,7 @@ impl Settings {
             LARGEST_TEXTURES.into_iter().find(|it| name.eq_ignore_ascii_case(it.0.to_string()))
         };
         let largest_texture = match name {
-            None => 2048,
+            None => 1024,
             Some(name) => known(&name).map(|it| it.1).ok_or_else(|| {
                 let names = LARGEST_TEXTURES.map(|it| it.0.to_string()).join(", ");
                 Failure::Usage(format!(

@@ -21,7 +21,7 @@ use textures::{TextureCook, TextureUse};
 /// of threads can share one, and a texture that several models have is compressed once.
 ///
 /// ```no_run
-/// let cooker = palmlight::Cooker::new().with_largest_texture(1024);
+/// let cooker = palmlight::Cooker::new().with_largest_texture(512);
 /// let level = palmlight::Model::from_bytes(cooker.model("art/level.glb")?.bytes())?;
 /// # Ok::<(), palmlight::Error>(())
 /// ```
@@ -53,9 +53,9 @@ impl Cooker {
     /// Changes whenever the same input would be cooked to other bytes.
     pub const REVISION: u32 = 1;
 
-    /// It makes textures of up to 2,048 pixels a side.
+    /// It makes textures of up to 1,024 pixels a side, which suits the smallest devices.
     pub fn new() -> Self {
-        Self { textures: TextureCook::new(2048) }
+        Self { textures: TextureCook::new(1024) }
     }
 
     /// Sets the longest side of a texture, which is rounded down to a power of two from 64.

@@ -2,8 +2,8 @@
 
 use palmlight::outdoors::{Billboards, Facing, Heightmap, Terrain, Wind};
 use palmlight::{
-    AlphaMode, App, Camera, Color, Config, DisplayKind, Keep, Material, Mesh, Mipmaps, Model, NodeId,
-    Quat, Result, Scene, Texture, Vec2, Vec3,
+    AlphaMode, App, Camera, Color, Config, DisplayKind, Keep, Material, Mesh, Mipmaps, Model,
+    NodeId, Quat, Result, Scene, Texture, Vec2, Vec3,
 };
 use work::{Frame, HEIGHT, Kind, TEXTURE_SIDE, TURNS, WIDTH, Work};
 
@@ -100,7 +100,11 @@ fn draw(work: &Work) -> Result<()> {
         Kind::Level => {
             draw_one_cube(&mut app, &mut scene, camera)?;
             work.mark_heap();
-            vec![scene.add_model(&Model::load(std::env::var_os("BENCH_LEVEL").unwrap_or_default())?).id()]
+            vec![
+                scene
+                    .add_model(&Model::load(std::env::var_os("BENCH_LEVEL").unwrap_or_default())?)
+                    .id(),
+            ]
         }
         _ => add_cubes(work, &mut scene, &material)?,
     };

@@ -130,12 +130,15 @@ fn mark_heap(work: &Work) {
 }
 
 fn level(work: &Work) -> Draw {
-    let (path, shader) = (CString::new(std::env::var("BENCH_LEVEL").unwrap_or_default()), shader(work));
+    let (path, shader) =
+        (CString::new(std::env::var("BENCH_LEVEL").unwrap_or_default()), shader(work));
     mark_heap(work);
     // SAFETY: the window is open, and each of the model's materials has its maps. The first is raylib's default.
     unsafe {
         let model = LoadModel(path.expect("it has no zero byte").as_ptr());
-        for material in &mut std::slice::from_raw_parts_mut(model.materials, model.materialCount as usize)[1..] {
+        for material in
+            &mut std::slice::from_raw_parts_mut(model.materials, model.materialCount as usize)[1..]
+        {
             let texture = &mut (*material.maps).texture;
             GenTextureMipmaps(texture);
             SetTextureFilter(*texture, TextureFilter::TEXTURE_FILTER_TRILINEAR as i32);
