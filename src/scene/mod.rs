@@ -27,7 +27,6 @@ mod wind;
 use crate::graphics::Identity;
 use crate::{Color, Extras, Fog, Light, Material, Mesh, Shadows, Skybox};
 pub use animation::{Animation, Animator, Repeat};
-#[cfg(feature = "gltf")]
 pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Track};
 pub(crate) use animation::{Deformation, Joint, Property, Repertoire};
 use animation::{Deformer, Player};

@@ -1,5 +1,8 @@
 //! Users' shaders: their source, and the values of their uniforms.
 
+// Only the ES 2.0 back end compiles one.
+#![cfg_attr(not(feature = "gles2"), allow(dead_code, unused_imports))]
+
 mod limits;
 mod source;
 #[cfg(test)]

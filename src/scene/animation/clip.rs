@@ -66,6 +66,7 @@ impl Animation {
     }
 
     /// One of the same length, whichever channels are left of it.
+    #[cfg(feature = "gltf")]
     pub(crate) fn with(&self, name: &str, channels: Vec<Channel>) -> Self {
         Self { name: name.into(), duration: self.duration, channels }
     }

@@ -1,8 +1,5 @@
 //! Animation: keys move nodes, and joints and morph weights deform meshes.
 
-// Only the glTF reader makes this data.
-#![cfg_attr(not(feature = "gltf"), allow(dead_code, unused_imports))]
-
 mod animator;
 mod clip;
 mod deform;
