@@ -14,10 +14,10 @@ TILES, TILE_METRES, CELLS, SIDE = 3, 8, 24, 1024
 
 
 def picture(seed):
-    """A PNG of waves of colour under grain, which no two texels repeat."""
+    """A PNG like stone or wood: waves of one colour, under grain."""
     chance = random.Random(seed)
-    rates = [chance.uniform(0.01, 0.04) for _ in range(3)]
-    waves = bytes(round(115 + 90 * math.sin(x * rate)) for x in range(2 * SIDE) for rate in rates)
+    rate, color = chance.uniform(0.01, 0.04), [chance.uniform(100, 160) for _ in range(3)]
+    waves = bytes(round(own + 55 * math.sin(x * rate)) for x in range(2 * SIDE) for own in color)
     rows = []
     for y in range(SIDE):
         start = 3 * round(SIDE / 2 + 200 * math.sin(y / 90 + seed))

@@ -76,10 +76,10 @@ impl Gpu {
         list: &DrawList,
         mut tally: Option<Tally>,
     ) -> Result<()> {
-        let mut bound = None;
+        let (mut bound, mut in_world) = (None, None);
         for_each(pass, list, &mut |pass, draw| {
             let before = self.context.stats;
-            self.submit(pass, list, draw, &mut bound)?;
+            self.submit(pass, list, draw, (&mut bound, &mut in_world))?;
             if let Some(tally) = &mut tally {
                 tally(draw, self.context.stats.since(before));
             }
@@ -128,17 +128,20 @@ impl Gpu {
         Ok(list.draws.len())
     }
 
+    /// `in_world` is the pass of the last draw, if that was in the world's space, as batches are.
     fn submit(
         &mut self,
         pass: &PassConstants,
         list: &DrawList,
         draw: &Draw,
-        bound: &mut Option<BoundMaterial>,
+        (bound, in_world): (&mut Option<BoundMaterial>, &mut Option<*const PassConstants>),
     ) -> Result<()> {
         let Self { context, textures, meshes, back_end } = self;
         let (surface, geometry, instances) =
             (draw.material, draw.mesh.geometry(), list.instances_of(draw));
-        let matrices @ [model_view, _] = if draw.model == Mat4::IDENTITY {
+        let space = (draw.model == Mat4::IDENTITY).then_some(std::ptr::from_ref(pass));
+        let has_last_matrices = space.is_some() && space == *in_world;
+        let matrices @ [model_view, _] = if space.is_some() {
             [pass.view, pass.view_projection]
         } else {
             let model_view = pass.view * with_thickness(draw.model);
@@ -156,7 +159,7 @@ impl Gpu {
         if is_cut_away
             || is_feedback
             || draw.mesh.bounds().is_none()
-            || !matrices.iter().all(is_in_range)
+            || !(has_last_matrices || matrices.iter().all(is_in_range))
         {
             return Ok(());
         }
@@ -188,7 +191,8 @@ impl Gpu {
                 .each_ref()
                 .map(|it| it.as_ref().is_some_and(|it| is_clamped(draw, it))),
         });
-        if *bound != wanted || expander.is_some() {
+        let is_another_material = *bound != wanted || expander.is_some();
+        if is_another_material {
             // An upload disturbs the bindings, so all of them come first.
             let mut binder = Binder::new(context, textures, is_fixed);
             let mut material = binder.material(pass, (list, draw), mesh.layout)?;
@@ -206,13 +210,15 @@ impl Gpu {
                 || material.stages.iter().any(|stage| stage.input == Attribute::Position);
             *bound = if follows_model || expander.is_some() { None } else { wanted };
         }
-        context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
         let has_shader = surface.shader.is_some() && !is_fixed;
-        if has_shader {
-            back_end.set_model(&with_thickness(draw.model));
-            back_end.set_transform(context, &[pass.view, pass.view_projection], expander.as_ref());
-        } else {
-            back_end.set_transform(context, &matrices, expander.as_ref());
+        if is_another_material || !has_last_matrices {
+            *in_world = space;
+            context.set_handedness(pass.handedness.then(Mat3::from_mat4(model_view).determinant()));
+            if has_shader {
+                back_end.set_model(&with_thickness(draw.model));
+            }
+            let matrices = if has_shader { &[pass.view, pass.view_projection] } else { &matrices };
+            back_end.set_transform(context, matrices, expander.as_ref());
         }
         if let (BatchKind::Instanced(_), [chunk]) = (draw.batch, &mesh.chunks[..]) {
             back_end.set_vertices(context, chunk, mesh.layout);

@@ -74,9 +74,9 @@ fn on_lap(work: &Work, frame: &Frame, scene: &Scene, terrain: NodeId) -> Vec3 {
     scene.ground(terrain, place * 0.35).expect("the lap is on the terrain") + Vec3::Y * 2.0
 }
 
-fn draw_one_cube(app: &mut App, scene: &mut Scene, camera: NodeId) -> Result<()> {
+fn draw_one_cube(work: &Work, app: &mut App, scene: &mut Scene, camera: NodeId) -> Result<()> {
     let (mesh, material) = (Mesh::cube(1.0), Material::unlit(Color::WHITE));
-    let cube = scene.add_mesh(&mesh, &material).set_position(Vec3::NEG_Z * 5.0).id();
+    let cube = scene.add_mesh(&mesh, &material).set_position(Vec3::NEG_Z * work.near * 2.5).id();
     app.next_frame()?.expect("a headless run does not end by itself").draw(scene, camera)?;
     scene.remove(cube);
     Ok(())
@@ -93,12 +93,12 @@ fn draw(work: &Work) -> Result<()> {
     let nodes = match work.kind {
         Kind::Grass => vec![add_grass(work, &mut scene, material)?],
         Kind::Terrain => {
-            draw_one_cube(&mut app, &mut scene, camera)?;
+            draw_one_cube(work, &mut app, &mut scene, camera)?;
             work.mark_heap();
             vec![add_terrain(work, &mut scene)?]
         }
         Kind::Level => {
-            draw_one_cube(&mut app, &mut scene, camera)?;
+            draw_one_cube(work, &mut app, &mut scene, camera)?;
             work.mark_heap();
             vec![
                 scene
