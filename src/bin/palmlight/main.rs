@@ -91,6 +91,7 @@ fn main() -> ExitCode {
         Err(Failure::Other(message)) => (message, 1),
         Err(Failure::Usage(message)) => (message, 2),
     };
-    eprintln!("palmlight: {message}");
+    // Unlike `eprintln!`, this keeps the status when nobody reads.
+    writeln!(io::stderr(), "palmlight: {message}").ok();
     ExitCode::from(status)
 }
