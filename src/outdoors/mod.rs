@@ -9,7 +9,7 @@ mod terrain;
 mod tests;
 mod vegetation;
 
-#[doc(no_inline)]
+#[doc(inline)]
 pub use crate::effects::{Billboards, Emitter, Facing};
 pub use crate::scene::Wind;
 pub use heightmap::Heightmap;
