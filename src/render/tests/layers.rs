@@ -1,7 +1,6 @@
 //! What each pass of a frame draws.
 
 use super::*;
-use crate::outdoors::{Billboards, Facing};
 
 const HAND: Layers = Layers::one(1);
 
