@@ -1,7 +1,7 @@
 //! What an artist has attached to a node, a material or a scene.
 
 use crate::{Error, ErrorKind, Result};
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -36,6 +36,19 @@ impl Extras {
             in_string || !character.is_ascii_whitespace()
         });
         Self(Some(json.into()))
+    }
+
+    /// Sets one key, for a node that the game makes. Fails if JSON cannot hold the value, or if they are not an object.
+    pub fn with(self, key: &str, value: impl Serialize) -> Result<Self> {
+        let mut values: BTreeMap<String, Box<RawValue>> = self.parse()?.unwrap_or_default();
+        let json = serde_json::value::to_raw_value(&value).and_then(|value| {
+            values.insert(key.into(), value);
+            serde_json::to_string(&values)
+        });
+        let refusal = |error| {
+            Error::argument(format!("{key:?} cannot be JSON: {error}"), "give a plainer value")
+        };
+        json.map(Self::from_json).map_err(refusal)
     }
 
     /// Whether the file gave none.

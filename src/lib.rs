@@ -56,7 +56,7 @@
 //! All are on by default: the back ends `gles1` and `gles2`; the displays `x11` and `sdl`;
 //! the model formats `gltf` and `obj`; the compressions `meshopt`, `draco` and `webp`; `physics`;
 //! `audio`, and its formats `wav`, `vorbis`, `flac` and `mp3`; `fonts`, for font files;
-//! `cook`, which prepares assets on the desktop; and `cli`, the `palmlight` command.
+//! `cook`, which bakes light and prepares assets on the desktop; and `cli`, the `palmlight` command.
 
 #![deny(unsafe_code)]
 
@@ -101,7 +101,7 @@ pub use graphics::{
     Mipmaps, Shader, Shadows, Sides, Skybox, Texture, Topology, Uniform, UvSource, Wrap,
 };
 #[cfg(feature = "cook")]
-pub use import::{Cooked, Cooker};
+pub use import::{Baked, Baker, Cooked, Cooker};
 pub use import::{Loader, Model, find_asset, read_asset};
 pub use math::{Bounds, Plane, Ray, Viewport};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
@@ -117,6 +117,7 @@ pub use scene::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/animation.md")]
+#[doc = include_str!("../docs/baking.md")]
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/effects.md")]

@@ -1,8 +1,10 @@
 //! Colours.
 
+use crate::{Error, Result};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use std::ops::Mul;
+use std::str::FromStr;
 
 /// A colour as a paint program gives it: sRGB from 0 to 1, with straight alpha.
 ///
@@ -98,6 +100,24 @@ impl Color {
     }
 }
 
+/// From six hex digits, with or without a `#`.
+impl FromStr for Color {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let digits = text.trim().trim_start_matches('#');
+        let rgb = u32::from_str_radix(digits, 16)
+            .ok()
+            .filter(|_| digits.len() == 6 && !digits.starts_with('+'));
+        rgb.map(Self::hex).ok_or_else(|| {
+            Error::argument(
+                format!("{text:.80} is not a colour"),
+                "give six hex digits, such as 8090b0",
+            )
+        })
+    }
+}
+
 /// Channel by channel, as a filter tints light.
 impl Mul for Color {
     type Output = Self;
@@ -114,4 +134,18 @@ impl Mul<f32> for Color {
     fn mul(self, brightness: f32) -> Self {
         self * Self::gray(brightness)
     }
+}
+
+/// From an amount of light to sRGB, which goes on past 1.
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+pub(crate) fn srgb_of(light: f32) -> f32 {
+    match light {
+        0.0031308.. => 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055,
+        _ => 12.92 * light.max(0.0),
+    }
+}
+
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+pub(crate) fn light_of(srgb: f32) -> f32 {
+    if srgb < 0.04045 { srgb / 12.92 } else { libm::powf((srgb + 0.055) / 1.055, 2.4) }
 }

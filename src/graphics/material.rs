@@ -1,7 +1,7 @@
 //! Materials: how a surface takes light, textures and transparency.
 
 use super::{Color, Combine, Layer, LayerSlot, Mesh, Opacity, Shader, Texture, Uniform, UvSource};
-use crate::{Error, Extras, Result};
+use crate::{ColorBits, Error, Extras, Result};
 use glam::Affine2;
 use std::sync::Arc;
 
@@ -58,6 +58,8 @@ pub(crate) struct Surface {
     pub shininess: f32,
     pub emissive: Color,
     pub layers: [Option<Layer>; 2],
+    /// Half the light that falls on it. Its alpha is what is left of that in a baked sun's shadow.
+    pub lightmap: Option<Layer>,
     pub alpha_mode: AlphaMode,
     pub sides: Sides,
     pub point_size: f32,
@@ -93,7 +95,12 @@ impl Surface {
 
     pub fn is_reflective(&self) -> bool {
         // An integer test, which a small CPU does sooner.
-        self.reflection.to_bits() != 0
+        self.reflection.to_bits() != 0 && self.lightmap.is_none()
+    }
+
+    /// Its layers and its lightmap.
+    pub fn all_layers(&self) -> impl Iterator<Item = &Layer> {
+        self.layers.iter().chain([&self.lightmap]).flatten()
     }
 
     pub fn receives_sun_shadows(&self) -> bool {
@@ -119,6 +126,7 @@ impl Surface {
             shininess: 1.0,
             emissive: Color::BLACK,
             layers: [None, None],
+            lightmap: None,
             alpha_mode: AlphaMode::Opaque,
             sides: Sides::Front,
             point_size: 1.0,
@@ -187,6 +195,19 @@ impl Material {
     #[must_use]
     pub fn with_layer(self, slot: LayerSlot, layer: Layer) -> Self {
         self.with(|surface| surface.layers[slot as usize] = Some(layer))
+    }
+
+    /// Gives it baked light, in place of the scene's ambient light and of any reflection. The mesh's second UVs place
+    /// it, and mid grey shows the surface in its own colour. Lamps and suns still add to a lit material.
+    #[must_use]
+    pub fn with_lightmap(self, lightmap: &Texture) -> Self {
+        self.with_lightmap_layer(Layer::new(lightmap).with_uv_source(UvSource::Second))
+    }
+
+    pub(crate) fn with_lightmap_layer(self, mut layer: Layer) -> Self {
+        // It is doubled, so sixteen bits would show as bands.
+        layer.texture = layer.texture.with_bits(ColorBits::ThirtyTwo);
+        self.with(|surface| surface.lightmap = Some(layer))
     }
 
     /// Sets what alpha does.
@@ -300,6 +321,11 @@ impl Material {
     /// A texture layer, if it is set.
     pub fn layer(&self, slot: LayerSlot) -> Option<&Layer> {
         self.0.layers[slot as usize].as_ref()
+    }
+
+    /// Its lightmap, if it has one.
+    pub fn lightmap(&self) -> Option<&Texture> {
+        self.0.lightmap.as_ref().map(Layer::texture)
     }
 
     /// What alpha does.

@@ -3,7 +3,8 @@
 use super::budget::Budget;
 use super::model::{Contents, DeformedNode, Model, ModelNode, Skin};
 use super::progress::Progress;
-use super::{legacy, locate, too_large};
+use super::{damaged, legacy, locate, too_large};
+use crate::graphics::LightProbes;
 use crate::scene::{Deformation, Repertoire};
 use crate::{Error, ErrorKind, Extras, Material, Result, error::printable};
 use glam::Affine3;
@@ -187,6 +188,14 @@ impl<'a> Draft<'a> {
 
     pub fn set_cameras(&mut self, carriers: Vec<Option<usize>>) {
         self.contents.cameras = carriers;
+    }
+
+    pub fn read_light_probes(&mut self, bytes: &[u8]) -> Result<()> {
+        self.budget.reserve_for::<u8>(bytes.len())?;
+        let probes = LightProbes::from_bytes(bytes);
+        self.contents.light_probes =
+            Some(probes.ok_or_else(|| damaged("its light probes are damaged"))?.into());
+        Ok(())
     }
 
     pub fn set_extras(&mut self, extras: Extras) {

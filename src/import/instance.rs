@@ -66,6 +66,7 @@ impl Scene {
                 ids[deformed.weighted],
             );
         }
+        contents.light_probes.iter().for_each(|probes| self.add_light_probes(top, probes));
         self.add_player(root, &contents.repertoire, &ids);
         if !contents.deformed.is_empty() {
             // So that its bounds are right from the start.

@@ -93,7 +93,11 @@ impl Loader {
         })
     }
 
-    fn draft<'a>(&'a self, folders: Vec<PathBuf>, progress: impl FnMut(f32) + 'a) -> Draft<'a> {
+    pub(super) fn draft<'a>(
+        &'a self,
+        folders: Vec<PathBuf>,
+        progress: impl FnMut(f32) + 'a,
+    ) -> Draft<'a> {
         let mut draft = Draft::new(self.budget(), self.variant.as_deref(), folders, progress);
         draft.skips_preparing = self.skips_preparing;
         draft

@@ -4,13 +4,19 @@
 // Each format uses only a part of what they share.
 #![cfg_attr(not(all(feature = "gltf", feature = "obj")), allow(dead_code))]
 
+#[cfg(feature = "cook")]
 mod bake;
 mod budget;
 #[cfg(feature = "cook")]
 mod cook;
 mod cooked;
+mod derived;
 mod draft;
+#[cfg(feature = "cook")]
+mod export;
 mod files;
+#[cfg(feature = "cook")]
+mod glb;
 #[cfg(feature = "gltf")]
 mod gltf;
 mod heights;
@@ -33,6 +39,8 @@ mod shader;
 pub(crate) mod sound;
 
 use crate::{Error, ErrorKind, Result};
+#[cfg(feature = "cook")]
+pub use bake::{Baked, Baker};
 #[cfg(feature = "cook")]
 pub use cook::{Cooked, Cooker};
 use draft::Draft;

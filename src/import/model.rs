@@ -1,6 +1,7 @@
 //! Models: what a file holds, ready to be added to scenes.
 
 use super::measure::Extent;
+use crate::graphics::LightProbes;
 use crate::ledger::Account;
 use crate::scene::{Deformation, Property, Repertoire, Transform};
 use crate::{Animation, Bounds, Camera, Extras, Light, Material, Mesh, Texture};
@@ -54,6 +55,7 @@ pub(super) struct Contents {
     pub extras: Extras,
     pub variants: Vec<Box<str>>,
     pub files: Vec<PathBuf>,
+    pub light_probes: Option<Arc<LightProbes>>,
 }
 
 #[derive(Clone, Default)]
@@ -107,8 +109,9 @@ impl Contents {
     }
 
     pub fn textures(&self) -> impl Iterator<Item = &Texture> {
-        let layers = self.materials.iter().flat_map(|(_, material)| &material.surface().layers);
-        layers.flatten().map(|layer| layer.texture())
+        let layers =
+            self.materials.iter().flat_map(|(_, material)| material.surface().all_layers());
+        layers.map(|layer| layer.texture())
     }
 
     pub fn bytes_without_images(&self) -> usize {
@@ -119,7 +122,11 @@ impl Contents {
     pub fn charge_to(&self, account: &Arc<Account>) {
         let charges =
             self.meshes().map(Mesh::charge).chain(self.textures().map(|it| &it.image().charge));
-        charges.chain([&self.repertoire.charge]).for_each(|charge| charge.assign(account));
+        let probes = self.light_probes.iter().map(|it| &it.charge);
+        charges
+            .chain(probes)
+            .chain([&self.repertoire.charge])
+            .for_each(|charge| charge.assign(account));
     }
 }
 
@@ -209,6 +216,11 @@ impl Model {
     /// The materials that it uses, each with its name in the file, in the order of first use.
     pub fn materials(&self) -> impl Iterator<Item = (Option<&str>, &Material)> {
         self.0.contents.materials.iter().map(|(name, material)| (name.as_deref(), material))
+    }
+
+    /// Whether any of its materials has a [lightmap](Material::lightmap), so that it needs no lights.
+    pub fn is_baked(&self) -> bool {
+        self.materials().any(|(_, material)| material.lightmap().is_some())
     }
 
     /// How many skins the file has.

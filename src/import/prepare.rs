@@ -1,7 +1,7 @@
 //! Resizes and mipmaps textures while they load, so that no frame has to.
 
-use super::bake;
 use super::budget::Budget;
+use super::derived;
 use super::model::Contents;
 use crate::graphics::mipmaps::{MipChain, MipSpec};
 use crate::graphics::{Image, Sampler};
@@ -15,7 +15,7 @@ pub(super) fn prepare(image: &Image, sampler: Sampler, cutoff: Option<u8>, budge
     let mut make = || -> Result<()> {
         let bytes = u64::from(size.element_product()) * 4;
         budget.spend(bytes * 2, "mipmaps")?;
-        let pixels = bake::pixels(image, budget)?;
+        let pixels = derived::pixels(image, budget)?;
         // A cut-out's levels are copied to be scaled, and pixel art's first level to be sampled.
         let most = bytes * if spec.fitting.is_none() && size == image.size { 1 } else { 3 };
         budget.reserve(most)?;
@@ -33,7 +33,7 @@ impl Contents {
     pub fn prepare_textures(&self, budget: &mut Budget) {
         for part in self.nodes.iter().filter_map(|node| node.part.as_ref()) {
             let surface = part.material.surface();
-            for layer in surface.layers.iter().flatten() {
+            for layer in surface.all_layers() {
                 let mut sampler = layer.texture.sampler();
                 if layer.is_better_clamped(&part.mesh) {
                     sampler.wrap = [Wrap::Clamp; 2];

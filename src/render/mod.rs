@@ -217,11 +217,14 @@ impl Renderer {
         if let Subject::Casters(_) = sight.subject {
             list.light_sets.push(Default::default());
         } else {
-            self.lighting.begin_pass(scene.shown_lights(), &constants.view);
+            self.lighting.begin_scene(scene, &constants.view);
             if let Some(shadow) = &maps.shadow {
                 self.lighting.put_sun_first(shadow.sun.suns[0].towards, self.casters.sun_color);
             }
-            self.lighting.assign(&mut list, Some(constants));
+            self.lighting.assign(&mut list, Some((scene, constants)));
+            if self.gpu.is_fixed_function() {
+                lighting::add_lamp_passes(&mut list);
+            }
             if maps.shadow.is_some() {
                 self.casters.mark_receivers(scene, &mut list, self.gpu.is_fixed_function());
             }

@@ -13,6 +13,8 @@ use crate::{AlphaMode, Light, Result, Scene};
 use glam::{Mat4, Vec3};
 use std::iter;
 
+const WHITE_SUN: Sun = Sun { color: Vec3::ONE, towards: Vec3::Y };
+
 /// What adds to the ways that a node may be drawn.
 struct Outlook<'a> {
     scene: &'a Scene,
@@ -24,6 +26,9 @@ struct Outlook<'a> {
 impl Outlook<'_> {
     fn add<'a>(&self, list: &mut DrawList<'a>, slot: Slot, draw: Draw<'a>) {
         let (key, start) = (SortKey::new(Queue::Opaque, 0), list.draws.len());
+        let is_landscape = self.scene.component_at(slot).is_some_and(|it| it.can_cast_shadow());
+        let lights = if draw.material.lightmap.is_some() { 0 } else { 2 - u32::from(is_landscape) };
+        let draw = Draw { lights, ..draw };
         list.push_in_order(Queue::Opaque, draw, true);
         if draw.material.alpha_mode == AlphaMode::Blend {
             list.push_in_order(Queue::Opaque, draw, false);
@@ -89,11 +94,18 @@ impl Renderer {
         let pass = Pass { fog: scene.fog().filter(|fog| fog.check().is_ok()), ..Pass::unseen() };
         let Some(constants) = pass.constants() else { return Ok(1.0) };
         for (stage, lights) in (1..).zip(light_sets(scene)) {
-            let has_shadows = maps.shadow.is_some() && !lights.suns.is_empty();
+            // For lightmaps, for the landscape, and for what probes light.
+            let (sun, key) =
+                (scene.baked_sun().iter().count(), usize::from(scene.has_light_probes()));
+            let sets = [0, sun, sun + key].map(|more| {
+                let count = (lights.suns.len() + more).min(MAX_LIGHTS);
+                Lights { suns: iter::repeat_n(WHITE_SUN, count).collect(), ..lights.clone() }
+            });
+            let has_shadows = maps.shadow.is_some() && !sets[1].suns.is_empty();
             let outlook =
                 Outlook { scene, has_shadows, has_shaders: !self.gpu.is_fixed_function() };
             list = DrawList { maps: Some(&maps), ..list.recycled() };
-            list.light_sets.push(lights);
+            list.light_sets.extend(sets);
             for (slot, instance) in scene.mesh_instances() {
                 let draw = Draw::new(&instance.mesh, instance.material.surface(), Mat4::IDENTITY);
                 outlook.add(&mut list, slot, draw);
@@ -145,7 +157,7 @@ fn light_sets(scene: &Scene) -> impl Iterator<Item = Lights> {
     let shining = scene.shown_lights().filter(|(light, _)| is_sun(light)).count();
     let suns = scene.all_lights().filter(is_sun).count();
     (shining.min(MAX_LIGHTS)..=suns.min(MAX_LIGHTS)).flat_map(|suns| {
-        let suns = iter::repeat_n(Sun { color: Vec3::ONE, towards: Vec3::Y }, suns);
+        let suns = iter::repeat_n(WHITE_SUN, suns);
         [false, true].map(|has_lamps| Lights {
             suns: suns.clone().collect(),
             has_lamps,

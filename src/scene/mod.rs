@@ -3,6 +3,7 @@
 mod animation;
 mod appearance;
 mod attached;
+mod baked;
 mod camera;
 mod component;
 mod compose;
@@ -24,7 +25,7 @@ mod tests;
 mod transform;
 mod wind;
 
-use crate::graphics::Identity;
+use crate::graphics::{Identity, LightProbes};
 use crate::{Color, Extras, Fog, Light, Material, Mesh, Shadows, Skybox};
 pub use animation::{Animation, Animator, Repeat};
 pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Track};
@@ -51,6 +52,7 @@ pub use projector::Projector;
 pub(crate) use renderable::{DrawCache, DrawItem, ItemKind, Optics, Renderable, Viewer};
 use slot_set::SlotSet;
 pub use stacks::{MatrixStack, MatrixStacks};
+use std::sync::Arc;
 pub(crate) use transform::{Transform, inverse};
 #[cfg(feature = "physics")]
 pub(crate) use transform::{mirrored, unit};
@@ -80,6 +82,7 @@ pub struct Scene {
     layers: Inherited<Layers>,
     appearances: Appearances,
     lights: Attached<Light>,
+    light_probes: Attached<Arc<LightProbes>>,
     cameras: Attached<Camera>,
     /// On the root of a model: the node that carries each of the file's cameras.
     model_cameras: Attached<Box<[Option<NodeId>]>>,
@@ -125,6 +128,7 @@ impl Scene {
             layers: Inherited::default(),
             appearances: Appearances::default(),
             lights: Attached::default(),
+            light_probes: Attached::default(),
             cameras: Attached::default(),
             model_cameras: Attached::default(),
             players: Attached::default(),
@@ -194,6 +198,7 @@ impl Scene {
             self.layers.remove(slot);
             self.appearances.remove(slot);
             self.lights.remove(slot);
+            self.light_probes.remove(slot);
             self.cameras.remove(slot);
             self.model_cameras.remove(slot);
             self.players.remove(slot);

@@ -135,10 +135,13 @@ impl<'a> NodeMut<'a> {
         self.scene.morph_weights.insert(self.slot, weights.into());
     }
 
-    pub(crate) fn set_extras(&mut self, extras: &Extras) {
-        if !extras.is_empty() {
-            self.scene.extras.insert(self.slot, extras.clone());
+    /// Replaces its [extras](crate::Node::extras).
+    pub fn set_extras(&mut self, extras: &Extras) -> &mut Self {
+        match extras.is_empty() {
+            true => self.scene.extras.remove(self.slot),
+            false => self.scene.extras.insert(self.slot, extras.clone()),
         }
+        self
     }
 
     pub(crate) fn set_model_cameras(&mut self, cameras: Box<[Option<NodeId>]>) {

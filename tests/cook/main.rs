@@ -1,5 +1,6 @@
-//! `palmlight cook`, and what it writes.
+//! `palmlight cook` and `palmlight bake`, and what they write.
 
+mod bake;
 mod command;
 #[path = "../import/exercise.rs"]
 mod exercise;

@@ -190,6 +190,7 @@ impl<'a> NodeEntry<'a> {
 impl<'a> MaterialEntry<'a> {
     fn new((name, material): (Option<&'a str>, &'a Material)) -> Self {
         let layers = [LayerSlot::First, LayerSlot::Second].map(|slot| material.layer(slot));
+        let textures = layers.iter().flatten().map(|layer| layer.texture());
         let color = material.color();
         Self {
             name,
@@ -201,7 +202,7 @@ impl<'a> MaterialEntry<'a> {
                 _ => "blend",
             },
             double_sided: material.sides() == Sides::Both,
-            textures: layers.iter().flatten().map(|layer| layer.texture().size().into()).collect(),
+            textures: textures.chain(material.lightmap()).map(|it| it.size().into()).collect(),
             extras: raw(material.extras()),
         }
     }

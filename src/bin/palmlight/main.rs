@@ -2,6 +2,11 @@
 
 mod assets;
 #[cfg(feature = "cook")]
+mod bake;
+#[cfg(not(feature = "cook"))]
+#[path = "no_bake.rs"]
+mod bake;
+#[cfg(feature = "cook")]
 mod cook;
 #[cfg(not(feature = "cook"))]
 #[path = "no_cook.rs"]
@@ -71,8 +76,10 @@ fn main() -> ExitCode {
         .arg_required_else_help(true)
         .args(run_options::arguments())
         .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
-        .subcommands([play::command(), cook::command(), run::command(), package::command()]);
+        .subcommands([play::command(), bake::command(), cook::command()])
+        .subcommands([run::command(), package::command()]);
     let outcome = match command.get_matches().subcommand() {
+        Some(("bake", arguments)) => bake::run(arguments),
         Some(("cook", arguments)) => cook::run(arguments),
         Some(("demo", arguments)) => demo::run(arguments),
         Some(("package", arguments)) => package::run(arguments),

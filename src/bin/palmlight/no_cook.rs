@@ -13,8 +13,8 @@ pub fn command() -> Command {
 
 fn absent() -> Failure {
     Failure::new(
-        "this build cannot cook",
-        "cook on the desktop, in a build with the cargo feature `cook`",
+        "this build cannot cook or bake",
+        "do that on the desktop, in a build with the cargo feature `cook`",
     )
 }
 

@@ -1,4 +1,4 @@
-//! Loads the model that a command names, with a bar on the terminal if that takes long.
+//! Progress bars, on a terminal.
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use palmlight::{Loader, Model};
@@ -10,6 +10,20 @@ use std::{thread, time::Duration};
 const PATIENCE: Duration = Duration::from_millis(300);
 const STEPS: u64 = 100;
 
+fn styled(doing: &str, bar: ProgressBar) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template(&format!("{doing} [{{bar:30}}] {{percent}}% {{elapsed}}"));
+    bar.with_style(style.expect("the template is valid").progress_chars("=> "))
+}
+
+#[cfg(feature = "cook")]
+pub fn bar(doing: &str, steps: u64) -> ProgressBar {
+    let bar = styled(doing, ProgressBar::new(steps));
+    bar.enable_steady_tick(Duration::from_millis(250));
+    bar
+}
+
+/// Loads the model that a command names, with a bar if that takes long.
 pub fn load(path: &Path, loader: &Loader) -> palmlight::Result<Model> {
     // A name that was typed means the file here, even if another lies beside the executable.
     let here = path::absolute(path).ok().filter(|here| here.exists());
@@ -17,10 +31,10 @@ pub fn load(path: &Path, loader: &Loader) -> palmlight::Result<Model> {
     if !io::stderr().is_terminal() {
         return loader.model(path);
     }
-    let style = ProgressStyle::with_template("loading [{bar:30}] {percent}% {elapsed}");
-    let style = style.expect("the template is valid").progress_chars("=> ");
-    let bar =
-        &ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden()).with_style(style);
+    let bar = &styled(
+        "loading",
+        ProgressBar::with_draw_target(Some(STEPS), ProgressDrawTarget::hidden()),
+    );
     let model = thread::scope(|scope| {
         let (_loading, ended) = mpsc::channel::<()>();
         // On a thread, since one large mesh or image reports nothing for a long time.

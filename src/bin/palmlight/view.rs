@@ -67,7 +67,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         Some(&number) => (camera_of_file(&scene, root, &model, number)?, None),
         None => (scene.add_node().id(), Some(Framing::around(scene.node(root), swept))),
     };
-    if scene.nodes().all(|node| node.light().is_none()) {
+    if !model.is_baked() && scene.nodes().all(|node| node.light().is_none()) {
         // They turn with the camera, so that no side of the model is dark.
         scene.add_default_lights().set_parent(camera, Keep::Local)?;
     }

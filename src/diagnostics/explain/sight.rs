@@ -122,6 +122,8 @@ impl<'a> Sight<'a> {
             light.color().radiance().max_element() / (1.0 + fading * fading) >= FAINT
         };
         self.scene.ambient().radiance().cmple(Scene::DEFAULT_AMBIENT.radiance()).all()
+            && surface.lightmap.is_none()
+            && !self.scene.has_light_probes()
             && surface.emissive.radiance().max_element() < FAINT
             && surface
                 .layers

@@ -10,7 +10,7 @@ use crate::import::cooked::{
 };
 use crate::import::model::{Contents, LocalTransform, Model, ModelNode};
 use crate::scene::Repertoire;
-use crate::{AlphaMode, Camera, Light, Material, Mesh, Result};
+use crate::{AlphaMode, Camera, Layer, Light, Material, Mesh, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ptr;
 use std::sync::Arc;
@@ -110,6 +110,9 @@ impl<'a> Writer<'a> {
                 .word(section);
         }
         self.animations(&mut out, &contents.repertoire);
+        if let Some(probes) = &contents.light_probes {
+            out.word(self.container.add(probes.to_bytes()));
+        }
         Ok(self.container.add(out.0))
     }
 
@@ -167,6 +170,7 @@ impl<'a> Writer<'a> {
             shininess,
             emissive,
             ref layers,
+            ref lightmap,
             alpha_mode,
             sides,
             point_size,
@@ -201,20 +205,28 @@ impl<'a> Writer<'a> {
         for layer in layers {
             out.flag(layer.is_some());
             let Some(layer) = layer else { continue };
-            let (hides_clear, sampler) =
-                (!self.shown_whole.contains(&layer.texture.image_key()), layer.texture.sampler());
-            let usage =
-                TextureUse { cutoff: layer.cutoff(alpha_mode), hides_clear, keeps_size: false };
-            let image = self.textures.cook(&layer.texture, usage)?;
-            let section = self.container.add(image.section.to_vec());
-            self.memory.insert(section, image.memory);
-            out.word(section).one_of(&WRAPS, sampler.wrap[0]).one_of(&WRAPS, sampler.wrap[1]);
-            out.one_of(&FILTERS, sampler.filter)
-                .one_of(&MIPMAPS, sampler.mipmaps)
-                .floats(&layer.transform.to_cols_array());
-            out.one_of(&UV_SOURCES, layer.uv_source).one_of(&COMBINES, layer.combine);
+            let hides_clear = !self.shown_whole.contains(&layer.texture.image_key());
+            let cutoff = layer.cutoff(alpha_mode);
+            let usage = TextureUse { cutoff, hides_clear, keeps_size: false, is_exact: false };
+            self.layer(&mut out, layer, usage)?;
+        }
+        if let Some(layer) = lightmap {
+            self.layer(&mut out, layer, TextureUse::LIGHTMAP)?;
         }
         Ok(*self.sections.entry(address).or_insert(self.container.add(out.0)))
+    }
+
+    fn layer(&mut self, out: &mut Section, layer: &Layer, usage: TextureUse) -> Result<()> {
+        let (image, sampler) =
+            (self.textures.cook(&layer.texture, usage)?, layer.texture.sampler());
+        let section = self.container.add(image.section.to_vec());
+        self.memory.insert(section, image.memory);
+        out.word(section).one_of(&WRAPS, sampler.wrap[0]).one_of(&WRAPS, sampler.wrap[1]);
+        out.one_of(&FILTERS, sampler.filter)
+            .one_of(&MIPMAPS, sampler.mipmaps)
+            .floats(&layer.transform.to_cols_array());
+        out.one_of(&UV_SOURCES, layer.uv_source).one_of(&COMBINES, layer.combine);
+        Ok(())
     }
 
     fn animations(&mut self, out: &mut Section, repertoire: &Repertoire) {

@@ -19,10 +19,14 @@ pub(super) struct TextureUse {
     pub hides_clear: bool,
     /// A sprite is cut from it by pixels.
     pub keeps_size: bool,
+    pub is_exact: bool,
 }
 
 impl TextureUse {
-    pub const LOOSE: Self = Self { cutoff: None, hides_clear: true, keeps_size: true };
+    pub const LOOSE: Self =
+        Self { cutoff: None, hides_clear: true, keeps_size: true, is_exact: false };
+    /// ETC1's blocks would mix its charts, and show as seams.
+    pub const LIGHTMAP: Self = Self { is_exact: true, ..Self::LOOSE };
 }
 
 #[derive(Clone)]
@@ -54,8 +58,8 @@ impl TextureCook {
         let spec = MipSpec::of(texture.image(), sampler, usage.cutoff, true);
         usage.cutoff = spec.cutoff;
         usage.hides_clear &= texture.image().extremes().has_alpha();
-        let is_pixel_art = sampler.filter == Filter::Nearest;
-        let key = (ContentKey::of(&pixels), pixels.width(), (!is_pixel_art).then_some(usage));
+        let is_exact = usage.is_exact || sampler.filter == Filter::Nearest;
+        let key = (ContentKey::of(&pixels), pixels.width(), (!is_exact).then_some(usage));
         let slot = self
             .done
             .lock()
@@ -64,7 +68,7 @@ impl TextureCook {
             .or_default()
             .clone();
         // A thread of the pool must not wait here: it could be the one that is compressing.
-        let compute = || if is_pixel_art { exact(&pixels) } else { self.section(&pixels, usage) };
+        let compute = || if is_exact { exact(&pixels) } else { self.section(&pixels, usage) };
         let (section, stored) = match rayon::current_thread_index() {
             None => slot.get_or_init(compute).clone(),
             Some(_) => slot.get().cloned().unwrap_or_else(compute),

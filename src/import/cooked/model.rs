@@ -101,7 +101,12 @@ impl Reader<'_, '_> {
             self.draft.deform(deformed, skin.map_or(0, |skin| skins[skin].len()))?;
         }
         self.draft.set_skins(skins);
-        self.animations(fields, nodes)
+        self.animations(fields, nodes)?;
+        if fields.0.is_empty() {
+            return Ok(());
+        }
+        let probes = self.sections.get(self.section(fields)?)?;
+        self.draft.read_light_probes(probes.0)
     }
 
     fn node(&mut self, fields: &mut Fields, number: usize) -> Result<()> {
@@ -178,6 +183,9 @@ impl Reader<'_, '_> {
                 material = material.with_layer(slot, layer);
             }
         }
+        if !fields.0.is_empty() {
+            material = material.with_lightmap_layer(self.layer(fields)?);
+        }
         self.draft.budget.reserve_growth::<crate::graphics::Surface>(1)?;
         Ok(self.materials.entry(number).or_insert(material).clone())
     }
@@ -199,7 +207,7 @@ impl Reader<'_, '_> {
             .with_combine(fields.one_of(&COMBINES)?))
     }
 
-    fn animations(mut self, fields: &mut Fields, nodes: usize) -> Result<()> {
+    fn animations(&mut self, fields: &mut Fields, nodes: usize) -> Result<()> {
         let mut repertoire = Repertoire::default();
         for _ in 0..fields.count()? {
             let (node, property, start) =

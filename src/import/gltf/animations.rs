@@ -43,6 +43,13 @@ struct Pointer {
     pointer: String,
 }
 
+#[cfg(feature = "cook")]
+impl AnimationJson {
+    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.channels.iter().filter_map(|it| Some(it.target.node_and_path()?.0.value()))
+    }
+}
+
 impl Target {
     fn node_and_path(&self) -> Option<(Index<json::Node>, &str)> {
         match self.extensions.as_ref().and_then(|all| all.pointer.as_ref()) {

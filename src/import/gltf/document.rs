@@ -1,10 +1,11 @@
 //! A glTF file's JSON. The `gltf` crate's own types refuse valid files, such as one with an empty
 //! scene, and drop most extensions, so few of them are used for more than to type an index.
 
+use super::baked::BakedJson;
 use super::buffers::{BufferJson, Chunk, ViewJson};
 use super::materials::{ImageJson, MaterialJson, TextureJson};
 use super::{accessor::AccessorJson, animations::AnimationJson, nodes::NodeJson};
-use super::{primitive::MeshJson, text};
+use super::{item, primitive::MeshJson, text};
 use crate::import::origin::Origin;
 use crate::import::{budget::Budget, damaged, legacy};
 use crate::{Error, ErrorKind, Extras, Result};
@@ -12,6 +13,7 @@ use gltf::json::extensions::scene::khr_lights_punctual::Light;
 use gltf::json::{self, Index};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use std::ops::Range;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -77,6 +79,8 @@ struct Extensions {
     lights: Lists,
     #[serde(rename = "KHR_materials_variants")]
     variants: Lists,
+    #[serde(rename = "PALMLIGHT_baked_light")]
+    baked: Option<BakedJson>,
 }
 
 #[derive(Default, Deserialize)]
@@ -104,10 +108,7 @@ impl Document {
             budget.free(file);
             return Ok((document, None));
         }
-        drop_unknown_chunks(&mut file);
-        let glb = split_glb(&file)?;
-        // The file has a header of 12 bytes, and each chunk has one of 8.
-        let (json, bin_length) = (20..20 + glb.json.len(), glb.bin.map(|bin| bin.len()));
+        let (json, bin_length) = chunks(&mut file)?;
         let start = json.end + 8;
         let document = Self::from_json(&mut file[json], budget)?;
         let embedded = bin_length.map(|length| {
@@ -131,13 +132,30 @@ impl Document {
         }
     }
 
+    pub fn default_scene(&self) -> Result<Option<&SceneJson>> {
+        let named = self.scene.map(|index| item(&self.scenes, index, "scene")).transpose()?;
+        Ok(named.or(self.scenes.first()))
+    }
+
     pub fn lights(&self) -> &[Light] {
         self.extensions.as_ref().map_or(&[], |all| &all.lights.lights)
+    }
+
+    pub fn baked(&self) -> Option<&BakedJson> {
+        self.extensions.as_ref()?.baked.as_ref()
     }
 
     pub fn variants(&self) -> impl Iterator<Item = &str> {
         self.extensions.iter().flat_map(|all| &all.variants.variants).map(|variant| &*variant.name)
     }
+}
+
+/// Where a GLB's JSON is, and the length of any binary chunk after it.
+pub(super) fn chunks(file: &mut [u8]) -> Result<(Range<usize>, Option<usize>)> {
+    drop_unknown_chunks(file);
+    let glb = split_glb(file)?;
+    // The file has a header of 12 bytes, and each chunk has one of 8.
+    Ok((20..20 + glb.json.len(), glb.bin.map(|bin| bin.len())))
 }
 
 fn word_at(file: &[u8], at: usize) -> Option<u32> {

@@ -1,6 +1,6 @@
 //! What becomes of each extension that a file names.
 
-use super::document::Document;
+use super::{baked, document::Document};
 use crate::import::{Draft, switched_off};
 use crate::{Error, ErrorKind, Result};
 
@@ -38,7 +38,10 @@ fn support(name: &str) -> Support {
         | "KHR_materials_volume"
         | "KHR_mesh_quantization"
         | "KHR_node_visibility"
-        | "KHR_texture_transform" => Support::Yes,
+        | "KHR_texture_transform"
+        | "MOZ_lightmap"
+        | "MOZ_texture_rgbe"
+        | baked::NAME => Support::Yes,
         // Metadata.
         "EXT_mesh_manifold"
         | "FB_geometry_metadata"

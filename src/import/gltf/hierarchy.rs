@@ -22,7 +22,7 @@ pub(super) enum Role {
 pub(super) struct Hierarchy {
     pub parents: Vec<Option<usize>>,
     pub poses: Vec<LocalTransform>,
-    worlds: Vec<Mat4>,
+    pub worlds: Vec<Mat4>,
 }
 
 impl Hierarchy {

@@ -16,7 +16,7 @@ const LUMENS_A_WATT: f32 = 683.0;
 pub(super) struct Lights<'a> {
     all: &'a [punctual::Light],
     /// The lux that shows a surface in its own colour.
-    white: f32,
+    pub white: f32,
 }
 
 impl<'a> Lights<'a> {

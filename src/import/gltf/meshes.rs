@@ -29,6 +29,9 @@ pub(super) struct Meshes<'a> {
 /// A primitive that draws something.
 pub(super) struct LoadedPrimitive {
     pub part: Part,
+    /// Its place in its mesh.
+    #[cfg_attr(not(feature = "cook"), allow(dead_code))]
+    pub number: usize,
     /// `None` if it has neither morph targets nor joints.
     pub deformation: Option<Arc<Deformation>>,
     /// The highest joint that moves one of its vertices.
@@ -60,8 +63,8 @@ impl<'a> Meshes<'a> {
             return Ok(primitives.clone());
         }
         let mut primitives = Vec::new();
-        for primitive in &item(&self.document.meshes, index, "mesh")?.primitives {
-            let loaded = self.load_primitive(primitive, draft);
+        for numbered in item(&self.document.meshes, index, "mesh")?.primitives.iter().enumerate() {
+            let loaded = self.load_primitive(numbered, draft);
             draft.progress.step();
             primitives
                 .extend(loaded.map_err(|error| error.about(format!("mesh {}", index.value())))?);
@@ -71,7 +74,7 @@ impl<'a> Meshes<'a> {
 
     fn load_primitive(
         &mut self,
-        primitive: &Primitive,
+        (number, primitive): (usize, &Primitive),
         draft: &mut Draft,
     ) -> Result<Option<LoadedPrimitive>> {
         let attribute = |name| primitive.attributes.get(name);
@@ -89,7 +92,7 @@ impl<'a> Meshes<'a> {
         let Mapped { material, uv_sets } =
             self.materials.get(primitive.material(self.variant), draft)?;
         let uvs = uv_sets.map(|set| attribute(Semantic::TexCoords(set)));
-        let layers = material.surface().layers.iter().flatten();
+        let layers = material.surface().all_layers();
         if layers.into_iter().any(|l| uvs[usize::from(l.uv_source == UvSource::Second)].is_none()) {
             draft.warn("a primitive lacks the coordinates that one of its textures needs");
         }
@@ -116,6 +119,7 @@ impl<'a> Meshes<'a> {
         let deformation = (last_joint.is_some() || !shape.morphs.is_empty()).then(|| shape.clone());
         Ok(Some(LoadedPrimitive {
             part: Part { mesh: shape.base.clone(), material },
+            number,
             deformation,
             last_joint,
         }))
@@ -130,16 +134,10 @@ fn read_mesh(
 ) -> Result<Option<Deformation>> {
     let positions = Accessor::open(document, draft, accessors.positions, 3..=3)?;
     let vertices = positions.count();
-    let indices =
-        accessors.indices.map(|index| Accessor::open(document, draft, index, 1..=1)).transpose()?;
-    let count = indices.as_ref().map_or(vertices, Accessor::count);
-    draft.budget.check(min_bytes(accessors, mode, count))?;
-    draft.budget.reserve_for::<u32>(count)?;
-    let order = match indices {
-        Some(indices) => indices.indices(vertices)?,
-        None => (0..vertices as u32).collect(),
-    };
-    let (topology, indices) = as_list(mode, order, draft)?;
+    let (topology, indices) =
+        corners(document, (accessors.indices, mode), vertices, draft, &|count| {
+            min_bytes(accessors, mode, count)
+        })?;
     if indices.is_empty() {
         draft.warn("a primitive with nothing to draw is left out");
         return Ok(None);
@@ -188,6 +186,26 @@ fn read_mesh(
         morphs: accessors.deformation.morphs(document, &remap, draft)?,
         influences: accessors.deformation.influences(document, &remap, draft)?,
     }))
+}
+
+/// The element at each corner of a primitive's triangles, lines or points. It fails early unless the
+/// bytes that so many are `needed` for are free.
+pub(super) fn corners(
+    document: &Document,
+    (indices, mode): (Option<AccessorIndex>, Mode),
+    vertices: usize,
+    draft: &mut Draft,
+    needed: &dyn Fn(usize) -> u64,
+) -> Result<(Topology, Vec<u32>)> {
+    let indices = indices.map(|index| Accessor::open(document, draft, index, 1..=1)).transpose()?;
+    let count = indices.as_ref().map_or(vertices, Accessor::count);
+    draft.budget.check(needed(count))?;
+    draft.budget.reserve_for::<u32>(count)?;
+    let order = match indices {
+        Some(indices) => indices.indices(vertices)?,
+        None => (0..vertices as u32).collect(),
+    };
+    as_list(mode, order, draft)
 }
 
 /// A lower bound on a primitive's memory, so that one that cannot fit fails before it allocates.

@@ -3,6 +3,7 @@
 
 mod accessor;
 mod animations;
+mod baked;
 mod buffers;
 mod deformations;
 mod document;
@@ -11,6 +12,8 @@ mod draco;
 mod extensions;
 mod hierarchy;
 mod instancing;
+#[cfg(feature = "cook")]
+pub(super) mod level;
 mod lights;
 mod materials;
 mod meshes;
@@ -20,6 +23,7 @@ mod nodes;
 mod primitive;
 mod text;
 
+use super::origin::Origin;
 use super::{Draft, Input, damaged};
 use crate::Result;
 use document::Document;
@@ -32,6 +36,16 @@ pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
     let origin = input.origin.clone();
     let file =
         input.read_all(&mut draft.budget, |read| draft.progress.reach(read * READING_SHARE))?;
+    let document = open(file, origin, draft)?;
+    baked::read(&document, draft)?;
+    let primitives: usize = document.meshes.iter().map(|mesh| mesh.primitives.len()).sum();
+    draft.progress.plan(primitives + document.images.len() + document.animations.len());
+    let model_indices = nodes::read(&document, draft)?;
+    animations::read(&document, &model_indices, draft)
+}
+
+/// With its buffers loaded and decompressed.
+fn open(file: Vec<u8>, origin: Option<Origin>, draft: &mut Draft) -> Result<Document> {
     let (mut document, embedded) = Document::parse(file, origin, &mut draft.budget)?;
     extensions::check(&document, draft)?;
     document.load_buffers(embedded, draft)?;
@@ -39,10 +53,7 @@ pub(super) fn read(input: Input, draft: &mut Draft) -> Result<()> {
     meshopt::decompress(&mut document, &mut draft.budget)?;
     #[cfg(feature = "draco")]
     draco::decompress(&mut document, &mut draft.budget)?;
-    let primitives: usize = document.meshes.iter().map(|mesh| mesh.primitives.len()).sum();
-    draft.progress.plan(primitives + document.images.len() + document.animations.len());
-    let model_indices = nodes::read(&document, draft)?;
-    animations::read(&document, &model_indices, draft)
+    Ok(document)
 }
 
 /// The item that an index from the file names.

@@ -9,24 +9,24 @@ use super::{item, known};
 use crate::import::model::{DeformedNode, ModelNode};
 use crate::import::{Draft, damaged, draft::check_node_count};
 use crate::{Camera, Result};
-use gltf::json::extensions::scene::khr_lights_punctual::KhrLightsPunctual;
+use gltf::json::extensions::scene::khr_lights_punctual::{self as punctual, KhrLightsPunctual};
 use gltf::json::{self, Index};
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct NodeJson {
-    name: Option<Box<str>>,
+    pub name: Option<Box<str>>,
     children: Option<Box<[Index<json::Node>]>>,
     pub matrix: Option<Box<[f32; 16]>>,
     pub translation: Option<[f32; 3]>,
     pub rotation: Option<[f32; 4]>,
     pub scale: Option<[f32; 3]>,
-    mesh: Option<Index<json::Mesh>>,
-    skin: Option<Index<json::Skin>>,
+    pub mesh: Option<Index<json::Mesh>>,
+    pub skin: Option<Index<json::Skin>>,
     camera: Option<Index<json::Camera>>,
     weights: Option<Box<[f32]>>,
-    extras: ExtrasJson,
+    pub extras: ExtrasJson,
     extensions: Option<Box<Extensions>>,
 }
 
@@ -50,6 +50,18 @@ impl NodeJson {
         self.children.as_deref().unwrap_or_default()
     }
 
+    pub fn light(&self) -> Option<Index<punctual::Light>> {
+        self.extension(|all| &all.light).map(|it| it.light)
+    }
+
+    pub fn is_hidden(&self) -> bool {
+        self.extension(|all| &all.visibility).is_some_and(|it| it.visible == Some(false))
+    }
+
+    pub fn instancing(&self) -> Option<&InstancingJson> {
+        self.extension(|all| &all.instancing)
+    }
+
     fn extension<T>(&self, pick: impl FnOnce(&Extensions) -> &Option<T>) -> Option<&T> {
         pick(self.extensions.as_ref()?).as_ref()
     }
@@ -59,8 +71,7 @@ impl NodeJson {
 pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<usize>>> {
     check_node_count(document.nodes.len())?;
     let hierarchy = Hierarchy::new(document, draft)?;
-    let default = document.scene.map(|index| item(&document.scenes, index, "scene")).transpose()?;
-    let scene = default.or(document.scenes.first());
+    let scene = document.default_scene()?;
     if document.scenes.len() > 1 {
         draft.warn("the file has several scenes, and only the default one is loaded");
     }
@@ -90,11 +101,10 @@ pub(super) fn read(document: &Document, draft: &mut Draft) -> Result<Vec<Option<
             model_indices[number] = Some(draft.add(node)?);
             continue;
         }
-        let visibility = source.extension(|all| &all.visibility);
-        node.is_hidden = visibility.is_some_and(|it| it.visible == Some(false));
+        node.is_hidden = source.is_hidden();
         node.camera = source.camera.map(|index| camera(document, index)).transpose()?;
-        node.light =
-            source.extension(|all| &all.light).map(|it| lights.get(it.light)).transpose()?;
+        let is_baked = document.baked().is_some_and(|it| it.has_light_of(number));
+        node.light = source.light().filter(|_| !is_baked).map(|it| lights.get(it)).transpose()?;
         let primitives = source.mesh.map(|mesh| meshes.primitives(mesh, draft)).transpose()?;
         let model_index =
             add(document, source, node, primitives.as_deref().unwrap_or_default(), draft)?;
@@ -138,7 +148,7 @@ fn add(
     draft: &mut Draft,
 ) -> Result<usize> {
     node.morph_weights = morph_weights(document, source, primitives, draft)?;
-    let instancing = source.extension(|all| &all.instancing).filter(|_| !primitives.is_empty());
+    let instancing = source.instancing().filter(|_| !primitives.is_empty());
     let instances = instancing.map(|it| it.open(document, draft)).transpose()?.flatten();
     let Some(instances) = instances else {
         return add_with_primitives(document, source, node, primitives, None, draft);

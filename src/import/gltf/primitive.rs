@@ -62,6 +62,15 @@ impl Attributes {
         self.0.get(&Valid(name)).copied()
     }
 
+    /// Those that glTF defines, and custom ones.
+    #[cfg(feature = "cook")]
+    pub fn all(&self) -> impl Iterator<Item = (&Semantic, AccessorIndex)> {
+        self.0.iter().filter_map(|(name, accessor)| match name {
+            Valid(name) => Some((name, *accessor)),
+            Invalid => None,
+        })
+    }
+
     #[cfg(feature = "draco")]
     pub fn set(&mut self, name: Semantic, accessor: AccessorIndex) {
         self.0.insert(Valid(name), accessor);

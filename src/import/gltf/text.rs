@@ -64,18 +64,6 @@ fn is_serde_too_strict(error: &serde_json::Error) -> bool {
 /// The same JSON with the last of each key, and with whole numbers as integers. The tree takes
 /// far more memory than the text, so only a file that needs it goes this way.
 fn normalized_json(text: &str, budget: &mut Budget) -> Result<Option<String>> {
-    fn round_off(value: &mut Value) {
-        match value {
-            Value::Array(items) => items.iter_mut().for_each(round_off),
-            Value::Object(fields) => fields.values_mut().for_each(round_off),
-            _ => {
-                let is_whole = |number: &f64| f64::from(*number as u32) == *number;
-                if let Some(number) = value.as_f64().filter(is_whole) {
-                    *value = (number as u32).into();
-                }
-            }
-        }
-    }
     let cost = |byte| match byte {
         b'{' => 2 * OBJECT_BYTES,
         b'[' | b',' => 160,
@@ -85,6 +73,40 @@ fn normalized_json(text: &str, budget: &mut Budget) -> Result<Option<String>> {
     let Ok(mut tree) = serde_json::from_str(text) else { return Ok(None) };
     round_off(&mut tree);
     Ok(Some(tree.to_string()))
+}
+
+fn round_off(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(round_off),
+        Value::Object(fields) => fields.values_mut().for_each(round_off),
+        _ => {
+            let is_whole = |number: &f64| f64::from(*number as u32) == *number;
+            if let Some(number) = value.as_f64().filter(is_whole) {
+                *value = (number as u32).into();
+            }
+        }
+    }
+}
+
+/// All of a file that `parse` takes, with names as they are shown and whole numbers as integers. Where glTF has an object,
+/// serde takes a list too, and that is refused.
+#[cfg(feature = "cook")]
+pub(super) fn parse_whole(text: &[u8]) -> Result<Value> {
+    let text = legacy::shown(legacy::decode(without_bom(text)).trim_end_matches('\0'));
+    let mut tree: Value = serde_json::from_str(&text).map_err(|error| {
+        damaged(format!("the JSON is not glTF 2.0: {:.1000}", error.to_string()))
+    })?;
+    round_off(&mut tree);
+    fn is_sound(object: &Value) -> bool {
+        let lists = ["meshes", "primitives", "nodes", "materials", "images", "bufferViews"];
+        let mut items = lists.into_iter().filter_map(|name| object.get(name)?.as_array()).flatten();
+        object.is_object()
+            && object.get("extensions").is_none_or(|it| !it.is_array())
+            && items.all(is_sound)
+    }
+    (is_sound(&tree) && is_sound(&tree["asset"]))
+        .then_some(tree)
+        .ok_or_else(|| damaged("the JSON has a list where glTF has an object"))
 }
 
 /// An upper bound on the memory of parsing: `{}` is two bytes of text, and hundreds as a material.

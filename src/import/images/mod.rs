@@ -131,6 +131,27 @@ pub(super) fn decode(
     context.finish(raster)
 }
 
+/// A Radiance HDR file, with each channel's light made a byte.
+#[cfg(feature = "gltf")]
+pub(super) fn radiance(
+    bytes: &[u8],
+    encode: impl Fn(f32) -> u8,
+    budget: &mut Budget,
+) -> Result<RgbaImage> {
+    let decoder = image::codecs::hdr::HdrDecoder::new(bytes).map_err(|it| undecodable(&it))?;
+    let (width, height) = decoder.dimensions();
+    graphics::check_size(width, height)?;
+    let count = (width * height) as usize;
+    budget.spend(count as u64 * 128, "images")?;
+    budget.check(count as u64 * 16).and(budget.reserve_for::<[u8; 4]>(count))?;
+    let mut lights = vec![[0f32; 3]; count];
+    decoder.read_image(bytemuck::cast_slice_mut(&mut lights)).map_err(|it| undecodable(&it))?;
+    Ok(RgbaImage::from_fn(width, height, |x, y| {
+        let [r, g, b] = lights[(y * width + x) as usize].map(&encode);
+        [r, g, b, u8::MAX].into()
+    }))
+}
+
 /// BMP and TGA, which have eight bits a channel.
 fn plain(
     decoder: Result<impl ImageDecoder, ImageError>,

@@ -1,7 +1,7 @@
 //! Reads MTL files, and converts their materials to look as they did in the exporter.
 
 use super::text::{self, Statement};
-use crate::import::{Draft, Input, bake, images};
+use crate::import::{Draft, Input, derived, images};
 use crate::{
     AlphaMode, Color, Combine, ErrorKind, Layer, LayerSlot, Material, Result, Sides, Texture, Wrap,
 };
@@ -170,7 +170,7 @@ impl Library {
         }
         if !self.masked.contains_key(&key) {
             let color = color.as_ref().map(|color| &color.texture);
-            let (texture, mode) = bake::masked(color, &mask.texture, &mut draft.budget)?;
+            let (texture, mode) = derived::masked(color, &mask.texture, &mut draft.budget)?;
             self.masked.insert(key.clone(), (texture.with_wrap(wrap, wrap), mode));
         }
         let (texture, mode) = &self.masked[&key];

@@ -5,8 +5,8 @@ use super::material_state::{
     self, MAX_STAGES, MaterialState, Operation, SHADOW_UNIT, SPHERE_MAP, ShaderState, Stage,
 };
 use super::pixels::{Channels, Usage};
-use super::shadows;
 use super::vertices::Layout;
+use super::{lightmaps, shadows};
 use crate::graphics::shader::{FIRST_UNIT, Uses};
 use crate::graphics::{Opacity, Sampler, built_in};
 use crate::render::draw_list::{
@@ -63,7 +63,13 @@ impl<'g> Binder<'g> {
                 return self.caster(pass, (draw, model), map, material, layout);
             }
             (Some(map), _, AlphaPass::Shaded { tap, .. }) => {
-                let material = shadows::shading(pass, draw, (map, tap), material);
+                let has_room = self.context.texture_units > 2;
+                let mask = map.baked_loss.and(draw.material.lightmap.as_ref()).filter(|_| has_room);
+                let mut material =
+                    shadows::shading(pass, draw, (map, tap), mask.is_some(), material);
+                if let Some(mask) = mask {
+                    self.add_lightmap(&mut material, pass, draw, mask, layout)?;
+                }
                 self.bind(0, &map.map)?;
                 return self.bind(1, &map.ramp).map(|()| material);
             }
@@ -72,6 +78,9 @@ impl<'g> Binder<'g> {
                 self.bind(SHADOW_UNIT, &map.map)?;
             }
         }
+        if let Some(lightmap) = &draw.material.lightmap {
+            return self.baked(pass, (draw, model), lightmap, material, layout);
+        }
         if draw.material.is_reflective() && layout.normal.is_some() {
             self.add_reflection(&mut material, pass, draw, list.maps)?;
         }
@@ -79,16 +88,68 @@ impl<'g> Binder<'g> {
         Ok(material)
     }
 
-    /// For a texture that is stored without padding, as any is on ES 2.0.
-    fn bind(&mut self, unit: usize, texture: &Texture) -> Result<()> {
+    /// Gives the part of the GL texture that the picture covers, which on ES 2.0 is all.
+    fn bind_padded(&mut self, unit: usize, texture: &Texture) -> Result<Vec2> {
         let usage = Usage {
             sampler: texture.sampler(),
             cutoff: None,
             is_second: false,
             channels: Channels::All,
         };
-        self.bindings.push((unit, self.textures.get(self.context, texture, usage)?.0));
+        let (name, covered) = self.textures.get(self.context, texture, usage)?;
+        self.bindings.push((unit, name));
+        Ok(covered)
+    }
+
+    /// For a texture that is stored without padding.
+    fn bind(&mut self, unit: usize, texture: &Texture) -> Result<()> {
+        self.bind_padded(unit, texture).map(drop)
+    }
+
+    /// As a sun's mask, unless `lightmaps::finish` follows. A mesh without UVs gets no stage.
+    fn add_lightmap(
+        &mut self,
+        material: &mut MaterialState,
+        pass: &PassConstants,
+        draw: &Draw,
+        lightmap: &Layer,
+        layout: Layout,
+    ) -> Result<()> {
+        let covered = self.bind_padded(material.stages.len(), &lightmap.texture)?;
+        let draw = &Draw { texture_matrix: None, ..*draw };
+        let stage = material_state::stage(pass, (draw, &draw.model), lightmap, layout, covered);
+        material.stages.extend(stage.map(|it| Stage { operation: Operation::SunMask, ..it }));
         Ok(())
+    }
+
+    fn baked<'a>(
+        &mut self,
+        pass: &PassConstants,
+        (draw, model): (&Draw, &Mat4),
+        lightmap: &Layer,
+        mut material: MaterialState<'a>,
+        layout: Layout,
+    ) -> Result<MaterialState<'a>> {
+        if draw.alpha_pass == AlphaPass::Lamps {
+            let is_opaque = draw.material.alpha_mode == AlphaMode::Opaque;
+            material.fixed_alpha = is_opaque.then_some(1.0);
+            let is_wanted = |layer: &Layer| layer.combine != Combine::Add;
+            return self
+                .add_layers(&mut material, pass, (draw, model), layout, &is_wanted)
+                .map(|()| material);
+        }
+        self.add_lightmap(&mut material, pass, draw, lightmap, layout)?;
+        let (has_lightmap, room) = (!material.stages.is_empty(), self.context.texture_units - 1);
+        let is_wanted = |layer: &Layer| {
+            draw.material.layers.iter().flatten().take(room).any(|it| std::ptr::eq(it, layer))
+        };
+        self.add_layers(&mut material, pass, (draw, model), layout, &is_wanted)?;
+        if has_lightmap {
+            lightmaps::finish(&mut material, self.is_fixed_function);
+        } else {
+            material.shadow.take_if(|it| it.is_baked);
+        }
+        Ok(material)
     }
 
     fn add_layers(
@@ -158,7 +219,7 @@ impl<'g> Binder<'g> {
         let layers = surface.layers.iter().flatten();
         let planes =
             layers.map(|it| 1 + usize::from(it.texture.image().has_alpha_plane())).sum::<usize>();
-        if planes + usize::from(surface.is_reflective())
+        if planes + usize::from(surface.is_reflective() || surface.lightmap.is_some())
             > MAX_STAGES.min(self.context.texture_units)
         {
             return Ok(Some(Channels::All));
@@ -226,7 +287,7 @@ impl<'g> Binder<'g> {
         } else {
             Vec3::ONE
         };
-        material.reflection = material.color.truncate() * shown * draw.material.reflection;
+        material.first_stage_share = material.color.truncate() * shown * draw.material.reflection;
         self.bind(0, sky.unwrap_or_else(|| built_in::studio()))?;
         let (input, operation) = (Attribute::Normal, Operation::Reflection);
         material.stages.push(Stage {

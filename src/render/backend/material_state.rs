@@ -24,7 +24,7 @@ pub(super) fn instances_a_draw(suns: usize, has_lamps: bool, has_shader: bool) -
     }
 }
 
-/// A reflection and two layers.
+/// A reflection or a lightmap, and two layers.
 pub(super) const MAX_STAGES: usize = 3;
 /// The texture unit of the shadow map, on ES 2.0.
 pub(super) const SHADOW_UNIT: usize = MAX_STAGES;
@@ -45,8 +45,8 @@ pub(super) struct MaterialState<'a> {
     pub reflectance: Option<Reflectance>,
     /// One for each texture unit in use, which is bound already.
     pub stages: SmallVec<[Stage; MAX_STAGES]>,
-    /// How much of each channel a reflection's stage replaces.
-    pub reflection: Vec3,
+    /// How much of each channel the first stage replaces, if that is a reflection or ES 1.1's lightmap.
+    pub first_stage_share: Vec3,
     /// What takes the place of the alpha that the rest gives.
     pub fixed_alpha: Option<f32>,
     /// These two are only for ES 2.0.
@@ -85,8 +85,10 @@ pub(super) struct Reception<'a> {
     pub map: &'a ShadowMap,
     /// What is taken off its depth, and what more for each unit of its slope.
     pub bias: [f32; 2],
-    /// The share of its colour that an unlit surface loses.
+    /// The share of its colour that an unlit surface loses, or a lightmap where its mask is clear.
     pub darkness: Vec3,
+    /// Whether the sun is in the surface's lightmap, and not among its lights.
+    pub is_baked: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -116,6 +118,14 @@ pub(super) enum Operation {
     /// Multiplies alpha, and leaves the colour alone.
     AlphaPlane,
     Reflection,
+    /// Adds twice the texel's light to what a lit surface has from lamps, or multiplies an unlit one by it.
+    Lightmap {
+        adds: bool,
+        /// The layer that follows multiplies, so the result may pass 1 until then.
+        has_headroom: bool,
+    },
+    /// Multiplies the colour by the share of a lightmap that is the sun's.
+    SunMask,
     /// Replaces the colour with a caster's encoded depth.
     CasterDepth,
     /// ES 1.1's two steps of shading: the map's depth into alpha, and how far the surface lies beyond that.
@@ -146,6 +156,7 @@ pub(super) fn raster(draw: &Draw) -> Raster {
     }
     let blend = match (draw.alpha_pass, draw.material.alpha_mode) {
         (AlphaPass::Covered, _) => Blend::Covered,
+        (AlphaPass::Lamps, _) => Blend::Add,
         (AlphaPass::Core, _) => Blend::Off,
         (AlphaPass::Depth, _) => Blend::Depth,
         (AlphaPass::Shaded { is_last, .. }, AlphaMode::Opaque) => Blend::Darken { is_last },
@@ -180,8 +191,9 @@ pub(super) fn untextured<'a>(
 ) -> MaterialState<'a> {
     let (surface, topology) = (draw.material, draw.mesh.geometry().topology());
     let is_lit = surface.shading == Shading::Lit && layout.normal.is_some();
+    let ambient = if surface.lightmap.is_some() { Vec3::ZERO } else { pass.ambient.radiance() };
     let reflectance = is_lit.then(|| Reflectance {
-        ambient: (pass.ambient.radiance() + lights.ambient)
+        ambient: (ambient + lights.ambient)
             * surface.ambient.unwrap_or(surface.color).clamped().truncate(),
         specular: surface.specular.clamped().truncate(),
         shininess: surface.shininess,
@@ -189,7 +201,8 @@ pub(super) fn untextured<'a>(
         lights_back_faces: surface.sides != Sides::Front && topology == Topology::Triangles,
     });
     // Added light fades to nothing in fog. Fading to the fog's colour would add that twice.
-    let is_additive = surface.alpha_mode == AlphaMode::Additive;
+    let is_additive =
+        surface.alpha_mode == AlphaMode::Additive || draw.alpha_pass == AlphaPass::Lamps;
     let fog = pass.fog.filter(|_| surface.has_fog);
     let mut material = MaterialState {
         lights,
@@ -197,7 +210,7 @@ pub(super) fn untextured<'a>(
         has_vertex_colors: layout.color.is_some(),
         reflectance,
         stages: SmallVec::new(),
-        reflection: Vec3::ZERO,
+        first_stage_share: Vec3::ZERO,
         fixed_alpha: None,
         shadow: None,
         shader: None,

@@ -8,6 +8,7 @@ pub(super) mod gl;
 mod gles1;
 #[cfg(feature = "gles2")]
 mod gles2;
+mod lightmaps;
 mod material_state;
 mod pixels;
 mod shadows;

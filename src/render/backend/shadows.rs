@@ -18,6 +18,8 @@ const REACH: f32 = 1.4;
 const USUAL_SLOPE: f32 = 1.8;
 /// ES 1.1 has no bias for each slope, so it darkens nothing that faces the sun less squarely than this.
 const GRAZING: f32 = 0.35;
+/// What a lightmap is taken to give, beside a sun that is not baked.
+const USUAL_LIGHTMAP: f32 = 0.6;
 /// Fixed-function combiners may have only eight bits.
 const FIXED_ROUNDING: f32 = 1.5 / 255.0;
 
@@ -34,7 +36,11 @@ pub(super) fn ramp_stage(to_map: &Mat4, bias: f32, operation: Operation) -> Stag
 
 /// What is left of level ground's colour in shadow, and how squarely the sun meets that ground. Under a very
 /// low sun, a wall that faces it stands in.
-fn remainder(pass: &PassConstants, map: &ShadowMap, material: &MaterialState) -> (Vec3, f32) {
+fn remainder(
+    pass: &PassConstants,
+    (draw, map): (&Draw, &ShadowMap),
+    material: &MaterialState,
+) -> (Vec3, f32) {
     let Some((sun, others)) = material.lights.suns.split_first() else { return (Vec3::ONE, 1.0) };
     let is_level = (map.up.dot(sun.towards) * 5.0 - 0.25).clamp(0.0, 1.0);
     let normal = sun.towards.lerp(map.up, is_level).normalize_or(map.up);
@@ -44,7 +50,8 @@ fn remainder(pass: &PassConstants, map: &ShadowMap, material: &MaterialState) ->
         Some(it) => (material.color.truncate().max(Vec3::splat(1e-3)), it.ambient + it.emissive),
         None => (Vec3::ONE, pass.ambient.radiance()),
     };
-    let shaded = ambient + albedo * rest;
+    let baked = if draw.material.lightmap.is_some() { USUAL_LIGHTMAP } else { 0.0 };
+    let shaded = ambient + albedo * (rest + baked);
     let sunlit = shaded + albedo * sun.color * facing;
     // Light stops at 1, though colours of its own keep a vertex from getting there.
     let limit = Vec3::splat(if material.has_vertex_colors || material.reflectance.is_none() {
@@ -69,27 +76,42 @@ pub(super) fn reception<'a>(
 ) -> Reception<'a> {
     let slope = if draw.shadow == ShadowRole::CastingReceiver { map.texel * REACH } else { 0.0 };
     let rounding = 2.0 / ShadowMap::LEVELS as f32;
-    match material.reflectance {
+    let bias = [rounding + slope * usual_slope(map), 0.0];
+    let plain = Reception { map, bias, darkness: Vec3::ZERO, is_baked: false };
+    match (baked_loss(draw, map), material.reflectance) {
+        (Some(loss), _) => {
+            Reception { darkness: loss / loss.max_element(), is_baked: true, ..plain }
+        }
         // A vertex's normal may differ from its faces'.
-        Some(_) => Reception { map, bias: [rounding + slope * 0.4, slope], darkness: Vec3::ZERO },
-        None => {
-            let darkness = 1.0 - remainder(pass, map, material).0;
-            Reception { map, bias: [rounding + slope * usual_slope(map), 0.0], darkness }
+        (None, Some(_)) => Reception { bias: [rounding + slope * 0.4, slope], ..plain },
+        (None, None) => {
+            Reception { darkness: 1.0 - remainder(pass, (draw, map), material).0, ..plain }
         }
     }
 }
 
+fn baked_loss(draw: &Draw, map: &ShadowMap) -> Option<Vec3> {
+    let loss = map.baked_loss.filter(|_| draw.material.lightmap.is_some())?;
+    Some(loss.clamp(Vec3::splat(1e-3), Vec3::ONE))
+}
+
 /// One of ES 1.1's passes. Its colour is the share that the picture loses, and its alpha how far the surface
-/// lies beyond the map's depth.
+/// lies beyond the map's depth. If it `is_masked`, a lightmap's mask will multiply that colour.
 pub(super) fn shading<'a>(
     pass: &PassConstants,
     draw: &Draw,
     (map, tap): (&'a ShadowMap, u8),
-    surface: MaterialState<'a>,
+    is_masked: bool,
+    mut surface: MaterialState<'a>,
 ) -> MaterialState<'a> {
-    let (left, facing) = remainder(pass, map, &surface);
+    let ((mut left, facing), mut usual_mask) = (remainder(pass, (draw, map), &surface), 1.0);
+    if let Some(loss) = baked_loss(draw, map) {
+        (left, surface.reflectance) = (1.0 - loss, None);
+        usual_mask = if is_masked { loss.max_element() } else { 1.0 };
+    }
     let lost = (1.0 - (0..map.taps.ilog2()).fold(left, |left, _| left.map(f32::sqrt)))
-        * (1.0 - draw.modulation.flash().map_or(0.0, |it| it.w));
+        * (1.0 - draw.modulation.flash().map_or(0.0, |it| it.w))
+        / usual_mask;
     let grazing = GRAZING.min(facing / 2.0);
     let color = if surface.reflectance.is_some() { lost / (facing - grazing) } else { lost };
     let reflectance = surface.reflectance.map(|own| Reflectance {

@@ -153,7 +153,7 @@ impl Gpu {
         // GL leaves it undefined what a draw reads from the texture that it writes to.
         let is_feedback = pass.target.is_some_and(|target| {
             let is_target = |texture: &Texture| texture.image_key() == target;
-            surface.layers.iter().flatten().any(|layer| is_target(&layer.texture))
+            surface.all_layers().any(|layer| is_target(&layer.texture))
                 || surface.shader.iter().any(|shader| shader.textures().flatten().any(is_target))
         });
         if is_cut_away

@@ -27,6 +27,7 @@ pub(in crate::render) struct MaterialKey {
     /// Whether the mesh has colours, and each set of texture coordinates.
     attributes: [bool; 3],
     pub is_shareable: bool,
+    pub is_baked: bool,
     /// Whether each layer is sampled as if it were clamped.
     is_clamped: [bool; 2],
     /// How many different surfaces lie just where it does, and were added before it.
@@ -74,7 +75,8 @@ impl MaterialKey {
         let modulation = scene.modulation_at(slot);
         let (geometry, surface) = (mesh.geometry(), material.surface());
         let is_small = geometry.topology() == Topology::Triangles
-            && geometry.positions().len() <= MOST_VERTICES
+            // Unwrapping splits vertices, and a bake must not cost draws.
+            && (geometry.positions().len() <= MOST_VERTICES || surface.lightmap.is_some())
             && geometry.index_count() <= MOST_CORNERS;
         // What is blended has to keep its own place in the order.
         let is_solid = matches!(surface.alpha_mode, AlphaMode::Opaque | AlphaMode::Cutout(_));
@@ -97,6 +99,7 @@ impl MaterialKey {
                 .each_ref()
                 .map(|it| it.as_ref().is_some_and(|it| it.is_better_clamped(mesh))),
             coplanar_rank: 0,
+            is_baked: surface.lightmap.is_some(),
             attributes: [
                 geometry.colors().len(),
                 geometry.uvs().len(),
@@ -138,7 +141,7 @@ fn hash(material: &Material) -> u64 {
     write(&[surface.shininess, cutoff, surface.depth_bias, surface.reflection]);
     surface.shader.iter().flat_map(|it| it.values()).for_each(|value| write(value.as_ref()));
     surface.layers.iter().flatten().for_each(|layer| write(&layer.transform.to_cols_array()));
-    for layer in surface.layers.iter().flatten() {
+    for layer in surface.all_layers() {
         (layer.texture.image_key(), layer.texture.sampler(), layer.combine, layer.uv_source)
             .hash(&mut hasher);
     }

@@ -11,6 +11,8 @@ use std::ops::Range;
 
 /// Larger batches save draws, and smaller ones are culled better and are cheaper to leave.
 const MOST_VERTICES: usize = 6144;
+/// Unwrapping splits vertices, and a bake must not cost draws.
+const MOST_BAKED_VERTICES: usize = MOST_VERTICES * 3;
 /// A batch that is smaller than this is merged again, with newcomers.
 const FEW_VERTICES: usize = MOST_VERTICES / 4;
 /// No more batches are made in a frame that has merged this many.
@@ -64,17 +66,19 @@ impl Batcher {
                 .iter()
                 .filter_map(|it| scene.mesh_at(Slot::numbered(it.1)));
             let vertices = instances.map(|it| it.mesh.geometry().positions().len()).sum::<usize>();
-            if vertices <= MOST_VERTICES && self.merge(start..end, scene).is_ok() {
+            let is_baked = self.entry(first).is_some_and(|it| it.key.material.is_baked);
+            let most = if is_baked { MOST_BAKED_VERTICES } else { MOST_VERTICES };
+            if vertices <= most && self.merge(start..end, scene).is_ok() {
                 merged += vertices;
             } else if vertices > FEW_VERTICES && end - start > 1 {
                 // Each part fills whole batches, as nearly as may be.
-                let batches = vertices.div_ceil(MOST_VERTICES).max(2);
+                let batches = vertices.div_ceil(most).max(2);
                 let count = ((end - start) * (batches / 2) / batches).max(1);
                 split_longest(&mut self.plan.candidates[start..end], count);
                 self.plan
                     .groups
                     .extend([(first, start + count, end), (first, start, start + count)]);
-            } else if vertices > MOST_VERTICES {
+            } else if vertices > most {
                 // Its mesh has grown since the plan was made.
             } else {
                 self.plan.groups.clear();

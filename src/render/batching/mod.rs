@@ -81,12 +81,14 @@ pub(super) struct Batcher {
     places: FxHashMap<usize, u32>,
     /// Those that have just been added.
     unplaced: Vec<Slot>,
-    /// Whether batches are in k-d order, to be split among lamps. Otherwise they keep the order of adding.
+    /// Whether batches are in k-d order, to be split among lamps and probes. Otherwise they keep the order of adding.
     is_spatial: bool,
     /// The frames that have drawn the scene.
     frames: u64,
     budget: usize,
     bytes: usize,
+    /// Whether nodes with lightmaps have been added since the last frame.
+    has_new_level: bool,
     /// Whether any node has ever had a reflective material.
     pub has_reflections: bool,
 }
@@ -117,7 +119,8 @@ impl Batcher {
     pub fn advance(&mut self, scene: &Scene) {
         self.frames += 1;
         // A node's light depends a little on its batch then, so none may be merged in plain sight.
-        let is_urgent = !self.is_spatial && scene.light_count() > MAX_LIGHTS;
+        let is_urgent =
+            !self.is_spatial && (scene.light_count() > MAX_LIGHTS || scene.has_light_probes());
         if is_urgent {
             self.is_spatial = true;
             (0..self.batches.len()).for_each(|place| self.dissolve(place));
@@ -125,7 +128,9 @@ impl Batcher {
         }
         // With shadows, each node that waited would take up to six draws.
         let is_first_with_shadows = self.frames == 1 && scene.shadows_in_use().is_some();
-        self.merge_some(scene, is_urgent || is_first_with_shadows);
+        // Baked copies of a mesh differ in their UVs, so until they are merged each takes a draw.
+        let has_new_level = std::mem::take(&mut self.has_new_level);
+        self.merge_some(scene, is_urgent || is_first_with_shadows || has_new_level);
         self.unbatched.sort(&self.entries, scene);
     }
 
@@ -179,6 +184,7 @@ impl Batcher {
             };
             self.entries.insert(slot, entry);
             self.unplaced.push(slot);
+            self.has_new_level |= material.is_baked;
         }
         self.unbatched.add(slot);
     }

@@ -35,6 +35,8 @@ pub(in crate::render) struct ShadowMap {
     pub fade: Option<[f32; 2]>,
     /// The sun alone, in white.
     pub sun: Lights,
+    /// If that sun is baked, the share of its colour that a lightmap usually loses in shadow.
+    pub baked_loss: Option<Vec3>,
 }
 
 impl ShadowMap {

@@ -12,6 +12,7 @@ use glam::{Affine3, Mat4};
 pub(super) use lights::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
 pub(super) use maps::{Maps, ShadowMap, ShadowRole};
 pub(super) use sort_key::{Queue, SortKey};
+use std::ops::Range;
 
 #[derive(Default)]
 pub(super) struct DrawList<'a> {
@@ -85,6 +86,34 @@ pub(super) struct StaticBatch {
     pub revision: u64,
 }
 
+impl StaticBatch {
+    /// The first index of some parts, and the one after their last.
+    pub fn indices_of(&self, parts: Range<usize>) -> [u32; 2] {
+        let before = |count| self.parts[..count].iter().map(StaticPart::index_count).sum();
+        [parts.start, parts.end].map(before)
+    }
+
+    /// The parts that a draw's indices are of.
+    pub fn parts_at(&self, indices: Option<[u32; 2]>) -> Range<usize> {
+        let Some(indices) = indices else { return 0..self.parts.len() };
+        let [start, end] = indices.map(|index| {
+            let mut end = 0;
+            let is_before = |part: &&StaticPart| {
+                end += part.index_count();
+                end <= index
+            };
+            self.parts.iter().take_while(is_before).count()
+        });
+        start..end
+    }
+}
+
+impl StaticPart {
+    fn index_count(&self) -> u32 {
+        self.mesh.geometry().index_count() as u32
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct StaticPart {
     pub mesh: Mesh,
@@ -107,6 +136,8 @@ pub(super) enum AlphaPass {
     Depth,
     /// The nearest ones of such a model.
     Faded,
+    /// All of them again, to add the lamps that ES 1.1 cannot add to both vertex colours and a lightmap.
+    Lamps,
     /// Those in shadow, which ES 1.1 darkens after they are drawn.
     Shaded {
         tap: u8,
@@ -205,6 +236,23 @@ impl<'a> DrawList<'a> {
         let start = self.instances.len();
         self.instances.extend(instances);
         Instances { start: start as u32, count: (self.instances.len() - start) as u32 }
+    }
+
+    /// A draw of some of a batch's instances, by their places. One alone is unbatched.
+    pub fn with_instances(
+        &mut self,
+        draw: Draw<'a>,
+        places: impl ExactSizeIterator<Item = u32>,
+    ) -> Draw<'a> {
+        let own = Instances { start: self.instances.len() as u32, count: places.len() as u32 };
+        places.for_each(|place| self.instances.push(self.instances[place as usize]));
+        match (draw.batch, self.instances[own.start as usize]) {
+            (_, Instance { mesh, world }) if own.count == 1 => {
+                Draw { mesh, batch: BatchKind::Unbatched, model: (*world).into(), ..draw }
+            }
+            (BatchKind::Instanced(_), _) => Draw { batch: BatchKind::Instanced(own), ..draw },
+            _ => Draw { batch: BatchKind::Dynamic(own), ..draw },
+        }
     }
 
     pub fn instances_of(&self, draw: &Draw) -> &[Instance<'a>] {

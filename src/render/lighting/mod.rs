@@ -3,13 +3,16 @@
 //! While a pass has no more lights than GL has places, all draws share one set. Past that, each lit draw
 //! gets the lamps that matter to it, and one that lies along many lamps is split into cells.
 
+mod baked;
 mod partition;
 mod selection;
 
-use super::draw_list::{BatchKind, Draw, DrawList, Instances, PassConstants, SortKey};
+use super::draw_list::{BatchKind, Draw, DrawList, PassConstants, SortKey};
 use crate::graphics::Shading;
 use crate::math::{Frustum, split_longest};
-use crate::{Bounds, Light, Topology};
+use crate::{Bounds, Light, Scene, Topology};
+use baked::BakedLight;
+pub(super) use baked::add_lamp_passes;
 use glam::{Affine3, Mat4, Vec3};
 use partition::{Partition, Partitions};
 use selection::{PassLights, Shortfall};
@@ -24,6 +27,7 @@ const CROWD: f32 = 2.0;
 #[derive(Default)]
 pub(super) struct Lighting {
     lights: PassLights,
+    baked: BakedLight,
     partitions: Partitions,
     /// These are kept for their memory.
     old_order: Vec<(SortKey, u32)>,
@@ -69,10 +73,18 @@ struct Splitter<'a, 'l> {
 impl Lighting {
     pub fn begin_frame(&mut self) {
         self.partitions.begin_frame();
+        self.baked.begin_frame();
     }
 
     pub fn begin_pass(&mut self, lights: impl Iterator<Item = (Light, Vec3)>, view: &Mat4) {
-        self.lights.set(lights, view);
+        self.lights.set(lights, view, 0);
+    }
+
+    /// As `begin_pass`, with all of a scene's lights, baked or not.
+    pub fn begin_scene(&mut self, scene: &Scene, view: &Mat4) {
+        let sun = self.baked.begin_pass(scene, view);
+        let lights = sun.map(|sun| (sun, Vec3::ZERO)).into_iter().chain(scene.shown_lights());
+        self.lights.set(lights, view, scene.has_light_probes().into());
     }
 
     /// Makes the sun that has this direction and colour the first, which is the one that casts shadows.
@@ -83,23 +95,27 @@ impl Lighting {
         };
         if let Some(nearest) = (0..suns.len()).min_by(|a, b| gap(a).total_cmp(&gap(b))) {
             suns.swap(0, nearest);
+            self.baked.follow_swap(nearest);
         }
     }
 
-    /// `cells_in_view` has the pass's constants, if cells outside its view are to be culled.
+    /// `seen` has the scene and the pass's constants, if there is a scene. Cells outside its view are culled.
     pub fn assign<'a>(
         &'a mut self,
         list: &mut DrawList<'a>,
-        cells_in_view: Option<&PassConstants>,
+        seen: Option<(&Scene, &PassConstants)>,
     ) {
         list.light_sets.push(self.lights.shared());
+        if let Some((scene, _)) = seen.filter(|it| it.0.has_light_probes()) {
+            self.baked.assign(scene, list, &mut self.old_order);
+        }
         if self.lights.overflows() {
-            self.split(list, cells_in_view.map(|pass| Frustum::new(&pass.view_projection)));
+            self.split(list, seen.map(|it| Frustum::new(&it.1.view_projection)));
         }
     }
 
     fn split<'a>(&'a mut self, list: &mut DrawList<'a>, frustum: Option<Frustum>) {
-        let Self { lights, partitions, old_order: old, pending, points } = self;
+        let Self { lights, partitions, old_order: old, pending, points, .. } = self;
         let mut splitter = Splitter { lights, list, frustum, key: SortKey::default(), pending };
         // First batches, into smaller ones and single meshes.
         mem::swap(old, &mut splitter.list.order);
@@ -108,7 +124,9 @@ impl Lighting {
             splitter.key = key;
             match draw.batch {
                 _ if !is_lit(&draw) => splitter.list.order.push((key, place)),
-                BatchKind::Static(batch) => splitter.split_static(draw, 0..batch.parts.len(), None),
+                BatchKind::Static(batch) => {
+                    splitter.split_static(draw, batch.parts_at(draw.indices), None)
+                }
                 BatchKind::Instanced(instances) | BatchKind::Dynamic(instances) => {
                     points.clear();
                     let all =
@@ -175,7 +193,8 @@ impl<'a> Splitter<'a, '_> {
 
     fn add(&mut self, draw: Draw<'a>, cell: Cell) {
         let lights = self.list.light_sets.len() as u32;
-        self.list.light_sets.push(self.lights.select(&cell.lit_as));
+        let own = self.list.light_sets[draw.lights as usize].clone();
+        self.list.light_sets.push(self.lights.select(own, &cell.lit_as));
         self.list.push(self.key, Draw { lights, ..draw });
     }
 
@@ -202,16 +221,14 @@ impl<'a> Splitter<'a, '_> {
         let shortfall = self.lights.shortfall(&cell.bounds);
         let due = 1f32.min(shortfall.error / (2.0 * TOLERANCE) - 1.0).max(due(shortfall));
         if due == 0.0 {
-            let indices = |count| {
-                batch.parts[..count].iter().map(|it| it.mesh.geometry().index_count() as u32).sum()
-            };
-            self.add(Draw { indices: Some([range.start, range.end].map(indices)), ..draw }, cell);
+            self.add(Draw { indices: Some(batch.indices_of(range)), ..draw }, cell);
         } else if let [part] = parts {
             self.add_single(
                 Draw {
                     mesh: &part.mesh,
                     batch: BatchKind::Unbatched,
                     model: part.world.into(),
+                    indices: None,
                     ..draw
                 },
                 cell,
@@ -230,34 +247,16 @@ impl<'a> Splitter<'a, '_> {
         let bounds = instances.filter_map(|it| Some(it.mesh.bounds()?.transformed(it.world)));
         let Some(cell) = self.cell(bounds.reduce(Bounds::union), None) else { return };
         if let [(_, place)] = *points {
-            let only = self.list.instances[place as usize];
-            return self.add_single(
-                Draw {
-                    mesh: only.mesh,
-                    batch: BatchKind::Unbatched,
-                    model: (*only.world).into(),
-                    ..draw
-                },
-                cell,
-            );
+            let draw = self.list.with_instances(draw, [place].into_iter());
+            return self.add_single(draw, cell);
         }
         if self.lights.shortfall(&cell.bounds).error > TOLERANCE {
             let (low, high) = split_longest(points, points.len() / 2);
             self.split_moving(draw, low);
             return self.split_moving(draw, high);
         }
-        let instances =
-            Instances { start: self.list.instances.len() as u32, count: points.len() as u32 };
-        for point in points {
-            self.list.instances.push(self.list.instances[point.1 as usize]);
-        }
-        let is_instanced = matches!(draw.batch, BatchKind::Instanced(_));
-        let batch = if is_instanced {
-            BatchKind::Instanced(instances)
-        } else {
-            BatchKind::Dynamic(instances)
-        };
-        self.add(Draw { batch, ..draw }, cell);
+        let draw = self.list.with_instances(draw, points.iter().map(|point| point.1));
+        self.add(draw, cell);
     }
 
     fn split_mesh(

@@ -28,6 +28,8 @@ pub(super) struct PassLights {
     /// In the world, and none of them dark.
     lamps: Vec<Lamp>,
     has_lamps: bool,
+    /// The places that are kept for light probes.
+    reserved: usize,
     /// How much each lamp matters to the last box, and the share of it that has its own place.
     weights: Vec<(f32, f32)>,
 }
@@ -59,8 +61,13 @@ fn aim(lamp: &Lamp, bounds: &Bounds) -> f32 {
 }
 
 impl PassLights {
-    pub fn set(&mut self, lights: impl Iterator<Item = (Light, Vec3)>, view: &Mat4) {
-        (self.view, self.has_lamps) = (*view, false);
+    pub fn set(
+        &mut self,
+        lights: impl Iterator<Item = (Light, Vec3)>,
+        view: &Mat4,
+        reserved: usize,
+    ) {
+        (self.view, self.has_lamps, self.reserved) = (*view, false, reserved);
         self.suns.clear();
         self.lamps.clear();
         for (light, position) in lights {
@@ -68,7 +75,7 @@ impl PassLights {
             let (reach, cone) = match light.kind {
                 LightKind::Sun { direction } => {
                     let towards = view.transform_vector3(-direction).try_normalize();
-                    let towards = towards.filter(|_| self.suns.len() < MAX_LIGHTS);
+                    let towards = towards.filter(|_| self.places() > 0);
                     self.suns.extend(towards.map(|towards| Sun { color, towards }));
                     continue;
                 }
@@ -97,7 +104,7 @@ impl PassLights {
     }
 
     fn places(&self) -> usize {
-        MAX_LIGHTS - self.suns.len()
+        MAX_LIGHTS - self.reserved - self.suns.len()
     }
 
     /// Whether there are more lamps than places for them.
@@ -167,9 +174,10 @@ impl PassLights {
         Shortfall { error, crowd }
     }
 
-    pub fn select(&mut self, bounds: &Bounds) -> Lights {
+    /// Adds a box's lamps to a set that has none.
+    pub fn select(&mut self, mut lights: Lights, bounds: &Bounds) -> Lights {
         self.weigh(bounds);
-        let (mut lights, center) = (self.shared(), bounds.center());
+        let center = bounds.center();
         let (mut color, mut towards, mut total, mut square_sum, mut fade_sum) =
             (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0, 0.0);
         let mut along_axes = Vec3::ZERO;
@@ -200,7 +208,7 @@ impl PassLights {
             (along_axes - towards.abs() * f32::from(focus > 0.0)) / (2.0 * total),
         );
         let areas = size.yzx() * size.zxy();
-        lights.ambient = color * lost.dot(areas) / areas.element_sum();
+        lights.ambient += color * lost.dot(areas) / areas.element_sum();
         // The less focused it is, the less it changes across the box, as a farther lamp's does.
         let (square, fade) = (square_sum / total / (focus * focus), fade_sum / total);
         let position = center + towards.normalize_or_zero() * square.sqrt();

@@ -72,17 +72,18 @@ fn ramp() -> Texture {
     texture.with_mipmaps(Mipmaps::Off).with_bits(ColorBits::ThirtyTwo)
 }
 
-/// The way that its light travels, and its colour.
-fn brightest_sun(scene: &Scene) -> Option<(Vec3, Vec3)> {
+/// The way that its light travels, its colour, and if it is baked, what a lightmap loses in its shadow.
+fn brightest_sun(scene: &Scene) -> Option<(Vec3, Vec3, Option<Vec3>)> {
     let suns = scene.shown_lights().filter_map(|(light, _)| match light.kind {
         LightKind::Sun { direction } => {
-            Some((direction.try_normalize()?, light.color().radiance()))
+            Some((direction.try_normalize()?, light.color().radiance(), None))
         }
         _ => None,
     });
-    let brightness = |sun: &(Vec3, Vec3)| sun.1.dot(Vec3::new(0.3, 0.6, 0.1));
-    let brightest =
-        suns.take(MAX_LIGHTS).reduce(|a, b| if brightness(&b) > brightness(&a) { b } else { a });
+    let baked = scene.baked_sun().map(|it| (it.direction, it.color, Some(it.loss)));
+    let brightness = |sun: &(Vec3, Vec3, _)| sun.1.dot(Vec3::new(0.3, 0.6, 0.1));
+    let suns = baked.into_iter().chain(suns).take(MAX_LIGHTS);
+    let brightest = suns.reduce(|a, b| if brightness(&b) > brightness(&a) { b } else { a });
     brightest.filter(|sun| brightness(sun) > 0.0)
 }
 
@@ -201,6 +202,7 @@ impl Casters {
             let is_solid = key.is_in(Queue::Opaque) || key.is_in(Queue::Cutout);
             let margin = draw.material.shader.as_ref().map_or(0.0, |shader| shader.margin());
             if !(can_receive(&draw)
+                && draw.alpha_pass != AlphaPass::Lamps
                 && (is_solid || !is_fixed_function && !key.is_in(Queue::Background)))
                 || !list
                     .bounds_of(&draw)
@@ -262,6 +264,7 @@ impl Renderer {
             up,
             fade: None,
             sun,
+            baked_loss: brightest_sun(scene).and_then(|it| it.2),
         }))
     }
 
@@ -272,7 +275,7 @@ impl Renderer {
         settings: Shadows,
         onlooker: &Onlooker,
     ) -> Result<Option<ShadowMap>> {
-        let Some((travel, sun_color)) = brightest_sun(scene) else { return Ok(None) };
+        let Some((travel, sun_color, _)) = brightest_sun(scene) else { return Ok(None) };
         let Some(blank) = self.blank_shadow_map(scene, settings)? else { return Ok(None) };
         let Some(cache) = self.scenes.get(scene).filter(|_| blank.size.min_element() > 2.0) else {
             return Ok(None);

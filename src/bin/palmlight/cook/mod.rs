@@ -6,9 +6,8 @@ mod plan;
 mod table;
 
 use crate::cook_options::{self, Settings};
-use crate::{Failure, print};
+use crate::{Failure, print, progress};
 use clap::{Arg, ArgMatches, Command, value_parser};
-use indicatif::{ProgressBar, ProgressStyle};
 use jobs::{Done, Product, Worker};
 use manifest::Manifest;
 use palmlight::{FileKind, OutputFile};
@@ -69,11 +68,7 @@ pub fn folder(
     let mut manifest = Manifest::claim(&plan, &mut |path| table.add_removed(path))?;
     plan.faults.iter().for_each(|why| eprintln!("palmlight: {why}"));
     let worker = Worker::new(&plan, manifest.clone(), settings.largest_texture);
-    let style = ProgressStyle::with_template("cooking [{bar:30}] {percent}% {elapsed}")
-        .expect("the template is valid");
-    let bar = ProgressBar::new(plan.jobs.iter().map(Job::weight).sum())
-        .with_style(style.progress_chars("=> "));
-    bar.enable_steady_tick(Duration::from_millis(250));
+    let bar = progress::bar("cooking", plan.jobs.iter().map(Job::weight).sum());
 
     let (mut failures, mut saved) = (plan.faults.len(), Instant::now());
     let (waiting, (sender, results)) = (Mutex::new(plan.jobs.iter()), mpsc::sync_channel(0));

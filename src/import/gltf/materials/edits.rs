@@ -1,6 +1,7 @@
 //! Changes to an image's pixels, for what two texture layers cannot apply as they draw.
 
 use super::shading::{glass_opacity, with_metal};
+use crate::graphics::{light_of, srgb_of};
 use glam::{UVec2, Vec3, Vec4};
 use gltf::json::{self, Index};
 use image::{Rgba, RgbaImage};
@@ -37,14 +38,17 @@ pub(super) enum Edit {
     Cut(Factors),
     /// Makes it as clear as glass of its colour times `xyz`. `w` is the clarity, times a map's red.
     Transmit(Option<Index<json::Image>>, Factors),
+    /// Multiplies it by `x` in linear light, and halves it. Its alpha is kept only if `w` is 1.
+    Lightmap(Factors),
 }
 
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
-    array::from_fn(|byte| match byte as f32 / 255.0 {
-        value @ ..0.04045 => value / 12.92,
-        value => libm::powf((value + 0.055) / 1.055, 2.4),
-    })
-});
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| array::from_fn(|byte| light_of(byte as f32 / 255.0)));
+
+/// The byte of a lightmap, as it is drawn, that gives so much light.
+pub(super) fn halved(light: f32) -> u8 {
+    (srgb_of(light) * 127.5 + 0.5) as u8
+}
 
 fn linear(Rgba([r, g, b, _]): Rgba<u8>) -> Vec3 {
     [r, g, b].map(|byte| LINEAR[usize::from(byte)]).into()
@@ -67,7 +71,7 @@ impl Edit {
         match self {
             Self::Occlude(map, _) | Self::Metal { map, .. } => Some(map),
             Self::Transmit(map, _) => map,
-            Self::Whiten | Self::Glow(_) | Self::Cut(_) => None,
+            Self::Whiten | Self::Glow(_) | Self::Cut(_) | Self::Lightmap(_) => None,
         }
     }
 
@@ -81,6 +85,7 @@ impl Edit {
             Self::Metal { diffuse, specular, .. } => (3, diffuse, specular),
             Self::Cut(factors) => (4, factors, none),
             Self::Transmit(map, factors) => (5 + u32::from(map.is_some()), factors, none),
+            Self::Lightmap(factors) => (7, factors, none),
         };
         [kind].into_iter().chain(first.0).chain(second.0)
     }
@@ -115,6 +120,14 @@ impl Edit {
                 let color = with_metal(diffuse, linear(mapped) * specular.get().truncate());
                 (0..3).for_each(|n| pixel[n] = encoded(color[n]));
             }),
+            Self::Lightmap(factors) => {
+                let table = LINEAR.map(|it| halved(it * factors.get().x));
+                let least_alpha = if factors.get().w == 1.0 { 0 } else { u8::MAX };
+                for [r, g, b, a] in image.as_chunks_mut().0 {
+                    [r, g, b].into_iter().for_each(|it| *it = table[usize::from(*it)]);
+                    *a |= least_alpha;
+                }
+            }
             Self::Cut(factors) => each(image, None, |pixel, _| {
                 pixel[3] = if f32::from(pixel[3]) < factors.get().w * 255.0 { 0 } else { u8::MAX };
             }),

@@ -37,18 +37,36 @@ pub(super) struct Mapped {
 }
 
 impl Mapped {
-    /// Sets 0 and 1 keep their places, unless a layer needs a higher one.
-    fn new(mut material: Material, layers: Vec<(Texture, Placement, Combine)>) -> Self {
-        let used = Vec::from_iter(layers.iter().map(|layer| layer.1.set));
+    /// Sets 0 and 1 keep their places, unless a texture needs a higher one.
+    fn new(
+        mut material: Material,
+        mut layers: Vec<(Texture, Placement, Combine)>,
+        lightmap: Option<(Texture, Placement)>,
+        draft: &mut Draft,
+    ) -> Self {
+        let mut used = Vec::from_iter(lightmap.iter().map(|it| it.1.set));
+        layers.retain(|(_, Placement { set, .. }, _)| {
+            used.extend(Some(*set).filter(|it| used.len() < 2 && !used.contains(it)));
+            if !used.contains(set) {
+                draft.warn("a texture is left out, since a mesh has only two sets of coordinates");
+            }
+            used.contains(set)
+        });
         let mut uv_sets = [0, 1];
-        for (slot, layer) in [LayerSlot::First, LayerSlot::Second].into_iter().zip(layers) {
-            let (texture, Placement { transform, set }, combine) = layer;
+        let mut place = |texture: &Texture, Placement { transform, set }| {
             if !uv_sets.contains(&set) {
                 uv_sets[usize::from(used.contains(&uv_sets[0]))] = set;
             }
             let source = if uv_sets[0] == set { UvSource::First } else { UvSource::Second };
-            let layer = Layer::new(&texture).with_transform(transform).with_combine(combine);
-            material = material.with_layer(slot, layer.with_uv_source(source));
+            Layer::new(texture).with_transform(transform).with_uv_source(source)
+        };
+        for (slot, (texture, placement, combine)) in
+            [LayerSlot::First, LayerSlot::Second].into_iter().zip(layers)
+        {
+            material = material.with_layer(slot, place(&texture, placement).with_combine(combine));
+        }
+        if let Some((texture, placement)) = lightmap {
+            material = material.with_lightmap_layer(place(&texture, placement));
         }
         Self { material, uv_sets }
     }
@@ -87,7 +105,7 @@ impl<'a> Materials<'a> {
                 Some((index, source)) => self
                     .read(source, draft)
                     .map_err(|error| error.about(format!("material {}", index.value())))?,
-                None => Mapped::new(Material::lit(Color::WHITE), Vec::new()),
+                None => Mapped::new(Material::lit(Color::WHITE), Vec::new(), None, draft),
             };
             self.textures.finish_material(draft);
             draft
@@ -129,7 +147,9 @@ impl<'a> Materials<'a> {
         };
         let sides = if source.double_sided { Sides::Both } else { Sides::Front };
         let material = material.with_alpha_mode(base.alpha_mode).with_sides(sides);
-        Ok(Mapped::new(material.with_extras(source.extras.read(&mut draft.budget)?), layers))
+        let material = material.with_extras(source.extras.read(&mut draft.budget)?);
+        let lightmap = extensions.lightmap.as_deref().map(|it| self.textures.lightmap(it, draft));
+        Ok(Mapped::new(material, layers, lightmap.transpose()?.flatten(), draft))
     }
 
     fn specular_glossiness(
@@ -251,14 +271,15 @@ impl<'a> Materials<'a> {
         let strength = fraction(map.and_then(|map| map.strength), 1.0);
         let occlusion = self.textures.recipe(map.filter(|_| strength > 0.0), draft)?;
         let mut occlusion = occlusion.filter(|map| map.facts.least_red < u8::MAX);
-        if let (Some(color), Some(_)) = (&mut color, &emissive)
+        if let Some(color) =
+            color.as_mut().filter(|_| emissive.is_some() || extensions.lightmap.is_some())
             && let Some(map) = occlusion.take()
         {
             if map.placement == color.placement {
                 color.edits.push(Edit::Occlude(map.image, Vec4::splat(strength).into()));
             } else {
                 draft.warn(
-                    "an occlusion texture is left out, since colour and glow take both layers",
+                    "an occlusion texture is left out, since colour and glow or light take both layers",
                 );
             }
         }

@@ -26,6 +26,16 @@ pub(in crate::import::gltf) struct MaterialJson {
     pub(super) extensions: Option<Box<Extensions>>,
 }
 
+#[cfg(feature = "cook")]
+impl MaterialJson {
+    /// Takes out any lightmap, and the strength of its glow, which drawing would clip. It returns that.
+    pub(in crate::import::gltf) fn prepare_to_bake(&mut self) -> f32 {
+        let Some(extensions) = &mut self.extensions else { return 1.0 };
+        extensions.lightmap = None;
+        extensions.emissive.take().and_then(|it| it.emissive_strength).unwrap_or(1.0)
+    }
+}
+
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct MetallicRoughness {
@@ -58,6 +68,8 @@ pub(super) struct Extensions {
     pub clearcoat: Option<Clearcoat>,
     #[serde(rename = "KHR_materials_sheen")]
     pub sheen: Option<Sheen>,
+    #[serde(rename = "MOZ_lightmap")]
+    pub lightmap: Map,
 }
 
 #[derive(Deserialize)]
@@ -125,9 +137,9 @@ pub(super) struct Sheen {
 #[serde(rename_all = "camelCase")]
 pub(super) struct TextureUse {
     pub index: Index<json::Texture>,
-    #[serde(default)]
-    tex_coord: u32,
-    /// Of occlusion.
+    tex_coord: Option<u32>,
+    /// Of occlusion, or of a lightmap.
+    #[serde(alias = "intensity")]
     pub strength: Option<f32>,
     extensions: Option<UseExtensions>,
 }
@@ -155,15 +167,17 @@ pub(super) struct Placement {
 }
 
 impl TextureUse {
-    pub fn placement(&self) -> Placement {
+    /// `usual` is its set unless it names one.
+    pub fn placement(&self, usual: u32) -> Placement {
+        let set = self.tex_coord.unwrap_or(usual);
         let Some(moved) = self.extensions.as_ref().and_then(|all| all.transform.as_ref()) else {
-            return Placement { transform: Affine2::IDENTITY, set: self.tex_coord };
+            return Placement { transform: Affine2::IDENTITY, set };
         };
         let scale = moved.scale.map_or(Vec2::ONE, Vec2::from);
         // The rotation is counter-clockwise as seen, and V runs down.
         let transform =
             Affine2::from_scale_angle_translation(scale, -moved.rotation, moved.offset.into());
-        Placement { transform, set: moved.tex_coord.unwrap_or(self.tex_coord) }
+        Placement { transform, set: moved.tex_coord.unwrap_or(set) }
     }
 }
 
@@ -178,6 +192,8 @@ pub(in crate::import::gltf) struct TextureJson {
 struct TextureExtensions {
     #[serde(rename = "EXT_texture_webp")]
     webp: Option<OtherImage>,
+    #[serde(rename = "MOZ_texture_rgbe")]
+    rgbe: Option<OtherImage>,
 }
 
 #[derive(Deserialize)]
@@ -191,11 +207,16 @@ impl TextureJson {
         let webp = self.extensions.as_ref().and_then(|all| all.webp.as_ref()?.source);
         if cfg!(feature = "webp") { webp.or(self.source) } else { self.source.or(webp) }
     }
+
+    /// A Radiance HDR file, in which Hubs keeps a lightmap.
+    pub(super) fn rgbe_image(&self) -> Option<Index<json::Image>> {
+        self.extensions.as_ref()?.rgbe.as_ref()?.source
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(in crate::import::gltf) struct ImageJson {
-    pub(super) uri: Option<Box<str>>,
-    pub(super) buffer_view: Option<Index<json::buffer::View>>,
+    pub uri: Option<Box<str>>,
+    pub buffer_view: Option<Index<json::buffer::View>>,
 }

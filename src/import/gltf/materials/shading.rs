@@ -1,6 +1,7 @@
 //! Reduces a physically based material's factors to a diffuse colour and a Blinn-Phong highlight.
 
 use super::schema::{Extensions, MaterialJson, SpecularGlossiness};
+use crate::graphics::srgb_of;
 use crate::{Color, Material};
 use glam::{Vec3, Vec4};
 
@@ -140,10 +141,6 @@ pub(super) fn glass_opacity(color: Vec3, clarity: f32) -> f32 {
 
 /// glTF's factors and vertex colours are amounts of light, where a `Color` is sRGB.
 pub(in crate::import::gltf) fn from_linear(color: Vec4) -> Color {
-    let encode = |light: f32| match light {
-        1.0.. => 1.0,
-        0.0031308.. => 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055,
-        _ => 12.92 * light.max(0.0),
-    };
+    let encode = |light: f32| if light >= 1.0 { 1.0 } else { srgb_of(light) };
     Color::rgba(encode(color.x), encode(color.y), encode(color.z), color.w)
 }

@@ -1,11 +1,11 @@
 //! Makes a material's textures from the file's images. Equal recipes share one.
 
 use super::edits::{self, Edit};
-use super::schema::{Placement, TextureUse};
+use super::schema::{ImageJson, Placement, TextureUse};
 use crate::graphics::Extremes;
 use crate::import::gltf::buffers::{self, Resource};
 use crate::import::gltf::{document::Document, item, known};
-use crate::import::{Draft, bake, damaged, images};
+use crate::import::{Draft, damaged, derived, files, images};
 use crate::{ErrorKind, Filter, Mipmaps, Result, Texture, Wrap};
 use glam::Vec4;
 use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
@@ -34,6 +34,27 @@ impl Recipe {
 
     pub fn whitened(&self) -> Self {
         Self { edits: vec![Edit::Whiten], ..self.clone() }
+    }
+}
+
+impl ImageJson {
+    /// Its file, undecoded.
+    pub(in crate::import::gltf) fn bytes(
+        &self,
+        document: &Document,
+        draft: &mut Draft,
+    ) -> Result<Vec<u8>> {
+        match (self.buffer_view, &self.uri) {
+            (Some(view), _) => {
+                let bytes = document.view(view)?.bytes;
+                draft.budget.reserve_for::<u8>(bytes.len()).map(|()| bytes.to_vec())
+            }
+            (None, Some(uri)) => match buffers::resolve(uri, draft)? {
+                Resource::File(path) => files::read(&path, &mut draft.budget),
+                Resource::Data(data) => Ok(data),
+            },
+            (None, None) => Err(damaged("it has no URI and no buffer view")),
+        }
     }
 }
 
@@ -83,7 +104,7 @@ impl<'a> Textures<'a> {
             self.images.insert(image, decoded);
             draft.progress.step();
         }
-        let (placement, sampler) = (map.placement(), source.sampler);
+        let (placement, sampler) = (map.placement(0), source.sampler);
         let recipe = |it: &Decoded| Recipe {
             image,
             edits: Vec::new(),
@@ -92,6 +113,35 @@ impl<'a> Textures<'a> {
             sampler,
         };
         Ok(self.images[&image].as_ref().map(recipe))
+    }
+
+    /// `MOZ_lightmap` gives the light in sRGB or as HDR, times an intensity.
+    pub fn lightmap(
+        &mut self,
+        map: &TextureUse,
+        draft: &mut Draft,
+    ) -> Result<Option<(Texture, Placement)>> {
+        let source = item(&self.document.textures, map.index, "texture")?;
+        let (intensity, placement) = (map.strength.unwrap_or(1.0), map.placement(1));
+        let has_mask = self.document.baked().is_some_and(|it| it.lightmap == Some(map.index));
+        let edit = Edit::Lightmap(Vec4::new(intensity, 0.0, 0.0, has_mask.into()).into());
+        if let Some(image) = source.rgbe_image() {
+            let key = (image, vec![edit]);
+            if !self.edited.contains_key(&key) {
+                let texture = self.decode_rgbe(image, intensity, draft);
+                let Some(texture) = draft.optional("a lightmap", texture)? else { return Ok(None) };
+                self.edited.insert(key.clone(), texture);
+            }
+            return Ok(Some((self.with_sampler(key, source.sampler)?, placement)));
+        }
+        let Some(recipe) = self.recipe(Some(map), draft)? else { return Ok(None) };
+        Ok(Some((self.make(Recipe { edits: vec![edit], ..recipe }, draft)?, placement)))
+    }
+
+    fn decode_rgbe(&self, index: ImageIndex, intensity: f32, draft: &mut Draft) -> Result<Texture> {
+        let bytes = item(&self.document.images, index, "image")?.bytes(self.document, draft)?;
+        let encode = |light: f32| edits::halved(light * intensity);
+        images::radiance(&bytes, encode, &mut draft.budget).map(Texture::from_image)
     }
 
     fn decode(&mut self, index: ImageIndex, draft: &mut Draft) -> Result<Texture> {
@@ -131,9 +181,9 @@ impl<'a> Textures<'a> {
         if let Some(mean) = decoded.mean {
             return Ok(mean);
         }
-        let pixels = bake::pixels(decoded.texture.image(), &mut draft.budget)?;
+        let pixels = derived::pixels(decoded.texture.image(), &mut draft.budget)?;
         let mean = *decoded.mean.insert(edits::mean(&pixels));
-        bake::finish_with(pixels, &mut draft.budget);
+        derived::finish_with(pixels, &mut draft.budget);
         Ok(mean)
     }
 
@@ -144,10 +194,18 @@ impl<'a> Textures<'a> {
             let texture = self.edit(image, &key.1, draft)?;
             self.edited.insert(key.clone(), texture);
         }
+        self.with_sampler(key, sampler)
+    }
+
+    fn with_sampler(
+        &mut self,
+        key: (ImageIndex, Vec<Edit>),
+        sampler: Option<Index<Sampler>>,
+    ) -> Result<Texture> {
         let texture = self.edited[&key].clone();
         let Some(sampler) = sampler else { return Ok(texture) };
         let texture = sampled(texture, item(&self.document.samplers, sampler, "sampler")?)?;
-        Ok(self.sampled.entry((image, key.1, sampler)).or_insert(texture).clone())
+        Ok(self.sampled.entry((key.0, key.1, sampler)).or_insert(texture).clone())
     }
 
     fn edit(&mut self, index: ImageIndex, edits: &[Edit], draft: &mut Draft) -> Result<Texture> {
@@ -166,18 +224,19 @@ impl<'a> Textures<'a> {
             edits.iter().flat_map(|edit| edit.recipe()).collect(),
             inputs.map(Texture::image_key).collect(),
         );
-        bake::derived(key, &mut draft.budget, move |budget| {
-            let source = bake::pixels(original.image(), budget)?;
+        derived::image(key, &mut draft.budget, move |budget| {
+            let source = derived::pixels(original.image(), budget)?;
             budget.reserve_for::<u8>(source.len())?;
             let mut pixels = RgbaImage::clone(&source);
-            bake::finish_with(source, budget);
+            derived::finish_with(source, budget);
             for (edit, map) in &steps {
                 // Making its tables costs as much as some thousands of pixels do.
                 budget
                     .spend((pixels.len() as u64 / 4 + 4096) * edit.steps_a_pixel(), "textures")?;
-                let map = map.as_ref().map(|map| bake::pixels(map.image(), budget)).transpose()?;
+                let map =
+                    map.as_ref().map(|map| derived::pixels(map.image(), budget)).transpose()?;
                 edit.apply(&mut pixels, map.as_deref().map(|map| &**map));
-                map.into_iter().for_each(|map| bake::finish_with(map, budget));
+                map.into_iter().for_each(|map| derived::finish_with(map, budget));
             }
             Ok(pixels)
         })

@@ -1,6 +1,7 @@
 //! The client arrays: which are on, and where they point.
 
 use super::gl;
+use super::units::UNITS;
 use crate::Result;
 use crate::render::backend::cached::Cached;
 use crate::render::backend::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
@@ -9,13 +10,14 @@ use crate::render::backend::vertices::Layout;
 use std::ffi::c_void;
 
 /// Each array, with its texture unit if it has one.
-const ARRAYS: [(u32, Option<u32>); 7] = [
+const ARRAYS: [(u32, Option<u32>); 8] = [
     (gl::VERTEX_ARRAY, None),
     (gl::NORMAL_ARRAY, None),
     (gl::COLOR_ARRAY, None),
     (gl::TEXTURE_COORD_ARRAY, Some(0)),
     (gl::TEXTURE_COORD_ARRAY, Some(1)),
     (gl::TEXTURE_COORD_ARRAY, Some(2)),
+    (gl::TEXTURE_COORD_ARRAY, Some(3)),
     (POINT_SIZE_ARRAY, None),
 ];
 
@@ -25,9 +27,9 @@ type PointSizePointer = unsafe extern "system" fn(u32, i32, *const c_void);
 
 #[derive(Default)]
 pub(super) struct Arrays {
-    inputs: [Option<Attribute>; 7],
-    enabled: [bool; 7],
-    pointers: [Cached<Pointer>; 7],
+    inputs: [Option<Attribute>; 8],
+    enabled: [bool; 8],
+    pointers: [Cached<Pointer>; 8],
     unit: Cached<u32>,
     point_size_pointer: Option<PointSizePointer>,
 }
@@ -43,7 +45,7 @@ impl Arrays {
     }
 
     /// `units` has what each texture unit takes its coordinates from.
-    pub fn choose(&mut self, material: &MaterialState, units: [Option<Attribute>; 3]) {
+    pub fn choose(&mut self, material: &MaterialState, units: [Option<Attribute>; UNITS]) {
         let position =
             if material.sprite_batch.is_some() { Attribute::Expanded } else { Attribute::Position };
         let stage = |unit: usize| {
@@ -56,6 +58,7 @@ impl Arrays {
             stage(0),
             stage(1),
             stage(2),
+            stage(3),
             material.is_point_sprites().then_some(Attribute::Width),
         ];
     }

@@ -34,16 +34,16 @@ pub(super) enum Environment {
 impl Environment {
     /// With no operation, it passes the colour on.
     #[inline]
-    pub fn of(operation: Option<Operation>, reflection: Vec3, fixed_alpha: Option<f32>) -> Self {
+    pub fn of(operation: Option<Operation>, share: Vec3, fixed_alpha: Option<f32>) -> Self {
         match (operation, fixed_alpha) {
             (Some(Operation::Layer(Combine::Multiply)), None) => Self::Plain(gl::MODULATE),
             (Some(Operation::Layer(Combine::Add)), None) => Self::Plain(gl::ADD),
             (Some(Operation::Layer(Combine::Decal)), None) => Self::Plain(gl::DECAL),
-            _ => Self::combiner(operation, reflection, fixed_alpha),
+            _ => Self::combiner(operation, share, fixed_alpha),
         }
     }
 
-    fn combiner(operation: Option<Operation>, reflection: Vec3, fixed_alpha: Option<f32>) -> Self {
+    fn combiner(operation: Option<Operation>, share: Vec3, fixed_alpha: Option<f32>) -> Self {
         use gl::{
             CONSTANT, INTERPOLATE, PREVIOUS, PRIMARY_COLOR, REPLACE, SRC_ALPHA, SRC_COLOR, TEXTURE,
         };
@@ -59,7 +59,21 @@ impl Environment {
                 ([INTERPOLATE, TEXTURE, PREVIOUS, TEXTURE, SRC_ALPHA, 1], kept, None)
             }
             Some(Operation::Reflection) => {
-                ([INTERPOLATE, TEXTURE, PREVIOUS, CONSTANT, SRC_COLOR, 1], kept, Some(reflection))
+                ([INTERPOLATE, TEXTURE, PREVIOUS, CONSTANT, SRC_COLOR, 1], kept, Some(share))
+            }
+            Some(Operation::Lightmap { adds, has_headroom }) => {
+                let scale = if has_headroom { 1 } else { 2 };
+                match adds {
+                    true => (
+                        [INTERPOLATE, TEXTURE, PREVIOUS, CONSTANT, SRC_COLOR, scale * 2],
+                        kept,
+                        Some(share),
+                    ),
+                    false => (of_two(gl::MODULATE, scale), kept, None),
+                }
+            }
+            Some(Operation::SunMask) => {
+                ([INTERPOLATE, CONSTANT, PREVIOUS, TEXTURE, SRC_ALPHA, 1], kept, Some(Vec3::ZERO))
             }
             Some(Operation::AlphaPlane) => (only(PREVIOUS), product, None),
             Some(Operation::CasterDepth) => (only(TEXTURE), kept, None),

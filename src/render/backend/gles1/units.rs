@@ -8,7 +8,7 @@ use crate::render::backend::material_state::MaterialState;
 use crate::render::backend::vertices::cofactors;
 use glam::{Mat3, Mat4};
 
-pub(super) const UNITS: usize = 3;
+pub(super) const UNITS: usize = 4;
 
 #[derive(Default)]
 struct Unit {
@@ -130,7 +130,7 @@ impl Units {
                     Some((_, color)) => Environment::Fog(color),
                     None => Environment::of(
                         stage.map(|it| it.operation),
-                        material.reflection,
+                        material.first_stage_share,
                         fixed_alpha,
                     ),
                 };

@@ -144,7 +144,8 @@ impl BackEnd for Programmable {
             };
         }
         if let Some(reception) = &material.shadow {
-            self.shadow = shadow::vectors(reception, material.reflectance.is_some());
+            self.shadow =
+                shadow::vectors(reception, material.reflectance.is_some() && !reception.is_baked);
             program
                 .shadow_size
                 .set(gl, &[Vec4::from((reception.map.size, reception.map.size.recip()))]);
@@ -157,7 +158,7 @@ impl BackEnd for Programmable {
                 .zip(arrays)
                 .for_each(|(uniform, values)| uniform.set(gl, &values));
         }
-        program.reflection.set(gl, &[material.reflection.extend(0.0)]);
+        program.reflection.set(gl, &[material.first_stage_share.extend(0.0)]);
         let alphas = [material.cutoff, material.fixed_alpha].map(Option::unwrap_or_default);
         program.cutoff.set(gl, &[Vec4::new(alphas[0], alphas[1], 0.0, 0.0)]);
         program.point_size.set(gl, &[Vec4::splat(material.point_size.unwrap_or_default())]);

@@ -28,6 +28,9 @@ pub(super) const VECTORS_PER_LIGHT: usize = 3;
 const FRAGMENT_PRECISION: &str = "#ifdef GL_FRAGMENT_PRECISION_HIGH\nprecision highp float;\n\
     #else\nprecision mediump float;\n#endif\n";
 
+/// Just within the range of a `lowp` number.
+const MOST_LOWP: &str = "1.99";
+
 impl Variant {
     /// `source` is that of its user's shader.
     pub fn sources(&self, source: Option<&ShaderSource>) -> ProgramText {
@@ -165,7 +168,11 @@ impl ProgramText {
             lit += &format!(" - vec4(shade * {sun}, 0.0)");
         }
         // Mesa's ES 1.1 can clamp light only for each pixel, so that is where both do.
-        self.fragment.run(&format!("lowp vec4 color = min({lit}, 1.0)"));
+        let most = if variant.has_lightmap() { MOST_LOWP } else { "1.0" };
+        self.fragment.run(&format!("lowp vec4 color = min({lit}, {most})"));
+        if variant.has_lightmap() {
+            self.pass_on("lowp vec3", "v_albedo", &format!("({own}u_color).rgb"));
+        }
     }
 
     /// Sums the diffuse and the specular light on each side.
@@ -238,6 +245,10 @@ impl ProgramText {
             self.pass_on(&format!("vec{size}"), &format!("v_uv{unit}"), &value);
             format!("{lookup}(u_texture{unit}, v_uv{unit})")
         };
+        if unit == 0 && variant.lightmap_shadowed {
+            self.shadow(false);
+            self.pass_on("lowp vec3", "v_sun", "u_shadow[4].rgb");
+        }
         let (fragment, t) = (&mut self.fragment, format!("texel{unit}"));
         fragment.declare(&format!("uniform sampler2D u_texture{unit}"));
         fragment.run(&format!("lowp vec4 {t} = {read}"));
@@ -245,7 +256,22 @@ impl ProgramText {
             fragment.run(&format!("{t}.rgb /= max({t}.a, 0.004)"));
         }
         match stage.operation {
-            Operation::Layer(combine) => fragment.run(&combined("color", combine, &t)),
+            Operation::Layer(combine) => {
+                fragment.run(&combined("color", combine, &t));
+                if variant.has_lightmap() {
+                    fragment.run("color = min(color, 1.0)");
+                }
+            }
+            Operation::Lightmap { adds, has_headroom } => {
+                if variant.lightmap_shadowed {
+                    fragment.run(&format!("{t}.rgb *= 1.0 - shade * (1.0 - {t}.a) * v_sun"));
+                }
+                let (lamps, albedo) =
+                    if adds { ("color.rgb + ", "v_albedo") } else { ("", "color.rgb") };
+                let most = if has_headroom { MOST_LOWP } else { "1.0" };
+                fragment.run(&format!("mediump vec3 baked = {t}.rgb * {albedo}"));
+                fragment.run(&format!("color.rgb = min({lamps}baked * 2.0, {most})"));
+            }
             Operation::AlphaPlane => fragment.run(&format!("color.a *= {t}.a")),
             Operation::Reflection => {
                 fragment.declare("uniform lowp vec4 u_reflection");

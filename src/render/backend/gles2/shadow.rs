@@ -10,7 +10,7 @@ pub(super) const VECTORS: usize = 5;
 /// The rows that give the map's coordinates, the depth and the fade from the camera's space. Then for a lit
 /// surface the axis of depth and the bias for each unit of slope, or for an unlit one its darkness.
 pub(super) fn vectors(
-    &Reception { map, bias, darkness }: &Reception,
+    &Reception { map, bias, darkness, .. }: &Reception,
     is_lit: bool,
 ) -> [Vec4; VECTORS] {
     let [u, v, depth] = [0, 1, 2].map(|row| map.from_view.row(row));

@@ -17,7 +17,9 @@ pub(super) struct Variant {
     pub fog: Option<Curve>,
     pub cutout: bool,
     pub fixed_alpha: bool,
+    /// Whether a shadow takes the first sun's light away, or else a part of the lightmap.
     pub shadowed: bool,
+    pub lightmap_shadowed: bool,
     pub points: bool,
     pub sprite_batch: Option<sprite_batch::Rule>,
     pub instanced: bool,
@@ -77,12 +79,17 @@ impl Variant {
             }),
             cutout: material.cutoff.is_some(),
             fixed_alpha: material.fixed_alpha.is_some(),
-            shadowed: material.shadow.is_some(),
+            shadowed: material.shadow.is_some_and(|it| !it.is_baked),
+            lightmap_shadowed: material.shadow.is_some_and(|it| it.is_baked),
             user: material.shader.as_ref().map(user::Key::of),
             points: material.point_size.is_some(),
             sprite_batch: material.sprite_batch.as_ref().map(sprite_batch::Rule::of),
             instanced: material.is_instanced,
         }
+    }
+
+    pub fn has_lightmap(&self) -> bool {
+        self.stages[0].is_some_and(|it| matches!(it.operation, Operation::Lightmap { .. }))
     }
 
     pub fn lights(&self) -> usize {

@@ -23,7 +23,7 @@ pub(super) fn finish_with(pixels: Arc<Pixels>, budget: &mut Budget) {
 }
 
 /// An image that `make` works out from others, and can work out again. Models that have the same `recipe` share it.
-pub(super) fn derived(
+pub(super) fn image(
     (recipe, inputs): (Vec<u32>, Vec<usize>),
     budget: &mut Budget,
     make: impl Fn(&mut Budget) -> Result<RgbaImage> + Send + Sync + 'static,
@@ -45,7 +45,7 @@ pub(super) fn masked(
     let inputs = Vec::from_iter(color.into_iter().chain([mask]).cloned());
     let (keys, own) =
         (inputs.iter().map(Texture::image_key).collect(), (color.cloned(), mask.clone()));
-    let texture = derived((Vec::new(), keys), budget, move |budget| {
+    let texture = image((Vec::new(), keys), budget, move |budget| {
         apply_mask(own.0.as_ref(), &own.1, budget)
     })?;
     let result = pixels(texture.image(), budget)?;
