@@ -49,11 +49,11 @@ fn main() -> Result<()> {
     scene.set_shadows(Shadows::new().with_taps(2).with_resolution(256));
 
     let robot = add_robot(&mut scene)?;
-    scene.node_mut(robot).set_position(Vec3::new(0.0, 0.0, -2.3)).yaw(2.5, Space::Local);
+    scene.node_mut(robot).set_position(Vec3::new(0.2, 0.0, -2.9)).yaw(2.5, Space::Local);
     physics.add_character(&scene, robot, &Character::new(0.35, 1.4))?;
     let camera = scene.add_camera(Camera::perspective(1.0, 0.2, 200.0)).id();
     let mut rig =
-        ThirdPerson::new().with_distance(5.4).with_look_height(1.4).with_angles(0.1, -0.06);
+        ThirdPerson::new().with_distance(5.8).with_look_height(1.4).with_angles(0.1, -0.06);
     let right = Action::new("right").with_pair(Key::A, Key::D).with(PadAxis::LeftX);
     let ahead = Action::new("ahead").with_pair(Key::S, Key::W).with(PadAxis::LeftY);
     app.preload(&mut scene)?;

@@ -98,8 +98,8 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     baked.warnings().iter().for_each(|warning| eprintln!("palmlight: warning: {warning}"));
     OutputFile::write(output, BAKED, baked.bytes())?;
     print(&format!(
-        "{output:?}: {:.1} MB, with texels of {:.1} cm\n",
-        baked.bytes().len() as f32 / 1e6,
+        "{output:?}: {}, with texels of {:.1} cm\n",
+        indicatif::HumanBytes(baked.bytes().len() as u64),
         baked.texel_size() * 100.0
     ))
 }

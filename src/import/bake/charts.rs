@@ -23,7 +23,7 @@ pub(super) struct Chart {
     pub size: Vec2,
     /// Multiplies its texels along a metre.
     pub density: f32,
-    /// Whether it is a whole island of the artist's.
+    /// Whether it is laid out as the artist has it.
     pub is_artists: bool,
     /// Whether the backs of its faces show its texels too.
     pub is_two_sided: bool,
@@ -119,11 +119,9 @@ fn grow(level: &Level, triangles: &[usize], texel: f32) -> Vec<Vec<(Face, [Vec2;
             for (edge, (other, its_edge)) in
                 (0..3).filter_map(|edge| Some((edge, across[own][edge]?)))
             {
-                let is_flat = || {
-                    of(other).normal.dot(of(seed).normal) > FLATNESS
-                        && is_smooth(of(own), edge, of(other), its_edge)
-                };
-                if !is_taken[other] && (is_artists || is_flat()) {
+                // Filtering would carry light round a hard edge, also in the artist's islands.
+                let is_flat = is_artists || of(other).normal.dot(of(seed).normal) > FLATNESS;
+                if !is_taken[other] && is_flat && is_smooth(of(own), edge, of(other), its_edge) {
                     is_taken[other] = true;
                     members.push(other);
                 }

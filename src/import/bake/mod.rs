@@ -215,6 +215,10 @@ impl Baker {
             let remedy = "put a lamp or a glowing surface in it, or open it to the sky, and see that faces point at the light";
             return Err(Error::new(ErrorKind::InvalidData, "no light reaches the level", remedy));
         }
+        let lit = lightmap.image.pixels().filter(|it| it.0[..3] != [0; 3]);
+        if lit.clone().filter(|it| it.0[..3].contains(&u8::MAX)).count() > lit.count() / 3 {
+            warnings.push("much of the level is brighter than can be shown: dim its lights, or raise the lux of white".into());
+        }
         let products = Products {
             faces: atlas.mapped_faces(&level),
             probes: probes::bake(&light, lightmap.sun_loss, &whole.part(0.9..1.0)),

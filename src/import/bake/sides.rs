@@ -13,6 +13,9 @@ use rustc_hash::FxHashMap;
 const RAYS_EACH: u32 = 16;
 /// In the level's units: if most rays behind a shell are shorter than this, it is no room.
 const CRAMPED: f32 = 1.6;
+/// A shell of under so many square units is a solid despite holes of this share, such as a head has for its eyes.
+const PROP_AREA: f32 = 80.0;
+const PROP_HOLES: f32 = 0.04;
 const SEALED_DENSITY: f32 = 0.3;
 
 /// Triangles of one part that hang together.
@@ -29,8 +32,10 @@ struct Survey {
     near: f32,
     /// Only those that left a face that looks down.
     fell: f32,
-    /// Whether any met a lamp, a glow, the sky or the open.
-    is_open: bool,
+    /// Those that met the sky, or something in the open.
+    open: f32,
+    /// Whether any met a lamp or a glow.
+    is_lit: bool,
 }
 
 /// Each triangle's shell, by the number of one of its triangles.
@@ -76,16 +81,16 @@ fn survey(level: &Level, tracer: &Tracer, chart: &Chart, shell: &Shell) -> Surve
                 Some(hit) if hit.distance < CRAMPED * level.unit => found.near += share,
                 // Within a closed shell, a front is that of something that it stands on or overlaps.
                 Some(hit) => {
-                    found.is_open |= shell.has_border && !hit.face.is_back()
-                        || level.part_of(hit.face.triangle()).look.may_glow()
+                    found.open += share * f32::from(shell.has_border && !hit.face.is_back());
+                    found.is_lit |= level.part_of(hit.face.triangle()).look.may_glow();
                 }
                 None => {
-                    found.is_open |= shell.has_border;
+                    found.open += share * f32::from(shell.has_border);
                     found.fell += if normal.y < -0.3 { share } else { 0.0 };
                 }
             }
         }
-        found.is_open |= level.lamps.iter().any(|lamp| {
+        found.is_lit |= level.lamps.iter().any(|lamp| {
             let (way, distance) = (lamp.position - origin).normalize_and_length();
             way.dot(normal) > 0.0 && tracer.transmittance(level, origin, way, distance) > 0.0
         });
@@ -99,18 +104,21 @@ pub(super) fn add_backs(level: &mut Level, tracer: &Tracer, charts: &mut Vec<Cha
     let of_chart = |chart: &Chart| {
         let (own, shell) = (&level.triangles[first(chart)], &shells[numbers[first(chart)]]);
         let found = own.has_back.then(|| survey(level, tracer, chart, shell))?;
-        Some(Survey { is_open: found.is_open || !own.is_opaque, ..found })
+        Some(Survey { is_lit: found.is_lit || !own.is_opaque, ..found })
     };
     let surveys: Vec<_> = charts.par_iter().map(of_chart).collect();
     let surveys = || surveys.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?)));
     for (at, own) in surveys() {
         let all = &mut shells[numbers[first(&charts[at])]].survey;
-        (all.area, all.near, all.is_open) =
-            (all.area + own.area, all.near + own.near, all.is_open | own.is_open);
+        (all.area, all.near, all.open) =
+            (all.area + own.area, all.near + own.near, all.open + own.open);
+        all.is_lit |= own.is_lit;
     }
     for (at, own) in surveys() {
         let (all, front) = (shells[numbers[first(&charts[at])]].survey, &mut charts[at]);
-        if !all.is_open && all.near > all.area / 2.0 {
+        let is_prop = all.area < PROP_AREA * level.unit * level.unit;
+        let is_open = all.is_lit || all.open > if is_prop { all.area * PROP_HOLES } else { 0.0 };
+        if !is_open && all.near > all.area / 2.0 {
             front.faces.iter().for_each(|it| level.triangles[it.0.triangle()].has_back = false);
         } else if own.fell > own.area * 0.75 {
             // Nobody sees the underside of the ground.
@@ -118,7 +126,7 @@ pub(super) fn add_backs(level: &mut Level, tracer: &Tracer, charts: &mut Vec<Cha
         } else {
             let mut back = Chart { is_artists: false, ..front.clone() };
             back.faces.iter_mut().for_each(|it| it.0 = Face::new(it.0.triangle(), true));
-            back.density *= if all.is_open { 1.0 } else { SEALED_DENSITY };
+            back.density *= if is_open { 1.0 } else { SEALED_DENSITY };
             charts.push(back);
         }
     }

@@ -7,7 +7,7 @@ use super::Progress;
 use super::atlas::{Atlas, Owner};
 use super::level::{Face, Level};
 use super::sampling::{Stream, in_triangle, random};
-use super::tracer::Tracer;
+use super::tracer::{Hit, Tracer};
 use glam::{Vec2, Vec3};
 use std::f32::consts::FRAC_1_SQRT_2 as SLANT;
 
@@ -47,10 +47,24 @@ impl Surfel {
     }
 }
 
-fn is_inside(level: &Level, tracer: &Tracer, point: Vec3, up: Vec3) -> bool {
+/// The way up from a surface, and four around that.
+fn ways_up(up: Vec3) -> [Vec3; 5] {
     let (x, y) = up.any_orthonormal_pair();
-    let ways = [up, x, -x, y, -y].map(|it| (it + up * 0.5).normalize());
-    ways.into_iter().filter(|&way| tracer.starts_inside(level, point, way)).count() >= 3
+    [up, x, -x, y, -y].map(|it| (it + up * 0.5).normalize())
+}
+
+fn is_inside(level: &Level, tracer: &Tracer, point: Vec3, up: Vec3) -> bool {
+    ways_up(up).into_iter().filter(|&way| tracer.starts_inside(level, point, way)).count() >= 3
+}
+
+/// Whether two-sided faces close over it from behind, as where an eye is set into a head.
+fn is_tucked_in(level: &Level, tracer: &Tracer, point: Vec3, up: Vec3) -> bool {
+    let meets_back = |way: &Vec3| {
+        tracer
+            .cast_at_solids(level, point, *way, 0.5 * level.unit)
+            .is_some_and(|it| it.face.is_back())
+    };
+    meets_back(&up) && ways_up(up).into_iter().filter(meets_back).count() >= 3
 }
 
 fn surfel(
@@ -73,6 +87,7 @@ fn surfel(
 
     let ((x, y), mut is_near_a_wall, mut exit) =
         (plane.any_orthonormal_pair(), false, None::<(f32, Vec3)>);
+    let is_tucked = |point| !face.is_back() && is_tucked_in(level, tracer, point, plane);
     for (across, along) in AROUND {
         let way =
             (x * across as f32 + y * along as f32) * if across * along == 0 { 1.0 } else { SLANT };
@@ -82,9 +97,13 @@ fn surfel(
             let reach = exit.map_or(FOOTPRINT * texel, |it| it.0) - gone;
             let hit = tracer.cast_at_solids(level, position + way * gone, way, reach.max(0.0));
             is_near_a_wall |= hit.is_some();
-            let Some(hit) = hit.filter(|it| !level.is_shown(it.face)) else { break };
+            let is_way_out =
+                |hit: &Hit| !level.is_shown(hit.face) || hit.face.is_back() && is_tucked(position);
+            let Some(hit) = hit.filter(is_way_out) else { break };
             gone += hit.distance + gap + 0.04 * texel.min(level.unit);
-            if !is_inside(level, tracer, position + way * gone, plane) {
+            if !is_inside(level, tracer, position + way * gone, plane)
+                && !is_tucked(position + way * gone)
+            {
                 exit = Some((gone, position + way * gone));
                 break;
             }
@@ -137,24 +156,35 @@ pub(super) fn place(
                 Some(hit) => leaks |= u8::from(level.is_shown(hit.face) && !own.is_pushed) << step,
             }
         }
-        [
-            links,
-            if leaks != 0 && is_inside(level, tracer, own.position, own.plane) { 0 } else { leaks },
-        ]
+        let is_hidden = || {
+            [is_inside, is_tucked_in]
+                .iter()
+                .any(|test| test(level, tracer, own.position, own.plane))
+        };
+        [links, if leaks != 0 && is_hidden() { 0 } else { leaks }]
     };
-    for (at, [links, leaks]) in
-        progress.part(1.0..1.0).map(owners.len(), of_texel).into_iter().enumerate()
-    {
-        surfels.links.push(links);
-        for step in (0..AROUND.len()).filter(|step| leaks >> step & 1 == 1) {
-            let other = surfels.neighbour(at, step).expect("it has a surfel");
-            surfels.leaks.push((other as u32, at as u32));
+    let found = progress.part(1.0..1.0).map(owners.len(), of_texel);
+    surfels.links = found.iter().map(|it| it[0]).collect();
+    for (at, [_, leaks]) in found.into_iter().enumerate() {
+        for other in Vec::from_iter(surfels.neighbours(at, leaks)) {
+            // Round a corner, light gets there anyway.
+            let linked = |at: usize| surfels.neighbours(at, surfels.links[at]);
+            if !linked(at).flat_map(linked).any(|it| it == other) {
+                surfels.leaks.push((other as u32, at as u32));
+            }
         }
     }
     surfels
 }
 
 impl Surfels {
+    /// Those that have their bits set.
+    fn neighbours(&self, at: usize, bits: u8) -> impl Iterator<Item = usize> {
+        (0..AROUND.len())
+            .filter(move |step| bits >> step & 1 == 1)
+            .filter_map(move |step| self.neighbour(at, step))
+    }
+
     fn neighbour(&self, at: usize, step: usize) -> Option<usize> {
         let moved = |from: usize, by| from.checked_add_signed(by).filter(|&it| it < self.side);
         Some(

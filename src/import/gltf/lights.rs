@@ -21,6 +21,11 @@ pub(super) struct Lights<'a> {
 
 impl<'a> Lights<'a> {
     pub fn new(document: &'a Document) -> Self {
+        Self::with_factors_below(document, LUMENS_A_WATT)
+    }
+
+    /// If every intensity is below `least`, they are taken for plain factors.
+    pub fn with_factors_below(document: &'a Document, least: f32) -> Self {
         let all = document.lights();
         let brightest = |lights: &mut dyn Iterator<Item = &punctual::Light>| {
             lights.map(|light| light.intensity).fold(0.0, f32::max)
@@ -29,8 +34,7 @@ impl<'a> Lights<'a> {
             &mut all.iter().filter(|light| light.type_ == Checked::Valid(Type::Directional)),
         );
         // Exporters that do not keep to the units write small plain factors.
-        let without_sun =
-            if brightest(&mut all.iter()) < LUMENS_A_WATT { 1.0 } else { LUMENS_A_WATT };
+        let without_sun = if brightest(&mut all.iter()) < least { 1.0 } else { LUMENS_A_WATT };
         Self { all, white: if sun > 0.0 { sun } else { without_sun } }
     }
 

@@ -252,3 +252,28 @@ fn a_newer_or_damaged_bake_is_refused() {
         Err(ErrorKind::InvalidData)
     );
 }
+
+#[test]
+fn a_faint_lamp_from_blender_is_no_plain_factor_and_its_data_has_properties_too() {
+    let mut scene = Scene::new();
+    add_floor(&mut scene, 2.0, &white());
+    scene.add_light(Light::point(1.0)).set_name("bulb").set_position(Vec3::Y);
+    let with = |key: &str, value: Value| {
+        let edit =
+            |json: &mut Value| json["extensions"]["KHR_lights_punctual"]["lights"][0][key] = value;
+        bake_bytes(quick(16), &edited(&scene.to_glb().unwrap(), edit))
+    };
+    Meter::new(&with("intensity", json!(543.5)).unwrap()).assert_light(
+        [0.0; 3],
+        Vec3::Y,
+        543.5 / 683.0,
+    );
+    assert!(
+        with("intensity", json!(1e6)).unwrap().warnings()[0].contains("brighter than can be shown")
+    );
+    assert!(with("extras", json!({"bake": false})).unwrap().warnings()[0].contains("no light"));
+    for wrong in [json!(-2), json!("big")] {
+        let error = with("extras", json!({"light_radius": wrong})).unwrap_err();
+        assert!(error.reason().contains("\"bulb\": its property `light_radius`"), "{error}");
+    }
+}

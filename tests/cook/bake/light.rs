@@ -189,3 +189,24 @@ fn each_side_of_a_two_sided_face_has_its_own_light_and_a_solid_gets_no_inside() 
         12
     );
 }
+
+#[test]
+fn what_is_tucked_under_a_two_sided_shell_leaves_no_rim_on_the_floor() {
+    let mut scene = Scene::new();
+    add_floor(&mut scene, 4.0, &white());
+    let tray = Mesh::cuboid(Vec3::new(3.0, 0.2, 1.03)).geometry().clone();
+    // Without one end, it is no solid.
+    let is_kept = |corners: &&[u32]| tray.normals()[corners[0] as usize].x < 0.5;
+    let indices =
+        Vec::from_iter(tray.indices().unwrap().chunks(3).filter(is_kept).flatten().copied());
+    scene.add_mesh(
+        &Mesh::new(tray.clone().with_indices(indices)).unwrap(),
+        &white().with_sides(Sides::Both),
+    );
+    scene.add_light(Light::point(0.05)).set_position(Vec3::new(1.4, 0.05, 0.0));
+    scene
+        .add_light(Light::sun(Vec3::NEG_Y))
+        .set_extras(&Extras::default().with("sun_angle", 0).unwrap());
+    let meter = Meter::new(&quick(64).with_samples(8).with_bounces(0).scene(&scene).unwrap());
+    [-0.516, 0.516].into_iter().for_each(|z| meter.assert_light([-0.5, 0.0, z], Vec3::Y, 1.0));
+}

@@ -14,7 +14,7 @@ use crate::graphics::light_of;
 use crate::import::bake::level::{Contents, Lamp, Look, MAX_TRIANGLES, Part, Sun};
 use crate::import::model::LocalTransform;
 use crate::import::{Draft, damaged, too_large};
-use crate::{Color, Extras, Result, Topology};
+use crate::{Color, Error, ErrorKind, Extras, Result, Topology};
 use glam::{Affine3, Vec2, Vec3};
 use gltf::json::extensions::scene::khr_lights_punctual::{self as punctual, Type};
 use gltf::json::{Index, mesh::Semantic};
@@ -22,10 +22,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value;
 use std::f32::consts::FRAC_PI_4;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 /// A baked file's generator, which comes first in it.
 pub(in crate::import) const MARK: &str = "Palmlight bake";
+/// In candela: a little under a watt of Blender's. Drawing can clip a lamp that is taken for too bright, and a bake cannot.
+const FAINTEST_LAMP: f32 = 50.0;
 /// In degrees.
 const USUAL_SUN_WIDTH: f32 = 1.5;
 
@@ -62,15 +65,26 @@ impl Marks {
         Self { is_baked: true, density: 1.0, radius: None, sun_width: USUAL_SUN_WIDTH };
 
     fn with(self, extras: &Extras) -> Result<Self> {
+        let wrong = |key: &str, wanted: &str| {
+            Error::new(
+                ErrorKind::InvalidData,
+                format!("its property `{key}` is not {wanted}"),
+                "change it, and export again",
+            )
+        };
+        let number = |key: &str, range: RangeInclusive<f32>| {
+            let found =
+                extras.get::<f32>(key).ok().filter(|it| it.is_none_or(|it| range.contains(&it)));
+            found.ok_or_else(|| {
+                wrong(key, &format!("a number from {} to {}", range.start(), range.end()))
+            })
+        };
+        let is_baked = extras.get("bake").map_err(|_| wrong("bake", "true, false, 1 or 0"))?;
         Ok(Self {
-            is_baked: self.is_baked && extras.get("bake")?.unwrap_or(true),
-            density: extras
-                .get::<f32>("lightmap_scale")?
-                .map_or(self.density, |it| it.clamp(0.01, 100.0)),
-            radius: extras.get::<f32>("light_radius")?.map(|it| it.clamp(0.0, 1e6)).or(self.radius),
-            sun_width: extras
-                .get::<f32>("sun_angle")?
-                .map_or(self.sun_width, |it| it.clamp(0.0, 90.0)),
+            is_baked: self.is_baked && is_baked.unwrap_or(true),
+            density: number("lightmap_scale", 0.001..=100.0)?.unwrap_or(self.density),
+            radius: number("light_radius", 0.0..=1000.0)?.or(self.radius),
+            sun_width: number("sun_angle", 0.0..=90.0)?.unwrap_or(self.sun_width),
         })
     }
 }
@@ -85,7 +99,10 @@ enum Sky {
 }
 
 fn sky(extras: &Extras) -> Result<Option<Vec3>> {
-    let linear = match extras.get("sky")? {
+    let linear = match extras
+        .get("sky")
+        .map_err(|it| it.with_remedy("make it a colour, or six hex digits"))?
+    {
         None => return Ok(None),
         Some(Sky::Rgb([r, g, b]) | Sky::Rgba([r, g, b, _])) => Color::rgb(r, g, b).radiance(),
         Some(Sky::Hex(text)) => text
@@ -112,8 +129,9 @@ impl Source {
             Vec::from_iter(document.materials.iter_mut().map(|it| it.prepare_to_bake()));
         let mut reader = Reader {
             document: &document,
+            json: &json,
             meshes: Meshes::new(&document, None),
-            white: white.unwrap_or(Lights::new(&document).white),
+            white: white.unwrap_or(Lights::with_factors_below(&document, FAINTEST_LAMP).white),
             strengths,
             looks: FxHashMap::default(),
             contents: Contents::default(),
@@ -130,6 +148,7 @@ impl Source {
 
 struct Reader<'a> {
     document: &'a Document,
+    json: &'a Value,
     meshes: Meshes<'a>,
     white: f32,
     /// Of each material's glow.
@@ -160,15 +179,29 @@ impl Reader<'_> {
                 .name(node.name.as_deref())?
                 .map_or(number.to_string(), |it| format!("\"{it}\""));
             let own = above.with(&node.extras.read(&mut draft.budget)?);
-            marks[number] = own.map_err(|error| error.about(format_args!("node {name:.200}")))?;
+            let about = |error: Error| error.about(format_args!("node {name:.200}"));
+            marks[number] = own.map_err(about)?;
             marks[number].is_baked &= !animated.contains(&number) && !node.is_hidden();
-            if role == Role::Shown && marks[number].is_baked {
-                let world = Affine3::from_mat4(hierarchy.worlds[number]);
-                if let Some(light) = node.light() {
-                    self.add_light(light, name, &world, marks[number])?;
-                    self.lights.push(number);
-                }
-                self.add_mesh((number, node), &world, marks[number].density, draft)?;
+            // Blender has properties on a mesh's and a lamp's own data too.
+            let lights = &self.json["extensions"]["KHR_lights_punctual"]["lights"];
+            let data = [
+                node.light().map(|it| &lights[it.value()]),
+                node.mesh.map(|it| &self.json["meshes"][it.value()]),
+            ];
+            let [of_light, of_mesh] = data.map(|data| {
+                let extras = data
+                    .and_then(|it| it.get("extras"))
+                    .map(|it| Extras::from_json(it.to_string()));
+                marks[number].with(&extras.unwrap_or_default()).map_err(about)
+            });
+            let (of_light, of_mesh, world) =
+                (of_light?, of_mesh?, Affine3::from_mat4(hierarchy.worlds[number]));
+            if let Some(light) = node.light().filter(|_| role == Role::Shown && of_light.is_baked) {
+                self.add_light(light, name, &world, of_light)?;
+                self.lights.push(number);
+            }
+            if role == Role::Shown && of_mesh.is_baked {
+                self.add_mesh((number, node), &world, of_mesh.density, draft)?;
             }
         }
         Ok(())
