@@ -30,8 +30,13 @@ pub(super) fn parse<T: DeserializeOwned>(text: &mut [u8], budget: &mut Budget) -
                 "convert it to UTF-8, with `iconv` or an editor",
             );
         }
-        let state = if error.is_eof() { "truncated" } else { "not glTF 2.0" };
-        damaged(format!("the JSON is {state}: {:.1000}", error.to_string()))
+        let detail = error.to_string();
+        let state = match error.is_eof() {
+            true => "is truncated",
+            false if detail.starts_with("number out of range") => "has an infinite number",
+            false => "is not glTF 2.0",
+        };
+        damaged(format!("the JSON {state}: {detail:.1000}"))
     })
 }
 
