@@ -89,7 +89,7 @@ mod tests;
 
 pub use app::{
     Action, App, Binding, Bindings, Button, Config, Frame, Input, LoadProgress, Loading, Pad,
-    Picture, RunOption, Saves, Touch,
+    Picture, RenderScale, RunOption, Saves, Touch,
 };
 pub use diagnostics::{Diagnosis, Profile, Unseen};
 pub use effects::{Billboards, EmissionVolume, Emitter, Facing, Trail};

@@ -55,6 +55,10 @@ impl Clock {
         }
     }
 
+    pub fn since_frame_began(&self) -> Duration {
+        self.began.map_or(Duration::ZERO, |(began, _)| began.elapsed())
+    }
+
     pub fn time_to_sleep(&self, now: Instant) -> Duration {
         self.due().map_or(Duration::ZERO, |due| due.saturating_duration_since(now))
     }

@@ -106,6 +106,12 @@ impl Config {
         self.with(|options| options.samples = samples.clamp(1, 16) as u8)
     }
 
+    /// Draws the 3D picture smaller than the screen, to spare the GPU.
+    #[must_use]
+    pub fn with_render_scale(self, scale: super::RenderScale) -> Self {
+        self.with(|options| options.render_scale = scale)
+    }
+
     /// Turns the picture by this, and not as the panel says that it needs.
     #[must_use]
     pub fn with_rotation(self, rotation: Rotation) -> Self {

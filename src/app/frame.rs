@@ -1,7 +1,7 @@
 //! One turn of the game's loop.
 
 use super::recording::Question;
-use super::{App, Ending, Input, Picture, Saves};
+use super::{App, Ending, Input, Picture, RenderScale, Saves};
 use crate::platform::input::{Event, PadSlot};
 use crate::{Canvas, MouseMode, NodeId, Result, Scene, Shader, Stats, View, Viewport, WindowMode};
 use glam::Vec2;
@@ -154,6 +154,22 @@ impl Frame<'_> {
     /// Clears a view, to draw meshes into it from matrix stacks.
     pub fn canvas(&mut self, view: &View) -> Result<Canvas<'_>> {
         Canvas::new(self.app.renderer.as_mut(), &mut self.app.display, view)
+    }
+
+    /// The size of the 3D picture, as a share of the screen's. See [`RenderScale`](crate::RenderScale).
+    /// It is no part of a recording, so a game may show it but must not play by it.
+    pub fn render_scale(&self) -> f32 {
+        self.app.scaler.scale()
+    }
+
+    /// Changes the render scale, from the next frame.
+    pub fn set_render_scale(&mut self, scale: RenderScale) {
+        self.app.scaler.choose(scale);
+    }
+
+    /// What is drawn to the screen after this is at full size.
+    pub(crate) fn enlarge(&mut self) -> Result<()> {
+        self.app.renderer()?.map_or(Ok(()), |renderer| renderer.enlarge())
     }
 
     /// Saves what has been drawn so far as a PNG file. It stalls the GPU.

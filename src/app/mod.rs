@@ -11,6 +11,7 @@ mod options;
 mod outputs;
 mod picture;
 mod recording;
+mod render_scale;
 #[cfg(test)]
 mod save_tests;
 mod saves;
@@ -39,6 +40,8 @@ use options::Options;
 pub use options::RunOption;
 pub use picture::Picture;
 use recording::{FrameInput, RecordReplay};
+pub use render_scale::RenderScale;
+use render_scale::{Probe, Scaler};
 use saves::SaveStore;
 pub use saves::Saves;
 use script::Script;
@@ -69,6 +72,7 @@ pub struct App {
     options: Options,
     rotation: Rotation,
     clock: Clock,
+    scaler: Scaler,
     seed: u64,
     last_stats: Stats,
     peak_stats: Stats,
@@ -125,10 +129,12 @@ impl App {
         if self.gather_input()?.is_break() {
             self.ending = Ending::AfterThisFrame;
         }
-        let (panel, time) = (self.panel(), self.frame_input.time);
+        self.scaler.count(self.clock.step as f32);
+        let (panel, time, scale) = (self.panel(), self.frame_input.time, self.scaler.scale());
         if let Some(renderer) = self.renderer()? {
             renderer.time = time;
             renderer.begin_frame(panel);
+            renderer.set_render_scale(scale)?;
         }
         Ok(Some(Frame { app: self }))
     }
@@ -163,7 +169,13 @@ impl App {
     }
 
     fn finish_frame(&mut self) -> Result<()> {
-        self.last_stats = self.renderer()?.map(Renderer::end_frame).unwrap_or_default();
+        self.last_stats =
+            self.renderer()?.map(Renderer::end_frame).transpose()?.unwrap_or_default();
+        if let Some(renderer) = self.renderer.as_mut().filter(|_| self.scaler.wants_probe()) {
+            let (cpu, start) = (self.clock.since_frame_began(), Instant::now());
+            renderer.wait_for_gpu();
+            self.scaler.follow(Probe { cpu, gpu: start.elapsed() });
+        }
         self.last_stats.main_bytes = crate::ledger::total();
         for path in mem::take(&mut self.script.screenshots) {
             self.save_screenshot(&path)?;

@@ -4,6 +4,7 @@ use super::clock::{Clock, Pace};
 use super::controls::Controls;
 use super::options::Options;
 use super::recording::{FrameInput, RecordReplay, Recorder, Replay};
+use super::render_scale::Scaler;
 use super::saves::{SavePlace, SaveStore};
 use super::script::Script;
 use super::{App, Config, Ending, outputs};
@@ -126,6 +127,11 @@ impl App {
             rotation: options.rotation.unwrap_or_else(|| display.panel_rotation()),
             display,
             controls,
+            scaler: Scaler::new(
+                options.render_scale,
+                (pace != Pace::Fixed)
+                    .then(|| interval.unwrap_or_default().max(Duration::from_secs(1) / 60)),
+            ),
             clock: Clock::new(pace, options.start_time),
             saves: SaveStore::new(if let SavePlace::Folder(folder) = &options.saves {
                 Some(std::path::absolute(folder).unwrap_or_else(|_| folder.clone()))

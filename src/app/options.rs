@@ -1,7 +1,7 @@
 //! The run options that every game has, and how their text is read.
 
 use super::saves::SavePlace;
-use super::{Profile, outputs, recording};
+use super::{Profile, RenderScale, outputs, recording, render_scale};
 use crate::{
     Backend, ColorBits, DisplayKind, Error, ErrorKind, FileKind, Result, Rotation, WindowMode,
 };
@@ -19,6 +19,7 @@ pub(super) struct Options {
     pub window_mode: WindowMode,
     pub color_bits: Option<ColorBits>,
     pub samples: u8,
+    pub render_scale: RenderScale,
     pub rotation: Option<Rotation>,
     pub max_fps: Option<NonZeroU32>,
     pub frames: Option<NonZeroU64>,
@@ -43,6 +44,7 @@ impl Default for Options {
             window_mode: WindowMode::Windowed,
             color_bits: None,
             samples: 1,
+            render_scale: RenderScale::Fixed(1.0),
             rotation: None,
             max_fps: None,
             frames: None,
@@ -146,6 +148,16 @@ impl RunOption {
                     &mut options.samples,
                     number(text).filter(|it: &u8| it.is_power_of_two() && *it <= 16),
                 )
+            },
+        },
+        Self {
+            name: "render-scale",
+            values: "auto|N",
+            help: "Draw the 3D picture at 0.25 to 1 times the screen's size; auto holds the frame rate",
+            read: |options, text| {
+                let share = number(text).filter(|it| (render_scale::LEAST..=1.0).contains(it));
+                let auto = (trimmed(text)? == "auto").then_some(RenderScale::Auto);
+                set(&mut options.render_scale, share.map(RenderScale::Fixed).or(auto))
             },
         },
         Self {

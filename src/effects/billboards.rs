@@ -139,17 +139,6 @@ pub(crate) fn mesh_of(topology: Topology, sprites: impl Iterator<Item = Sprite>)
     Mesh::new(geometry).expect("sprites make whole primitives")
 }
 
-/// Reuses a mesh's memory. If a root is not finite, the mesh draws nothing.
-pub(crate) fn refill(mesh: &mut Mesh, sprites: impl Iterator<Item = Sprite>) {
-    let filled = mesh.edit(|geometry| {
-        geometry.clear();
-        sprites.for_each(|sprite| sprite.add_to(geometry));
-    });
-    if let Err(error) = filled {
-        log::warn!("sprites are left out: {}", error.reason());
-    }
-}
-
 /// Whether anything within `reach` of the roots can be seen.
 pub(crate) fn is_seen(viewer: &Viewer, roots: &Mesh, reach: f32) -> bool {
     roots.bounds().is_some_and(|bounds| viewer.frustum.sees(&bounds.grown(reach)))

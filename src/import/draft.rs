@@ -168,7 +168,7 @@ impl<'a> Draft<'a> {
 
     /// In a scene, the node will have vertices and a matrix for each of its `joints` to itself.
     pub fn deform(&mut self, deformed: DeformedNode, joints: usize) -> Result<()> {
-        let Deformation { base, morphs, influences } = &*deformed.deformation;
+        let Deformation { base, morphs, influences, .. } = &*deformed.deformation;
         self.budget.reserve(base.geometry().bytes() as u64)?;
         self.budget.reserve_for::<Affine3>(joints)?;
         self.budget.reserve_for::<f32>(morphs.len())?;

@@ -21,11 +21,17 @@ pub(crate) struct Sway {
 }
 
 /// Shrinks sprites away with distance. Their alpha is then a rank, and the highest go first.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Thinning {
     pub center: Vec3,
     pub start: f32,
     pub end: f32,
+}
+
+impl Default for Thinning {
+    fn default() -> Self {
+        Self { center: Vec3::ZERO, start: 0.0, end: 1.0 }
+    }
 }
 
 /// Roots run from 0 to 1. They are shifted, wrapped, and spread over a cube around the origin.

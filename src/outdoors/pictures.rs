@@ -2,33 +2,54 @@
 
 use crate::{Color, Texture, Wrap};
 use fastrand::Rng;
-use glam::{UVec2, Vec2};
+use glam::{IVec2, UVec2, Vec2};
 use std::f32::consts::{PI, TAU};
+
+const WITHIN_LIMIT: &str = "these sizes are within the limit";
 
 /// Positions are in heights of the picture, from the middle of its bottom edge, with +Y up.
 struct Canvas {
     size: UVec2,
-    pixels: Vec<Color>,
+    pixels: Vec<[u8; 4]>,
 }
 
 impl Canvas {
     fn new(width: u32, height: u32) -> Self {
-        let clear = Color::BLACK.with_alpha(0.0);
-        Self { size: UVec2::new(width, height), pixels: vec![clear; (width * height) as usize] }
+        Self { size: UVec2::new(width, height), pixels: vec![[0; 4]; (width * height) as usize] }
     }
 
+    /// In integers, since a Cortex-A8 would take half a second over these pictures in floats.
     fn dab(&mut self, at: Vec2, radius: f32, color: Color) {
-        let size = self.size.as_vec2();
-        let (center, radius) =
-            (Vec2::new(size.x / 2.0 + at.x * size.y, (1.0 - at.y) * size.y), radius * size.y);
+        const PIXEL: i32 = 64;
+        let (size, color) = (self.size.as_ivec2(), color.bytes());
+        let scale = (size.y * PIXEL) as f32;
+        let center =
+            IVec2::new(size.x / 2, size.y) * PIXEL + (at * scale).as_ivec2() * IVec2::new(1, -1);
+        let rim = (radius * scale) as i32 + PIXEL / 2;
         let (low, high) =
-            ((center - radius - 1.0).as_uvec2(), (center + radius + 2.0).as_uvec2().min(self.size));
-        for (x, y) in (low.y..high.y).flat_map(|y| (low.x..high.x).map(move |x| (x, y))) {
-            let cover =
-                (radius + 0.5 - center.distance(UVec2::new(x, y).as_vec2() + 0.5)).clamp(0.0, 1.0);
-            let pixel = &mut self.pixels[(y * self.size.x + x) as usize];
-            let alpha = pixel.a.max(cover);
-            *pixel = pixel.lerp(color, cover / alpha.max(1e-3)).with_alpha(alpha);
+            (((center - rim) / PIXEL).max(IVec2::ZERO), ((center + rim) / PIXEL + 1).min(size));
+        for y in low.y..high.y {
+            for x in low.x..high.x {
+                let square = (IVec2::new(x, y) * PIXEL + PIXEL / 2).distance_squared(center);
+                if square >= rim * rim {
+                    continue;
+                }
+                let cover = ((rim - (square as f32).sqrt() as i32) * 256 / PIXEL).min(255);
+                let pixel = &mut self.pixels[(y * size.x + x) as usize];
+                let alpha = cover.max(pixel[3].into());
+                let share = if alpha == cover {
+                    256
+                } else if alpha == 255 {
+                    cover
+                } else {
+                    cover * 256 / alpha
+                };
+                for (own, new) in pixel.iter_mut().zip(color).take(3) {
+                    *own = ((i32::from(*own) * (256 - share) + i32::from(new) * share + 128) >> 8)
+                        as u8;
+                }
+                pixel[3] = alpha as u8;
+            }
         }
     }
 
@@ -49,12 +70,13 @@ impl Canvas {
     }
 
     fn finish(self) -> Texture {
-        paint(self.size, |x, y| self.pixels[(y * self.size.x + x) as usize])
+        Texture::from_rgba(self.size.x, self.size.y, self.pixels.into_flattened())
+            .expect(WITHIN_LIMIT)
     }
 }
 
 fn paint(size: UVec2, color: impl FnMut(u32, u32) -> Color) -> Texture {
-    Texture::from_fn(size.x, size.y, color).expect("these sizes are within the limit")
+    Texture::from_fn(size.x, size.y, color).expect(WITHIN_LIMIT)
 }
 
 /// From -1 to 1.
@@ -179,7 +201,7 @@ pub(super) fn clouds() -> Texture {
         })
         .collect();
     paint(UVec2::splat(SIDE), |x, y| {
-        let wave = |&(heading, phase, height): &(glam::IVec2, i32, f32)| {
+        let wave = |&(heading, phase, height): &(IVec2, i32, f32)| {
             sines[(heading.x * x as i32 + heading.y * y as i32 + phase).rem_euclid(SIDE as i32)
                 as usize]
                 * height

@@ -192,6 +192,61 @@ fn plants_shrink_away_with_distance_and_never_pop() {
     });
 }
 
+/// A meadow of about 8,000 plants in range, around a camera at head height.
+fn add_meadow(rig: &mut Rig) {
+    let floor =
+        rig.scene.add_mesh(&Mesh::plane(Vec2::splat(4000.0), 1), &Material::lit(Color::RED)).id();
+    rig.scene.add_vegetation(&posts().with_density(3.0).with_distance(30.0), floor).unwrap();
+    rig.scene.node_mut(rig.camera).set_position(Vec3::Y * 2.0);
+}
+
+/// What a camera that waits for its picture would draw.
+fn whole_picture(rig: &mut Rig) -> Stats {
+    rig.scene = rig.scene.clone();
+    rig.draw()
+}
+
+#[test]
+fn turning_round_finds_every_plant_grown_and_uploaded() {
+    on_every_gl(|rig| {
+        add_meadow(rig);
+        let held = rig.draw().gpu_bytes;
+        rig.scene.node_mut(rig.camera).yaw(std::f32::consts::PI, Space::World);
+        let turned = rig.draw();
+        assert!(
+            rig.backend == Backend::Gles1 || (turned.uploaded_bytes, turned.gpu_bytes) == (0, held)
+        );
+        assert_eq!(turned.triangles, whole_picture(rig).triangles);
+    });
+}
+
+#[test]
+fn after_a_warp_plants_come_a_few_at_a_time_and_the_nearest_first() {
+    on_every_gl(|rig| {
+        add_meadow(rig);
+        rig.draw();
+        let eye = Vec3::new(500.0, 2.0, 300.0);
+        rig.scene.node_mut(rig.camera).set_position(eye);
+        let frames = Vec::from_iter((0..60).map(|_| roots(rig)));
+        let all = frames[59].len();
+        assert!(frames.windows(2).all(|pair| pair[1].len() - pair[0].len() < all / 2));
+        let first = frames.iter().find(|roots| !roots.is_empty()).unwrap();
+        assert!(first.iter().all(|root| root.distance(eye) < 20.0));
+        assert_eq!(rig.draw().triangles, whole_picture(rig).triangles);
+    });
+}
+
+#[test]
+fn a_camera_that_is_cut_to_gets_its_whole_picture_at_once() {
+    on_every_gl(|rig| {
+        add_meadow(rig);
+        rig.draw();
+        let lens = Camera::perspective(1.0, 0.1, 100.0);
+        rig.camera = rig.scene.add_camera(lens).set_position(Vec3::new(500.0, 2.0, 300.0)).id();
+        assert_eq!(rig.draw().triangles, whole_picture(rig).triangles);
+    });
+}
+
 #[test]
 fn a_long_walk_reuses_cells_and_finds_the_same_plants_on_return() {
     on_every_gl(|rig| {
@@ -208,6 +263,7 @@ fn a_long_walk_reuses_cells_and_finds_the_same_plants_on_return() {
         }
         assert!(held[299] < held[60] * 5 / 4, "{} then {}", held[60], held[299]);
         rig.scene.node_mut(rig.camera).set_position(Vec3::Z * 5.0);
+        (0..30).for_each(|_| _ = rig.draw());
         let sum = |roots: Vec<Vec3>| (roots.len(), roots.iter().sum::<Vec3>().round());
         assert!(!first.is_empty() && sum(roots(rig)) == sum(first));
     });

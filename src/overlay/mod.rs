@@ -113,6 +113,7 @@ impl Overlay {
             Mat4::from_translation(Vec3::new(-1.0, -1.0, CLIP_DEPTH))
                 * Mat4::from_scale((2.0 / screen.size).extend(-1.0)),
         );
+        frame.enlarge()?;
         let mut canvas = frame.canvas(&View::screen().with_clear(Clear::Nothing))?;
         self.glyphs.fit_screen(screen.size);
         shown

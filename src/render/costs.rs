@@ -31,7 +31,7 @@ impl DrawCost {
                 Some(0)
             }
             BatchKind::Instanced(instances) => Some(instances.count),
-            BatchKind::Unbatched | BatchKind::Sprites(_) => Some(1),
+            BatchKind::Unbatched | BatchKind::Sprites(_) | BatchKind::Skinned(_) => Some(1),
         };
         Self {
             node: Slot::numbered(draw.owner),

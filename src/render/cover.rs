@@ -29,11 +29,12 @@ pub(super) fn way_out(
                 let gap = (it.center - middle).abs() - it.half - half;
                 gap.x.max(gap.z) <= 0.0 && it.center.y + it.half.y > eye.y
             });
-            if let Some(instance) =
-                scene.mesh_at(slot).filter(|_| is_over && entry.key.material.is_on(mask))
+            if is_over
+                && entry.key.material.is_on(mask)
+                && let Some(mesh) = scene.posed_mesh(slot)
             {
                 let matrix = to_probe * *scene.graph().updated_world(slot);
-                for corners in instance.mesh.geometry().triangles() {
+                for corners in mesh.geometry().triangles() {
                     covered |= places_under(corners.map(|corner| matrix.transform_point3(corner)));
                 }
             }

@@ -11,12 +11,13 @@ use super::prepare::SceneCache;
 use super::shadows::BlobShadows;
 use super::sheets::{self, Sheets};
 use super::surroundings;
-use crate::graphics::Modulation;
+use crate::graphics::{Modulation, Normals, Skin};
 use crate::math::Frustum;
 use crate::scene::{DrawItem, ItemKind, MeshInstance, Optics, Slot, Viewer};
 use crate::{AlphaMode, Layers, Scene, Skybox};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Affine3, Mat4, Vec3, Vec4};
 use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
 use std::ptr;
 
 /// Terrain and the like come after the nodes, which stand in front of them.
@@ -28,6 +29,19 @@ pub(super) struct Sight<'a> {
     pub optics: Optics,
     pub subject: Subject<'a>,
     pub sharing: Sharing,
+    /// The most joints that the GPU skins by.
+    pub most_joints: usize,
+}
+
+impl Sight<'_> {
+    /// The camera's place in the world.
+    fn eye(&self) -> Vec3 {
+        let view = match self.subject {
+            Subject::Layers(..) => &self.constants.view,
+            Subject::Casters([view, _]) => view,
+        };
+        Affine3::from_mat4(*view).inverse().translation
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +82,7 @@ struct Builder<'a, 'l> {
     /// Gives a point's Z in the camera's space.
     eye_z: Vec4,
     is_for_casters: bool,
+    most_joints: usize,
 }
 
 impl Culler {
@@ -96,16 +111,26 @@ impl Culler {
         };
 
         let (eye_z, is_for_casters) = (constants.view.row(2), selection == Selection::CASTERS);
-        let mut builder = Builder { scene, batcher, list, ranks, eye_z, is_for_casters };
+        let mut builder = Builder {
+            scene,
+            batcher,
+            list,
+            ranks,
+            eye_z,
+            is_for_casters,
+            most_joints: sight.most_joints,
+        };
         for batch in batcher
             .batches()
             .filter(|it| it.material.is_on(selection) && frustum.sees(&it.merged.bounds))
         {
             builder.add_nodes(batch.members[0], static_draw(scene, batch));
         }
-        let is_seen = |entry: &Entry| {
+        let eye = LazyCell::new(|| sight.eye());
+        let is_seen = |slot, entry: &Entry| {
             entry.key.material.is_on(selection)
                 && entry.extent.as_ref().is_some_and(|it| frustum.sees_finite(it))
+                && (!entry.has_range || scene.is_in_range(slot, *eye))
         };
         grouper.group((scene, batcher), sight.sharing, is_seen, &mut |group, nodes| {
             builder.add_group(group, nodes)
@@ -149,12 +174,14 @@ fn collect(
                 (component.can_cast_shadow() && scene.casts_shadow_at(slot), camera)
             }
         };
-        let world = scene.graph().shown_world(slot).filter(|_| is_wanted);
+        let is_in_range = !scene.has_visibility_range(slot) || scene.is_in_range(slot, sight.eye());
+        let world = scene.graph().shown_world(slot).filter(|_| is_wanted && is_in_range);
         let Some(mut viewer) =
             world.and_then(|it| Viewer::new(*it, matrices, optics(), scene.wind()))
         else {
             continue;
         };
+        viewer.waits = cache.is_cut;
         match sight.subject {
             Subject::Casters(_) => {
                 viewer.frustum =
@@ -180,6 +207,15 @@ fn node_draw<'a>(scene: &'a Scene, slot: Slot, batch: BatchKind<'a>, model: Mat4
     Draw { batch, owner: slot.number(), ..Draw::new(mesh, material.surface(), model) }
 }
 
+/// `None` leaves the node to the CPU, which can derive normals, and leaves a user's shader its uniforms.
+pub(super) fn gpu_skin(scene: &Scene, slot: Slot, most_joints: usize) -> Option<Skin<'_>> {
+    let MeshInstance { mesh, material, .. } = scene.mesh_at(slot)?;
+    let derives_normals = mesh.geometry().normal_source() == Normals::Derived
+        && (material.is_lit() || material.surface().is_sphere_mapped());
+    let is_plain = material.surface().shader.is_none() && !derives_normals;
+    scene.skin_at(slot).filter(|skin| is_plain && skin.joints.len() <= most_joints)
+}
+
 pub(super) fn static_draw<'a>(scene: &'a Scene, batch: &'a Batch) -> Draw<'a> {
     node_draw(scene, batch.members[0], BatchKind::Static(&batch.merged), Mat4::IDENTITY)
 }
@@ -197,6 +233,7 @@ impl<'a> Builder<'a, '_> {
         let (scene, first) = (self.scene, nodes[0]);
         let world = |slot: Slot| scene.graph().updated_world(slot);
         let (batch, model) = match group {
+            Group::Single if scene.is_deformed(first) => return self.add_deformed(first),
             Group::Single => (BatchKind::Unbatched, (*world(first)).into()),
             Group::Instanced => {
                 let mesh = &mesh_at(scene, first).mesh;
@@ -211,6 +248,16 @@ impl<'a> Builder<'a, '_> {
             }
         };
         self.add_nodes(first, node_draw(scene, first, batch, model));
+    }
+
+    fn add_deformed(&mut self, slot: Slot) {
+        let (scene, world) = (self.scene, *self.scene.graph().updated_world(slot));
+        let mut draw = node_draw(scene, slot, BatchKind::Unbatched, world.into());
+        match gpu_skin(scene, slot, self.most_joints) {
+            Some(skin) => draw.batch = self.list.add_skin(skin),
+            None => draw.mesh = scene.posed_mesh(slot).unwrap_or(draw.mesh),
+        }
+        self.add_nodes(slot, draw);
     }
 
     fn add_nodes(&mut self, first: Slot, draw: Draw<'a>) {
@@ -274,7 +321,9 @@ impl<'a> Builder<'a, '_> {
         if draw.modulation.is_faded() {
             return self.add_faded(Draw { depth_bias, ..draw }, sequence);
         }
-        for &alpha_pass in AlphaPass::all(&draw, || sheets::depth_of(&draw, self.eye_z) > 1e-4) {
+        let is_skinned = matches!(draw.batch, BatchKind::Skinned(_));
+        let has_depth = || is_skinned || sheets::depth_of(&draw, self.eye_z) > 1e-4;
+        for &alpha_pass in AlphaPass::all(&draw, has_depth) {
             let queue = alpha_pass.queue(draw.material.alpha_mode);
             let mut key = SortKey::new(queue, sequence).with_order(draw.material.render_order);
             if queue == Queue::Blended {

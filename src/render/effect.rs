@@ -18,6 +18,7 @@ impl Renderer {
         let Some((copy, quad)) = self.screen_copy(shader, self.destinations.screen_size())? else {
             return Ok(());
         };
+        self.enlarge()?;
         self.destinations.clear_once(&mut self.gpu);
         if !self.gpu.textures.capture(&mut self.gpu.context, &copy, glam::IVec2::ZERO)? {
             let cause = format!(

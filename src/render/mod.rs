@@ -28,7 +28,9 @@ mod surroundings;
 #[cfg(test)]
 pub(crate) mod tests;
 mod view;
+mod work;
 
+use crate::scene::{DrawItem, WorkBudget};
 use crate::{Backend, ColorBits, Fog, Layers, Light, NodeId, Projector, Result, Scene, Viewport};
 pub use backend::Stats;
 pub(crate) use backend::{BACKENDS, DriverReport, Limits, absent};
@@ -68,6 +70,9 @@ pub(crate) struct Renderer {
     sphere_map: Option<SphereMap>,
     screen_copy: Option<ScreenCopy>,
     frames: u64,
+    budget: WorkBudget,
+    /// Empty between frames, and kept for its memory.
+    made: Vec<DrawItem>,
     /// The frame's, for shaders that are drawn with no scene.
     pub time: f64,
     /// Those of the last scene's draws, once they are asked for.
@@ -95,6 +100,8 @@ impl Renderer {
             sphere_map: None,
             screen_copy: None,
             frames: 0,
+            budget: WorkBudget::default(),
+            made: Vec::new(),
             time: 0.0,
             costs: None,
             canvas_lights: Vec::new(),
@@ -111,6 +118,7 @@ impl Renderer {
 
     pub fn begin_frame(&mut self, panel: Panel) {
         self.frames += 1;
+        self.budget = WorkBudget::default();
         self.scenes.free_dropped();
         self.lighting.begin_frame();
         self.gpu.begin_frame();
@@ -125,7 +133,7 @@ impl Renderer {
     pub fn draw(&mut self, scene: &mut Scene, camera: NodeId, view: &View) -> Result<()> {
         self.costs.iter_mut().for_each(Vec::clear);
         let projector = scene.projector(camera, self.camera_viewport(view)?)?;
-        self.prepare(scene)?;
+        self.prepare(scene, camera)?;
         scene.fog().as_ref().map_or(Ok(()), Fog::check)?;
         let mut maps = Maps::default();
         if scene.shadows_in_use().is_some() || scene.skybox().is_some() {
@@ -148,8 +156,13 @@ impl Renderer {
                 .filter(|_| view.shows_background() && pass.mask.intersects(Layers::DEFAULT));
             let (optics, subject) =
                 (pass.optics(self.gpu.context.largest_point), Subject::Layers(pass.mask, skybox));
-            let sight =
-                Sight { constants: &constants, optics, subject, sharing: self.sharing(scene) };
+            let sight = Sight {
+                constants: &constants,
+                optics,
+                subject,
+                sharing: self.sharing(scene),
+                most_joints: self.most_joints(scene),
+            };
             self.draw_sight(scene, &sight, &maps)
         });
         drawn.and(self.leave(view, &destination))
@@ -182,8 +195,9 @@ impl Renderer {
         Ok(())
     }
 
-    fn prepare(&mut self, scene: &mut Scene) -> Result<()> {
-        let (cache, is_first) = self.scenes.prepare(scene, self.frames);
+    fn prepare(&mut self, scene: &mut Scene, camera: NodeId) -> Result<()> {
+        let (cache, is_first) = self.scenes.prepare(scene, self.frames, &mut self.budget);
+        cache.note_camera(camera, self.frames);
         if !is_first || cache.batcher.new_batches().next().is_none() {
             return Ok(());
         }
@@ -206,6 +220,13 @@ impl Renderer {
             (false, true) => Sharing::Dynamic,
             (false, false) => Sharing::InstancedOrDynamic,
         }
+    }
+
+    fn most_joints(&self, scene: &Scene) -> usize {
+        // A bake and its probes can add two suns.
+        let has_many_lights =
+            scene.light_count() > 2 || scene.all_lights().any(|it| it.reach().is_some());
+        self.gpu.most_joints(has_many_lights)
     }
 
     fn draw_sight(&mut self, scene: &Scene, sight: &Sight, maps: &Maps) -> Result<()> {
@@ -289,13 +310,30 @@ impl Renderer {
         self.scenes.batchers().flat_map(|it| it.batches()).map(|batch| batch.members.len())
     }
 
-    pub fn end_frame(&mut self) -> Stats {
+    /// Follows `begin_frame`.
+    pub fn set_render_scale(&mut self, scale: f32) -> Result<()> {
+        self.destinations.set_render_scale(scale)
+    }
+
+    /// Ends the part of the frame that the render scale applies to.
+    pub fn enlarge(&mut self) -> Result<()> {
+        self.destinations.enlarge(&mut self.gpu)
+    }
+
+    pub fn end_frame(&mut self) -> Result<Stats> {
+        self.enlarge()?;
         self.destinations.clear_once(&mut self.gpu);
-        self.gpu.context.stats
+        self.work_ahead();
+        Ok(self.gpu.context.stats)
+    }
+
+    pub fn wait_for_gpu(&mut self) {
+        self.gpu.context.finish();
     }
 
     /// What has been drawn to the screen in this frame.
     pub fn read_screen(&mut self) -> Result<RgbImage> {
+        self.enlarge()?;
         self.destinations.clear_once(&mut self.gpu);
         if self.gpu.context.is_mesa && self.samples() > 1 {
             let stats = self.gpu.context.stats;

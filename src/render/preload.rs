@@ -1,8 +1,8 @@
 //! Compiles shaders and uploads textures before they are first drawn.
 
 use super::draw_list::{
-    AlphaPass, BatchKind, Draw, DrawList, Instances, Lights, MAX_LIGHTS, Maps, Queue, ShadowRole,
-    SortKey, Sun,
+    AlphaPass, BatchKind, Cone, Draw, DrawList, Instances, Lamp, Lights, MAX_LIGHTS, Maps, Queue,
+    ShadowRole, SortKey, Sun,
 };
 use super::pass::Pass;
 use super::shadows::{self, BlobShadows};
@@ -19,7 +19,7 @@ const WHITE_SUN: Sun = Sun { color: Vec3::ONE, towards: Vec3::Y };
 struct Outlook<'a> {
     scene: &'a Scene,
     has_shadows: bool,
-    /// ES 1.1 compiles nothing, and has its shadows in further draws.
+    /// ES 1.1 has no instancing, and has its shadows in further draws.
     has_shaders: bool,
 }
 
@@ -61,7 +61,8 @@ impl Renderer {
     /// Stops once `budget` is spent, and gives the share that is done. What is done already costs nothing.
     pub fn preload(&mut self, scene: &mut Scene, budget: u64) -> Result<f32> {
         let until = self.gpu.work_done().saturating_add(budget);
-        let has_reflections = self.scenes.prepare(scene, self.frames).0.batcher.has_reflections;
+        let has_reflections =
+            self.scenes.prepare(scene, self.frames, &mut self.budget).0.batcher.has_reflections;
         let (scene, mut variants, mut maps) = (&*scene, Vec::new(), Maps::default());
         if let Some(settings) = scene.shadows_in_use() {
             maps.shadow = self.blank_shadow_map(scene, settings)?;
@@ -69,6 +70,7 @@ impl Renderer {
         if let Some(skybox) = scene.skybox().filter(|_| has_reflections) {
             maps.sphere = self.preload_sphere_map(skybox)?;
         }
+        let most_joints = self.most_joints(scene);
         let (Some(cache), mut list) = (self.scenes.get(scene), DrawList::default()) else {
             return Ok(1.0);
         };
@@ -99,7 +101,8 @@ impl Renderer {
                 (scene.baked_sun().iter().count(), usize::from(scene.has_light_probes()));
             let sets = [0, sun, sun + key].map(|more| {
                 let count = (lights.suns.len() + more).min(MAX_LIGHTS);
-                Lights { suns: iter::repeat_n(WHITE_SUN, count).collect(), ..lights.clone() }
+                let lamps = lights.lamps.iter().copied().take(MAX_LIGHTS - count).collect();
+                Lights { suns: iter::repeat_n(WHITE_SUN, count).collect(), lamps, ..lights }
             });
             let has_shadows = maps.shadow.is_some() && !sets[1].suns.is_empty();
             let outlook =
@@ -108,7 +111,9 @@ impl Renderer {
             list.light_sets.extend(sets);
             for (slot, instance) in scene.mesh_instances() {
                 let draw = Draw::new(&instance.mesh, instance.material.surface(), Mat4::IDENTITY);
-                outlook.add(&mut list, slot, draw);
+                let skin = cull::gpu_skin(scene, slot, most_joints);
+                let batch = skin.map_or(draw.batch, |skin| list.add_skin(skin));
+                outlook.add(&mut list, slot, Draw { batch, ..draw });
                 if outlook.has_shaders
                     && batcher.entry(slot).is_some_and(|it| it.key.material.is_shareable)
                 {
@@ -151,17 +156,25 @@ impl Renderer {
     }
 }
 
-/// One for each number of suns that may shine, without lamps and with.
+/// One for each number of suns that may shine: without lamps, and with a lamp of each kind that the scene has.
 fn light_sets(scene: &Scene) -> impl Iterator<Item = Lights> {
     let is_sun = |light: &Light| matches!(light.kind, LightKind::Sun { .. });
     let shining = scene.shown_lights().filter(|(light, _)| is_sun(light)).count();
     let suns = scene.all_lights().filter(is_sun).count();
-    (shining.min(MAX_LIGHTS)..=suns.min(MAX_LIGHTS)).flat_map(|suns| {
+    let has = |is_kind: fn(LightKind) -> bool| scene.all_lights().any(|light| is_kind(light.kind));
+    let lamp = |cone| Lamp { color: Vec3::ONE, position: Vec3::ONE, fade: 1.0, cone };
+    let point = has(|kind| matches!(kind, LightKind::Point { .. })).then(|| lamp(None));
+    let spot = has(|kind| matches!(kind, LightKind::Spot { .. }))
+        .then(|| lamp(Some(Cone { axis: Vec3::NEG_Z, angle: 1.0, exponent: 1.0 })));
+    (shining.min(MAX_LIGHTS)..=suns.min(MAX_LIGHTS)).flat_map(move |suns| {
         let suns = iter::repeat_n(WHITE_SUN, suns);
-        [false, true].map(|has_lamps| Lights {
+        let kinds =
+            [(false, None), (true, point)].into_iter().chain(spot.map(|it| (true, Some(it))));
+        kinds.map(move |(has_lamps, lamp)| Lights {
             suns: suns.clone().collect(),
+            lamps: lamp.into_iter().collect(),
             has_lamps,
-            ..Lights::default()
+            ambient: Vec3::ZERO,
         })
     })
 }

@@ -6,7 +6,7 @@
 use super::batching::Batcher;
 use super::shadows::SunShadows;
 use crate::graphics::Watcher;
-use crate::scene::{Changes, DrawCache};
+use crate::scene::{Changes, DrawCache, WorkBudget, Workshop};
 use crate::{NodeId, Scene};
 
 /// What the renderer keeps for one scene.
@@ -17,6 +17,10 @@ pub(super) struct SceneCache {
     changes: Changes,
     /// The last frame that drew it.
     frame: Option<u64>,
+    /// The cameras that drew it in the last frame, and those that have in this one.
+    cameras: Vec<(NodeId, u64)>,
+    /// Whether the camera that is drawing it drew none of it in the last frame.
+    pub is_cut: bool,
     pub batcher: Batcher,
     pub shadows: SunShadows,
     /// One for each of the scene's components, in their order.
@@ -41,8 +45,18 @@ impl SceneCaches {
         self.0.iter().map(|cache| &cache.batcher)
     }
 
+    pub fn workshops(&mut self) -> impl Iterator<Item = &mut Box<dyn Workshop>> {
+        let components = self.0.iter_mut().flat_map(|cache| &mut cache.components);
+        components.filter_map(|(_, own)| own.workshop.as_mut())
+    }
+
     /// Says whether this is the scene's first pass in the frame.
-    pub fn prepare(&mut self, scene: &mut Scene, frame: u64) -> (&mut SceneCache, bool) {
+    pub fn prepare(
+        &mut self,
+        scene: &mut Scene,
+        frame: u64,
+        budget: &mut WorkBudget,
+    ) -> (&mut SceneCache, bool) {
         let key = scene.identity().key();
         let place = self.0.iter().position(|cache| cache.key == key).unwrap_or_else(|| {
             let (scene, (changes, batcher, shadows, components)) =
@@ -52,6 +66,8 @@ impl SceneCaches {
                 scene,
                 changes,
                 frame: None,
+                cameras: Vec::new(),
+                is_cut: false,
                 batcher,
                 shadows,
                 components,
@@ -67,7 +83,7 @@ impl SceneCaches {
         cache.follow_components(scene);
         let is_first = cache.frame.replace(frame) != Some(frame);
         if is_first {
-            cache.batcher.advance(scene);
+            cache.batcher.advance(scene, budget);
             if scene.shadows().is_none() {
                 cache.shadows = SunShadows::default();
             }
@@ -77,6 +93,14 @@ impl SceneCaches {
 }
 
 impl SceneCache {
+    pub fn note_camera(&mut self, camera: NodeId, frame: u64) {
+        self.cameras.retain(|&(_, drew)| drew + 1 >= frame);
+        self.is_cut = !self.cameras.contains(&(camera, frame.wrapping_sub(1)));
+        if !self.cameras.contains(&(camera, frame)) {
+            self.cameras.push((camera, frame));
+        }
+    }
+
     fn follow_components(&mut self, scene: &Scene) {
         let mut count = 0;
         for id in scene.components().map(|(slot, _)| scene.graph().id(slot)) {

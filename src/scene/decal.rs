@@ -140,11 +140,12 @@ impl Scene {
                 }
             };
             if let Some(instance) = self.mesh_at(slot).filter(|it| !it.material.surface().is_decal)
+                && let Some(mesh) = self.posed_mesh(slot)
             {
-                let (geometry, sides) = (instance.mesh.geometry(), instance.material.sides());
+                let (geometry, sides) = (mesh.geometry(), instance.material.sides());
                 let is_near = |bounds: Option<Bounds>| bounds.is_some_and(|it| it.overlaps(&near));
                 for triangle in
-                    (0..geometry.triangle_count()).take_while(|_| is_near(instance.mesh.bounds()))
+                    (0..geometry.triangle_count()).take_while(|_| is_near(mesh.bounds()))
                 {
                     let corners = [0, 1, 2].map(|at| geometry.vertex_at(triangle * 3 + at));
                     let normal =

@@ -17,6 +17,7 @@ mod node;
 mod node_mut;
 mod picking;
 mod projector;
+mod range;
 mod renderable;
 mod slot_set;
 mod stacks;
@@ -24,6 +25,7 @@ mod stacks;
 mod tests;
 mod transform;
 mod wind;
+mod work;
 
 use crate::graphics::{Identity, LightProbes};
 use crate::{Color, Extras, Fog, Light, Material, Mesh, Shadows, Skybox};
@@ -49,6 +51,7 @@ pub use node::Node;
 pub use node_mut::{Aim, Keep, NodeMut, Space};
 pub use picking::Hit;
 pub use projector::Projector;
+use range::VisibilityRange;
 pub(crate) use renderable::{DrawCache, DrawItem, ItemKind, Optics, Renderable, Viewer};
 use slot_set::SlotSet;
 pub use stacks::{MatrixStack, MatrixStacks};
@@ -57,6 +60,7 @@ pub(crate) use transform::{Transform, inverse};
 #[cfg(feature = "physics")]
 pub(crate) use transform::{mirrored, unit};
 pub use wind::Wind;
+pub(crate) use work::{Need, Urgency, WorkBudget, Workshop};
 
 /// A world to draw: a tree of nodes, with a background, ambient light and fog.
 ///
@@ -80,6 +84,7 @@ pub struct Scene {
     extras: Attached<Extras>,
     meshes: Meshes,
     layers: Inherited<Layers>,
+    ranges: Inherited<VisibilityRange>,
     appearances: Appearances,
     lights: Attached<Light>,
     light_probes: Attached<Arc<LightProbes>>,
@@ -126,6 +131,7 @@ impl Scene {
             extras: Attached::default(),
             meshes: Meshes::default(),
             layers: Inherited::default(),
+            ranges: Inherited::default(),
             appearances: Appearances::default(),
             lights: Attached::default(),
             light_probes: Attached::default(),
@@ -196,6 +202,7 @@ impl Scene {
             self.extras.remove(slot);
             self.meshes.remove(slot);
             self.layers.remove(slot);
+            self.ranges.remove(slot);
             self.appearances.remove(slot);
             self.lights.remove(slot);
             self.light_probes.remove(slot);
@@ -255,12 +262,12 @@ impl Scene {
         self.graph.len()
     }
 
-    /// Recomputes the world transforms that changed, and deforms skinned and morphed meshes to their
-    /// pose. Drawing does this. Reading a transform is right without it, but a deformed mesh, its
+    /// Recomputes the world transforms that changed, and takes the pose of skinned and morphed
+    /// meshes. Drawing does this. Reading a transform is right without it, but a deformed mesh, its
     /// bounds and [`Scene::pick`] are as of the last update.
     pub fn update_transforms(&mut self) {
         self.graph.update();
-        self.deform_meshes();
+        self.pose_meshes();
         self.update_environment();
     }
 

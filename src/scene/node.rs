@@ -81,7 +81,7 @@ impl<'a> Node<'a> {
 
     /// The mesh that it draws.
     pub fn mesh(self) -> Option<&'a Mesh> {
-        self.scene.mesh_at(self.slot).map(|instance| &instance.mesh)
+        self.scene.posed_mesh(self.slot)
     }
 
     /// The material of its mesh.

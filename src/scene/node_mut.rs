@@ -188,6 +188,7 @@ impl<'a> NodeMut<'a> {
         }
         graph.reparent(self.slot, parent);
         self.scene.layers.follow_parent(graph, self.slot, |slot| _ = self.scene.meshes.touch(slot));
+        self.scene.ranges.follow_parent(graph, self.slot, |slot| _ = self.scene.meshes.touch(slot));
         self.scene.inherit_appearance(self.slot);
         Ok(self)
     }

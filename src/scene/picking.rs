@@ -55,8 +55,10 @@ impl Scene {
             let Some(instance) = self.mesh_at(slot) else {
                 return self.cast_component(slot, &world, ray);
             };
-            let mesh = Some(&instance.mesh).filter(|_| !instance.material.surface().is_decal)?;
-            ray.span_in(&mesh.bounds()?.transformed(&world))?;
+            let bounds =
+                self.loose_bounds(slot).filter(|_| !instance.material.surface().is_decal)?;
+            ray.span_in(&bounds.transformed(&world))?;
+            let mesh = self.posed_mesh(slot).filter(|mesh| mesh.bounds().is_some())?;
             let triangles =
                 mesh.geometry().triangles().map(|t| t.map(|p| world.transform_point3(p)));
             let met = triangles.filter_map(|t| Some((ray.distance_to_triangle(t)?, t)));

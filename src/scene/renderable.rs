@@ -1,6 +1,6 @@
 //! What draws itself differently for each camera, such as terrain or snow.
 
-use super::{Wind, transform};
+use super::{Wind, Workshop, transform};
 use crate::graphics::SpriteBatch;
 use crate::math::Frustum;
 use crate::{Material, Mesh};
@@ -28,12 +28,21 @@ pub(crate) trait Renderable {
 /// What a renderable has built for cameras, such as levels of detail. The renderer keeps it, so that
 /// drawing leaves the scene as it was.
 #[derive(Default)]
-pub(crate) struct DrawCache(Option<Box<dyn Any>>);
+pub(crate) struct DrawCache {
+    kept: Option<Box<dyn Any>>,
+    pub workshop: Option<Box<dyn Workshop>>,
+}
+
+const KEEPS_ITS_TYPE: &str = "a node's renderable never changes its type";
 
 impl DrawCache {
     pub fn get_or<T: Any>(&mut self, new: impl FnOnce() -> T) -> &mut T {
-        let cache = self.0.get_or_insert_with(|| Box::new(new()));
-        cache.downcast_mut().expect("a node's renderable never changes its type")
+        self.kept.get_or_insert_with(|| Box::new(new())).downcast_mut().expect(KEEPS_ITS_TYPE)
+    }
+
+    pub fn workshop_or<T: Workshop>(&mut self, new: impl FnOnce() -> T) -> &mut T {
+        let own: &mut dyn Any = &mut **self.workshop.get_or_insert_with(|| Box::new(new()));
+        own.downcast_mut().expect(KEEPS_ITS_TYPE)
     }
 }
 
@@ -48,6 +57,8 @@ pub(crate) struct Viewer {
     pub wind: Wind,
     /// Under a roof, the way ahead to its edge, in the world.
     pub way_out: Option<Vec3>,
+    /// Whether the picture waits for all that it shows to be made.
+    pub waits: bool,
 }
 
 /// What is the same in every node's space.
@@ -76,7 +87,7 @@ impl Viewer {
         let camera = transform::inverse(&Affine3::from_mat4(model_view))?;
         let (eye, forward) = (camera.translation, -camera.matrix3.z_axis.normalize_or(Vec3::Z));
         let frustum = Frustum::new(&(*projection * model_view));
-        Some(Self { eye, forward, frustum, lens, to_world, wind, way_out: None })
+        Some(Self { eye, forward, frustum, lens, to_world, wind, way_out: None, waits: true })
     }
 
     /// The same camera in another space, which `from_node` leads to and `to_node` back from.
@@ -124,7 +135,7 @@ pub(crate) struct DrawItem {
 }
 
 impl DrawItem {
-    /// For [`Renderable::variants`].
+    /// One that is readied and not drawn.
     pub fn variant(mesh: &Mesh, material: &Material, kind: ItemKind) -> Self {
         Self { mesh: mesh.clone(), material: material.clone(), model: Affine3::IDENTITY, kind }
     }

@@ -15,6 +15,7 @@ mod mixing;
 mod models;
 mod outdoors;
 mod overlay;
+mod render_scale;
 #[cfg(all(feature = "gles1", feature = "gles2"))]
 mod shaders;
 mod shadows;

@@ -153,6 +153,8 @@ fn no_background_shows_through_a_seam_during_a_flight() {
                 let (picture, _) = stage.look(eye, rotation);
                 assert_no_gap(&picture, &format!("{width}x{height}, {backend}, stop {stop}"));
                 if stop % 8 == 0 {
+                    // What lies behind the camera follows a slice at a time.
+                    stage.play(if stop > 0 { 80 } else { 1 });
                     assert_eq!(stage.look(eye, rotation).1.uploaded_bytes, 0);
                 }
             }
@@ -172,4 +174,32 @@ fn the_ground_is_lit_and_takes_its_colour_and_detail() {
         stage.scene.add_light(Light::sun(Vec3::new(3f32.sqrt(), 0.0, -1.0)));
         stage.assert_middle([0.6, 0.3, 0.0]);
     });
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_camera_that_turns_flies_or_warps_sees_no_gap_and_soon_sees_all_the_detail() {
+    let hills = Heightmap::noise(513, 513, 6).unwrap();
+    let terrain = Terrain::new(&rough(&hills), Vec3::new(1024.0, 90.0, 1024.0)).unwrap();
+    for &backend in BACKENDS {
+        let mut stage = Stage::outdoors(backend);
+        stage.scene.add_terrain(&terrain);
+        let go = |stage: &mut Stage, x, z, angle| {
+            let turn = Quat::from_rotation_y(angle);
+            stage
+                .scene
+                .node_mut(stage.camera)
+                .set_position(above(&terrain, x, z, 12.0))
+                .set_rotation(turn);
+            assert_no_gap(&stage.picture(), &format!("{backend} at {x}, {z} and {angle} radians"));
+        };
+        (0..3).for_each(|turns| go(&mut stage, 0.0, 0.0, turns as f32 * 2.5));
+        (0..12).for_each(|step| go(&mut stage, step as f32 * 9.0, step as f32 * -5.0, 5.0));
+        (0..12).for_each(|frame| go(&mut stage, -150.0, 120.0, (frame / 4) as f32 * 2.0));
+        let uploads = Vec::from_iter((0..60).map(|_| stage.play(1).uploaded_bytes));
+        assert!(uploads.iter().all(|&bytes| bytes < 200_000) && uploads[59] == 0, "{uploads:?}");
+        let settled = stage.picture();
+        stage.scene = stage.scene.clone();
+        assert!(settled == stage.picture(), "{backend}");
+    }
 }

@@ -47,6 +47,8 @@ pub enum Unseen {
     LostInFog,
     /// It is on no layer of the camera's mask.
     OtherLayer,
+    /// The camera is outside its visibility range.
+    OutOfRange,
 }
 
 impl Unseen {
@@ -103,6 +105,10 @@ impl Unseen {
             Self::OtherLayer => [
                 "it is on no layer that the camera draws",
                 "change its layers with `set_layers`, or the camera's with `with_mask`",
+            ],
+            Self::OutOfRange => [
+                "the camera is outside its visibility range",
+                "move the camera, or change the range with `set_visibility_range`",
             ],
             Self::LostInFog => ["it is lost in the fog", "thin the fog, or move closer"],
         }

@@ -3,7 +3,7 @@
 use super::Unseen;
 use super::shape;
 use crate::graphics::{Falloff, LightKind, Surface};
-use crate::scene::{DrawCache, ItemKind, MeshInstance, Optics, Slot, Viewer};
+use crate::scene::{DrawCache, ItemKind, Optics, Slot, Viewer};
 use crate::{
     AlphaMode, Bounds, Combine, Geometry, Layers, Material, Mesh, NodeId, Projector, Result, Scene,
     Topology, Viewport, math,
@@ -38,6 +38,8 @@ impl<'a> Sight<'a> {
         reasons.extend(
             (!self.scene.layers_at(slot).intersects(self.mask)).then_some(Unseen::OtherLayer),
         );
+        let eye = self.projector.view().inverse().w_axis.truncate();
+        reasons.extend((!self.scene.is_in_range(slot, eye)).then_some(Unseen::OutOfRange));
 
         let is_wild = |at: Slot| !math::is_in_range(&graph.updated_world(at).to_cols_array());
         if is_wild(slot) {
@@ -49,12 +51,12 @@ impl<'a> Sight<'a> {
         let flattened = flattened.or(is_deformed.then(|| graph.id(slot)));
         let (world, has_corners) =
             (graph.updated_world(slot), |mesh: &Mesh| mesh.geometry().index_count() > 0);
-        let own = match self.scene.mesh_at(slot) {
+        let own = match self.scene.posed_mesh(slot).zip(self.scene.mesh_at(slot)) {
             // Its joints or its morph weights have made it so.
-            Some(MeshInstance { mesh, .. }) if mesh.bounds().is_none() && has_corners(mesh) => {
+            Some((mesh, _)) if mesh.bounds().is_none() && has_corners(mesh) => {
                 vec![Unseen::NotFinite(graph.id(slot))]
             }
-            Some(instance) => self.of_mesh(&instance.mesh, &instance.material, world),
+            Some((mesh, instance)) => self.of_mesh(mesh, &instance.material, world),
             None => self.of_component(slot, world),
         };
         reasons.extend(own.into_iter().map(|reason| match (reason, flattened) {

@@ -124,5 +124,5 @@ pub(super) fn read_deformation(
     draft.count_animation(
         morphs.iter().map(|it| size_of_val(&it[..])).sum::<usize>() + size_of_val(&influences[..]),
     );
-    Ok(Deformation { base, morphs, influences })
+    Ok(Deformation::new(base, morphs, influences))
 }

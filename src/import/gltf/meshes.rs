@@ -181,11 +181,11 @@ fn read_mesh(
         draft.budget.reserve_for::<Vec3>(geometry.positions().len())?;
         geometry = geometry.with_flat_normals();
     }
-    Ok(Some(Deformation {
-        base: Mesh::new(geometry)?,
-        morphs: accessors.deformation.morphs(document, &remap, draft)?,
-        influences: accessors.deformation.influences(document, &remap, draft)?,
-    }))
+    Ok(Some(Deformation::new(
+        Mesh::new(geometry)?,
+        accessors.deformation.morphs(document, &remap, draft)?,
+        accessors.deformation.influences(document, &remap, draft)?,
+    )))
 }
 
 /// The element at each corner of a primitive's triangles, lines or points. It fails early unless the

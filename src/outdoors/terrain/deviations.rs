@@ -59,27 +59,33 @@ impl Deviations {
         if is_square && (x ^ z) & (2 * half) != 0 {
             (from_x, to_x) = (to_x, from_x);
         }
-        // The middle of an overhanging triangle's long side is moved off centre.
-        let share = |from: u32, at: u32, to: u32, cells: u32| {
-            let (from, at, to) = (from.min(cells), at.min(cells), to.min(cells));
-            at.abs_diff(from) as f32 / to.abs_diff(from).max(1) as f32
+        let sample = |x, z| i32::from(map.nearest(x, z));
+        let (from, to, real) = (sample(from_x, from_z), sample(to_x, to_z), sample(x, z));
+        let own = if x + reach_x <= self.cells.x && z + reach_z <= self.cells.y {
+            ((from + to - 2 * real).abs() / 2) as u16
+        } else {
+            // The middle of an overhanging triangle's long side is moved off centre.
+            let share = |from: u32, at: u32, to: u32, cells: u32| {
+                let (from, at, to) = (from.min(cells), at.min(cells), to.min(cells));
+                at.abs_diff(from) as f32 / to.abs_diff(from).max(1) as f32
+            };
+            let (u, v) =
+                (share(from_x, x, to_x, self.cells.x), share(from_z, z, to_z, self.cells.y));
+            let miss = |bend: i32, u: f32, v: f32| {
+                ((from - real) as f32 + (bend - from) as f32 * u + (to - bend) as f32 * v).abs()
+            };
+            miss(sample(to_x, from_z), u, v).max(miss(sample(from_x, to_z), v, u)) as u16
         };
-        let (u, v) = (share(from_x, x, to_x, self.cells.x), share(from_z, z, to_z, self.cells.y));
-        let height = |x, z| f32::from(map.nearest(x, z));
-        let (from, to, real) = (height(from_x, from_z), height(to_x, to_z), height(x, z));
-        let miss =
-            |bend: f32, u: f32, v: f32| (from + (bend - from) * u + (to - bend) * v - real).abs();
-        let own = miss(height(to_x, from_z), u, v).max(miss(height(from_x, to_z), v, u));
         let step = half as i32;
         let dependents = match is_square {
             true => [(step, 0), (-step, 0), (0, step), (0, -step)],
-            false if half == 1 => return own as u16,
+            false if half == 1 => return own,
             false => {
                 [(1, 1), (1, -1), (-1, 1), (-1, -1)].map(|(i, j)| (i * step / 2, j * step / 2))
             }
         };
         let of = |(i, j)| Some(self.at(x.checked_add_signed(i)?, z.checked_add_signed(j)?));
-        dependents.into_iter().filter_map(of).fold(own as u16, u16::max)
+        dependents.into_iter().filter_map(of).fold(own, u16::max)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use crate::outdoors::Heightmap;
 use crate::{Bounds, Ray};
-use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 use std::fmt;
 
 /// A node of the quadtree, in cells. Its side is a power of two, and it may overhang the far edges.
@@ -21,6 +21,8 @@ pub(super) struct Field {
     pub cell: Vec2,
     /// The metres between one sample value and the next.
     pub rise: f32,
+    /// The slope, along each axis, of one sample value in one cell.
+    gradient: Vec2,
     /// The least and greatest sample of each square, from the smallest squares up to the root.
     ranges: Vec<Vec<[u16; 2]>>,
 }
@@ -32,7 +34,8 @@ impl Field {
     pub fn new(map: &Heightmap, size: Vec3) -> Self {
         let cells = map.size() - 1;
         let (cell, rise) = (size.xz() / cells.as_vec2(), size.y / 65535.0);
-        let mut field = Self { map: map.clone(), size, cells, cell, rise, ranges: Vec::new() };
+        let (map, gradient) = (map.clone(), rise / cell);
+        let mut field = Self { map, size, cells, cell, rise, gradient, ranges: Vec::new() };
         for side in (RANGED_SIDE.ilog2()..=field.root().side.ilog2()).map(|power| 1 << power) {
             let (across, down) = (cells.x.div_ceil(side), cells.y.div_ceil(side));
             let corners = (0..across * down).map(|at| UVec2::new(at % across, at / across) * side);
@@ -148,18 +151,49 @@ impl Field {
         normal * normal.y.signum()
     }
 
-    /// The slope between the samples `reach` cells to either side.
+    /// By the slope between the samples `reach` cells to either side.
     pub fn smooth_normal(&self, place: Vec2, reach: u32) -> Vec3 {
-        let mut slope = Vec2::ZERO;
-        for (at, weight) in self.triangle(place).into_iter().filter(|corner| corner.1 > 0.0) {
-            let (low, high) =
-                (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(self.cells));
-            let across =
-                self.sample_height(at.with_x(high.x)) - self.sample_height(at.with_x(low.x));
-            let down = self.sample_height(at.with_y(high.y)) - self.sample_height(at.with_y(low.y));
-            slope += Vec2::new(across, down) / ((high - low).as_vec2() * self.cell) * weight;
-        }
-        Vec3::new(-slope.x, 1.0, -slope.y).normalize_or(Vec3::Y)
+        self.blended_normal(self.triangle(place), reach)
+    }
+
+    /// The same, at a sample.
+    pub fn sample_normal(&self, at: UVec2, reach: u32) -> Vec3 {
+        self.normal_of(self.ascent(at, reach))
+    }
+
+    /// The height, the triangle's normal and the smooth one.
+    pub fn surface(&self, place: Vec2) -> (f32, [Vec3; 2]) {
+        let corners @ [a, b, c] = self.triangle(place);
+        let sample = |at: UVec2| i32::from(self.map.nearest(at.x, at.y));
+        // One short side runs along each axis.
+        let ascent = [(a.0, b.0), (b.0, c.0)]
+            .map(|(from, to)| (to.as_ivec2() - from.as_ivec2()) * (sample(to) - sample(from)));
+        let height = corners.iter().map(|&(at, weight)| self.sample_height(at) * weight).sum();
+        (
+            height,
+            [self.normal_of((ascent[0] + ascent[1]).as_vec2()), self.blended_normal(corners, 1)],
+        )
+    }
+
+    fn blended_normal(&self, corners: [(UVec2, f32); 3], reach: u32) -> Vec3 {
+        let [a, b, c] = corners.map(|(at, weight)| self.ascent(at, reach) * weight);
+        self.normal_of(a + b + c)
+    }
+
+    /// In sample values for each cell.
+    fn ascent(&self, at: UVec2, reach: u32) -> Vec2 {
+        let (low, high) = (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(self.cells));
+        let sample = |x, z| i32::from(self.map.nearest(x, z));
+        let across = sample(high.x, at.y) - sample(low.x, at.y);
+        let down = sample(at.x, high.y) - sample(at.x, low.y);
+        IVec2::new(across, down).as_vec2() / (high - low).as_vec2()
+    }
+
+    fn normal_of(&self, ascent: Vec2) -> Vec3 {
+        let slope = ascent * self.gradient;
+        // glam's square root is in software, to give the same bits everywhere. So does the FPU's.
+        let up = (slope.length_squared() + 1.0).sqrt().recip();
+        Vec3::new(-slope.x * up, up, -slope.y * up)
     }
 
     /// The nearest hit within a square.

@@ -45,7 +45,9 @@ impl Focus {
     /// In the world's metres.
     pub fn distance(&self, min: Vec3, max: Vec3) -> f32 {
         match self.eye {
-            Eye::At(eye) => ((min - eye).max(eye - max).max(Vec3::ZERO) * self.scale).length(),
+            Eye::At(eye) => {
+                ((min - eye).max(eye - max).max(Vec3::ZERO) * self.scale).length_squared().sqrt()
+            }
             Eye::Away(distance) => distance,
         }
     }
@@ -59,11 +61,20 @@ impl Focus {
         (size * self.scale).xz().max_element()
     }
 
+    /// How far the eye is from another's, in the world's metres.
+    pub fn drift(&self, other: &Self) -> f32 {
+        match (self.eye, other.eye) {
+            (Eye::At(a), Eye::At(b)) => ((a - b) * self.scale).length_squared().sqrt(),
+            (Eye::Away(a), Eye::Away(b)) => (a - b).abs(),
+            _ => f32::INFINITY,
+        }
+    }
+
     /// Whether a chunk that was built for this focus, with `leeway` metres to move, suits another.
     pub fn serves(&self, other: &Self, leeway: f32) -> bool {
         let is_like = |a: f32, b: f32| (a - b).abs() <= a * DRIFT;
         let is_near = match (self.eye, other.eye) {
-            (Eye::At(_), Eye::At(eye)) => self.distance(eye, eye) <= leeway,
+            (Eye::At(_), Eye::At(_)) => self.drift(other) <= leeway,
             (Eye::Away(a), Eye::Away(b)) => is_like(a, b),
             _ => false,
         };

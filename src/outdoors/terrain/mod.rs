@@ -1,11 +1,14 @@
 //! Terrain: a heightmap with a size in metres and a look, and the queries that a game asks of it.
 
+mod chunks;
 mod colors;
+mod detail;
 mod deviations;
 mod field;
 mod focus;
 mod mesher;
 mod node;
+mod order;
 mod pool;
 mod skyline;
 #[cfg(test)]
@@ -126,8 +129,13 @@ impl Terrain {
     }
 
     /// The normal that lights the ground. Beyond the edges it is that of the nearest point.
-    pub(crate) fn smooth_normal_at(&self, x: f32, z: f32) -> Vec3 {
+    fn smooth_normal_at(&self, x: f32, z: f32) -> Vec3 {
         self.field.smooth_normal(self.field.nearest_place(Vec2::new(x, z)), 1)
+    }
+
+    /// The height, the triangle's normal and the normal that lights the ground, for less than three queries.
+    pub(crate) fn surface_at(&self, x: f32, z: f32) -> Option<(f32, [Vec3; 2])> {
+        Some(self.field.surface(self.field.place(x, z)?))
     }
 
     fn color(&self, height: f32, normal: Vec3) -> Color {

@@ -1,7 +1,8 @@
 //! The chunks that have been built. Once the pool is full, idle meshes are filled again.
 
-use super::field::Square;
+use super::field::{Field, Square};
 use super::focus::Focus;
+use super::order::Order;
 use super::skyline::Tiles;
 use crate::{Geometry, Mesh, Topology};
 
@@ -14,15 +15,8 @@ const IDLE_PICTURES: u64 = 16;
 pub(super) struct Pool {
     chunks: Vec<Chunk>,
     picture: u64,
-}
-
-/// What a chunk was built for.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Order {
-    pub square: Square,
-    pub focus: Focus,
-    pub leeway: f32,
-    pub sharp: Tiles,
+    /// The last pictures of the two frames before this one, once there have been any.
+    frame_ends: [Option<u64>; 2],
 }
 
 #[derive(Debug)]
@@ -39,19 +33,38 @@ impl Pool {
         self.picture += 1;
     }
 
-    pub fn find(&mut self, square: Square, focus: &Focus, sharp: Tiles) -> Option<Mesh> {
-        let suits = |order: Order| {
-            order.square == square
-                && order.sharp.serve(sharp)
-                && order.focus.serves(focus, order.leeway)
-        };
-        // Always the oldest that suits, so that a still camera keeps its chunks.
-        let chunk = self.chunks.iter_mut().find(|chunk| suits(chunk.order))?;
+    pub fn end_frame(&mut self) {
+        self.frame_ends = [self.frame_ends[1].or(Some(0)), Some(self.picture)];
+    }
+
+    /// Always the oldest that suits, so that a still camera keeps its chunks.
+    pub fn find(&mut self, square: Square, suits: impl Fn(&Order) -> bool) -> Option<Mesh> {
+        let chunk =
+            self.chunks.iter_mut().find(|it| it.order.square == square && suits(&it.order))?;
         chunk.last_picture = self.picture;
         Some(chunk.mesh.clone())
     }
 
-    /// The pool passes its bound only while a single picture needs more.
+    /// The one that was built most nearly for this focus.
+    pub fn stand_in(
+        &mut self,
+        field: &Field,
+        square: Square,
+        focus: &Focus,
+        sharp: Tiles,
+    ) -> Option<Mesh> {
+        let own = self.chunks.iter_mut().rev().filter(|Chunk { order, .. }| {
+            order.square == square && !order.is_rough && order.can_stand_in(field, focus)
+        });
+        let chunk = own.min_by_key(|Chunk { order, .. }| {
+            let is_other_kind = (order.sharp == Tiles::ALL) != (sharp == Tiles::ALL);
+            (!order.nearly_serves(focus), is_other_kind, order.focus.drift(focus).to_bits())
+        })?;
+        chunk.last_picture = self.picture;
+        Some(chunk.mesh.clone())
+    }
+
+    /// The pool passes its bound only while this frame and the last need more.
     pub fn insert(&mut self, order: Order, built: &Geometry) -> Option<Mesh> {
         let room = built.positions().len().next_power_of_two().max(64);
         let mut mesh = self.make_room(room).or_else(|| empty_mesh(room))?;
@@ -72,8 +85,9 @@ impl Pool {
     fn make_room(&mut self, room: usize) -> Option<Mesh> {
         while self.chunks.iter().map(|chunk| chunk.room).sum::<usize>() + room > ROOM {
             let idle = |chunk: &Chunk| self.picture - chunk.last_picture;
+            let last_unneeded = self.frame_ends[0].unwrap_or(self.picture - 1);
             let (at, _) = (self.chunks.iter().enumerate())
-                .filter(|(_, chunk)| idle(chunk) > 0)
+                .filter(|(_, chunk)| chunk.last_picture <= last_unneeded)
                 .max_by_key(|(_, c)| (c.room == room && idle(c) > IDLE_PICTURES, idle(c)))?;
             let chunk = self.chunks.remove(at);
             if chunk.room == room {

@@ -73,10 +73,10 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
 
 /// The picture's mean colour, wholly clear.
 fn clear_like(image: &RgbaImage) -> Rgba<u8> {
-    let sum = |value: &dyn Fn(&Rgba<u8>) -> u8| {
-        image.pixels().map(|p| u64::from(value(p)) * u64::from(p[3])).sum::<u64>()
-    };
-    let [r, g, b] =
-        [0, 1, 2].map(|channel| (sum(&|pixel| pixel[channel]) / sum(&|_| 1).max(1)) as u8);
+    let [r, g, b, weight] = image.pixels().fold([0u64; 4], |sums, &Rgba([r, g, b, a])| {
+        let own = [r, g, b, 1];
+        std::array::from_fn(|at| sums[at] + u64::from(u16::from(own[at]) * u16::from(a)))
+    });
+    let [r, g, b] = [r, g, b].map(|sum| (sum / weight.max(1)) as u8);
     Rgba([r, g, b, 0])
 }

@@ -1,6 +1,7 @@
 //! The surface that plants stand on, and random points of it.
 
 use crate::outdoors::Terrain;
+use crate::scene::WorkBudget;
 use crate::{Bounds, Error, NodeId, Ray, Result, Scene};
 use fastrand::Rng;
 use glam::{Affine3, Mat3, Vec2, Vec3, Vec3Swizzles};
@@ -8,6 +9,9 @@ use std::sync::Arc;
 
 /// How far a ground may be tilted, in radians, before its plants are scattered anew.
 const MOST_TILT: f32 = 0.2;
+
+const SPOT_WORK: usize = 1400;
+const TRIANGLE_WORK: usize = 900;
 
 /// It is measured in its level space: metres from its node's origin, with the world's up, and
 /// turning with the node.
@@ -87,51 +91,10 @@ impl Ground {
         Self::new(self.surface.clone(), to_world)
     }
 
-    /// Finds points between two corners, `density` to the square unit as seen from above.
-    pub fn scatter(
-        &self,
-        [low, high]: [Vec2; 2],
-        density: f32,
-        random: &mut Rng,
-        mut found: impl FnMut(Spot, &mut Rng),
-    ) {
-        let mut within = |from: Vec2, to: Vec2, spot: &dyn Fn(Vec2) -> Option<Spot>| {
-            let (from, size) = (from.max(low), (to.min(high) - from.max(low)).max(Vec2::ZERO));
-            if size.min_element() > 0.0 {
-                for _ in 0..(size.element_product() * density + random.f32()) as u32 {
-                    if let Some(spot) = spot(from + size * Vec2::new(random.f32(), random.f32())) {
-                        found(spot, random);
-                    }
-                }
-            }
-        };
-        match &self.surface {
-            Surface::Terrain(terrain) => {
-                within(self.bounds.min().xz(), self.bounds.max().xz(), &|at| {
-                    self.spot_on_terrain(terrain, at)
-                })
-            }
-            Surface::Triangles(all) => {
-                for corners @ [a, b, c] in
-                    placed(all.iter().copied(), to_level_space(self.levelling))
-                {
-                    let (from, to) = (a.min(b).min(c).xz(), a.max(b).max(c).xz());
-                    if from.cmplt(high).all() && to.cmpgt(low).all() && looks_up(&corners) {
-                        within(from, to, &|at| spot_on(&corners, at));
-                    }
-                }
-            }
-        }
-    }
-
     fn spot_on_terrain(&self, terrain: &Terrain, at: Vec2) -> Option<Spot> {
         let own = |Vec2 { x, y: z }| {
-            let point = Vec3::new(x, terrain.height_at(x, z)?, z);
-            Some(Spot {
-                point,
-                normal: terrain.normal_at(x, z)?,
-                shading: terrain.smooth_normal_at(x, z),
-            })
+            let (height, [normal, shading]) = terrain.surface_at(x, z)?;
+            Some(Spot { point: Vec3::new(x, height, z), normal, shading })
         };
         let Some([to_level, to_node]) = self.levelling else { return own(at) };
         let above = Vec3::new(at.x, self.bounds.max().y + 1.0, at.y);
@@ -141,6 +104,69 @@ impl Ground {
         let [normal, shading] =
             [spot.normal, spot.shading].map(|it| (to_node.transpose() * it).normalize_or_zero());
         Some(Spot { point: to_level * spot.point, normal, shading })
+    }
+}
+
+/// Finds random points between two corners, `density` to the square metre as seen from above.
+#[derive(Debug)]
+pub(super) struct Scattering {
+    corners: [Vec2; 2],
+    density: f32,
+    /// How many triangles have been taken up. A terrain counts as one.
+    taken: usize,
+    triangle: [Vec3; 3],
+    /// The corner and the size of the rectangle that is being tried, and the tries that are left.
+    from: Vec2,
+    size: Vec2,
+    tries: u32,
+}
+
+impl Scattering {
+    pub fn new(corners: [Vec2; 2], density: f32) -> Self {
+        let (triangle, from, size) = Default::default();
+        Self { corners, density, taken: 0, triangle, from, size, tries: 0 }
+    }
+
+    /// Tries one point or takes up one triangle. `false` if there are no more.
+    pub fn step(
+        &mut self,
+        ground: &Ground,
+        random: &mut Rng,
+        budget: &mut WorkBudget,
+        found: impl FnOnce(Spot, &mut Rng, &mut WorkBudget),
+    ) -> bool {
+        if self.tries > 0 {
+            self.tries -= 1;
+            budget.spend(SPOT_WORK);
+            let at = self.from + self.size * Vec2::new(random.f32(), random.f32());
+            let spot = match &ground.surface {
+                Surface::Terrain(terrain) => ground.spot_on_terrain(terrain, at),
+                Surface::Triangles(_) => spot_on(&self.triangle, at),
+            };
+            if let Some(spot) = spot {
+                found(spot, random, budget);
+            }
+            return true;
+        }
+        let [low, high] = self.corners;
+        let bounds = match &ground.surface {
+            Surface::Terrain(_) => Some(ground.bounds).filter(|_| self.taken == 0),
+            Surface::Triangles(all) => {
+                let rest = all[self.taken.min(all.len())..].iter().copied();
+                let next = placed(rest, to_level_space(ground.levelling)).next();
+                next.inspect(|&it| self.triangle = it).and_then(Bounds::around)
+            }
+        };
+        let Some(bounds) = bounds else { return false };
+        budget.spend(TRIANGLE_WORK);
+        self.taken += 1;
+        self.from = bounds.min().xz().max(low);
+        self.size = bounds.max().xz().min(high) - self.from;
+        let is_terrain = matches!(ground.surface, Surface::Terrain(_));
+        if self.size.min_element() > 0.0 && (is_terrain || looks_up(&self.triangle)) {
+            self.tries = (self.size.element_product() * self.density + random.f32()) as u32;
+        }
+        true
     }
 }
 

@@ -1,8 +1,10 @@
 //! Grass and trees, scattered over a terrain or a mesh.
 
 mod atlas;
+mod cells;
 mod field;
 mod ground;
+mod growth;
 
 use super::{Heightmap, pictures};
 use crate::{AlphaMode, Color, Error, ErrorKind, Keep, NodeId, NodeMut, Result, Scene, Texture};
@@ -19,7 +21,7 @@ const MAX_PLANTS_IN_RANGE: f32 = 500_000.0;
 /// What to scatter, and where. Plants grow upright, and lengths are in the world's metres, however the
 /// ground's node is scaled or stood up. Places are measured from that node's origin, and turn with it.
 ///
-/// Plants are made a cell at a time as the camera nears them, always the same for one seed, so a
+/// Plants are made a cell at a time as the camera nears them, all round it, always the same for one seed, so a
 /// ground of any size costs only what is within the drawing distance.
 ///
 /// ```

@@ -3,7 +3,7 @@
 use super::gl::{Context, GpuChunk, Loader};
 use super::material_state::MaterialState;
 use super::vertices::Layout;
-use crate::graphics::BillboardExpander;
+use crate::graphics::{BillboardExpander, Skin};
 use crate::render::draw_list::{Instance, PassConstants};
 use crate::{Backend, Error, ErrorKind, Result};
 use glam::Mat4;
@@ -18,6 +18,11 @@ pub(super) trait BackEnd {
 
     fn shader_count(&self) -> usize {
         0
+    }
+
+    /// How many more matrices its uniforms hold than ES 2.0 promises. `None` if it cannot skin.
+    fn spare_matrices(&self) -> Option<usize> {
+        None
     }
 
     /// Frees the programs of users' shaders that have been dropped.
@@ -40,6 +45,7 @@ pub(super) trait BackEnd {
     fn set_model(&mut self, _model: &Mat4) {}
     /// Gives each copy of a mesh its matrix. A fixed-function back end is never asked.
     fn set_instances(&mut self, _instances: &[Instance]) {}
+    fn set_skin(&mut self, _skin: &Skin) {}
     /// Follows `set_material`.
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout);
 }

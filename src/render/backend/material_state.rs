@@ -1,7 +1,7 @@
 //! Works out how a material applies to one draw.
 
 use super::gl::{Attribute, Blend, Raster};
-use super::vertices::{Layout, UV_STEPS, UvForm};
+use super::vertices::{Layout, SkinLayout, UV_STEPS, UvForm};
 use crate::graphics::{Modulation, Opacity, Shading, SpriteBatch};
 use crate::render::draw_list::{
     AlphaPass, BatchKind, Draw, Lights, PassConstants, ShadowMap, ShadowRole,
@@ -15,6 +15,9 @@ use smallvec::SmallVec;
 pub(super) const INSTANCES_A_DRAW: usize = 24;
 const INSTANCES_BESIDE_MANY_LIGHTS: usize = 20;
 const INSTANCES_BESIDE_A_SHADER: usize = 12;
+/// A skin's joints take the place of those matrices. Their number is rounded up, so that skins share shaders.
+pub(super) const MOST_JOINTS: usize = 72;
+pub(super) const JOINT_STEP: usize = 4;
 
 pub(super) fn instances_a_draw(suns: usize, has_lamps: bool, has_shader: bool) -> usize {
     match (has_shader, suns > 4 || has_lamps) {
@@ -61,6 +64,7 @@ pub(super) struct MaterialState<'a> {
     pub point_size: Option<f32>,
     pub sprite_batch: Option<SpriteBatch>,
     pub is_instanced: bool,
+    pub skin: Option<SkinLayout>,
 }
 
 impl MaterialState<'_> {
@@ -230,6 +234,7 @@ pub(super) fn untextured<'a>(
         reaches_behind: false,
         sprite_batch: sprites(draw),
         is_instanced: layout.copy.is_some(),
+        skin: layout.skin,
         point_size: (topology == Topology::Points).then_some(surface.point_size),
     };
     if draw.modulation != Modulation::NONE {

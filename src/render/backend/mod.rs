@@ -11,6 +11,7 @@ mod gles2;
 mod lightmaps;
 mod material_state;
 mod pixels;
+mod rehearsal;
 mod shadows;
 mod stats;
 mod submit;
@@ -22,6 +23,7 @@ pub(crate) use back_end::{BACKENDS, absent};
 pub(super) use gl::TargetCopy;
 use gl::{Context, Meshes, Textures};
 pub(crate) use gl::{DriverReport, Loader};
+use material_state::JOINT_STEP;
 pub(super) use material_state::SPHERE_MAP;
 pub use stats::Stats;
 
@@ -42,6 +44,7 @@ pub(super) struct Gpu {
     pub textures: Textures,
     pub meshes: Meshes,
     back_end: Box<dyn BackEnd>,
+    rehearsed: Vec<rehearsal::Pipeline>,
 }
 
 impl Gpu {
@@ -58,11 +61,20 @@ impl Gpu {
             textures: Textures::new(texture_bits),
             meshes: Meshes::default(),
             back_end,
+            rehearsed: Vec::new(),
         })
     }
 
     pub fn is_fixed_function(&self) -> bool {
         self.back_end.is_fixed_function()
+    }
+
+    /// The most joints that it skins by, with lamps or over four suns or without.
+    pub fn most_joints(&self, has_many_lights: bool) -> usize {
+        self.back_end.spare_matrices().map_or(0, |spare| {
+            let room = material_state::instances_a_draw(0, has_many_lights, false) + spare;
+            room.min(material_state::MOST_JOINTS) / JOINT_STEP * JOINT_STEP
+        })
     }
 
     /// Frees what has been dropped, and counts afresh.

@@ -5,7 +5,7 @@ use super::binding::{Binder, is_clamped};
 use super::gl::{Attribute, copies};
 use super::material_state::{instances_a_draw, is_point_sprites, kept_alpha, raster, sprites};
 use super::stats::Stats;
-use super::vertices::{Alpha, Layout, Needs, UvForm};
+use super::vertices::{Alpha, Layout, Needs};
 use crate::graphics::{BillboardExpander, Modulation, Shading, Surface};
 use crate::render::draw_list::{
     AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, ShadowRole,
@@ -13,15 +13,12 @@ use crate::render::draw_list::{
 use crate::{AlphaMode, Bounds, Result, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 
-/// Compiling a shader counts as uploading this many bytes.
-const SHADER_WORK: u64 = 1 << 20;
-
 /// Is told what each draw has cost.
 pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
 
 /// The material and the lights that are set, for as long as a run of draws can share them.
 #[derive(Clone, Copy, PartialEq)]
-struct BoundMaterial {
+pub(super) struct BoundMaterial {
     surface: *const Surface,
     layout: Layout,
     topology: Topology,
@@ -34,7 +31,7 @@ struct BoundMaterial {
     is_clamped: [bool; 2],
 }
 
-fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
+pub(super) fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
     let (geometry, surface) = (draw.mesh.geometry(), draw.material);
     let alpha = || (surface.color.a * kept_alpha(draw) * 255.0 + 0.5) as u8;
     let alpha = match draw.batch {
@@ -51,7 +48,7 @@ fn needs(draw: &Draw, is_fixed_function: bool) -> Needs {
 }
 
 /// Gives each draw in order, with the constants that its queue has.
-fn for_each(
+pub(super) fn for_each(
     pass: &PassConstants,
     list: &DrawList,
     visit: &mut dyn FnMut(&PassConstants, &Draw) -> Result<()>,
@@ -79,41 +76,12 @@ impl Gpu {
         let (mut bound, mut in_world) = (None, None);
         for_each(pass, list, &mut |pass, draw| {
             let before = self.context.stats;
-            self.submit(pass, list, draw, (&mut bound, &mut in_world))?;
+            self.submit(pass, (list, draw), None, (&mut bound, &mut in_world))?;
             if let Some(tally) = &mut tally {
                 tally(draw, self.context.stats.since(before));
             }
             Ok(())
         })
-    }
-
-    /// A count that grows with each upload, by its bytes, and with each shader.
-    pub fn work_done(&self) -> u64 {
-        self.context.stats.uploaded_bytes + self.back_end.shader_count() as u64 * SHADER_WORK
-    }
-
-    /// Readies the textures and the shaders of a list, and draws nothing. It stops when the work done
-    /// reaches `until`, and gives the number of draws that are ready.
-    pub fn preload(&mut self, pass: &PassConstants, list: &DrawList, until: u64) -> Result<usize> {
-        let mut done = 0;
-        for_each(pass, list, &mut |pass, draw| {
-            if self.work_done() >= until {
-                return Ok(());
-            }
-            done += 1;
-            let (geometry, mut needs) = (draw.mesh.geometry(), needs(draw, false));
-            needs.normals |= !geometry.normals().is_empty();
-            let mut layout = Layout::of(geometry, needs, UvForm::Floats);
-            if matches!(draw.batch, BatchKind::Instanced(_)) {
-                layout = layout.with_copy_number();
-            }
-            let is_fixed = self.is_fixed_function();
-            let mut binder = Binder::new(&mut self.context, &mut self.textures, is_fixed);
-            let material = binder.material(pass, (list, draw), layout)?;
-            drop(binder);
-            self.back_end.preload(&mut self.context, &material)
-        })?;
-        Ok(done)
     }
 
     /// As `preload`, for the vertices.
@@ -123,20 +91,21 @@ impl Gpu {
                 return Ok(done);
             }
             let needs = needs(draw, self.is_fixed_function());
-            self.meshes.get(&mut self.context, (draw, list.instances_of(draw)), needs, None)?;
+            self.meshes.get(&mut self.context, (list, draw), needs, None)?;
         }
         Ok(list.draws.len())
     }
 
     /// `in_world` is the pass of the last draw, if that was in the world's space, as batches are.
-    fn submit(
+    /// Given a `blank` layout, it draws a few empty vertices of that in place of the mesh.
+    pub(super) fn submit(
         &mut self,
         pass: &PassConstants,
-        list: &DrawList,
-        draw: &Draw,
+        (list, draw): (&DrawList, &Draw),
+        blank: Option<Layout>,
         (bound, in_world): (&mut Option<BoundMaterial>, &mut Option<*const PassConstants>),
     ) -> Result<()> {
-        let Self { context, textures, meshes, back_end } = self;
+        let Self { context, textures, meshes, back_end, .. } = self;
         let (surface, geometry, instances) =
             (draw.material, draw.mesh.geometry(), list.instances_of(draw));
         let space = (draw.model == Mat4::IDENTITY).then_some(std::ptr::from_ref(pass));
@@ -169,7 +138,10 @@ impl Gpu {
         });
         let is_fixed = back_end.is_fixed_function();
         let on_cpu = expander.as_ref().filter(|_| is_fixed);
-        let mesh = meshes.get(context, (draw, instances), needs(draw, is_fixed), on_cpu)?;
+        let mesh = match blank {
+            Some(layout) => meshes.blank(context, layout),
+            None => meshes.get(context, (list, draw), needs(draw, is_fixed), on_cpu)?,
+        };
 
         let is_behind = is_fixed
             && (pass.fog.is_some() || draw.shadow != ShadowRole::None)
@@ -220,7 +192,10 @@ impl Gpu {
             let matrices = if has_shader { &[pass.view, pass.view_projection] } else { &matrices };
             back_end.set_transform(context, matrices, expander.as_ref());
         }
-        if let (BatchKind::Instanced(_), [chunk]) = (draw.batch, &mesh.chunks[..]) {
+        if let Some(skin) = list.skin_of(draw) {
+            back_end.set_skin(skin);
+        }
+        if let (BatchKind::Instanced(_), [chunk], None) = (draw.batch, &mesh.chunks[..], blank) {
             back_end.set_vertices(context, chunk, mesh.layout);
             let lights = &list.light_sets[draw.lights as usize];
             let most = match surface.shading {
@@ -260,7 +235,7 @@ fn reaches_behind(draw: &Draw, instances: &[Instance], eye_z: Vec4) -> bool {
     match draw.batch {
         // Each is small.
         BatchKind::Sprites(_) => false,
-        BatchKind::Unbatched => draw.mesh.bounds().is_some_and(reaches),
+        BatchKind::Unbatched | BatchKind::Skinned(_) => draw.mesh.bounds().is_some_and(reaches),
         BatchKind::Static(batch) => reaches(batch.bounds),
         BatchKind::Instanced(_) | BatchKind::Dynamic(_) => instances
             .iter()

@@ -1,7 +1,8 @@
 //! Packs geometry into interleaved, quantised vertices, in chunks that 16-bit indices can reach.
 
+use super::material_state::JOINT_STEP;
 use crate::Geometry;
-use crate::graphics::Normals;
+use crate::graphics::{Normals, Skin, SkinVertex};
 use crate::kernels::transform_vertices;
 use glam::{Affine3, Mat3, Vec2, Vec3};
 
@@ -10,7 +11,8 @@ const MAX_CHUNK_VERTICES: usize = 1 << 16;
 pub(super) const UV_STEPS: f32 = 16384.0;
 
 /// Byte offsets within a vertex. The position comes first, as three floats; then a normal as
-/// three signed bytes, a colour as four bytes, each UV as two numbers, and a copy's number as a byte.
+/// three signed bytes, a colour as four bytes, each UV as two numbers, and a copy's number as a byte or
+/// a skin's joints and weights as eight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::render) struct Layout {
     pub stride: u8,
@@ -21,6 +23,14 @@ pub(in crate::render) struct Layout {
     pub uvs: [Option<u8>; 2],
     pub first_uv: UvForm,
     pub copy: Option<u8>,
+    pub skin: Option<SkinLayout>,
+}
+
+/// The last eight bytes of a vertex: how many of its joints are used, and how many the shader has room for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::render) struct SkinLayout {
+    pub influences: u8,
+    pub joints: u8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,18 +118,25 @@ impl Layout {
             uvs,
             first_uv,
             copy: None,
+            skin: None,
         }
     }
 
     pub fn with_copy_number(self) -> Self {
         Self { stride: self.stride + 4, copy: Some(self.stride), ..self }
     }
+
+    pub fn with_skin(self, skin: Option<&Skin>) -> Self {
+        let Some(&Skin { influences, joints, .. }) = skin else { return self };
+        let joints = joints.len().next_multiple_of(JOINT_STEP) as u8;
+        Self { stride: self.stride + 8, skin: Some(SkinLayout { influences, joints }), ..self }
+    }
 }
 
 impl Packer {
     pub fn pack(
         &mut self,
-        geometry: &Geometry,
+        (geometry, skin): (&Geometry, &[SkinVertex]),
         layout: Layout,
         alpha: Alpha,
         mut emit: impl FnMut(Chunk),
@@ -132,6 +149,7 @@ impl Packer {
         self.vertices.resize(count * stride, 0);
         self.write(Part { geometry, world: &Affine3::IDENTITY, first_vertex: 0 }, layout, alpha);
         let Self { vertices, indices, .. } = self;
+        fill(vertices, layout, layout.skin.map(|_| layout.stride - 8), skin, |bytes| *bytes);
         indices.clear();
         match geometry.indices() {
             None => {

@@ -44,11 +44,13 @@ impl Grouper {
         &mut self,
         (scene, batcher): (&Scene, &Batcher),
         sharing: Sharing,
-        is_seen: impl Fn(&Entry) -> bool,
+        is_seen: impl Fn(Slot, &Entry) -> bool,
         emit: Emit,
     ) {
         let (mut last, mut can_instance) = (None::<Runs>, false);
-        for (slot, entry, runs) in batcher.unbatched().filter(|(_, entry, _)| is_seen(entry)) {
+        for (slot, entry, runs) in
+            batcher.unbatched().filter(|&(slot, entry, _)| is_seen(slot, entry))
+        {
             if last.is_none_or(|last| last.instances != runs.instances) {
                 if sharing == Sharing::Off || !entry.key.can_share() {
                     emit(Group::Single, &[slot]);

@@ -87,7 +87,8 @@ impl MaterialKey {
             && modulation.casts_shadow();
         let layers = if modulation.opacity == 0 { Layers::NONE } else { scene.layers_at(slot) };
         // A flash takes the fog at the middle of its draw.
-        let is_alone = modulation.is_faded() || modulation.flash().is_some();
+        let is_alone =
+            modulation.is_faded() || modulation.flash().is_some() || scene.is_deformed(slot);
         Self {
             hash: hash(material),
             modulation,

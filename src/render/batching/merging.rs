@@ -1,9 +1,11 @@
 //! Gathers still nodes into static batches, a little in each frame.
 
-use super::{Batch, Batcher, Entry, FIRST_REBATCH_DELAY, Membership, Runs, shares_material};
+use super::{
+    Batch, Batcher, Entry, FIRST_REBATCH_DELAY, MaterialKey, Membership, Runs, shares_material,
+};
 use crate::math::split_longest;
 use crate::render::draw_list::{StaticBatch, StaticPart};
-use crate::scene::Slot;
+use crate::scene::{Need, Slot, WorkBudget};
 use crate::{Bounds, Scene};
 use glam::Vec3;
 use std::collections::BinaryHeap;
@@ -15,8 +17,9 @@ const MOST_VERTICES: usize = 6144;
 const MOST_BAKED_VERTICES: usize = MOST_VERTICES * 3;
 /// A batch that is smaller than this is merged again, with newcomers.
 const FEW_VERTICES: usize = MOST_VERTICES / 4;
-/// No more batches are made in a frame that has merged this many.
-const VERTICES_A_FRAME: usize = MOST_VERTICES / 2;
+/// Merging and uploading.
+const VERTEX_WORK: usize = 260;
+const BATCH_WORK: usize = 20_000;
 
 /// A node's middle, and the number of its slot.
 type Candidate = (Vec3, u32);
@@ -26,6 +29,8 @@ pub(super) struct Plan {
     candidates: Vec<Candidate>,
     /// Parts of `candidates` that are still to be merged, each of one material, with its first node.
     groups: Vec<(Slot, usize, usize)>,
+    /// The batches that have room for newcomers, sorted by material.
+    small: Vec<(MaterialKey, usize)>,
     /// The frame that it was made in.
     made_at: u64,
     /// The places of the batches that this frame has made.
@@ -51,15 +56,15 @@ fn sort_spatially(candidates: &mut [Candidate]) {
 
 impl Batcher {
     /// If it `is_urgent`, all that is not known to move is merged at once.
-    pub(super) fn merge_some(&mut self, scene: &Scene, is_urgent: bool) {
+    pub(super) fn merge_some(&mut self, scene: &Scene, is_urgent: bool, budget: &mut WorkBudget) {
         self.plan.made.clear();
         let is_due = self.frames.is_multiple_of(FIRST_REBATCH_DELAY.into());
         if is_urgent || is_due && self.plan.groups.is_empty() && !self.plan.is_out_of_room {
             self.plan.groups.clear();
             self.make_plan(is_urgent);
         }
-        let mut merged = 0;
-        while (merged < VERTICES_A_FRAME || is_urgent)
+        budget.allow_for(Need::Ahead);
+        while (!budget.is_spent() || is_urgent)
             && let Some((first, start, end)) = self.plan.groups.pop()
         {
             let instances = self.plan.candidates[start..end]
@@ -69,7 +74,7 @@ impl Batcher {
             let is_baked = self.entry(first).is_some_and(|it| it.key.material.is_baked);
             let most = if is_baked { MOST_BAKED_VERTICES } else { MOST_VERTICES };
             if vertices <= most && self.merge(start..end, scene).is_ok() {
-                merged += vertices;
+                budget.spend(BATCH_WORK + vertices * VERTEX_WORK);
             } else if vertices > FEW_VERTICES && end - start > 1 {
                 // Each part fills whole batches, as nearly as may be.
                 let batches = vertices.div_ceil(most).max(2);
@@ -93,17 +98,25 @@ impl Batcher {
         let last_plan = std::mem::replace(&mut plan.made_at, self.frames);
         let is_ready = |(_, entry, _): &(Slot, &Entry, Runs)| {
             entry.key.can_share()
+                && !entry.has_range
                 && (self.frames - entry.changed_at >= entry.rebatch_delay.into()
                     || is_urgent && entry.rebatch_delay == FIRST_REBATCH_DELAY)
         };
         let mut ready = self.unbatched().filter(is_ready).peekable();
+        plan.small.clear();
+        if ready.peek().is_some() {
+            let places =
+                self.batches.iter().zip(0..).filter_map(|(it, at)| Some((it.as_ref()?, at)));
+            let small = places.filter(|(batch, _)| batch.merged.vertices < FEW_VERTICES);
+            plan.small.extend(small.map(|(batch, place)| (batch.material, place)));
+            plan.small.sort_unstable();
+        }
         // Keys are sorted by a hash of addresses, which differ from run to run.
         let mut groups = BinaryHeap::from(std::mem::take(&mut plan.groups));
         while let Some((slot, first, runs)) = ready.next() {
-            let is_small = |batch: &&Batch| {
-                batch.material == first.key.material && batch.merged.vertices < FEW_VERTICES
-            };
-            let small = self.batches().filter(is_small);
+            let from = plan.small.partition_point(|it| it.0 < first.key.material);
+            let small = plan.small[from..].iter().take_while(|it| it.0 == first.key.material);
+            let small = small.filter_map(|it| self.batches[it.1].as_ref());
             let is_peer = |next: &(Slot, &Entry, Runs)| next.2.material == runs.material;
             // One that the last plan left alone has still no batch to join.
             let was_ready = first.changed_at + u64::from(first.rebatch_delay) <= last_plan;
@@ -159,7 +172,7 @@ impl Batcher {
             BinaryHeap::from_iter(nodes.zip(0..).map(|((slot, it), at)| (rank(at, it), slot)));
         let members = Vec::from_iter(order.into_sorted_vec().into_iter().map(|(_, slot)| slot));
         members.iter().for_each(|&slot| self.leave_batch(slot));
-        let place = self.batches.iter().position(Option::is_none).unwrap_or(self.batches.len());
+        let place = self.vacant.pop().unwrap_or(self.batches.len());
         let mut merged = StaticBatch {
             identity: Default::default(),
             bounds,

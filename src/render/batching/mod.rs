@@ -14,7 +14,7 @@ mod unbatched;
 
 use super::draw_list::{MAX_LIGHTS, StaticBatch};
 use crate::math::Extent;
-use crate::scene::{Attached, Changes, Slot};
+use crate::scene::{Attached, Changes, Slot, WorkBudget};
 use crate::{Bounds, Scene};
 pub(super) use coplanar::COPLANAR_RANKS;
 pub(super) use grouping::{Group, Grouper, Sharing};
@@ -26,7 +26,7 @@ use rustc_hash::FxHashMap;
 use unbatched::{Runs, UnbatchedList};
 
 const DEFAULT_BUDGET: usize = 16 << 20;
-/// The frames that a node has to be still for. Each time that it leaves a batch, it waits longer.
+/// The frames that a node has to be still for. Each time that it moves out of a batch, it waits longer.
 const FIRST_REBATCH_DELAY: u32 = 8;
 const MOST_REBATCH_DELAY: u32 = 2048;
 
@@ -48,6 +48,8 @@ pub(super) struct Entry {
     /// How far its shader can move it, in the world.
     margin: Option<f32>,
     pub key: BatchKey,
+    /// Whether it has a visibility range, which keeps it out of static batches.
+    pub has_range: bool,
     membership: Membership,
     changed_at: u64,
     rebatch_delay: u32,
@@ -76,6 +78,8 @@ pub(super) struct Batcher {
     entries: Attached<Entry>,
     unbatched: UnbatchedList,
     batches: Vec<Option<Batch>>,
+    /// The places in `batches` that are free.
+    vacant: Vec<usize>,
     plan: Plan,
     /// The number of a node, by a hash of where it has been. It may have moved since.
     places: FxHashMap<usize, u32>,
@@ -116,7 +120,7 @@ impl Batcher {
     }
 
     /// Merges a little. It follows the first update of each frame.
-    pub fn advance(&mut self, scene: &Scene) {
+    pub fn advance(&mut self, scene: &Scene, budget: &mut WorkBudget) {
         self.frames += 1;
         // A node's light depends a little on its batch then, so none may be merged in plain sight.
         let is_urgent =
@@ -130,7 +134,7 @@ impl Batcher {
         let is_first_with_shadows = self.frames == 1 && scene.shadows_in_use().is_some();
         // Baked copies of a mesh differ in their UVs, so until they are merged each takes a draw.
         let has_new_level = std::mem::take(&mut self.has_new_level);
-        self.merge_some(scene, is_urgent || is_first_with_shadows || has_new_level);
+        self.merge_some(scene, is_urgent || is_first_with_shadows || has_new_level, budget);
         self.unbatched.sort(&self.entries, scene);
     }
 
@@ -162,12 +166,13 @@ impl Batcher {
         let material = MaterialKey::of(scene, slot, instance);
         let margin = instance.material.surface().shader.as_ref().map(|shader| shader.margin());
         self.has_reflections |= instance.material.surface().is_reflective();
+        let has_range = scene.has_visibility_range(slot);
         let (mesh, mesh_extent) =
-            (instance.mesh.identity().key(), instance.mesh.bounds().as_ref().map(Extent::of));
+            (instance.mesh.identity().key(), scene.loose_bounds(slot).as_ref().map(Extent::of));
         if let Some(entry) = self.entries.get_mut(slot) {
             let mut key = BatchKey { material, mesh, ..entry.key };
             key.material.coplanar_rank = entry.key.material.coplanar_rank;
-            (entry.mesh_extent, entry.margin) = (mesh_extent, margin);
+            (entry.mesh_extent, entry.margin, entry.has_range) = (mesh_extent, margin, has_range);
             if std::mem::replace(&mut entry.key, key) == key {
                 return;
             }
@@ -177,6 +182,7 @@ impl Batcher {
                 extent: None,
                 mesh_extent,
                 margin,
+                has_range,
                 key: BatchKey { material, mesh, winding: Winding::Degenerate },
                 membership: Membership::Unbatched,
                 changed_at: 0,
@@ -207,7 +213,10 @@ impl Batcher {
         }
         let is_misplaced = std::mem::replace(&mut entry.key.winding, winding) != winding;
         if entry.membership != Membership::Unbatched {
-            entry.rebatch_delay = (entry.rebatch_delay * 4).min(MOST_REBATCH_DELAY);
+            // Being hidden is no sign that it will move.
+            if entry.extent.is_some() {
+                entry.rebatch_delay = (entry.rebatch_delay * 4).min(MOST_REBATCH_DELAY);
+            }
             self.leave_batch(slot);
             self.unbatched.add(slot);
         } else if is_misplaced {
@@ -237,6 +246,7 @@ impl Batcher {
     /// The members have not changed, so they will soon be merged anew.
     fn dissolve(&mut self, place: usize) {
         let Some(batch) = self.batches[place].take() else { return };
+        self.vacant.push(place);
         self.bytes -= batch.bytes;
         self.plan.is_out_of_room = false;
         for slot in batch.members {

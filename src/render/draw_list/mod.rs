@@ -5,7 +5,7 @@ mod lights;
 mod maps;
 mod sort_key;
 
-use crate::graphics::{Identity, Modulation, Opacity, SpriteBatch, Surface};
+use crate::graphics::{Identity, Modulation, Opacity, Skin, SpriteBatch, Surface};
 use crate::{AlphaMode, Bounds, Mesh};
 pub(super) use constants::{Handedness, PassConstants};
 use glam::{Affine3, Mat4};
@@ -20,6 +20,7 @@ pub(super) struct DrawList<'a> {
     /// Each draw's key and its place in `draws`, in drawing order.
     pub order: Vec<(SortKey, u32)>,
     pub instances: Vec<Instance<'a>>,
+    pub skins: Vec<Skin<'a>>,
     pub light_sets: Vec<Lights>,
     pub maps: Option<&'a Maps>,
 }
@@ -59,6 +60,8 @@ pub(super) enum BatchKind<'a> {
     Instanced(Instances),
     /// Meshes whose vertices the CPU transforms and sends in each frame.
     Dynamic(Instances),
+    /// The mesh is at rest, and the GPU poses it by the skin at this place in [`DrawList::skins`].
+    Skinned(u32),
 }
 
 /// A range of [`DrawList::instances`].
@@ -211,8 +214,9 @@ impl<'a> Draw<'a> {
         let own = self.mesh.identity();
         match self.batch {
             BatchKind::Unbatched | BatchKind::Sprites(_) => Some((own.key(), own)),
-            // A key is an address, so the next number is free for the mesh's copies.
+            // A key is an address, so the next numbers are free for the mesh's other forms.
             BatchKind::Instanced(_) => Some((own.key() + 1, own)),
+            BatchKind::Skinned(_) => Some((own.key() + 2, own)),
             BatchKind::Static(batch) => Some((batch.identity.key(), &batch.identity)),
             BatchKind::Dynamic(_) => None,
         }
@@ -265,12 +269,29 @@ impl<'a> DrawList<'a> {
         }
     }
 
+    pub fn add_skin(&mut self, skin: Skin<'a>) -> BatchKind<'a> {
+        self.skins.push(skin);
+        BatchKind::Skinned(self.skins.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub fn skin_of(&self, draw: &Draw) -> Option<&Skin<'a>> {
+        if let BatchKind::Skinned(place) = draw.batch {
+            self.skins.get(place as usize)
+        } else {
+            None
+        }
+    }
+
     /// In the world. That of sprites is around their roots.
     pub fn bounds_of(&self, draw: &Draw) -> Option<Bounds> {
         match draw.batch {
             BatchKind::Static(batch) => Some(batch.bounds),
             BatchKind::Unbatched | BatchKind::Sprites(_) => {
                 Some(draw.mesh.bounds()?.transformed(&Affine3::from_mat4(draw.model)))
+            }
+            BatchKind::Skinned(_) => {
+                Some(self.skin_of(draw)?.bounds.transformed(&Affine3::from_mat4(draw.model)))
             }
             BatchKind::Instanced(_) | BatchKind::Dynamic(_) => {
                 let each = |it: &Instance| Some(it.mesh.bounds()?.transformed(it.world));
@@ -292,11 +313,12 @@ impl<'a> DrawList<'a> {
         }
         self.order.clear();
         self.light_sets.clear();
-        let Self { draws, order, instances, light_sets, maps: _ } = self;
+        let Self { draws, order, instances, skins, light_sets, maps: _ } = self;
         DrawList {
             draws: emptied(draws),
             order,
             instances: emptied(instances),
+            skins: emptied(skins),
             light_sets,
             maps: None,
         }

@@ -143,7 +143,7 @@ impl BakedLight {
                 self.split_moving(list, key, (draw, instances.start), &mut points);
                 self.points = points;
             }
-            BatchKind::Unbatched | BatchKind::Sprites(_) => {
+            BatchKind::Unbatched | BatchKind::Sprites(_) | BatchKind::Skinned(_) => {
                 let light =
                     list.bounds_of(&draw).map_or(self.outside, |it| self.sample(scene, &it));
                 self.add(list, key, draw, light);

@@ -134,9 +134,8 @@ impl Lighting {
                     points.extend(all.zip(instances.start..));
                     splitter.split_moving(draw, points);
                 }
-                BatchKind::Unbatched | BatchKind::Sprites(_) => {
-                    let model = Affine3::from_mat4(draw.model);
-                    let bounds = draw.mesh.bounds().map(|bounds| bounds.transformed(&model));
+                BatchKind::Unbatched | BatchKind::Sprites(_) | BatchKind::Skinned(_) => {
+                    let bounds = splitter.list.bounds_of(&draw);
                     bounds
                         .into_iter()
                         .for_each(|bounds| splitter.add_single(draw, Cell::whole(bounds)));

@@ -162,6 +162,7 @@ entry_points! {
         glDrawArrays = draw_arrays(mode: u32, first: i32, count: i32);
         glDrawElements = draw_elements(mode: u32, count: i32, kind: u32, offset: usize);
         glEnable = enable(capability: u32);
+        glFinish = finish();
         glFrontFace = front_face(winding: u32);
         glGenBuffers = gen_buffers(count: i32, names: Out<u32>);
         glGenTextures = gen_textures(count: i32, names: Out<u32>);

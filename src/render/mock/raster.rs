@@ -135,6 +135,7 @@ impl Context {
             MAX_TEXTURE_SIZE => self.max_texture_size(),
             MAX_RENDERBUFFER_SIZE if self.has_framebuffers() => self.max_texture_size(),
             es1::MAX_TEXTURE_UNITS if self.is_es1() => self.texture_units(),
+            MAX_VERTEX_UNIFORM_VECTORS if !self.is_es1() => 128,
             SHADER_COMPILER if !self.is_es1() => 1,
             RED_BITS | BLUE_BITS => 5,
             GREEN_BITS => 6,
@@ -142,6 +143,10 @@ impl Context {
             _ => return self.one_of("integer (that the mock knows)", parameter, &[]),
         };
         answer.write(&[self.integer_or(parameter, value) as i32])
+    }
+
+    pub fn finish(&self) -> Outcome {
+        Ok(())
     }
 
     pub fn get_string(&self, parameter: u32) -> Outcome<*const c_char> {

@@ -167,8 +167,9 @@ impl BlobShadows {
                     if bounds.overlaps(&column)
                         && !scene.graph().is_within(slot, node)
                         && let Some(it) = scene.mesh_at(slot)
+                        && let Some(mesh) = scene.posed_mesh(slot)
                     {
-                        add(&it.mesh, &it.material, scene.graph().updated_world(slot));
+                        add(mesh, &it.material, scene.graph().updated_world(slot));
                     }
                 });
                 for (item, &owner) in items.iter().zip(&*owners) {

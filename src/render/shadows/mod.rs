@@ -326,7 +326,13 @@ impl Renderer {
             let optics = Optics::new(&onlooker.projection, onlooker.height);
             self.draw_sight(
                 scene,
-                &Sight { constants: &constants, optics, subject, sharing },
+                &Sight {
+                    constants: &constants,
+                    optics,
+                    subject,
+                    sharing,
+                    most_joints: self.most_joints(scene),
+                },
                 &maps,
             )
         });

@@ -43,7 +43,7 @@ impl Rig {
         self.renderer.begin_frame(upright(SCREEN));
         self.renderer.draw(&mut self.scene, self.camera, &View::screen()).unwrap();
         self.renderer.apply_effect(effect).unwrap();
-        self.renderer.end_frame();
+        self.renderer.end_frame().unwrap();
     }
 
     fn modulate(&mut self, nodes: &[NodeId], amount: f32) {

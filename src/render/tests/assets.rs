@@ -181,3 +181,25 @@ fn running_out_of_memory_is_seen_among_other_errors_and_reported_once() {
         assert_eq!(rig.draw().draw_calls, 1);
     });
 }
+
+#[test]
+fn translucent_nodes_that_share_a_coloured_mesh_upload_nothing_when_still_and_allocate_nothing_when_fading()
+ {
+    on_every_gl(|rig| {
+        let mesh =
+            Mesh::new(Mesh::cube(1.0).geometry().clone().with_colors([Color::RED; 24])).unwrap();
+        let glass =
+            |alpha| Material::lit(Color::WHITE.with_alpha(alpha)).with_alpha_mode(AlphaMode::Blend);
+        let nodes = Vec::from_iter(
+            (1..=10).map(|n| rig.scene.add_mesh(&mesh, &glass(n as f32 / 12.0)).id()),
+        );
+        rig.draw();
+        assert_eq!(rig.draw().uploaded_bytes, 0);
+        let mut fade = |step: u8| {
+            rig.scene.node_mut(nodes[3]).set_opacity(0.9 - f32::from(step) / 50.0);
+            rig.draw();
+        };
+        (0..5).for_each(&mut fade);
+        assert_eq!(mock::count_allocations(|| (5..30).for_each(&mut fade)), 0);
+    });
+}

@@ -25,11 +25,11 @@ impl Rig {
     fn triangles(&mut self) -> Vec<Vec4> {
         let mut triangles = Vec::new();
         for draw in self.draws() {
-            let copies = draw.array("a_copy");
+            let copies = draw.array("a_matrices");
             let corner = |at: usize| {
                 let mut position = draw.positions[at].extend(1.0);
                 if let Some(copies) = &copies {
-                    let rows = &draw.uniforms["u_instances"][copies[at].x as usize * 3..];
+                    let rows = &draw.uniforms["u_matrices"][copies[at].x as usize * 3..];
                     position = Vec3::from([0, 1, 2].map(|row| rows[row].dot(position))).extend(1.0);
                 }
                 let clip = draw.clip_from_object * position;
@@ -226,5 +226,23 @@ fn whatever_is_done_to_the_nodes_the_same_triangles_are_drawn_as_without_batchin
             rig.scene = batched;
         }
         assert!(merged > 200, "{merged}");
+    });
+}
+
+#[test]
+fn a_room_that_is_hidden_and_shown_again_and_again_is_batched_as_soon_each_time() {
+    on_every_gl(|rig| {
+        let nodes = rig.add_crowd(300);
+        let waits = [(); 5].map(|()| {
+            nodes.iter().for_each(|&node| _ = rig.scene.node_mut(node).set_visible(false));
+            rig.draw();
+            nodes.iter().for_each(|&node| _ = rig.scene.node_mut(node).set_visible(true));
+            let is_batched = |_: &u32| {
+                rig.draw();
+                rig.renderer.static_batches().sum::<usize>() == nodes.len()
+            };
+            (0..3000).find(is_batched).unwrap()
+        });
+        assert!(waits.iter().all(|&frames| frames < 2 * waits[0]), "{waits:?}");
     });
 }

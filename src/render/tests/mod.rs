@@ -65,7 +65,7 @@ impl Rig {
         for view in views {
             self.renderer.draw(&mut self.scene, self.camera, view).unwrap();
         }
-        self.renderer.end_frame()
+        self.renderer.end_frame().unwrap()
     }
 
     pub fn draw(&mut self) -> Stats {

@@ -56,7 +56,7 @@ fn a_target_larger_than_the_screen_or_the_driver_is_drawn_smaller_and_then_freed
             for view in [&view, &overhanging] {
                 rig.renderer.draw(&mut rig.scene, rig.camera, view).unwrap();
             }
-            assert_eq!(rig.renderer.end_frame().draw_calls, 2);
+            assert_eq!(rig.renderer.end_frame().unwrap().draw_calls, 2);
         }
         drop((view, overhanging));
         assert_eq!(rig.draw_to(&[]).gpu_bytes, before);

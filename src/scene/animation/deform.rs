@@ -1,11 +1,13 @@
-//! Morphs and skins meshes on the CPU. ES 1.1 has no other way, and ES 2.0's uniforms would hold
-//! only a few dozen joints; this way both draw the same vertices, and bounds are exact.
+//! Morphs and skins meshes. An update only takes the pose. The GPU skins by that, or else the CPU does
+//! when the mesh is first drawn or asked for, so a mesh that is out of view costs no vertex.
 
-use crate::Mesh;
+use super::rig::Rig;
+use crate::graphics::Skin;
 use crate::kernels::{Influence, Unit};
 use crate::scene::{Graph, NodeId, Scene, Slot, transform};
+use crate::{Bounds, Mesh};
 use glam::{Affine3, Vec3};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock};
 
 /// How a mesh can be deformed. Every copy of a model shares it.
 #[derive(Debug)]
@@ -15,6 +17,17 @@ pub(crate) struct Deformation {
     pub morphs: Vec<Vec<Offset>>,
     /// The same number for each vertex, the heaviest first. They add up to 1, or are all 0.
     pub influences: Vec<Influence>,
+    rig: OnceLock<Rig>,
+}
+
+impl Deformation {
+    pub fn new(base: Mesh, morphs: Vec<Vec<Offset>>, influences: Vec<Influence>) -> Self {
+        Self { base, morphs, influences, rig: OnceLock::new() }
+    }
+
+    fn rig(&self) -> &Rig {
+        self.rig.get_or_init(|| Rig::of(self))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,15 +52,33 @@ pub(in crate::scene) struct Deformer {
     joints: Arc<[Joint]>,
     /// The node that holds the morph weights.
     weighted: NodeId,
-    /// What the mesh was last deformed by.
+    /// The pose, as of the last update.
     palette: Box<[Affine3]>,
     weights: Box<[f32]>,
-    /// The mesh as it was when the game took it to edit.
-    lent: Option<Mesh>,
+    /// Around any vertex of that pose, and a little loose. `None` if the pose is not finite.
+    bounds: Option<Bounds>,
+    posed: Posed,
+    /// The node's own mesh is at rest, but for while the game has taken it to edit. These are then the
+    /// mesh at rest, and the mesh as it was taken.
+    lent: Option<[Mesh; 2]>,
+}
+
+/// The mesh in its pose, made when it is first needed.
+#[derive(Debug, Default)]
+struct Posed {
+    mesh: OnceLock<Mesh>,
+    /// An earlier pose, kept for its memory here and on the GPU.
+    spare: Mutex<Option<Mesh>>,
+}
+
+impl Clone for Posed {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 impl Deformer {
-    /// Whether the mesh has to be deformed again.
+    /// Whether the pose has changed.
     fn follow(&mut self, graph: &Graph, slot: Slot, weights: &[f32]) -> bool {
         let mut changed = false;
         for (held, &weight) in self.weights.iter_mut().zip(weights) {
@@ -63,9 +94,13 @@ impl Deformer {
         let reach =
             world.translation.abs().max_element() * to_node.matrix3.x_axis.abs().max_element();
         let rounding = 2e-6 * (1.0 + reach);
-        for (held, joint) in self.palette.iter_mut().zip(&*self.joints) {
+        for number in self.deformation.rig().joints() {
+            let Some((held, joint)) = self.palette.get_mut(number).zip(self.joints.get(number))
+            else {
+                continue;
+            };
             let Some(joint_slot) = graph.slot(joint.node) else { continue };
-            let matrix = to_node * graph.world(joint_slot) * joint.from_mesh;
+            let matrix = to_node * *graph.updated_world(joint_slot) * joint.from_mesh;
             if !(matrix.matrix3.abs_diff_eq(held.matrix3, 2e-6)
                 && matrix.translation.abs_diff_eq(held.translation, rounding))
             {
@@ -75,9 +110,24 @@ impl Deformer {
         changed
     }
 
-    fn deform(&self, positions: &mut [Vec3], normals: &mut [Vec3]) {
-        let morph = |positions: &mut _, normals: &mut _| self.morph(positions, normals);
-        Unit::best().skin((positions, normals), morph, &self.deformation.influences, &self.palette);
+    fn take_pose(&mut self) {
+        self.bounds = self.deformation.rig().bounds(&self.palette, &self.weights);
+        if let Some(old) = self.posed.mesh.take() {
+            self.posed.spare = Mutex::new(Some(old));
+        }
+    }
+
+    fn posed(&self, rest: &Mesh) -> &Mesh {
+        self.posed.mesh.get_or_init(|| {
+            let spare = self.posed.spare.lock().ok().and_then(|mut spare| spare.take());
+            let mut mesh = spare.unwrap_or_else(|| rest.clone());
+            let morph = |positions: &mut _, normals: &mut _| self.morph(positions, normals);
+            let influences = &self.deformation.influences;
+            mesh.reshape(|positions, normals| {
+                Unit::best().skin((positions, normals), morph, influences, &self.palette);
+            });
+            mesh
+        })
     }
 
     fn morph(&self, positions: &mut [Vec3], normals: &mut [Vec3]) {
@@ -107,8 +157,11 @@ impl Scene {
         let Some(slot) = self.graph.slot(node) else { return };
         let palette = vec![Affine3::IDENTITY; joints.len()].into();
         let weights = vec![0.0; deformation.morphs.len()].into();
-        self.deformers
-            .insert(slot, Deformer { deformation, joints, weighted, palette, weights, lent: None });
+        let (bounds, posed) = (deformation.base.bounds(), Posed::default());
+        let deformer =
+            Deformer { deformation, joints, weighted, palette, weights, bounds, posed, lent: None };
+        self.deformers.insert(slot, deformer);
+        self.meshes.touch(slot);
         self.deformed_at = None;
     }
 
@@ -116,33 +169,69 @@ impl Scene {
         self.deformers.get(slot).is_some()
     }
 
-    /// Notes how a deformed mesh stands, to see later whether the game has given it another shape.
+    fn deformer_at(&self, slot: Slot) -> Option<&Deformer> {
+        self.deformers.get(slot).filter(|deformer| deformer.lent.is_none())
+    }
+
+    /// A node's mesh, in its pose if it has one.
+    #[inline]
+    pub(crate) fn posed_mesh(&self, slot: Slot) -> Option<&Mesh> {
+        let own = &self.meshes.get(slot)?.mesh;
+        Some(self.deformer_at(slot).map_or(own, |deformer| deformer.posed(own)))
+    }
+
+    /// A box around that, which takes no skinning to find.
+    pub(crate) fn loose_bounds(&self, slot: Slot) -> Option<Bounds> {
+        let own = self.meshes.get(slot)?.mesh.bounds()?;
+        self.deformer_at(slot).map_or(Some(own), |deformer| deformer.bounds)
+    }
+
+    /// What a GPU needs to pose a node's own mesh, if it can.
+    pub(crate) fn skin_at(&self, slot: Slot) -> Option<Skin<'_>> {
+        let Deformer { deformation, palette, weights, bounds, .. } = self.deformer_at(slot)?;
+        deformation.rig().skin(palette, (*bounds)?).filter(|_| weights.is_empty())
+    }
+
+    /// Puts a deformed mesh in its pose, and notes it, to see later whether the game has given it another shape.
     pub(in crate::scene) fn lend_deformed_mesh(&mut self, slot: Slot) {
-        if let (Some(deformer), Some(own)) = (self.deformers.get_mut(slot), self.meshes.get(slot)) {
-            deformer.lent.get_or_insert_with(|| own.mesh.clone());
+        let deformer = self.deformers.get_mut(slot).filter(|deformer| deformer.lent.is_none());
+        if let Some((deformer, own)) = deformer.zip(self.meshes.mesh_mut(slot)) {
+            let posed = deformer.posed(own).clone();
+            deformer.lent = Some([std::mem::replace(own, posed.clone()), posed]);
             self.deformed_at = None;
         }
     }
 
     /// Follows an update of the transforms. A hidden mesh waits until it is shown.
-    pub(in crate::scene) fn deform_meshes(&mut self) {
+    pub(in crate::scene) fn pose_meshes(&mut self) {
         let Self { graph, deformers, meshes, morph_weights, deformed_at, .. } = self;
         if deformed_at.replace(graph.revision) == Some(graph.revision) {
             return;
         }
         let mut reshaped = Vec::new();
         for (slot, deformer) in deformers.all_mut() {
-            let lent = deformer.lent.take().zip(meshes.get(slot));
-            if lent.is_some_and(|(lent, own)| !has_same_shape(&lent, &own.mesh)) {
-                reshaped.push(slot);
-                continue;
+            if let Some([rest, taken]) = deformer.lent.take()
+                && let Some(own) = meshes.mesh_mut(slot)
+            {
+                if own.is_clone_of(&taken) {
+                    *own = rest;
+                } else if has_same_shape(&taken, own) {
+                    deformer.posed = Posed::default();
+                    own.reshape(|positions, normals| {
+                        positions.copy_from_slice(rest.geometry().positions());
+                        normals.copy_from_slice(rest.geometry().normals());
+                    });
+                } else {
+                    reshaped.push(slot);
+                    continue;
+                }
             }
             let weights = graph.slot(deformer.weighted).and_then(|slot| morph_weights.get(slot));
             if graph.shown_world(slot).is_some()
                 && deformer.follow(graph, slot, weights.map_or(&[], |weights| weights))
-                && let Some(mesh) = meshes.mesh_mut(slot)
             {
-                mesh.reshape(|positions, normals| deformer.deform(positions, normals));
+                deformer.take_pose();
+                meshes.touch(slot);
             }
         }
         reshaped.into_iter().for_each(|slot| deformers.remove(slot));
@@ -152,6 +241,5 @@ impl Scene {
 fn has_same_shape(old: &Mesh, new: &Mesh) -> bool {
     let (a, b) = (old.geometry(), new.geometry());
     // An edit that has failed leaves no bounds, and deforming must not give it any.
-    old.is_clone_of(new)
-        || (a.positions(), a.normals()) == (b.positions(), b.normals()) && new.bounds().is_some()
+    (a.positions(), a.normals()) == (b.positions(), b.normals()) && new.bounds().is_some()
 }

@@ -6,6 +6,7 @@ mod deform;
 mod layer;
 mod playback;
 mod player;
+mod rig;
 
 use super::{NodeId, Scene};
 pub(crate) use crate::kernels::Influence;

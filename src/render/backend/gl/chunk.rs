@@ -32,8 +32,9 @@ pub(in crate::render) enum Attribute {
     Color,
     FirstUv,
     SecondUv,
-    /// Which copy of the mesh it belongs to, in an instanced draw.
-    Copy,
+    /// Which matrices move it: that of its copy of the mesh in an instanced draw, or its four joints.
+    Matrices,
+    Weights,
     /// Expanded billboards' positions, and their points' widths.
     Expanded,
     Width,
@@ -71,7 +72,11 @@ impl GpuChunk {
             Attribute::FirstUv if layout.first_uv == UvForm::Shorts => {
                 (layout.uvs[0]?, 2, gl::SHORT)
             }
-            Attribute::Copy => (layout.copy?, 1, gl::UNSIGNED_BYTE),
+            Attribute::Matrices if layout.skin.is_some() => {
+                (layout.stride - 8, 4, gl::UNSIGNED_BYTE)
+            }
+            Attribute::Matrices => (layout.copy?, 1, gl::UNSIGNED_BYTE),
+            Attribute::Weights => (layout.skin.map(|_| layout.stride - 4)?, 4, gl::UNSIGNED_BYTE),
             Attribute::FirstUv => (layout.uvs[0]?, 2, gl::FLOAT),
             Attribute::SecondUv => (layout.uvs[1]?, 2, gl::FLOAT),
             Attribute::Expanded => (0, 3, gl::FLOAT),

@@ -1,10 +1,10 @@
 //! Meshes and batches on the GPU: uploaded on first use, and freed once they are dropped.
 
 use super::{Context, GpuChunk, gl};
-use crate::graphics::{BillboardExpander, Revision, Watcher};
+use crate::graphics::{BillboardExpander, Revision, Skin, Watcher};
 use crate::render::backend::material_state::INSTANCES_A_DRAW;
-use crate::render::backend::vertices::{Chunk, Layout, Needs, Packer, Part, UvForm};
-use crate::render::draw_list::{AlphaPass, BatchKind, Draw, Instance};
+use crate::render::backend::vertices::{Alpha, Chunk, Layout, Needs, Packer, Part, UvForm};
+use crate::render::draw_list::{AlphaPass, BatchKind, Draw, DrawList, Instance};
 use crate::{Mesh, Result, Topology};
 use glam::Affine3;
 use rustc_hash::FxHashMap;
@@ -30,6 +30,7 @@ pub(in crate::render) struct GpuMesh {
     expander: Option<BillboardExpander>,
     /// The frames since it was used, if it is of a kind that is freed when idle.
     idle: Option<u32>,
+    last_frame: u32,
     pub layout: Layout,
     pub chunks: Vec<GpuChunk>,
 }
@@ -58,10 +59,15 @@ impl GpuMesh {
 
 #[derive(Default)]
 pub(in crate::render) struct Meshes {
-    uploaded: FxHashMap<usize, (Watcher, GpuMesh)>,
+    /// By key, and then by a number: ES 1.1 has a material's alpha in the vertices' colours, so it holds
+    /// a mesh once for each alpha that is in use.
+    uploaded: FxHashMap<(usize, u32), (Watcher, GpuMesh)>,
+    frame: u32,
     /// For dynamic batches. Each is filled once in a frame at most.
     streams: Vec<GpuMesh>,
     streams_used: usize,
+    /// Only in a frame that preloads.
+    blank: GpuMesh,
     uploader: Uploader,
     expanded: Vec<f32>,
     /// Counts down the frames for which the packer keeps its memory.
@@ -79,7 +85,7 @@ impl Meshes {
     pub fn get(
         &mut self,
         context: &mut Context,
-        (draw, instances): (&Draw, &[Instance]),
+        (list, draw): (&DrawList, &Draw),
         mut needs: Needs,
         expander: Option<&BillboardExpander>,
     ) -> Result<&GpuMesh> {
@@ -91,32 +97,53 @@ impl Meshes {
             {
                 return Ok(&self.streams[self.streams_used - 1]);
             }
-            BatchKind::Dynamic(_) => return Ok(self.stream(context, instances, needs)),
+            BatchKind::Dynamic(_) => {
+                return Ok(self.stream(context, list.instances_of(draw), needs));
+            }
             BatchKind::Static(batch) => Revision { vertices: 0, indices: batch.revision },
             _ => mesh.revision(),
         };
         let (key, identity) = draw.stored_as().expect("only a dynamic batch has no key");
-        let entry = self.uploaded.entry(key);
+        let number = self.number_for(key, needs.alpha);
+        let entry = self.uploaded.entry((key, number));
         let (_, gpu) = entry.or_insert_with(|| (identity.watch(), GpuMesh::default()));
         if !matches!(draw.batch, BatchKind::Static(_)) {
             // Normals stay once they are there, or lit and unlit users of a mesh would take turns.
             needs.normals |= gpu.layout.normal.is_some() || !mesh.geometry().normals().is_empty();
             needs.unit_normals |= gpu.layout.has_unit_normals;
         }
-        gpu.idle = matches!(draw.batch, BatchKind::Instanced(_)).then_some(0);
+        gpu.idle = (number > 1 || matches!(draw.batch, BatchKind::Instanced(_))).then_some(0);
+        gpu.last_frame = self.frame;
         let wanted = Some((revision, needs));
         if gpu.holds != wanted {
             let held = gpu.holds.take();
             if revision.vertices > 0 || held.is_some() {
                 self.busy = IDLE_FRAMES;
             }
-            self.uploader.upload(context, gpu, draw, needs, held);
+            self.uploader.upload(context, gpu, (draw, list.skin_of(draw)), needs, held);
             if held.is_none() {
                 context.check_memory("a mesh")?;
             }
             (gpu.holds, gpu.expander) = (wanted, None);
         }
         Ok(gpu.expanded(context, mesh, expander, &mut self.expanded))
+    }
+
+    /// That of the mesh with this alpha, or else of one that is idle or new. Opaque vertices come first.
+    #[inline]
+    fn number_for(&self, key: usize, alpha: Alpha) -> u32 {
+        if alpha == Alpha::Scaled(u8::MAX) {
+            return 0;
+        }
+        let (mut idle, mut number) = (None, 1);
+        while let Some((_, gpu)) = self.uploaded.get(&(key, number)) {
+            if gpu.holds.is_some_and(|(_, needs)| needs.alpha == alpha) {
+                return number;
+            }
+            idle = idle.or((self.frame.wrapping_sub(gpu.last_frame) > 1).then_some(number));
+            number += 1;
+        }
+        idle.unwrap_or(number)
     }
 
     fn stream(&mut self, context: &mut Context, instances: &[Instance], needs: Needs) -> &GpuMesh {
@@ -137,11 +164,24 @@ impl Meshes {
         gpu
     }
 
+    /// Six vertices of zeros, which make whole primitives of any kind.
+    pub fn blank(&mut self, context: &mut Context, layout: Layout) -> &GpuMesh {
+        if self.blank.chunks.is_empty() {
+            let zeros = Chunk { vertices: &[0; 6 * 64], indices: &[], index_count: 6 };
+            let chunk = chunk_at(&mut self.blank, 0, &mut self.uploader.chunks_made);
+            fill(context, chunk, &zeros, gl::STATIC_DRAW);
+            chunk.expanded.0.fill(context, gl::ARRAY_BUFFER, zeros.vertices, gl::STATIC_DRAW);
+            chunk.expanded.1 = 4;
+        }
+        self.blank.layout = layout;
+        &self.blank
+    }
+
     /// Each key, with its bytes.
     pub fn holdings(&self) -> impl Iterator<Item = (usize, u64)> {
         self.uploaded
             .iter()
-            .map(|(&key, (_, gpu))| (key, gpu.chunks.iter().map(GpuChunk::bytes).sum()))
+            .map(|(&(key, _), (_, gpu))| (key, gpu.chunks.iter().map(GpuChunk::bytes).sum()))
     }
 
     /// Begins a frame.
@@ -152,8 +192,10 @@ impl Meshes {
             gpu.chunks.iter().filter(|_| !is_kept).for_each(|chunk| chunk.free(context));
             is_kept
         };
+        self.frame = self.frame.wrapping_add(1);
         self.uploaded.retain(|_, (watcher, gpu)| keep(gpu, watcher.is_dropped()));
         self.streams.retain_mut(|gpu| keep(gpu, false));
+        self.blank.chunks.drain(..).for_each(|chunk| chunk.free(context));
         (self.streams_used, self.busy) = (0, self.busy.saturating_sub(1));
         if self.busy == 0 && self.uploader.packer.capacity_in_bytes() > IDLE_PACKER_BYTES {
             self.uploader.packer = Packer::default();
@@ -167,7 +209,7 @@ impl Uploader {
         &mut self,
         context: &mut Context,
         gpu: &mut GpuMesh,
-        draw: &Draw,
+        (draw, skin): (&Draw, Option<&Skin>),
         needs: Needs,
         held: Option<(Revision, Needs)>,
     ) {
@@ -200,7 +242,7 @@ impl Uploader {
         } else {
             UvForm::Floats
         };
-        gpu.layout = Layout::of(geometry, needs, first_uv);
+        gpu.layout = Layout::of(geometry, needs, first_uv).with_skin(skin);
         if let BatchKind::Instanced(_) = draw.batch {
             let (copies, each) = (copies(draw.mesh), geometry.positions().len());
             let parts = (0..copies).map(|n| Part {
@@ -214,14 +256,19 @@ impl Uploader {
         }
         let has_indices = held.is_some_and(|(held, _)| held.indices == revision.indices);
         let mut used = 0;
-        packer.pack(geometry, gpu.layout, needs.alpha, |packed| {
-            let chunk = chunk_at(gpu, used, chunks_made);
-            match has_indices {
-                true => chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage),
-                false => fill(context, chunk, &packed, usage),
-            }
-            used += 1;
-        });
+        packer.pack(
+            (geometry, skin.map_or(&[], |skin| skin.vertices)),
+            gpu.layout,
+            needs.alpha,
+            |packed| {
+                let chunk = chunk_at(gpu, used, chunks_made);
+                match has_indices {
+                    true => chunk.vertices.fill(context, gl::ARRAY_BUFFER, packed.vertices, usage),
+                    false => fill(context, chunk, &packed, usage),
+                }
+                used += 1;
+            },
+        );
         gpu.chunks.drain(used..).for_each(|chunk| chunk.free(context));
     }
 }

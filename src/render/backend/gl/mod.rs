@@ -63,6 +63,7 @@ fn lacks(function: &str) -> Error {
 }
 
 type BlendFuncSeparate = unsafe extern "system" fn(u32, u32, u32, u32);
+type DiscardFramebuffer = unsafe extern "system" fn(u32, i32, *const u32);
 
 /// A context, with its state as last set and a tally of the work given to it.
 pub(in crate::render) struct Context {
@@ -71,6 +72,7 @@ pub(in crate::render) struct Context {
     pub framebuffers: Option<framebuffer::Gles2>,
     /// Where there is one, blending can treat alpha apart from colour.
     blend_func_separate: Option<BlendFuncSeparate>,
+    discard_framebuffer: Option<DiscardFramebuffer>,
     pub(super) limits: TextureLimits,
     /// The most that a framebuffer object can hold and be drawn into, which a texture may exceed.
     largest_framebuffer: UVec2,
@@ -114,6 +116,12 @@ impl Context {
         let function = |address| unsafe {
             mem::transmute::<*const c_void, Option<BlendFuncSeparate>>(address)
         };
+        let can_discard = listed.clone().any(|name| name == "GL_EXT_discard_framebuffer");
+        // SAFETY: as above.
+        let discard_framebuffer =
+            can_discard.then(|| loader("glDiscardFramebufferEXT")).and_then(|it| unsafe {
+                mem::transmute::<*const c_void, Option<DiscardFramebuffer>>(it)
+            });
         let mut max_side = 0;
         call!(gl.GetIntegerv(gl::MAX_TEXTURE_SIZE, &mut max_side));
         let max_side = held_to.largest_texture.min(1 << max_side.max(64).ilog2());
@@ -142,6 +150,7 @@ impl Context {
             gl,
             framebuffers,
             blend_func_separate: address.and_then(function),
+            discard_framebuffer,
             limits,
             largest_framebuffer,
             largest_point,
@@ -154,6 +163,18 @@ impl Context {
 
     pub fn note_skipped(&mut self, shader: &Shader) {
         self.skipped_shader.get_or_insert_with(|| shader.source().name.clone());
+    }
+
+    /// Spares a tiling GPU from storing the depth of the framebuffer object that is bound.
+    pub fn discard_depth(&mut self) {
+        if let Some(discard) = self.discard_framebuffer {
+            call!(discard(gl::FRAMEBUFFER, 1, &gl::DEPTH_ATTACHMENT));
+        }
+    }
+
+    /// Waits until the GPU has drawn all.
+    pub fn finish(&mut self) {
+        call!(self.gl.Finish());
     }
 
     /// How many samples each pixel of the screen has.

@@ -205,6 +205,15 @@ impl Context {
         }
     }
 
+    /// Until the next viewport is set, draws go to the screen and change no pixel.
+    pub fn hide_draws(&mut self) {
+        self.bind_framebuffer(0);
+        self.state.scissor_test.set(&self.gl, gl::SCISSOR_TEST, true);
+        if self.state.scissor.change(Viewport::new(0, 0, 0, 0)) {
+            call!(self.gl.Scissor(0, 0, 0, 0));
+        }
+    }
+
     /// Clears depth, and colour if one is given.
     pub fn clear(&mut self, color: Option<Color>) {
         self.set_depth_write(true);

@@ -11,6 +11,7 @@ use crate::render::backend::gl::{Context, Switch, call};
 use crate::render::backend::material_state::{MaterialState, Reflectance};
 use crate::render::draw_list::{Lights, MAX_LIGHTS};
 use glam::{Mat4, Vec3, Vec4};
+use std::iter;
 
 #[derive(Default)]
 pub(super) struct Lighting {
@@ -112,8 +113,14 @@ impl Lighting {
         diffuse: Vec3,
     ) {
         let suns = lights.suns.iter().map(|sun| (sun.color, sun.towards.extend(0.0), 0.0, None));
-        let lamps = lights.lamps.iter().map(|l| (l.color, l.position.extend(1.0), l.fade, l.cone));
-        let mut lights = suns.chain(lamps);
+        let lamps = |has_cone| {
+            let own = lights.lamps.iter().filter(move |lamp| lamp.cone.is_some() == has_cone);
+            own.map(|lamp| (lamp.color, lamp.position.extend(1.0), lamp.fade, lamp.cone))
+        };
+        // Mesa compiles a shader for each run of lights, so dark lamps make every run of one length.
+        let is_padded = context.is_mesa && !lights.lamps.is_empty();
+        let dark = iter::repeat((Vec3::ZERO, Vec4::ONE, 1.0, None)).take_while(|_| is_padded);
+        let mut lights = suns.chain(lamps(true)).chain(lamps(false)).chain(dark);
         for (name, state) in (gl::LIGHT0..).zip(&mut self.lights) {
             let light = lights.next();
             state.enabled.set(&context.gl, name, light.is_some());

@@ -12,16 +12,14 @@ use super::back_end::BackEnd;
 use super::cached::Cached;
 use super::gl::bindings::gles2 as gl;
 use super::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
-use super::material_state::MaterialState;
+use super::material_state::{MOST_JOINTS, MaterialState};
 use super::vertices::{Layout, cofactors};
-use crate::graphics::BillboardExpander;
-use crate::graphics::Falloff;
-use crate::render::backend::material_state::INSTANCES_A_DRAW;
+use crate::graphics::{BillboardExpander, Falloff, Skin};
 use crate::render::draw_list::Instance;
 use crate::render::draw_list::Lights;
 use crate::render::draw_list::PassConstants;
 use crate::{Error, Result};
-use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+use glam::{Affine3, Mat3, Mat4, Vec2, Vec3, Vec4};
 use program::{MAX_LIGHT_VECTORS, Program};
 use shader::ATTRIBUTES;
 use smallvec::SmallVec;
@@ -38,6 +36,9 @@ pub(super) struct Programmable {
     /// `u_shadow`, as it would be in the camera's space.
     shadow: [Vec4; shadow::VECTORS],
     has_users_programs: bool,
+    spare_matrices: usize,
+    /// The rows of a draw's matrices, kept for its memory.
+    rows: Vec<[Vec4; 3]>,
     enabled: [bool; ATTRIBUTES.len()],
     pointers: [Cached<Pointer>; ATTRIBUTES.len()],
 }
@@ -52,8 +53,12 @@ impl Programmable {
             let remedy = "run with `--backend gles1`";
             return Err(Error::display("the GL driver has no shader compiler", remedy));
         }
+        let mut vectors = 0;
+        call!(context.gl.GetIntegerv(gl::MAX_VERTEX_UNIFORM_VECTORS, &mut vectors));
         Ok(Self {
             gl,
+            spare_matrices: (vectors.max(128) - 128) as usize / 3,
+            rows: Vec::with_capacity(MOST_JOINTS),
             programs: Vec::new(),
             in_use: 0,
             fog_by_depth: Vec2::ZERO,
@@ -62,6 +67,14 @@ impl Programmable {
             enabled: Default::default(),
             pointers: Default::default(),
         })
+    }
+
+    fn set_matrices<'a>(&mut self, matrices: impl Iterator<Item = &'a Affine3>) {
+        let rows =
+            |it: &Affine3| [0, 1, 2].map(|row| it.matrix3.row(row).extend(it.translation[row]));
+        self.rows.clear();
+        self.rows.extend(matrices.map(rows));
+        self.programs[self.in_use].matrices.set(&self.gl, self.rows.as_flattened());
     }
 
     fn use_program(&mut self, material: &MaterialState) -> Result<()> {
@@ -90,6 +103,10 @@ impl BackEnd for Programmable {
 
     fn shader_count(&self) -> usize {
         self.programs.len()
+    }
+
+    fn spare_matrices(&self) -> Option<usize> {
+        Some(self.spare_matrices)
     }
 
     fn free_dropped(&mut self) {
@@ -199,11 +216,11 @@ impl BackEnd for Programmable {
     }
 
     fn set_instances(&mut self, instances: &[Instance]) {
-        let mut rows = [[Vec4::ZERO; 3]; INSTANCES_A_DRAW];
-        for (rows, Instance { world, .. }) in rows.iter_mut().zip(instances) {
-            *rows = [0, 1, 2].map(|row| world.matrix3.row(row).extend(world.translation[row]));
-        }
-        self.programs[self.in_use].instances.set(&self.gl, rows[..instances.len()].as_flattened());
+        self.set_matrices(instances.iter().map(|instance| instance.world));
+    }
+
+    fn set_skin(&mut self, skin: &Skin) {
+        self.set_matrices(skin.joints.iter().map(|&joint| &skin.palette[usize::from(joint)]));
     }
 
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout) {
@@ -218,7 +235,9 @@ impl BackEnd for Programmable {
             }
             if let Some(pointer) = pointer.filter(|&pointer| self.pointers[index].change(pointer)) {
                 let Pointer { components, kind, stride, .. } = pointer;
-                let normalized = matches!(attribute, Attribute::Normal | Attribute::Color).into();
+                let normalized =
+                    matches!(attribute, Attribute::Normal | Attribute::Color | Attribute::Weights)
+                        .into();
                 let offset = pointer.bind(context);
                 call!(
                     gl.VertexAttribPointer(location, components, kind, normalized, stride, offset)

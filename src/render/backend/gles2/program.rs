@@ -7,7 +7,7 @@ use super::{shadow, user};
 use crate::graphics::Watcher;
 use crate::graphics::shader::ShaderSource;
 use crate::render::backend::gl::call;
-use crate::render::backend::material_state::{INSTANCES_A_DRAW, MAX_STAGES};
+use crate::render::backend::material_state::{MAX_STAGES, MOST_JOINTS};
 use crate::render::draw_list::MAX_LIGHTS;
 use crate::{Error, Result};
 use glam::Vec4;
@@ -68,7 +68,7 @@ pub(super) struct Program {
     pub fog_color: Uniform<1>,
     pub cutoff: Uniform<1>,
     pub point_size: Uniform<1>,
-    pub instances: Uniform<{ INSTANCES_A_DRAW * 3 }>,
+    pub matrices: Uniform<{ MOST_JOINTS * 3 }>,
     pub sprite_batch: Uniform<{ super::sprite_batch::VECTORS }>,
 }
 
@@ -86,10 +86,10 @@ impl Program {
                 call!(gl.Uniform1i(location, unit.into()));
             }
         }
-        let mut instances = Uniform::find(gl, name, c"u_instances");
+        let mut matrices = Uniform::find(gl, name, c"u_matrices");
         let mut lights = Uniform::find(gl, name, c"u_lights");
         // A draw of a few copies or lamps sets only theirs, and an old driver may leave the rest undefined.
-        instances.set(gl, &[Vec4::ZERO; INSTANCES_A_DRAW * 3][..variant.instances() * 3]);
+        matrices.set(gl, &[Vec4::ZERO; MOST_JOINTS * 3][..variant.matrices() * 3]);
         lights.set(gl, &[Vec4::ZERO; MAX_LIGHT_VECTORS][..variant.lights() * VECTORS_PER_LIGHT]);
         Ok(Self {
             variant,
@@ -110,7 +110,7 @@ impl Program {
             values: [c"u_vertex_values", c"u_pixel_values"].map(|it| Uniform::find(gl, name, it)),
             fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
             fog_color: Uniform::find(gl, name, c"u_fog_color"),
-            instances,
+            matrices,
             sprite_batch: Uniform::find(gl, name, c"u_billboards"),
             cutoff: Uniform::find(gl, name, c"u_cutoff"),
             point_size: Uniform::find(gl, name, c"u_point_size"),

@@ -12,13 +12,14 @@ use crate::render::backend::material_state::Operation;
 use std::ffi::CStr;
 
 /// Each attribute is bound to its place in this list.
-pub(super) const ATTRIBUTES: [(Attribute, &CStr); 6] = [
+pub(super) const ATTRIBUTES: [(Attribute, &CStr); 7] = [
     (Attribute::Position, c"a_position"),
     (Attribute::Normal, c"a_normal"),
     (Attribute::Color, c"a_color"),
     (Attribute::FirstUv, c"a_uv0"),
     (Attribute::SecondUv, c"a_uv1"),
-    (Attribute::Copy, c"a_copy"),
+    (Attribute::Matrices, c"a_matrices"),
+    (Attribute::Weights, c"a_weights"),
 ];
 
 /// The vectors of `u_lights` that each light takes.
@@ -47,8 +48,8 @@ impl Variant {
         if self.reads(Attribute::Normal) {
             out.vertex.run("vec3 normal = a_normal");
         }
-        if self.instanced {
-            out.place_copy(self.instances(), self.reads(Attribute::Normal));
+        if self.reads(Attribute::Matrices) {
+            out.move_by_matrices(self);
         }
         if let Some(rule) = self.sprite_batch {
             rule.place(&mut out.vertex, self.points);
@@ -110,17 +111,28 @@ pub(super) fn combined(color: &str, combine: Combine, texel: &str) -> String {
 }
 
 impl ProgramText {
-    /// Takes `position` and `normal` into the world, by the rows of this copy's matrix.
-    fn place_copy(&mut self, instances: usize, has_normal: bool) {
+    /// Moves `position` and `normal` by the rows of this copy's matrix, or by a blend of its joints' rows.
+    fn move_by_matrices(&mut self, variant: &Variant) {
         let vertex = &mut self.vertex;
-        vertex.declare(&format!("uniform vec4 u_instances[{}]", instances * 3));
-        vertex.run("int row = int(a_copy.x * 3.0 + 0.5)");
-        vertex.run("vec4 x = u_instances[row], y = u_instances[row + 1], z = u_instances[row + 2]");
+        vertex.declare(&format!("uniform vec4 u_matrices[{}]", variant.matrices() * 3));
+        vertex.run("int row; vec4 x, y, z");
+        let count = variant.skin.map_or(1, |skin| usize::from(skin.influences));
+        for lane in "xyzw".chars().take(count) {
+            let weight = if count > 1 { format!(" * a_weights.{lane}") } else { String::new() };
+            let sum = if lane == 'x' { "=" } else { "+=" };
+            vertex.run(&format!("row = int(a_matrices.{lane} * 3.0 + 0.5)"));
+            for (name, row) in [("x", "row"), ("y", "row + 1"), ("z", "row + 2")] {
+                vertex.run(&format!("{name} {sum} u_matrices[{row}]{weight}"));
+            }
+        }
         vertex.run("position.xyz = vec3(dot(x, position), dot(y, position), dot(z, position))");
-        if has_normal {
-            vertex.run(
-                "normal *= mat3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz))",
-            );
+        if variant.reads(Attribute::Normal) {
+            vertex.run(match variant.skin {
+                Some(_) => "normal *= mat3(x.xyz, y.xyz, z.xyz)",
+                None => {
+                    "normal *= mat3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz))"
+                }
+            });
         }
     }
 
@@ -283,7 +295,7 @@ impl ProgramText {
 
     fn fog(&mut self, curve: Curve) {
         self.vertex.declare("uniform vec4 u_fog_depth");
-        self.pass_on("float", "v_fog", "dot(u_fog_depth, position)");
+        self.pass_on("mediump float", "v_fog", "dot(u_fog_depth, position)");
         let clear = match curve {
             Curve::Linear => "v_fog",
             Curve::Exponential => "exp2(-v_fog)",

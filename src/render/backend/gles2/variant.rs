@@ -6,6 +6,7 @@ use crate::render::backend::gl::Attribute;
 use crate::render::backend::material_state::{
     MAX_STAGES, MaterialState, Operation, instances_a_draw,
 };
+use crate::render::backend::vertices::SkinLayout;
 use crate::render::draw_list::MAX_LIGHTS;
 use glam::{Vec3, Vec4};
 
@@ -23,6 +24,7 @@ pub(super) struct Variant {
     pub points: bool,
     pub sprite_batch: Option<sprite_batch::Rule>,
     pub instanced: bool,
+    pub skin: Option<SkinLayout>,
     pub user: Option<user::Key>,
 }
 
@@ -85,6 +87,7 @@ impl Variant {
             points: material.point_size.is_some(),
             sprite_batch: material.sprite_batch.as_ref().map(sprite_batch::Rule::of),
             instanced: material.is_instanced,
+            skin: material.skin,
         }
     }
 
@@ -97,10 +100,11 @@ impl Variant {
     }
 
     /// How many matrices it has room for.
-    pub fn instances(&self) -> usize {
+    pub fn matrices(&self) -> usize {
         let (suns, lamps) =
             self.lighting.map_or((0, 0), |lighting| (lighting.suns, lighting.lamps));
-        instances_a_draw(suns, lamps > 0, self.user.is_some())
+        self.skin
+            .map_or(instances_a_draw(suns, lamps > 0, self.user.is_some()), |it| it.joints.into())
     }
 
     pub fn reads(&self, attribute: Attribute) -> bool {
@@ -111,7 +115,8 @@ impl Variant {
             }
             Attribute::FirstUv if self.user.is_some_and(|it| it.has_uvs) => true,
             Attribute::Color => self.vertex_colors,
-            Attribute::Copy => self.instanced,
+            Attribute::Matrices => self.instanced || self.skin.is_some(),
+            Attribute::Weights => self.skin.is_some(),
             Attribute::SecondUv if self.sprite_batch.is_some() => true,
             uv => self.stages.iter().flatten().any(|stage| stage.input == uv),
         }

@@ -3,6 +3,8 @@
 //! Without framebuffer objects, a texture is drawn in a corner of the screen and copied from
 //! there. What that corner showed is set aside and put back.
 
+mod reduced;
+
 use super::backend::{Gpu, TargetCopy};
 use super::draw_list::{AlphaPass, Draw, DrawList, Lights, Queue, SortKey};
 use super::pass::{Fit, Pass, PassKind};
@@ -12,6 +14,7 @@ use crate::{
     AlphaMode, Color, Error, Filter, Layer, Mesh, Result, Rotation, Sides, Texture, Viewport,
 };
 use glam::{IVec2, Mat4, UVec2, Vec2};
+use reduced::Reduced;
 use std::mem;
 
 /// Far past any screen, this keeps the arithmetic in range.
@@ -21,6 +24,8 @@ pub(super) struct Destinations {
     panel: Panel,
     /// Until a frame's first clear, its pixels are undefined.
     is_cleared: bool,
+    /// What stands in for the screen while the picture is drawn smaller.
+    reduced: Option<Reduced>,
     quad: Mesh,
     set_aside: Texture,
     /// Empty, and kept for its memory.
@@ -45,6 +50,7 @@ impl Destinations {
         Ok(Self {
             panel: Panel { size: UVec2::ONE, rotation: Rotation::None },
             is_cleared: false,
+            reduced: None,
             quad,
             set_aside,
             list: DrawList::default(),
@@ -63,6 +69,7 @@ impl Destinations {
     /// Takes the screen's pixels to be undefined.
     pub fn restart(&mut self, gpu: &mut Gpu) {
         self.is_cleared = false;
+        self.reduced.iter_mut().for_each(Reduced::restart);
         gpu.textures.set_screen(&gpu.context, self.panel.size);
     }
 
@@ -117,6 +124,9 @@ impl Destinations {
         };
         if let Some(target) = &view.target {
             return self.enter_texture(gpu, target, viewport, color);
+        }
+        if let Some(destination) = self.enter_reduced(gpu, view.clear, viewport, color)? {
+            return Ok(destination);
         }
         let height = viewport.size().y as f32;
         let viewport = self.panel.viewport(viewport);
@@ -199,13 +209,14 @@ impl Destinations {
     pub fn leave(&mut self, gpu: &mut Gpu, view: &View, destination: &Destination) -> Result<()> {
         let Some(target) = &view.target else { return Ok(()) };
         let Some(part) = destination.detour else {
-            if !target.image().is_transparent_target() {
-                return Ok(());
+            if target.image().is_transparent_target() {
+                // An opaque surface leaves any alpha that its texture has, so depth says where they are.
+                let surface =
+                    Surface { alpha_mode: AlphaMode::Additive, ..Surface::unlit(Color::BLACK) };
+                self.fill(gpu, destination.fit, &surface, AlphaPass::Covered, Mat4::IDENTITY)?;
             }
-            // An opaque surface leaves any alpha that its texture has, so depth says where they are.
-            let surface =
-                Surface { alpha_mode: AlphaMode::Additive, ..Surface::unlit(Color::BLACK) };
-            return self.fill(gpu, destination.fit, &surface, AlphaPass::Covered, Mat4::IDENTITY);
+            gpu.context.discard_depth();
+            return Ok(());
         };
         gpu.textures.copy_from_screen(&mut gpu.context, target, Some(part));
         if self.is_cleared {

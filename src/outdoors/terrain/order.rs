@@ -1,0 +1,76 @@
+//! What a chunk is built for, and how far it serves a camera that has moved on.
+
+use super::Terrain;
+use super::field::{Field, Square};
+use super::focus::{Eye, Focus};
+use super::skyline::Tiles;
+use glam::{BVec2, UVec2, Vec2, Vec3Swizzles};
+
+/// How far the camera moves before a chunk is built again: a share of the distance, or some steps.
+const LEEWAY: f32 = 0.1;
+const LEAST_LEEWAY_STEPS: f32 = 3.0;
+/// Within this many leeways, a chunk is nearly as good as new.
+const GRACE: f32 = 3.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Order {
+    pub square: Square,
+    pub focus: Focus,
+    /// The chunk is good for any eye within this many metres of the focus.
+    pub leeway: f32,
+    pub sharp: Tiles,
+    /// A few triangles, that fill the square until there is a better chunk.
+    pub is_rough: bool,
+}
+
+/// For each axis, whether the edge at that end has a skirt.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Skirts {
+    pub low: BVec2,
+    pub high: BVec2,
+}
+
+impl Skirts {
+    /// On the edges that border another chunk, and that an eye within `margin` metres of the focus can face.
+    fn facing(field: &Field, square: Square, focus: &Focus, margin: f32) -> Self {
+        let far = square.corner + square.side;
+        let inner = Self { low: square.corner.cmpgt(UVec2::ZERO), high: far.cmplt(field.cells) };
+        let Eye::At(eye) = focus.eye else { return inner };
+        let to_eye =
+            |corner: UVec2| ((eye - field.point(corner.as_vec2(), 0.0)) * focus.scale).xz();
+        Self {
+            low: inner.low & to_eye(square.corner).cmple(Vec2::splat(margin)),
+            high: inner.high & to_eye(far).cmpge(Vec2::splat(-margin)),
+        }
+    }
+}
+
+impl Order {
+    pub fn new(terrain: &Terrain, square: Square, focus: Focus, sharp: Tiles) -> Self {
+        let distance = focus.distance_to(&terrain.field.bounds(square));
+        let leeway = (distance * LEEWAY).max(terrain.step(&focus) * LEAST_LEEWAY_STEPS);
+        Self { square, focus, leeway, sharp, is_rough: false }
+    }
+
+    pub fn skirts(&self, field: &Field) -> Skirts {
+        let margin = if self.is_rough { f32::INFINITY } else { self.leeway * GRACE };
+        Skirts::facing(field, self.square, &self.focus, margin)
+    }
+
+    pub fn serves(&self, focus: &Focus, sharp: Tiles) -> bool {
+        !self.is_rough && self.sharp.serve(sharp) && self.focus.serves(focus, self.leeway)
+    }
+
+    pub fn nearly_serves(&self, focus: &Focus) -> bool {
+        !self.is_rough && self.focus.drift(focus) <= self.leeway * GRACE
+    }
+
+    /// Whether it would show no gap to that eye.
+    pub fn can_stand_in(&self, field: &Field, focus: &Focus) -> bool {
+        self.nearly_serves(focus) || {
+            let (own, wanted) =
+                (self.skirts(field), Skirts::facing(field, self.square, focus, 0.0));
+            !(wanted.low & !own.low | wanted.high & !own.high).any()
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Readies a list's textures and shaders, without showing anything.
+//!
+//! Linking a program is only half of it. Mesa's vc4 compiles at the first draw, for the blending, the vertex
+//! formats and the wraps of that draw, and Mesa's ES 1.1 writes its shaders then too. So each such
+//! combination is drawn once, into an empty scissor box.
+
+use super::binding::{Binder, is_clamped};
+use super::gl::{Attribute, Blend};
+use super::material_state::{MAX_STAGES, MaterialState, Operation, raster};
+use super::submit::{for_each, needs};
+use super::vertices::{Layout, UvForm};
+use super::{Gpu, Stats};
+use crate::render::draw_list::{BatchKind, Draw, DrawList, PassConstants};
+use crate::{Result, Topology, Wrap};
+
+/// Compiling a shader counts as uploading this many bytes.
+const SHADER_WORK: u64 = 1 << 20;
+
+/// What a driver may compile a shader for.
+#[derive(PartialEq)]
+pub(super) struct Pipeline {
+    layout: Layout,
+    topology: Topology,
+    blend: Blend,
+    stages: [Option<(Attribute, Operation)>; MAX_STAGES],
+    wraps: [Option<[Wrap; 2]>; 2],
+    /// If it is lit: the suns, whether any lamp has a cone, and whether it has highlights and lit backs.
+    lighting: Option<(usize, Option<bool>, [bool; 2])>,
+    switches: [bool; 5],
+    shader: Option<usize>,
+}
+
+impl Pipeline {
+    fn of(draw: &Draw, material: &MaterialState, layout: Layout) -> Self {
+        let MaterialState { lights, cutoff, fixed_alpha, fog, shadow, sprite_batch, .. } = material;
+        Self {
+            layout,
+            topology: draw.mesh.geometry().topology(),
+            blend: raster(draw).blend,
+            stages: std::array::from_fn(|at| {
+                material.stages.get(at).map(|it| (it.input, it.operation))
+            }),
+            wraps: draw.material.layers.each_ref().map(|layer| {
+                let own = layer.as_ref()?;
+                Some(if is_clamped(draw, own) {
+                    [Wrap::Clamp; 2]
+                } else {
+                    own.texture.sampler().wrap
+                })
+            }),
+            lighting: material.reflectance.map(|it| {
+                let has_cone = lights.lamps.first().map(|lamp| lamp.cone.is_some());
+                (
+                    lights.suns.len(),
+                    has_cone,
+                    [it.specular.max_element() > 0.0, it.lights_back_faces],
+                )
+            }),
+            switches: [
+                cutoff.is_some(),
+                fixed_alpha.is_some(),
+                fog.is_some(),
+                shadow.is_some(),
+                sprite_batch.is_some_and(|it| it.sway.is_some()),
+            ],
+            shader: material.shader.map(|it| it.shader.source().identity.key()),
+        }
+    }
+}
+
+/// As the mesh will most likely be stored.
+fn layout_of(list: &DrawList, draw: &Draw) -> Layout {
+    let (geometry, mut needs) = (draw.mesh.geometry(), needs(draw, false));
+    needs.normals |= !geometry.normals().is_empty();
+    let changes = draw.mesh.revision().vertices > 0
+        || draw.material.is_finely_meshed
+        || matches!(draw.batch, BatchKind::Sprites(_));
+    let first_uv =
+        if changes || !draw.mesh.has_unit_uvs() { UvForm::Floats } else { UvForm::Shorts };
+    let layout = Layout::of(geometry, needs, first_uv).with_skin(list.skin_of(draw));
+    if matches!(draw.batch, BatchKind::Instanced(_)) { layout.with_copy_number() } else { layout }
+}
+
+impl Gpu {
+    /// A count that grows with each upload, by its bytes, and with each shader.
+    pub fn work_done(&self) -> u64 {
+        let shaders = self.back_end.shader_count() + self.rehearsed.len();
+        self.context.stats.uploaded_bytes + shaders as u64 * SHADER_WORK
+    }
+
+    /// It stops when the work done reaches `until`, and gives the number of draws that are ready.
+    /// A draw whose lights only have room for lamps, and hold none, is linked and not drawn.
+    pub fn preload(&mut self, pass: &PassConstants, list: &DrawList, until: u64) -> Result<usize> {
+        let mut done = 0;
+        for_each(pass, list, &mut |pass, draw| {
+            if self.work_done() >= until {
+                return Ok(());
+            }
+            done += 1;
+            let (layout, is_fixed) = (layout_of(list, draw), self.is_fixed_function());
+            let mut binder = Binder::new(&mut self.context, &mut self.textures, is_fixed);
+            let material = binder.material(pass, (list, draw), layout)?;
+            drop(binder);
+            self.back_end.preload(&mut self.context, &material)?;
+            let pipeline = Pipeline::of(draw, &material, layout);
+            let is_unneeded = material.lights.has_lamps && material.lights.lamps.is_empty()
+                || material.is_point_sprites() && self.context.largest_point == 0.0;
+            if is_unneeded || self.rehearsed.contains(&pipeline) {
+                return Ok(());
+            }
+            self.rehearsed.push(pipeline);
+            let Stats { draw_calls, triangles, .. } = self.context.stats;
+            self.context.hide_draws();
+            let drawn = self.submit(pass, (list, draw), Some(layout), (&mut None, &mut None));
+            self.context.stats = Stats { draw_calls, triangles, ..self.context.stats };
+            drawn
+        })?;
+        Ok(done)
+    }
+}
