@@ -30,7 +30,7 @@ struct MeshData {
     charge: Charge,
     /// Each is worked out when it is first asked for.
     opacity: OnceLock<Opacity>,
-    has_unit_uvs: OnceLock<bool>,
+    uv_range: OnceLock<[f32; 2]>,
 }
 
 /// Counts a mesh's changes, so that only what changed is uploaded.
@@ -57,7 +57,7 @@ impl Mesh {
             identity: Identity::default(),
             revision: Revision::default(),
             opacity: OnceLock::new(),
-            has_unit_uvs: OnceLock::new(),
+            uv_range: OnceLock::new(),
         }))
     }
 
@@ -77,7 +77,7 @@ impl Mesh {
     /// Fails as [`Mesh::new`] does. The mesh then draws nothing until an edit mends it.
     pub fn edit(&mut self, change: impl FnOnce(&mut Geometry)) -> Result<()> {
         let shared = Arc::make_mut(&mut self.0);
-        (shared.bounds, shared.opacity, shared.has_unit_uvs) = Default::default();
+        (shared.bounds, shared.opacity, shared.uv_range) = Default::default();
         shared.revision.vertices += 1;
         shared.revision.indices += 1;
         change(&mut shared.geometry);
@@ -116,10 +116,17 @@ impl Mesh {
         *self.0.opacity.get_or_init(|| Opacity::of(colors.map(|it| it.a >= Opacity::SOLID_ALPHA)))
     }
 
+    /// The least and the greatest of its first UVs' numbers, and of 0 and 1.
+    pub(crate) fn uv_range(&self) -> [f32; 2] {
+        let widen = |[low, high]: [f32; 2], uv: &Vec2| {
+            [low.min(uv.min_element()), high.max(uv.max_element())]
+        };
+        *self.0.uv_range.get_or_init(|| self.geometry().uvs().iter().fold([0.0, 1.0], widen))
+    }
+
     /// Whether its first UVs all lie from 0 to 1.
     pub(crate) fn has_unit_uvs(&self) -> bool {
-        let is_within = |uv: &Vec2| (uv - 0.5).abs().max_element() <= 0.5001;
-        *self.0.has_unit_uvs.get_or_init(|| self.geometry().uvs().iter().all(is_within))
+        self.uv_range().iter().all(|number| (number - 0.5).abs() <= 0.5001)
     }
 
     /// Whether one is a clone of the other, and neither has been edited since.

@@ -51,6 +51,14 @@ impl Outlook<'_> {
                 list.push(key, Draw { shadow: ShadowRole::Receiver, ..list.draws[place] });
             }
         }
+        if self.has_shadows
+            && !self.has_shaders
+            && shadows::can_receive(&draw)
+            && draw.material.alpha_mode != AlphaMode::Blend
+        {
+            let alpha_pass = AlphaPass::Shaded { tap: 0, is_last: true };
+            list.push(key, Draw { shadow: ShadowRole::Receiver, alpha_pass, ..draw });
+        }
         if self.has_shadows && self.scene.casts_shadow_at(slot) && draw.material.can_cast_shadow() {
             list.push(key, Draw { shadow: ShadowRole::Caster, ..draw });
         }

@@ -1,15 +1,16 @@
 //! Readies a list's textures and shaders, without showing anything.
 //!
 //! Linking a program is only half of it. Mesa's vc4 compiles at the first draw, for the blending, the vertex
-//! formats and the wraps of that draw, and Mesa's ES 1.1 writes its shaders then too. So each such
+//! formats and the textures of that draw, and Mesa's ES 1.1 writes its shaders then too. So each such
 //! combination is drawn once, into an empty scissor box.
 
 use super::binding::{Binder, is_clamped};
 use super::gl::{Attribute, Blend};
 use super::material_state::{MAX_STAGES, MaterialState, Operation, raster};
-use super::submit::{for_each, needs};
+use super::submit::{Blank, for_each, minds_reaching_behind, needs};
 use super::vertices::{Layout, UvForm};
 use super::{Gpu, Stats};
+use crate::graphics::Opacity;
 use crate::render::draw_list::{BatchKind, Draw, DrawList, PassConstants};
 use crate::{Result, Topology, Wrap};
 
@@ -24,9 +25,11 @@ pub(super) struct Pipeline {
     blend: Blend,
     stages: [Option<(Attribute, Operation)>; MAX_STAGES],
     wraps: [Option<[Wrap; 2]>; 2],
+    /// These choose the format of each layer's texture.
+    opacities: [Option<Opacity>; 2],
     /// If it is lit: the suns, whether any lamp has a cone, and whether it has highlights and lit backs.
     lighting: Option<(usize, Option<bool>, [bool; 2])>,
-    switches: [bool; 5],
+    switches: [bool; 6],
     shader: Option<usize>,
 }
 
@@ -48,6 +51,11 @@ impl Pipeline {
                     own.texture.sampler().wrap
                 })
             }),
+            opacities: draw
+                .material
+                .layers
+                .each_ref()
+                .map(|it| Some(it.as_ref()?.texture.image().opacity())),
             lighting: material.reflectance.map(|it| {
                 let has_cone = lights.lamps.first().map(|lamp| lamp.cone.is_some());
                 (
@@ -61,6 +69,10 @@ impl Pipeline {
                 fixed_alpha.is_some(),
                 fog.is_some(),
                 shadow.is_some(),
+                // ES 1.1 tints vertex colours by lighting them.
+                material.has_vertex_colors
+                    && material.reflectance.is_none()
+                    && material.color.truncate() != glam::Vec3::ONE,
                 sprite_batch.is_some_and(|it| it.sway.is_some()),
             ],
             shader: material.shader.map(|it| it.shader.source().identity.key()),
@@ -76,7 +88,7 @@ fn layout_of(list: &DrawList, draw: &Draw) -> Layout {
         || draw.material.is_finely_meshed
         || matches!(draw.batch, BatchKind::Sprites(_));
     let first_uv =
-        if changes || !draw.mesh.has_unit_uvs() { UvForm::Floats } else { UvForm::Shorts };
+        if changes { UvForm::Floats } else { UvForm::smallest(std::iter::once(draw.mesh)) };
     let layout = Layout::of(geometry, needs, first_uv).with_skin(list.skin_of(draw));
     if matches!(draw.batch, BatchKind::Instanced(_)) { layout.with_copy_number() } else { layout }
 }
@@ -111,7 +123,15 @@ impl Gpu {
             self.rehearsed.push(pipeline);
             let Stats { draw_calls, triangles, .. } = self.context.stats;
             self.context.hide_draws();
-            let drawn = self.submit(pass, (list, draw), Some(layout), (&mut None, &mut None));
+            let cases = 1 + usize::from(is_fixed && minds_reaching_behind(pass, draw));
+            let drawn = [false, true].into_iter().take(cases).try_for_each(|reaches_behind| {
+                self.submit(
+                    pass,
+                    (list, draw),
+                    Some(Blank { layout, reaches_behind }),
+                    (&mut None, &mut None),
+                )
+            });
             self.context.stats = Stats { draw_calls, triangles, ..self.context.stats };
             drawn
         })?;

@@ -16,6 +16,13 @@ use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
 /// Is told what each draw has cost.
 pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
 
+/// A few empty vertices, that are drawn in place of a mesh.
+#[derive(Clone, Copy)]
+pub(super) struct Blank {
+    pub layout: Layout,
+    pub reaches_behind: bool,
+}
+
 /// The material and the lights that are set, for as long as a run of draws can share them.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct BoundMaterial {
@@ -97,12 +104,11 @@ impl Gpu {
     }
 
     /// `in_world` is the pass of the last draw, if that was in the world's space, as batches are.
-    /// Given a `blank` layout, it draws a few empty vertices of that in place of the mesh.
     pub(super) fn submit(
         &mut self,
         pass: &PassConstants,
         (list, draw): (&DrawList, &Draw),
-        blank: Option<Layout>,
+        blank: Option<Blank>,
         (bound, in_world): (&mut Option<BoundMaterial>, &mut Option<*const PassConstants>),
     ) -> Result<()> {
         let Self { context, textures, meshes, back_end, .. } = self;
@@ -139,14 +145,16 @@ impl Gpu {
         let is_fixed = back_end.is_fixed_function();
         let on_cpu = expander.as_ref().filter(|_| is_fixed);
         let mesh = match blank {
-            Some(layout) => meshes.blank(context, layout),
+            Some(blank) => meshes.blank(context, blank.layout),
             None => meshes.get(context, (list, draw), needs(draw, is_fixed), on_cpu)?,
         };
 
         let is_behind = is_fixed
-            && (pass.fog.is_some() || draw.shadow != ShadowRole::None)
-            && !surface.is_finely_meshed
-            && reaches_behind(draw, instances, model_view.row(2));
+            && minds_reaching_behind(pass, draw)
+            && blank.map_or_else(
+                || reaches_behind(draw, instances, model_view.row(2)),
+                |it| it.reaches_behind,
+            );
         let topology = geometry.topology();
         let wanted = Some(BoundMaterial {
             surface,
@@ -226,6 +234,13 @@ impl Gpu {
     }
 }
 
+/// Whether fixed-function fog may be used, and go wrong. Sprites are each small.
+pub(super) fn minds_reaching_behind(pass: &PassConstants, draw: &Draw) -> bool {
+    (pass.fog.is_some() || draw.shadow != ShadowRole::None)
+        && !draw.material.is_finely_meshed
+        && !matches!(draw.batch, BatchKind::Sprites(_))
+}
+
 /// `eye_z` gives Z in the camera's space.
 fn reaches_behind(draw: &Draw, instances: &[Instance], eye_z: Vec4) -> bool {
     let reaches = |bounds: Bounds| {
@@ -233,9 +248,9 @@ fn reaches_behind(draw: &Draw, instances: &[Instance], eye_z: Vec4) -> bool {
             > 0.0
     };
     match draw.batch {
-        // Each is small.
-        BatchKind::Sprites(_) => false,
-        BatchKind::Unbatched | BatchKind::Skinned(_) => draw.mesh.bounds().is_some_and(reaches),
+        BatchKind::Unbatched | BatchKind::Sprites(_) | BatchKind::Skinned(_) => {
+            draw.mesh.bounds().is_some_and(reaches)
+        }
         BatchKind::Static(batch) => reaches(batch.bounds),
         BatchKind::Instanced(_) | BatchKind::Dynamic(_) => instances
             .iter()

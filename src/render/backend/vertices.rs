@@ -1,9 +1,9 @@
 //! Packs geometry into interleaved, quantised vertices, in chunks that 16-bit indices can reach.
 
 use super::material_state::JOINT_STEP;
-use crate::Geometry;
 use crate::graphics::{Normals, Skin, SkinVertex};
 use crate::kernels::transform_vertices;
+use crate::{Geometry, Mesh};
 use glam::{Affine3, Mat3, Vec2, Vec3};
 
 const MAX_CHUNK_VERTICES: usize = 1 << 16;
@@ -43,13 +43,9 @@ pub(in crate::render) enum UvForm {
 
 impl UvForm {
     /// For what is uploaded once. What changes is copied faster than it is rounded.
-    pub fn smallest<'a>(mut geometries: impl Iterator<Item = &'a Geometry>) -> Self {
-        let fits = |uv: &Vec2| uv.abs().cmplt(Vec2::splat(f32::from(i16::MAX) / UV_STEPS)).all();
-        if geometries.all(|geometry| geometry.uvs().iter().all(fits)) {
-            Self::Shorts
-        } else {
-            Self::Floats
-        }
+    pub fn smallest<'a>(meshes: impl Iterator<Item = &'a Mesh>) -> Self {
+        let fits = |number: f32| number.abs() < f32::from(i16::MAX) / UV_STEPS;
+        if meshes.flat_map(Mesh::uv_range).all(fits) { Self::Shorts } else { Self::Floats }
     }
 }
 

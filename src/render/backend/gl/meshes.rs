@@ -230,7 +230,7 @@ impl Uploader {
             gpu.layout = Layout::of(
                 geometry,
                 needs,
-                UvForm::smallest(parts.clone().map(|part| part.geometry)),
+                UvForm::smallest(batch.parts.iter().map(|part| &part.mesh)),
             );
             let packed = packer.join(parts, batch.vertices, gpu.layout, needs.alpha);
             return fill(context, chunk_at(gpu, 0, chunks_made), &packed, usage);
@@ -238,7 +238,7 @@ impl Uploader {
 
         let revision = draw.mesh.revision();
         let first_uv = if revision.vertices == 0 {
-            UvForm::smallest(iter::once(geometry))
+            UvForm::smallest(iter::once(draw.mesh))
         } else {
             UvForm::Floats
         };
