@@ -129,10 +129,11 @@ impl App {
         if self.gather_input()?.is_break() {
             self.ending = Ending::AfterThisFrame;
         }
-        self.scaler.count(self.clock.step as f32);
+        self.scaler.begin_frame(self.clock.step as f32);
         let (panel, time, scale) = (self.panel(), self.frame_input.time, self.scaler.scale());
+        let gpu_time = self.scaler.wants_probe().then(Default::default);
         if let Some(renderer) = self.renderer()? {
-            renderer.time = time;
+            (renderer.time, renderer.gpu_time) = (time, gpu_time);
             renderer.begin_frame(panel);
             renderer.set_render_scale(scale)?;
         }
@@ -171,10 +172,9 @@ impl App {
     fn finish_frame(&mut self) -> Result<()> {
         self.last_stats =
             self.renderer()?.map(Renderer::end_frame).transpose()?.unwrap_or_default();
-        if let Some(renderer) = self.renderer.as_mut().filter(|_| self.scaler.wants_probe()) {
-            let (cpu, start) = (self.clock.since_frame_began(), Instant::now());
-            renderer.wait_for_gpu();
-            self.scaler.follow(Probe { cpu, gpu: start.elapsed() });
+        if let Some(gpu) = self.renderer.as_mut().and_then(|renderer| renderer.gpu_time.take()) {
+            self.scaler
+                .follow(Probe { cpu: self.clock.since_frame_began().saturating_sub(gpu), gpu });
         }
         self.last_stats.main_bytes = crate::ledger::total();
         for path in mem::take(&mut self.script.screenshots) {

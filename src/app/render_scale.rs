@@ -1,7 +1,7 @@
 //! How large the 3D picture is drawn, and choosing that by the GPU's speed.
 //!
 //! Under vsync a frame's length says only that it is late. Whether the GPU is why, and how much it has to spare,
-//! is found by waiting for it now and then. So the scale is never tried and taken back.
+//! is found by waiting for it now and then.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RenderScale {
-    /// This share, from 0.25 to 1.
+    /// This share, which is held between 0.25 and 1.
     Fixed(f32),
     /// As large as the GPU can draw at `--max-fps`, or else at 60 frames a second. Headless, that is 1.
     Auto,
@@ -20,6 +20,8 @@ const STEP: f32 = 1.0 / 16.0;
 /// The seconds between looks at the frame rate, and between waits for the GPU while the rate is held.
 const LOOK_EVERY: f32 = 0.2;
 const PROBE_EVERY: f32 = 1.0;
+/// A rise that is soon taken back lengthens the wait before the next, up to this many seconds.
+const LONGEST_PATIENCE: f32 = 64.0;
 /// The share of a frame that the CPU and the GPU together are fitted into, going down and going up.
 const FIT_DOWN: f32 = 0.88;
 const FIT_UP: f32 = 0.78;
@@ -31,9 +33,10 @@ pub(super) struct Probe {
     pub gpu: Duration,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Scaler {
-    is_auto: bool,
+    /// `None` for auto.
+    fixed: Option<f32>,
     scale: f32,
     /// The seconds that a frame should take. `None` if they are not timed.
     interval: Option<f32>,
@@ -45,34 +48,27 @@ pub(super) struct Scaler {
     since_probe: f32,
     /// What the last probe would have raised it to.
     offer: Option<f32>,
+    /// The seconds since frames were late, and how many a rise needs.
+    on_time: f32,
+    patience: f32,
+    /// The seconds since a rise, if that was the last change.
+    since_rise: Option<f32>,
 }
 
 impl Scaler {
     pub fn new(choice: RenderScale, interval: Option<Duration>) -> Self {
-        let (seconds, frames, late_frames, is_late, since_probe, offer) = Default::default();
         let interval = interval.map(|it| it.as_secs_f32());
-        let mut scaler = Self {
-            is_auto: false,
-            scale: 1.0,
-            interval,
-            seconds,
-            frames,
-            late_frames,
-            is_late,
-            since_probe,
-            offer,
-        };
+        let mut scaler = Self { scale: 1.0, interval, patience: PROBE_EVERY, ..Self::default() };
         scaler.choose(choice);
         scaler
     }
 
+    /// For the next frame.
     pub fn choose(&mut self, choice: RenderScale) {
-        self.is_auto = choice == RenderScale::Auto;
-        match choice {
-            RenderScale::Fixed(scale) => self.scale = LEAST.max(1f32.min(scale)),
-            RenderScale::Auto if self.interval.is_none() => self.scale = 1.0,
-            RenderScale::Auto => {}
-        }
+        self.fixed = match choice {
+            RenderScale::Fixed(scale) => Some(LEAST.max(1f32.min(scale))),
+            RenderScale::Auto => self.interval.is_none().then_some(1.0),
+        };
     }
 
     pub fn scale(&self) -> f32 {
@@ -80,8 +76,10 @@ impl Scaler {
     }
 
     /// Takes the length of the frame that has been shown.
-    pub fn count(&mut self, seconds: f32) {
-        let Some(interval) = self.interval.filter(|_| self.is_auto) else { return };
+    pub fn begin_frame(&mut self, seconds: f32) {
+        self.scale = self.fixed.unwrap_or(self.scale);
+        let Some(interval) = self.interval.filter(|_| self.fixed.is_none()) else { return };
+        self.since_rise = self.since_rise.map(|since| since + seconds);
         (self.seconds, self.since_probe) = (self.seconds + seconds, self.since_probe + seconds);
         self.frames += 1;
         self.late_frames += u32::from(seconds > interval * 1.05);
@@ -89,29 +87,37 @@ impl Scaler {
             // One stall is no reason, and nor is jitter that evens out.
             self.is_late =
                 self.late_frames > 1 && self.seconds > self.frames as f32 * interval * 1.05;
+            self.on_time = if self.is_late { 0.0 } else { self.on_time + self.seconds };
             (self.seconds, self.frames, self.late_frames) = (0.0, 0, 0);
         }
     }
 
     pub fn wants_probe(&self) -> bool {
-        self.is_auto && (self.is_late || self.scale < 1.0 && self.since_probe >= PROBE_EVERY)
+        let may_rise = self.scale < 1.0 && self.on_time >= self.patience;
+        self.fixed.is_none() && (self.is_late || may_rise && self.since_probe >= PROBE_EVERY)
     }
 
     pub fn follow(&mut self, Probe { cpu, gpu }: Probe) {
         let Some(interval) = self.interval else { return };
         let (cpu, gpu, own) = (cpu.as_secs_f32(), gpu.as_secs_f32(), self.scale);
-        let fitted = |share: f32| {
-            // Where the CPU takes the whole frame, a smaller picture would gain little.
-            let allowed = (interval * share - cpu).max(cpu.max(interval) * share / 3.0);
-            ((own * (allowed / gpu).sqrt() / STEP).floor() * STEP).clamp(LEAST, 1.0)
+        let fitted = |allowed: f32| {
+            ((own * (allowed.max(0.0) / gpu).sqrt() / STEP).floor() * STEP).clamp(LEAST, 1.0)
         };
-        let (offer, last) = (fitted(FIT_UP), self.offer.take());
-        if std::mem::take(&mut self.is_late) && fitted(FIT_DOWN) < own {
-            self.scale = fitted(FIT_DOWN);
-        } else if offer > own {
+        let last_offer = self.offer.take();
+        if std::mem::take(&mut self.is_late) {
+            // Where the CPU takes the whole frame, a smaller picture would gain little.
+            self.scale = own.min(fitted((interval * FIT_DOWN - cpu).max(cpu.max(interval) * 0.3)));
+            if self.scale < own
+                && self.since_rise.take().is_some_and(|it| it < LONGEST_PATIENCE / 4.0)
+            {
+                self.patience = (self.patience * 4.0).min(LONGEST_PATIENCE);
+            }
+        } else if let Some(offer) = Some(fitted(interval * FIT_UP - cpu)).filter(|&it| it > own) {
             // One light frame may be chance.
-            self.scale = last.map_or(own, |last| last.min(offer));
-            self.offer = last.is_none().then_some(offer);
+            match last_offer {
+                Some(last) => (self.scale, self.since_rise) = (last.min(offer), Some(0.0)),
+                None => self.offer = Some(offer),
+            }
         }
         self.since_probe = 0.0;
     }
@@ -137,7 +143,7 @@ mod tests {
                 });
             }
             let length = ((cpu + gpu) / FRAME).ceil() * FRAME;
-            scaler.count(length);
+            scaler.begin_frame(length);
             frames.push([now, length, scale]);
             now += length;
         }
@@ -164,6 +170,33 @@ mod tests {
         let frames = play(30.0, 0.004, |now| if now < 10.0 { 0.05 } else { 0.006 });
         assert!(frames.iter().all(|&[at, length, _]| at < 2.0 || length == FRAME));
         assert!(frames.iter().all(|&[at, _, scale]| at < 16.0 || scale == 1.0));
+    }
+
+    #[test]
+    fn auto_does_not_hunt_on_a_driver_that_hides_the_gpus_time_below_full_size() {
+        let mut scaler = Scaler::new(RenderScale::Auto, Some(Duration::from_secs_f32(FRAME)));
+        let mut frames = Vec::new();
+        for number in 0..7200 {
+            let scale = scaler.scale();
+            let whole = 0.002 + 0.03 * scale * scale;
+            let gpu = if scale < 1.0 { 0.001 } else { whole - 0.002 };
+            if scaler.wants_probe() {
+                let [cpu, gpu] = [whole - gpu, gpu].map(Duration::from_secs_f32);
+                scaler.follow(Probe { cpu, gpu });
+            }
+            scaler.begin_frame(whole.max(FRAME));
+            frames.push([number as f32, whole, scale]);
+        }
+        assert!(changes(&frames, 0.0) < 10);
+    }
+
+    #[test]
+    fn a_choice_holds_from_the_next_frame() {
+        let mut scaler = Scaler::new(RenderScale::Fixed(1.0), None);
+        scaler.choose(RenderScale::Fixed(0.5));
+        assert_eq!(scaler.scale(), 1.0);
+        scaler.begin_frame(FRAME);
+        assert_eq!(scaler.scale(), 0.5);
     }
 
     #[test]

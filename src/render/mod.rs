@@ -51,6 +51,7 @@ use pass::{Pass, PassKind};
 use prepare::SceneCaches;
 use shadows::{Casters, Onlooker};
 use std::mem;
+use std::time::{Duration, Instant};
 use surroundings::SphereMap;
 pub use view::{Clear, View};
 
@@ -75,6 +76,8 @@ pub(crate) struct Renderer {
     made: Vec<DrawItem>,
     /// The frame's, for shaders that are drawn with no scene.
     pub time: f64,
+    /// In a frame that is to wait for the GPU, how long it has waited.
+    pub gpu_time: Option<Duration>,
     /// Those of the last scene's draws, once they are asked for.
     costs: Option<Vec<DrawCost>>,
     /// A canvas lasts for one frame, so the memory for its lights is kept here.
@@ -103,6 +106,7 @@ impl Renderer {
             budget: WorkBudget::default(),
             made: Vec::new(),
             time: 0.0,
+            gpu_time: None,
             costs: None,
             canvas_lights: Vec::new(),
         })
@@ -317,6 +321,8 @@ impl Renderer {
 
     /// Ends the part of the frame that the render scale applies to.
     pub fn enlarge(&mut self) -> Result<()> {
+        // A driver may wait for the picture when it is sampled, which would pass for the CPU's time.
+        self.time_gpu();
         self.destinations.enlarge(&mut self.gpu)
     }
 
@@ -324,11 +330,16 @@ impl Renderer {
         self.enlarge()?;
         self.destinations.clear_once(&mut self.gpu);
         self.work_ahead();
+        self.time_gpu();
         Ok(self.gpu.context.stats)
     }
 
-    pub fn wait_for_gpu(&mut self) {
-        self.gpu.context.finish();
+    fn time_gpu(&mut self) {
+        if let Some(waited) = &mut self.gpu_time {
+            let start = Instant::now();
+            self.gpu.context.finish();
+            *waited += start.elapsed();
+        }
     }
 
     /// What has been drawn to the screen in this frame.

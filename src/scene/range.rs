@@ -6,22 +6,27 @@ use std::ops::{Bound, RangeBounds};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct VisibilityRange {
-    /// The node whose origin the camera's distance is measured to.
-    from: NodeId,
+    owner: NodeId,
+    /// A level's distance is to its parent's origin, so that all the levels agree on it.
+    is_level: bool,
     /// The first is inside, and the second is not, so that ranges that meet never both show.
     squares: [f32; 2],
 }
 
 impl VisibilityRange {
-    fn new(from: NodeId, near: f32, far: f32) -> Option<Self> {
+    fn new(owner: NodeId, is_level: bool, near: f32, far: f32) -> Option<Self> {
         let squares = [near.max(0.0), far.clamp(0.0, f32::INFINITY)].map(|it| it * it);
-        (squares[0] > 0.0 || squares[1] < f32::INFINITY).then_some(Self { from, squares })
+        (squares[0] > 0.0 || squares[1] < f32::INFINITY).then_some(Self {
+            owner,
+            is_level,
+            squares,
+        })
     }
 }
 
 impl NodeMut<'_> {
-    /// Draws the node, and all beneath it that have no range of their own, only while the camera is
-    /// so many metres from its origin. Their shadows follow. With `..`, the node follows its parent again.
+    /// Draws the node and all beneath it only while the camera is
+    /// so many metres from its origin. Their shadows follow. `..` takes the range away.
     ///
     /// ```
     /// # use palmlight::*;
@@ -34,7 +39,7 @@ impl NodeMut<'_> {
             Bound::Unbounded => open,
         };
         let (near, far) = (end(metres.start_bound(), 0.0), end(metres.end_bound(), f32::INFINITY));
-        self.scene.set_range(self.slot, VisibilityRange::new(self.id(), near, far));
+        self.scene.set_range(self.slot, VisibilityRange::new(self.id(), false, near, far));
         self
     }
 
@@ -58,7 +63,10 @@ impl NodeMut<'_> {
         let levels = Vec::from_iter(self.scene.node(id).children().map(|child| child.slot));
         for (level, &far) in levels.into_iter().zip(until.iter().chain(&[f32::INFINITY])) {
             let far = near.max(far);
-            self.scene.set_range(level, VisibilityRange::new(id, near, far));
+            self.scene.set_range(
+                level,
+                VisibilityRange::new(self.scene.graph.id(level), true, near, far),
+            );
             near = far;
         }
         self
@@ -75,12 +83,18 @@ impl Scene {
     }
 
     /// Follows an update of the transforms.
-    pub(crate) fn is_in_range(&self, slot: Slot, eye: Vec3) -> bool {
-        self.ranges.get(slot).is_none_or(|VisibilityRange { from, squares: [near, far] }| {
-            let origin =
-                self.graph.updated_world(self.graph.slot(from).unwrap_or(slot)).translation;
+    pub(crate) fn is_in_range(&self, mut slot: Slot, eye: Vec3) -> bool {
+        while let Some(VisibilityRange { owner, is_level, squares: [near, far] }) =
+            self.ranges.get(slot)
+            && let Some(owner) = self.graph.slot(owner)
+        {
+            slot = self.graph.parent(owner);
+            let origin = self.graph.updated_world(if is_level { slot } else { owner }).translation;
             let square = origin.distance_squared(eye);
-            !(square < near || square >= far)
-        })
+            if square < near || square >= far {
+                return false;
+            }
+        }
+        true
     }
 }

@@ -86,6 +86,8 @@ fn exactly_one_level_of_detail_is_drawn_at_any_distance_however_long_it_has_been
             let expected = 2 * levels[level].geometry().triangle_count() as u64;
             (0..20).for_each(|_| assert_eq!(rig.draw().triangles, expected, "at {distance} m"));
         }
+        rig.scene.node_mut(trees[0]).set_visibility_range(..2.0);
+        assert_eq!(rig.draw().triangles, levels[0].geometry().triangle_count() as u64);
     });
 }
 
