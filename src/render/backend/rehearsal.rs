@@ -13,6 +13,7 @@ use super::{Gpu, Stats};
 use crate::graphics::Opacity;
 use crate::render::draw_list::{BatchKind, Draw, DrawList, PassConstants};
 use crate::{Result, Topology, Wrap};
+use glam::{Mat4, Vec3};
 
 /// Compiling a shader counts as uploading this many bytes.
 const SHADER_WORK: u64 = 1 << 20;
@@ -72,7 +73,7 @@ impl Pipeline {
                 // ES 1.1 tints vertex colours by lighting them.
                 material.has_vertex_colors
                     && material.reflectance.is_none()
-                    && material.color.truncate() != glam::Vec3::ONE,
+                    && material.color.truncate() != Vec3::ONE,
                 sprite_batch.is_some_and(|it| it.sway.is_some()),
             ],
             shader: material.shader.map(|it| it.shader.source().identity.key()),
@@ -120,17 +121,20 @@ impl Gpu {
             if is_unneeded || self.rehearsed.contains(&pipeline) {
                 return Ok(());
             }
+            let is_sunlit = matches!(pipeline.lighting, Some((_, None, _)));
             self.rehearsed.push(pipeline);
             let Stats { draw_calls, triangles, .. } = self.context.stats;
             self.context.hide_draws();
-            let cases = 1 + usize::from(is_fixed && minds_reaching_behind(pass, draw));
-            let drawn = [false, true].into_iter().take(cases).try_for_each(|reaches_behind| {
-                self.submit(
-                    pass,
-                    (list, draw),
-                    Some(Blank { layout, reaches_behind }),
-                    (&mut None, &mut None),
-                )
+            let sides = 1 + usize::from(is_fixed && minds_reaching_behind(pass, draw));
+            // Under suns alone, Mesa lights in the mesh's space for as long as the matrix keeps lengths.
+            let scales = 1 + usize::from(is_fixed && self.context.is_mesa && is_sunlit);
+            let drawn = (0..sides * scales).try_for_each(|case| {
+                let draw = Draw {
+                    model: Mat4::from_scale(Vec3::splat((1 + case / sides) as f32)),
+                    ..*draw
+                };
+                let blank = Blank { layout, reaches_behind: case % sides == 1 };
+                self.submit(pass, (list, &draw), Some(blank), (&mut None, &mut None))
             });
             self.context.stats = Stats { draw_calls, triangles, ..self.context.stats };
             drawn
