@@ -32,6 +32,7 @@ pub(super) struct PassLights {
     reserved: usize,
     /// How much each lamp matters to the last box, and the share of it that has its own place.
     weights: Vec<(f32, f32)>,
+    weighed: Option<Bounds>,
 }
 
 /// What a box's lights leave to be desired.
@@ -68,6 +69,7 @@ impl PassLights {
         reserved: usize,
     ) {
         (self.view, self.has_lamps, self.reserved) = (*view, false, reserved);
+        self.weighed = None;
         self.suns.clear();
         self.lamps.clear();
         for (light, position) in lights {
@@ -135,6 +137,9 @@ impl PassLights {
     }
 
     fn weigh(&mut self, bounds: &Bounds) {
+        if self.weighed.replace(*bounds) == Some(*bounds) {
+            return;
+        }
         let (own_places, mut greatest) = (self.places().saturating_sub(1), [0.0; MAX_LIGHTS + 1]);
         self.weights.clear();
         for lamp in &self.lamps {
@@ -159,17 +164,21 @@ impl PassLights {
         self.weigh(bounds);
         let (center, half, axis) =
             (bounds.center(), bounds.size() / 2.0, bounds.size().max_position());
-        let (mut error, mut crowd) = (0.0, 0.0);
+        let (mut error, mut crowd, reach_squared) = (0.0, 0.0, half[axis] * half[axis]);
         for (lamp, (_, share)) in self.lamps.iter().zip(&self.weights) {
-            let farthest = ((lamp.position - center).abs() + half).length_squared();
             let (square, color) =
                 (square_to(bounds, lamp.position), lamp.color.max_element() * aim(lamp, bounds));
             let peak = falloff(lamp, square);
-            error += (1.0 - share) * color * (peak - falloff(lamp, farthest)) * MEAN_INCIDENCE;
+            if *share < 1.0 {
+                let farthest = ((lamp.position - center).abs() + half).length_squared();
+                error += (1.0 - share) * color * (peak - falloff(lamp, farthest)) * MEAN_INCIDENCE;
+            }
             // It counts if it is between the ends of the longest side, near for that length, and not faint.
-            let along = 6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis];
-            let near = 2.0 - 3.0 * square.sqrt() / half[axis];
-            crowd += 0f32.max(along.min(near).min(color * peak / FAINT).min(1.0));
+            if square < reach_squared {
+                let along = 6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis];
+                let near = 2.0 - 3.0 * square.sqrt() / half[axis];
+                crowd += 0f32.max(along.min(near).min(color * peak / FAINT).min(1.0));
+            }
         }
         Shortfall { error, crowd }
     }
@@ -185,8 +194,11 @@ impl PassLights {
             if share > 0.0 {
                 lights.lamps.push(self.in_view(Lamp { color: lamp.color * share, ..*lamp }));
             }
+            if share >= 1.0 {
+                continue;
+            }
             let (offset, square) = (lamp.position - center, lamp.position.distance_squared(center));
-            let direction = offset.normalize_or_zero();
+            let direction = if square > 0.0 { offset * square.sqrt().recip() } else { Vec3::ZERO };
             let spot = lamp.cone.map_or(1.0, |it| {
                 libm::powf(0f32.max(-direction.dot(it.axis)), it.exponent) * aim(lamp, bounds)
             });
