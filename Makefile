@@ -56,6 +56,7 @@ lint:
 	cargo fmt --check
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo fmt --check --all --manifest-path benches/compare/Cargo.toml
+	cargo fmt --check --manifest-path benches/frames/Cargo.toml
 	cargo fmt --check --manifest-path benches/kernels/Cargo.toml
 	cargo fmt --check --manifest-path benches/mixers/Cargo.toml
 	cargo clippy --locked --all-targets -- -D warnings

@@ -98,7 +98,7 @@ def pi_build():
 
 @cache
 def x_display():
-    """A private X server, since raylib and Ogre need a window."""
+    """A private X server, which every side presents to."""
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-nolisten", "tcp"]
     # Without -noreset it restarts when a program ends, and refuses the next.
     server = subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True)

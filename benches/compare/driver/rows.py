@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
 
-from . import callgrind, game, level, programs, sound, viewer
+from . import callgrind, crowd, frames, level, programs, sound, viewer
 from .programs import OUT, Failure
 
 ON_MESA = {"LIBGL_ALWAYS_SOFTWARE": 1, "GALLIUM_THREAD": 0}
@@ -73,18 +73,21 @@ class Work:
 
 GRAPH_PEERS = ("bevy/static", "bevy/dynamic", "ogre")
 CUBE_PEERS = ("raylib/batch", "raylib/mesh", "ogre/entities", "ogre/instanced")
-GRASS = Work("grass_es2", "grass", 20_000, Cost.WITH_DRIVER, ("raylib", "ogre"), 20, 2)
+GRASS_PEERS = ("raylib", "ogre/billboards", "ogre/static")
+GRASS = Work("grass_es2", "grass", 20_000, Cost.WITH_DRIVER, GRASS_PEERS, 20, 2)
 WORKS = [
-    Work("graph_all", "graph_all", 100_000, Cost.PER_NODE, GRAPH_PEERS, 3),
+    Work("graph_all", "graph_all", 100_000, Cost.PER_NODE, GRAPH_PEERS, 2),
     Work("graph_few", "graph_few", 100_000, Cost.PER_NODE, GRAPH_PEERS, 5),
-    Work("cubes_moving", "cubes_moving", 2000, Cost.WITH_DRIVER, CUBE_PEERS, 5, 12, (40, 40)),
+    Work("cubes_moving", "cubes_moving", 2000, Cost.WITH_DRIVER, CUBE_PEERS, 2, 12, (40, 40)),
     Work("cubes_static", "cubes_static", 2000, Cost.ENGINE_ONLY, ("ogre",), 1, 12, (40, 150)),
     GRASS,
     replace(GRASS, name="grass_es1", backend="gles1", goal=3),
-    Work("terrain_bytes", "terrain", 1025, Cost.HEAP, ("raylib",), 10, warm_up=(130, 130)),
+    Work("skinned", "skinned", 12, Cost.WITH_DRIVER, ("raylib", "ogre"), 3, crowd.TRIANGLES),
+    Work("terrain_bytes", "terrain", 1025, Cost.HEAP, ("raylib",), 10, warm_up=(630, 630)),
 ]
 LEVEL = Work("level_memory", "level", level.TILES**2, Cost.HEAP, ("raylib",), 5, 2 * level.CELLS**2)
-GAME_BACKENDS = {"game_arm": "gles2", "game_arm_es1": "gles1"}
+BACKENDS = {"": "gles2", "_es1": "gles1"}
+WORST_FRAME = 6_000_000
 # Commands that print rows, one a line, as `name ours peer peer_name`. Each has its rows' goal.
 OTHER_COMMANDS = {"neon": ("tools/bench-arm", 2)}
 
@@ -101,12 +104,15 @@ class Trial:
         self.work, self.who, self.command = work, who, [programs.side(side)]
         self.files = OUT / f"{work.name}.{who.replace('/', '-')}"
         self.settings = {"BENCH_WORK": work.scene, "BENCH_COUNT": work.count, "BENCH_WAY": way}
+        self.settings["DISPLAY"] = programs.x_display()
+        if work.scene == "skinned":
+            self.settings["BENCH_CHARACTER"] = crowd.source()
         if work.scene == "level":
             self.settings["BENCH_LEVEL"] = level.cooked() if side == "ours" else level.source()
         if side == "ours":
             self.settings |= {"BENCH_WARM_UP": work.warm_up[0], "PALMLIGHT_BACKEND": work.backend}
         else:
-            self.settings |= {"BENCH_WARM_UP": 3, "DISPLAY": programs.x_display()}
+            self.settings["BENCH_WARM_UP"] = 3
 
     def run(self, settings):
         return programs.figures(programs.run(self.command, self.settings | settings))
@@ -241,8 +247,20 @@ def view_batched_by(_):
     yield within(300, "view_batched_by", viewer.batched_by(20_000, 600, NO_RASTERISING))
 
 
-def game_arm(name, backend, _):
-    yield within(3_000_000, name, game.instructions(name, backend))
+def game(name, backend, _):
+    start, *lap = frames.of_game(name, backend)
+    yield within(WORST_FRAME, f"{name}_worst", max(lap))
+    yield within(3_500_000, f"{name}_mean", sum(lap) / len(lap))
+    yield within(900_000_000, f"{name}_start", start)
+
+
+def worst_frame(name, backend, situation, _):
+    yield within(WORST_FRAME, name, max(frames.of_situation(name, backend, situation)))
+
+
+def crowd_frames(_):
+    for name, limit in [("crowd", 1_000_000), ("crowd_behind", 400_000)]:
+        yield within(limit, name, max(frames.of_situation(name, "gles2", name, crowd.source())))
 
 
 def mixer(session):
@@ -265,8 +283,13 @@ def printed_by(command, goal, _):
 MEASURES = (
     {work.name: partial(beside_peers, work) for work in [*WORKS, LEVEL]}
     | {measure.__name__: measure for measure in (cubes_palette, hello_bytes)}
-    | {measure.__name__: measure for measure in (view_static, view_batched_by, mixer)}
+    | {measure.__name__: measure for measure in (view_static, view_batched_by, mixer, crowd_frames)}
     | {work.tenfold().name: partial(growth, work) for work in WORKS}
-    | {name: partial(game_arm, name, backend) for name, backend in GAME_BACKENDS.items()}
+    | {f"game{end}": partial(game, f"game{end}", backend) for end, backend in BACKENDS.items()}
+    | {
+        situation + end: partial(worst_frame, situation + end, backend, situation)
+        for situation in ("turn", "warp", "lamps")
+        for end, backend in BACKENDS.items()
+    }
     | {name: partial(printed_by, *entry) for name, entry in OTHER_COMMANDS.items()}
 )

@@ -1,7 +1,9 @@
 // Ogre's side, on its GLES2 render system, with the least shaders that do the work.
-// BENCH_WAY chooses between plain `entities` and `instanced` ones for moving cubes.
+// BENCH_WAY chooses between plain `entities` and `instanced` ones for moving cubes, and between
+// `billboards` and `static` geometry for grass.
 
 #include <Ogre.h>
+#include <fstream>
 
 extern "C" {
 #include "../work/work.h"
@@ -22,12 +24,20 @@ varying vec2 uv;
 #ifdef ROWS
 attribute vec4 blendIndices;
 uniform vec4 rows[ROWS];
+vec4 moved(float number) {
+    int at = int(number) * 3;
+    return vec4(dot(rows[at], vertex), dot(rows[at + 1], vertex), dot(rows[at + 2], vertex), 1.0);
+}
+#endif
+#ifdef SKINNED
+attribute vec4 blendWeights;
 #endif
 void main() {
     uv = uv0;
-#ifdef ROWS
-    int at = int(blendIndices.x) * 3;
-    gl_Position = toClip * vec4(dot(rows[at], vertex), dot(rows[at + 1], vertex), dot(rows[at + 2], vertex), 1.0);
+#if defined(SKINNED)
+    gl_Position = toClip * (moved(blendIndices.x) * blendWeights.x + moved(blendIndices.y) * blendWeights.y);
+#elif defined(ROWS)
+    gl_Position = toClip * moved(blendIndices.x);
 #else
     gl_Position = toClip * vertex;
 #endif
@@ -84,8 +94,11 @@ static void makeMaterial(bool isInstanced) {
         auto program = HighLevelGpuProgramManager::getSingleton().createProgram(name, RGN_DEFAULT, "glsles", type);
         program->setSource(source);
         program->setParameter("preprocessor_defines", defines);
+        program->setSkeletalAnimationIncluded(work.kind == SKINNED && type == GPT_VERTEX_PROGRAM);
     };
-    shader("vertex", GPT_VERTEX_PROGRAM, VERTEX_SHADER, isInstanced ? "ROWS=" + std::to_string(3 * INSTANCES) : "");
+    int matrices = work.kind == SKINNED ? JOINTS : isInstanced ? INSTANCES : 0;
+    String defines = matrices ? "ROWS=" + std::to_string(3 * matrices) : "";
+    shader("vertex", GPT_VERTEX_PROGRAM, VERTEX_SHADER, defines + (work.kind == SKINNED ? ",SKINNED=1" : ""));
     shader("fragment", GPT_FRAGMENT_PROGRAM, FRAGMENT_SHADER, work.kind == GRASS ? "CUTOUT=1" : "");
 
     Pass *pass = MaterialManager::getSingleton().create("material", RGN_DEFAULT)->getTechnique(0)->getPass(0);
@@ -94,7 +107,7 @@ static void makeMaterial(bool isInstanced) {
     pass->setVertexProgram("vertex");
     pass->setFragmentProgram("fragment");
     GpuProgramParametersSharedPtr uniforms = pass->getVertexProgramParameters();
-    if (isInstanced) {
+    if (matrices) {
         uniforms->setNamedAutoConstant("toClip", GpuProgramParameters::ACT_VIEWPROJ_MATRIX);
         uniforms->setNamedAutoConstant("rows", GpuProgramParameters::ACT_WORLD_MATRIX_ARRAY_3x4);
     } else {
@@ -103,29 +116,92 @@ static void makeMaterial(bool isInstanced) {
 }
 
 // With shadow copies, since StaticGeometry reads the buffers back and ES 2.0 cannot.
-static void makeCube() {
+static MeshPtr makeMesh(const char *name, const std::vector<Corner> &corners, const std::vector<uint16_t> &indices) {
     HardwareBufferManager &buffers = HardwareBufferManager::getSingleton();
     const HardwareBuffer::Usage usage = HardwareBuffer::HBU_STATIC_WRITE_ONLY;
-    MeshPtr mesh = MeshManager::getSingleton().createManual("cube", RGN_DEFAULT);
-    SubMesh *cube = mesh->createSubMesh();
-    cube->setMaterialName("material");
-    cube->useSharedVertices = false;
-    cube->vertexData = new VertexData;
-    cube->vertexData->vertexCount = 24;
-    cube->vertexData->vertexDeclaration->addElement(0, offsetof(Corner, position), VET_FLOAT3, VES_POSITION);
-    cube->vertexData->vertexDeclaration->addElement(0, offsetof(Corner, uv), VET_FLOAT2, VES_TEXTURE_COORDINATES);
-    HardwareVertexBufferSharedPtr corners = buffers.createVertexBuffer(sizeof(Corner), 24, usage, true);
-    corners->writeData(0, sizeof work.cube, work.cube);
-    cube->vertexData->vertexBufferBinding->setBinding(0, corners);
+    MeshPtr mesh = MeshManager::getSingleton().createManual(name, RGN_DEFAULT);
+    SubMesh *part = mesh->createSubMesh();
+    part->setMaterialName("material");
+    part->useSharedVertices = false;
+    part->vertexData = new VertexData;
+    part->vertexData->vertexCount = corners.size();
+    part->vertexData->vertexDeclaration->addElement(0, offsetof(Corner, position), VET_FLOAT3, VES_POSITION);
+    part->vertexData->vertexDeclaration->addElement(0, offsetof(Corner, uv), VET_FLOAT2, VES_TEXTURE_COORDINATES);
+    HardwareVertexBufferSharedPtr vertices = buffers.createVertexBuffer(sizeof(Corner), corners.size(), usage, true);
+    vertices->writeData(0, sizeof(Corner) * corners.size(), corners.data());
+    part->vertexData->vertexBufferBinding->setBinding(0, vertices);
+    part->indexData->indexCount = indices.size();
+    part->indexData->indexBuffer = buffers.createIndexBuffer(HardwareIndexBuffer::IT_16BIT, indices.size(), usage, true);
+    part->indexData->indexBuffer->writeData(0, 2 * indices.size(), indices.data());
+    AxisAlignedBox bounds;
+    for (const Corner &corner : corners) bounds.merge(Vector3(corner.position));
+    mesh->_setBounds(bounds);
+    return mesh;
+}
 
+static void makeCube() {
     std::vector<uint16_t> indices;
     for (int face = 0; face < 6; face++)
         for (int corner : {0, 1, 2, 0, 2, 3}) indices.push_back(4 * face + corner);
-    cube->indexData->indexCount = indices.size();
-    cube->indexData->indexBuffer = buffers.createIndexBuffer(HardwareIndexBuffer::IT_16BIT, indices.size(), usage, true);
-    cube->indexData->indexBuffer->writeData(0, 2 * indices.size(), indices.data());
-    mesh->_setBounds(AxisAlignedBox(Vector3(-0.5f), Vector3(0.5f)));
+    makeMesh("cube", {work.cube, work.cube + 24}, indices)->load();
+}
+
+// The start of the buffer that driver/crowd.py writes.
+struct Character {
+    enum { VERTICES = RINGS * AROUND };
+    float positions[VERTICES][3], normals[VERTICES][3], uvs[VERTICES][2];
+    uint8_t joints[VERTICES][4];
+    float weights[VERTICES][4];
+    uint16_t indices[6 * (RINGS - 1) * (AROUND - 1)];
+    float turns[JOINTS][KEYS][4];
+};
+
+static void makeCharacter() {
+    static Character own;
+    String gltf = getenv("BENCH_CHARACTER");
+    std::ifstream file(gltf.substr(0, gltf.rfind('.')) + ".bin", std::ios::binary);
+    OgreAssert(file.read(reinterpret_cast<char *>(&own), sizeof own), "no character");
+
+    SkeletonPtr skeleton = SkeletonManager::getSingleton().create("skeleton", RGN_DEFAULT, true);
+    for (int joint = 0; joint < JOINTS; joint++) {
+        Bone *bone = skeleton->createBone(std::to_string(joint), joint);
+        if (joint == 0) continue;
+        bone->setPosition(Vector3::UNIT_Y / BONES_A_METRE);
+        skeleton->getBone(joint - 1)->addChild(bone);
+    }
+    skeleton->setBindingPose();
+    Animation *sway = skeleton->createAnimation("sway", 1);
+    for (int joint = 0; joint < JOINTS; joint++) {
+        NodeAnimationTrack *track = sway->createNodeTrack(joint, skeleton->getBone(joint));
+        for (int key = 0; key < KEYS; key++) {
+            const float *turn = own.turns[joint][key];
+            track->createNodeKeyFrame(key / (KEYS - 1.0f))->setRotation(Quaternion(turn[3], turn[0], turn[1], turn[2]));
+        }
+    }
+
+    std::vector<Corner> corners(Character::VERTICES);
+    for (size_t at = 0; at < corners.size(); at++) {
+        std::copy_n(own.positions[at], 3, corners[at].position);
+        std::copy_n(own.uvs[at], 2, corners[at].uv);
+    }
+    MeshPtr mesh = makeMesh("character", corners, {std::begin(own.indices), std::end(own.indices)});
+    mesh->_notifySkeleton(skeleton);
+    for (uint32_t at = 0; at < corners.size(); at++)
+        for (int place : {0, 1}) mesh->getSubMesh(0)->addBoneAssignment({at, own.joints[at][place], own.weights[at][place]});
     mesh->load();
+}
+
+static std::vector<AnimationState *> addCrowd(SceneManager *scene) {
+    makeCharacter();
+    std::vector<AnimationState *> states;
+    for (uint32_t at = 0; at < work.count; at++) {
+        Entity *character = scene->createEntity("character");
+        scene->getRootSceneNode()->createChildSceneNode(Vector3(work.items[at].position))->attachObject(character);
+        OgreAssert(character->isHardwareAnimationEnabled(), "skinned on the CPU");
+        states.push_back(character->getAnimationState("sway"));
+        states.back()->setEnabled(true);
+    }
+    return states;
 }
 
 static std::vector<InstancedEntity *> addInstances(SceneManager *scene) {
@@ -147,6 +223,18 @@ static void addStaticCubes(SceneManager *scene) {
     for (uint32_t at = 0; at < work.count; at++)
         cubes->addEntity(cube, Vector3(work.items[at].position), turn(at, 0));
     cubes->build();
+}
+
+// As in Ogre's own grass sample, but of single quads, which face the camera of the frame that is compared.
+static void addStaticGrass(SceneManager *scene) {
+    std::vector<Corner> quad = {{{-0.5f, 0, 0}, {0, 1}}, {{0.5f, 0, 0}, {1, 1}}, {{0.5f, 1, 0}, {1, 0}}, {{-0.5f, 1, 0}, {0, 0}}};
+    makeMesh("tuft", quad, {0, 1, 2, 0, 2, 3})->load();
+    StaticGeometry *grass = scene->createStaticGeometry("grass");
+    grass->setOrigin(-grass->getRegionDimensions() / 2);
+    Entity *tuft = scene->createEntity("tuft");
+    Quaternion facing(Radian(work_camera_angle(atoi(getenv("BENCH_WARM_UP")))), Vector3::UNIT_Y);
+    for (uint32_t at = 0; at < work.count; at++) grass->addEntity(tuft, Vector3(work.items[at].position), facing);
+    grass->build();
 }
 
 static void addGrass(SceneManager *scene) {
@@ -187,7 +275,10 @@ static void draw(Root *root) {
     makeCube();
     std::vector<SceneNode *> nodes;
     std::vector<InstancedEntity *> instances;
-    if (work.kind == GRASS) addGrass(scene);
+    std::vector<AnimationState *> animations;
+    if (work.kind == SKINNED) animations = addCrowd(scene);
+    else if (work.kind == GRASS && way && String(way) == "static") addStaticGrass(scene);
+    else if (work.kind == GRASS) addGrass(scene);
     else if (work.kind == CUBES_STATIC) addStaticCubes(scene);
     else if (isInstanced) instances = addInstances(scene);
     else nodes = addNodes(scene);
@@ -196,6 +287,7 @@ static void draw(Root *root) {
     for (Frame frame; work_next_frame(&frame);) {
         if (isInstanced) turnAll(instances, frame);
         else turnAll(nodes, frame);
+        for (AnimationState *animation : animations) animation->addTime(1 / 60.0f);
         eye->setPosition(Vector3(frame.eye));
         eye->lookAt(Vector3::ZERO, Node::TS_WORLD);
         if (frame.is_last && work.picture) {

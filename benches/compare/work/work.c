@@ -81,6 +81,13 @@ static void make_grass(void) {
     look_at_ball(side * 0.75f, 0.6f);
 }
 
+static void make_crowd(void) {
+    uint32_t side = ceil(sqrt(work.count));
+    for (uint32_t item = 0; item < work.count; item++)
+        place(item, -1, 2 * (item % side) - (side - 1.0f), -1.5f, 2 * (item / side) - (side - 1.0f));
+    look_at_ball(side * 1.4f, 0.4f);
+}
+
 static void make_terrain(void) {
     uint32_t side = work.count;
     work.heights = malloc(side * side);
@@ -146,6 +153,7 @@ const Work *work_open(void) {
     else if (!strcmp(name, "cubes_static")) work.kind = CUBES_STATIC, make_cubes();
     else if (!strcmp(name, "grass")) work.kind = GRASS, make_grass();
     else if (!strcmp(name, "terrain")) work.kind = TERRAIN, make_terrain();
+    else if (!strcmp(name, "skinned")) work.kind = SKINNED, make_crowd();
     else if (!strcmp(name, "level")) work.kind = LEVEL, look_at_ball(17, 0.9f);
     else fprintf(stderr, "there is no work named %s\n", name), exit(2);
 
@@ -168,6 +176,8 @@ static double seconds(void) {
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+float work_camera_angle(uint32_t frame) { return 0.3f + 0.005f * frame; }
+
 bool work_next_frame(Frame *frame) {
     static uint32_t index;
     static double start;
@@ -183,7 +193,7 @@ bool work_next_frame(Frame *frame) {
         return false;
     }
     // The camera circles, so that no side can keep last frame's culling or billboards.
-    float angle = 0.3f + 0.005f * index, reach = distance * cosf(elevation);
+    float angle = work_camera_angle(index), reach = distance * cosf(elevation);
     *frame = (Frame){
         .index = index,
         .eye = {reach * sinf(angle), distance * sinf(elevation), reach * cosf(angle)},

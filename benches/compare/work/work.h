@@ -4,10 +4,12 @@
 #include <stdint.h>
 
 enum { WIDTH = 800, HEIGHT = 480, TURNS = 64, TEXTURE_SIDE = 32 };
+// The skinned character of driver/crowd.py. Frame n shows its one-second loop at (n + 1) / 60 s.
+enum { RINGS = 60, AROUND = 25, JOINTS = 24, KEYS = 31, BONES_A_METRE = 8 };
 
-typedef enum { GRAPH, CUBES_MOVING, CUBES_STATIC, GRASS, TERRAIN, LEVEL } Kind;
+typedef enum { GRAPH, CUBES_MOVING, CUBES_STATIC, GRASS, TERRAIN, LEVEL, SKINNED } Kind;
 
-// A node, a cube with 1 m edges, or the foot of an upright billboard 1 m square.
+// A node, a cube with 1 m edges, or the foot of a character or of an upright billboard 1 m square.
 typedef struct {
     float position[3];
     int32_t parent; // An earlier item, or -1.
@@ -44,6 +46,9 @@ const Work *work_open(void);
 // Marks the heap in use. `heap_bytes` is the most above it between frames. Draw something first, so
 // that the driver has set up its compiler and its screen.
 void work_mark_heap(void);
+
+// How far round the origin, from +Z, the camera is in a frame.
+float work_camera_angle(uint32_t frame);
 
 // Has callgrind count the frames after the warm-up. When they run out it prints `seconds` for each
 // and `heap_bytes`, and returns false.

@@ -61,6 +61,18 @@ fn add_grass(work: &Work, scene: &mut Scene, material: Material) -> Result<NodeI
     Ok(scene.add_billboards(&grass, &material.with_alpha_mode(AlphaMode::Cutout(0.5)))?.id())
 }
 
+fn add_crowd(work: &Work, scene: &mut Scene, material: &Material) -> Result<Vec<NodeId>> {
+    let model = Model::load(std::env::var_os("BENCH_CHARACTER").unwrap_or_default())?;
+    let add = |item: &work::Item| {
+        let root = scene.add_model(&model).set_position(item.position.into()).id();
+        let body = scene.node(root).find("body").expect("the character has a body");
+        *scene.node_mut(body).material_mut().expect("its body has a mesh") = material.clone();
+        scene.animator_mut(root)?.play("sway")?;
+        Ok(root)
+    };
+    work.items().iter().map(add).collect()
+}
+
 fn add_terrain(work: &Work, scene: &mut Scene) -> Result<NodeId> {
     let samples = work.heights().iter().map(|&height| u16::from(height) * 257).collect();
     let heights = Heightmap::from_samples(work.count, work.count, samples)?;
@@ -70,20 +82,20 @@ fn add_terrain(work: &Work, scene: &mut Scene) -> Result<NodeId> {
 
 /// A place on a lap of the terrain, 2 m up. Detail is made near the camera, so a lap fills the pool.
 fn on_lap(work: &Work, frame: &Frame, scene: &Scene, terrain: NodeId) -> Vec3 {
-    let place = Quat::from_rotation_y(frame.index as f32 * 0.05) * Vec3::X * work.terrain_size[0];
+    let place = Quat::from_rotation_y(frame.index as f32 * 0.01) * Vec3::X * work.terrain_size[0];
     scene.ground(terrain, place * 0.35).expect("the lap is on the terrain") + Vec3::Y * 2.0
 }
 
 fn draw_one_cube(work: &Work, app: &mut App, scene: &mut Scene, camera: NodeId) -> Result<()> {
     let (mesh, material) = (Mesh::cube(1.0), Material::unlit(Color::WHITE));
     let cube = scene.add_mesh(&mesh, &material).set_position(Vec3::NEG_Z * work.near * 2.5).id();
-    app.next_frame()?.expect("a headless run does not end by itself").draw(scene, camera)?;
+    app.next_frame()?.expect("nothing closes the window").draw(scene, camera)?;
     scene.remove(cube);
     Ok(())
 }
 
 fn draw(work: &Work) -> Result<()> {
-    let config = Config::new("ours").with_display(DisplayKind::Headless).with_size(WIDTH, HEIGHT);
+    let config = Config::new("ours").with_display(DisplayKind::X11).with_size(WIDTH, HEIGHT);
     let mut app = App::open(config)?;
     let mut scene = Scene::new();
     scene.set_background(Color::BLACK);
@@ -92,6 +104,7 @@ fn draw(work: &Work) -> Result<()> {
     let material = Material::unlit(Color::WHITE).with_texture(&texture.with_mipmaps(Mipmaps::Off));
     let nodes = match work.kind {
         Kind::Grass => vec![add_grass(work, &mut scene, material)?],
+        Kind::Skinned => add_crowd(work, &mut scene, &material)?,
         Kind::Terrain => {
             draw_one_cube(work, &mut app, &mut scene, camera)?;
             work.mark_heap();
@@ -110,10 +123,10 @@ fn draw(work: &Work) -> Result<()> {
     };
 
     for step in work.frames() {
-        let mut frame = app.next_frame()?.expect("a headless run does not end by itself");
+        let mut frame = app.next_frame()?.expect("nothing closes the window");
         let mut eye = step.eye.into();
         match work.kind {
-            Kind::Grass => scene.animate(frame.dt()),
+            Kind::Grass | Kind::Skinned => scene.animate(1.0 / 60.0),
             Kind::Terrain if !step.is_last => eye = on_lap(work, &step, &scene, nodes[0]),
             _ => turn_nodes(work, &step, &mut scene, &nodes),
         }

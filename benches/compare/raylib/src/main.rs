@@ -16,6 +16,21 @@ void main() {
     gl_Position = mvp * vertexPosition;
 }";
 
+/// With two joints to a vertex, as the character has.
+const SKINNING_SHADER: &CStr = c"#version 100
+attribute vec4 vertexPosition;
+attribute vec2 vertexTexCoord;
+attribute vec4 vertexBoneIndices;
+attribute vec4 vertexBoneWeights;
+uniform mat4 mvp;
+uniform mat4 boneMatrices[24];
+varying vec2 uv;
+void main() {
+    uv = vertexTexCoord;
+    gl_Position = mvp * (vertexPosition * boneMatrices[int(vertexBoneIndices.x)] * vertexBoneWeights.x
+        + vertexPosition * boneMatrices[int(vertexBoneIndices.y)] * vertexBoneWeights.y);
+}";
+
 /// Draws one frame's scene.
 type Draw = Box<dyn Fn(&Frame)>;
 
@@ -38,8 +53,9 @@ fn shader(work: &Work) -> Shader {
         void main() {{ gl_FragColor = texture2D(texture0, uv); {cutout} }}"
     );
     let fragment = CString::new(fragment).expect("it has no zero byte");
+    let vertex = if work.kind == Kind::Skinned { SKINNING_SHADER } else { VERTEX_SHADER };
     // SAFETY: the window is open, and both sources outlive the call.
-    unsafe { LoadShaderFromMemory(VERTEX_SHADER.as_ptr(), fragment.as_ptr()) }
+    unsafe { LoadShaderFromMemory(vertex.as_ptr(), fragment.as_ptr()) }
 }
 
 fn pose(work: &Work, frame: &Frame, item: usize) -> Matrix {
@@ -117,6 +133,25 @@ fn grass(work: &'static Work, texture: Texture) -> Draw {
     })
 }
 
+/// Each character is posed by itself, as it would be in a game.
+fn crowd(work: &'static Work, texture: Texture) -> Draw {
+    let path = CString::new(std::env::var("BENCH_CHARACTER").unwrap_or_default());
+    let path = path.expect("it has no zero byte");
+    // SAFETY: the window is open, and the file has one animation, and one material after raylib's default.
+    unsafe {
+        let (model, sway) = (LoadModel(path.as_ptr()), *LoadModelAnimations(path.as_ptr(), &mut 0));
+        let material = model.materials.add(1);
+        (*material).shader = shader(work);
+        SetMaterialTexture(material, MaterialMapIndex::MATERIAL_MAP_ALBEDO as i32, texture);
+        Box::new(move |frame| {
+            for item in work.items() {
+                UpdateModelAnimation(model, sway, ((frame.index + 1) % 60) as f32);
+                DrawModel(model, vector(item.position), 1.0, Color::WHITE);
+            }
+        })
+    }
+}
+
 /// After a first draw, so that the driver's own start-up is left out.
 fn mark_heap(work: &Work) {
     // SAFETY: the window is open.
@@ -185,6 +220,7 @@ fn main() {
         (Kind::CubesMoving, Ok("mesh")) => cube_meshes(work, texture),
         (Kind::CubesMoving, _) => cube_batch(work, texture),
         (Kind::Grass, _) => grass(work, texture),
+        (Kind::Skinned, _) => crowd(work, texture),
         (Kind::Terrain, _) => terrain(work),
         (Kind::Level, _) => level(work),
         (Kind::Graph | Kind::CubesStatic, _) => panic!("raylib has no scene graph"),

@@ -18,6 +18,7 @@ pub enum Kind {
     Grass,
     Terrain,
     Level,
+    Skinned,
 }
 
 #[repr(C)]
