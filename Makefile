@@ -5,7 +5,7 @@ RUN_PACKAGES := $(BUILD_PACKAGES) libasound2 libegl1 libegl-mesa0 libgl1-mesa-dr
 # Unlike dropbear and openssh-server, dropbear-bin holds no service, so installing it starts no server.
 RUNNER_PACKAGES := openssh-client dropbear-bin busybox libnss-wrapper
 TEST_PACKAGES := $(RUN_PACKAGES) xvfb xdotool unzip squashfs-tools libxml2-utils systemd $(RUNNER_PACKAGES) \
-	libsdl2-2.0-0 sway grim sox libsox-fmt-mp3 time libharfbuzz-bin fonts-dejavu-core fonts-cantarell glslang-tools etc1tool
+	libsdl2-2.0-0 sway grim sox libsox-fmt-mp3 libharfbuzz-bin fonts-dejavu-core fonts-cantarell glslang-tools etc1tool
 BENCH_PACKAGES := $(RUN_PACKAGES) xvfb python3 sox valgrind g++ pkg-config libogre-1.12-dev \
 	cmake libclang-dev libegl-dev libgl-dev libgles-dev \
 	libx11-dev libxcursor-dev libxi-dev libxinerama-dev libxrandr-dev

@@ -13,6 +13,7 @@ pub(crate) struct Skin<'a> {
     pub influences: u8,
     /// The places in `palette` of those that move a vertex.
     pub joints: &'a [u16],
+    #[cfg_attr(not(feature = "gles2"), allow(dead_code, reason = "only ES 2.0 skins"))]
     pub palette: &'a [Affine3],
     /// Around the posed vertices.
     pub bounds: Bounds,

@@ -180,15 +180,20 @@ fn ten_minutes_of_music_take_no_more_memory_than_one() {
     let folder = tempfile::tempdir().unwrap();
     let [short, long] = [1, 10].map(|minutes| {
         sox(folder.path(), &format!("-n -r 8000 -c 1 long.ogg synth {minutes}:00 sine 440"));
-        let mut timed = Command::new("/usr/bin/time");
-        timed.args(["-f", "%M"]).arg(built("palmlight").get_program());
-        let output = timed
-            .args(["play", "long.ogg", "--audio-out", "/dev/null"])
-            .current_dir(&folder)
-            .output()
-            .unwrap();
-        said(&output).trim().parse::<u32>().unwrap()
+        let mut command = built("palmlight");
+        command.args(["play", "long.ogg", "--audio-out", "/dev/null"]).current_dir(&folder);
+        let (mut player, mut most) = (command.spawn().unwrap(), 0);
+        // How much of the program's own file is resident varies from run to run, so that is left out.
+        while player.try_wait().unwrap().is_none() {
+            let status = fs::read_to_string(format!("/proc/{}/status", player.id())).unwrap();
+            let own = status.lines().find_map(|line| line.strip_prefix("RssAnon:"));
+            most = most.max(own.map_or(0, |it| it.trim_end_matches("kB").trim().parse().unwrap()));
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        assert!(player.wait().unwrap().success() && most > 0u32);
+        most
     });
+    println!("{short} KiB, and then {long}");
     assert!(long < short + 512, "{short} KiB, and then {long}");
 }
 

@@ -250,8 +250,11 @@ impl Renderer {
         let Some(cache) = self.scenes.get(scene) else { return Ok(None) };
         let [map, ramp] = cache.shadows.textures(settings)?;
         let size = self.destinations.stored_size(&mut self.gpu, &map)?.as_vec2();
-        let (from_world, from_view, sun) = Default::default();
+        // Mesa's ES 1.1 compiles apart for an identity matrix, and for no sun.
+        let [from_world, from_view] = [Mat4::from_translation(Vec3::splat(0.5)); 2];
         let (depth_axis, up) = (Vec3::NEG_Y, Vec3::Y);
+        let suns = [Sun { color: Vec3::ONE, towards: up }].into_iter().collect();
+        let sun = Lights { suns, ..Lights::default() };
         Ok(Some(ShadowMap {
             map,
             ramp,
