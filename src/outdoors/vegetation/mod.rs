@@ -5,6 +5,8 @@ mod cells;
 mod field;
 mod ground;
 mod growth;
+#[cfg(test)]
+pub(super) mod tests;
 
 use super::{Heightmap, pictures};
 use crate::{AlphaMode, Color, Error, ErrorKind, Keep, NodeId, NodeMut, Result, Scene, Texture};
