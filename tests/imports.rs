@@ -15,7 +15,8 @@ const ROWS: &[&[&str]] = &[
     &["render::backend"],
     &["render::draw_list"],
     &["graphics"],
-    &["math", "kernels", "platform", "extras", "ledger"],
+    &["math"],
+    &["kernels", "platform", "extras", "ledger"],
     &["error"],
 ];
 

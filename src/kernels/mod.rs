@@ -4,6 +4,10 @@
 #[macro_use]
 #[path = "neon/layout.rs"]
 mod layout;
+mod affine;
+#[cfg(test)]
+mod affine_tests;
+mod cull;
 #[cfg_attr(not(feature = "audio"), allow(dead_code))]
 mod mix;
 #[cfg(target_arch = "arm")]
@@ -17,6 +21,7 @@ mod transform;
 #[cfg(target_pointer_width = "64")]
 mod wide;
 
+pub(crate) use cull::Planes;
 #[cfg_attr(not(feature = "audio"), allow(unused_imports))]
 pub(crate) use mix::{BUS_BITS, GAIN_BITS, STEP_BITS, TAPS};
 pub(crate) use particles::{Integration, Particle, Ramp, SpritesMut};
@@ -35,7 +40,7 @@ pub(crate) enum Unit {
     Scalar,
     #[cfg(target_arch = "arm")]
     Neon(neon::Neon),
-    /// SSE2 or AArch64's NEON, for batch transforms and for quads.
+    /// SSE2 or AArch64's NEON.
     #[cfg(target_pointer_width = "64")]
     Wide,
 }

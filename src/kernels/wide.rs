@@ -1,10 +1,10 @@
-//! The loops for 64-bit CPUs, which all have 4-wide SIMD. Each works on whole groups of four, and
-//! returns how many items it did.
+//! The loops for 64-bit CPUs, which all have 4-wide SIMD. One that takes a list works on whole
+//! groups of four, and returns how many items it did.
 
 use super::mix::{BUS_SHIFT, FILTER_BITS, STEP_BITS, TAPS, taps_at};
 use super::sprites::{SWAY_LAG, sides};
 use super::{Expansion, ROUNDER, Shape, Sprites, Thinning};
-use glam::{Affine3, Mat3, Vec3};
+use glam::{Affine3, Mat3, Mat4, Vec3};
 use std::mem::MaybeUninit;
 use wide::bytemuck::cast;
 use wide::{f32x4, i16x8, i32x4, i32x8, u32x4};
@@ -32,6 +32,42 @@ fn load(vectors: &[Vec3; 4], at: usize) -> f32x4 {
 #[inline(always)]
 fn dot(a: [f32x4; 3], b: [f32x4; 3]) -> f32x4 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// The three axes and the translation. Their fourth lanes hold anything.
+#[inline(always)]
+fn columns(matrix: &Affine3) -> ([f32x4; 3], f32x4) {
+    // SAFETY: `Affine3` is four vectors with no padding, as `layout` asserts.
+    let vectors: &[Vec3; 4] = unsafe { &*std::ptr::from_ref(matrix).cast() };
+    let [last, x, y, z] = load(vectors, 8).to_array();
+    ([load(vectors, 0), load(vectors, 3), load(vectors, 6)], [x, y, z, last].into())
+}
+
+#[inline(always)]
+fn vec3(lanes: f32x4) -> Vec3 {
+    Vec3::from_slice(lanes.as_array())
+}
+
+#[inline(always)]
+pub(super) fn product(outer: &Affine3, inner: &Affine3) -> Affine3 {
+    let ((axes, origin), Mat3 { x_axis, y_axis, z_axis }) = (columns(outer), inner.matrix3);
+    let turned = |vector| dot(axes, splats(vector));
+    let [x, y, z] = [vec3(turned(x_axis)), vec3(turned(y_axis)), vec3(turned(z_axis))];
+    Affine3::from_cols(x, y, z, vec3(turned(inner.translation) + origin))
+}
+
+#[inline(always)]
+pub(super) fn transform_box(matrix: &Affine3, &[center, half]: &[Vec3; 2]) -> [Vec3; 2] {
+    let (axes @ [x, y, z], origin) = columns(matrix);
+    let half = dot([x.abs(), y.abs(), z.abs()], splats(half));
+    [vec3(dot(axes, splats(center)) + origin), vec3(half)]
+}
+
+#[inline(always)]
+pub(super) fn is_in_view(clip_from_world: &Mat4, point: Vec3) -> bool {
+    let [x, y, z, w] = cast::<_, [f32x4; 4]>(clip_from_world.to_cols_array());
+    let clip = dot([x, y, z], splats(point)) + w;
+    clip.abs().simd_le(f32x4::splat(clip.to_array()[3])).to_bitmask() == 15
 }
 
 pub(super) fn transform(

@@ -1,9 +1,11 @@
 //! A box in the form that is cheapest to move and to cull.
 
 use super::Bounds;
+use crate::kernels::Unit;
 use glam::{Affine3, Vec3};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::NoUninit)]
+#[repr(C)]
 pub(crate) struct Extent {
     pub center: Vec3,
     /// Half the size.
@@ -18,7 +20,12 @@ impl Extent {
 
     #[inline]
     pub fn transformed(&self, transform: &Affine3) -> Self {
-        let center = transform.transform_point3(self.center);
-        Self { center, half: transform.matrix3.abs() * self.half }
+        let [center, half] = Unit::best().transform_box(transform, self.as_vectors());
+        Self { center, half }
+    }
+
+    #[inline(always)]
+    pub(super) fn as_vectors(&self) -> &[Vec3; 2] {
+        bytemuck::cast_ref(self)
     }
 }

@@ -96,6 +96,15 @@ impl Heightmap {
         (x < self.size.x && y < self.size.y).then(|| self.nearest(x, y))
     }
 
+    /// The samples before and after one along each axis, unless it is on an edge.
+    #[inline(always)]
+    pub(super) fn neighbours(&self, UVec2 { x, y }: UVec2) -> Option<[[u16; 2]; 2]> {
+        let is_inside = x.wrapping_sub(1) < self.size.x - 2 && y.wrapping_sub(1) < self.size.y - 2;
+        let (at, row) = (is_inside.then(|| y * self.size.x + x)? as usize, self.size.x as usize);
+        let samples = &self.samples[..];
+        Some([[samples[at - 1], samples[at + 1]], [samples[at - row], samples[at + row]]])
+    }
+
     /// The edges continue outwards.
     pub(super) fn nearest(&self, x: u32, y: u32) -> u16 {
         self.samples[(y.min(self.size.y - 1) * self.size.x + x.min(self.size.x - 1)) as usize]

@@ -98,7 +98,7 @@ pub struct MatrixStacks {
     pub view: MatrixStack,
     /// From the camera to clip space; see [`Camera::projection`](crate::Camera::projection).
     pub projection: MatrixStack,
-    /// BoundMaterial to `(u, v, 0, 1)` before each layer's own transform.
+    /// Applied to `(u, v, 0, 1)` before each layer's own transform.
     pub texture: MatrixStack,
 }
 

@@ -73,7 +73,7 @@ pub(crate) fn unit(rotation: Quat) -> Quat {
     if rotation.length_squared() == 0.0 { Quat::IDENTITY } else { rotation.normalize() }
 }
 
-/// A rotation as it appears through a scale with these signs. BoundMaterial twice, it changes nothing.
+/// A rotation as it appears through a scale with these signs. Applied twice, it changes nothing.
 pub(crate) fn mirrored(rotation: Quat, scale: Vec3) -> Quat {
     let signs = scale.signum();
     let axis = rotation.xyz() * signs * signs.element_product();

@@ -2,8 +2,8 @@
 //! CPU, so that a desktop build catches a change. The job structs are checked in `neon` itself.
 
 use super::particles::{Aging, CORNERS};
-use super::{Influence, Particle, ROUNDER, Shape, Thinning};
-use glam::{Affine3, Mat3, Vec2, Vec3};
+use super::{Influence, Particle, Planes, ROUNDER, Shape, Thinning};
+use glam::{Affine3, Mat3, Mat4, Quat, Vec2, Vec3};
 
 /// Asserts a struct's size, its fields' offsets, and the word alignment that `ldm` and `vldm` need.
 macro_rules! assert_layout {
@@ -15,7 +15,10 @@ macro_rules! assert_layout {
 
 assert_layout!(Vec2, 8, { x: 0, y: 4 });
 assert_layout!(Vec3, 12, { x: 0, y: 4, z: 8 });
+assert_layout!(Quat, 16, { x: 0, y: 4, z: 8, w: 12 });
+assert_layout!(Planes, 192, { groups: 0 });
 assert_layout!(Mat3, 36, { x_axis: 0, y_axis: 12, z_axis: 24 });
+assert_layout!(Mat4, 64, { x_axis: 0, y_axis: 16, z_axis: 32, w_axis: 48 });
 assert_layout!(Affine3, 48, { matrix3: 0, translation: 36 });
 assert_layout!(Particle, 32, { position: 0, age: 12, velocity: 16 });
 assert_layout!(Aging, 12, { colors_a_second: 0, growth: 4, first_size: 8 });

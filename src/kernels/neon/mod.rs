@@ -7,18 +7,19 @@ use super::{Expansion, Influence, Integration, Particle, Ramp, Shape, Sprites, S
 use glam::{Affine3, Mat3, Vec2, Vec3};
 use std::mem::MaybeUninit;
 use std::ptr;
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 /// Declares a function whose body is a file. The file's head says what it needs of its arguments.
 macro_rules! assembly {
-    ($file:literal, fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?) => {
+    ($file:literal $(+ $end:literal)?, fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?) => {
         #[unsafe(naked)]
         unsafe extern "C" fn $name($($argument: $type),*) $(-> $result)? {
-            std::arch::naked_asm!(".fpu neon", include_str!($file), options(raw))
+            std::arch::naked_asm!(".fpu neon", include_str!($file), $(include_str!($end),)? options(raw))
         }
     };
 }
 
+mod affine;
 #[cfg_attr(not(feature = "audio"), allow(dead_code))]
 mod mix;
 
@@ -102,11 +103,19 @@ pub(crate) struct Neon(());
 impl Neon {
     #[inline]
     pub(super) fn detect() -> Option<Self> {
-        const HWCAP_NEON: libc::c_ulong = 1 << 12;
-        // SAFETY: `getauxval` takes any key.
-        static HWCAP: LazyLock<libc::c_ulong> =
-            LazyLock::new(|| unsafe { libc::getauxval(libc::AT_HWCAP) });
-        (*HWCAP & HWCAP_NEON != 0).then_some(Self(()))
+        /// 0 until it is known. It guards no other data, so reading it needs no barrier.
+        static STATE: AtomicU8 = AtomicU8::new(0);
+        const PRESENT: u8 = 2;
+        #[cold]
+        fn ask() -> bool {
+            const HWCAP_NEON: libc::c_ulong = 1 << 12;
+            // SAFETY: `getauxval` takes any key.
+            let is_present = unsafe { libc::getauxval(libc::AT_HWCAP) } & HWCAP_NEON != 0;
+            STATE.store(if is_present { PRESENT } else { 1 }, Relaxed);
+            is_present
+        }
+        let state = STATE.load(Relaxed);
+        (state == PRESENT || state == 0 && ask()).then_some(Self(()))
     }
 
     /// Does whole groups of four, and returns how many vertices that was.

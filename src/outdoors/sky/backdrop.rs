@@ -99,6 +99,12 @@ impl Backdrop {
         items.extend(
             parts.map(|(mesh, material)| DrawItem::variant(mesh, material, ItemKind::Backdrop)),
         );
+        items.extend(parts.map(|(mesh, material)| {
+            // Each is coloured as it is drawn, which on ES 1.1 takes other state than white does.
+            let mut tinted = material.clone();
+            tinted.set_color(Color::gray(0.5));
+            DrawItem::variant(mesh, &tinted, ItemKind::Backdrop)
+        }));
     }
 
     pub fn collect(

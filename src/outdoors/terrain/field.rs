@@ -181,7 +181,13 @@ impl Field {
     }
 
     /// In sample values for each cell.
+    #[inline(always)]
     fn ascent(&self, at: UVec2, reach: u32) -> Vec2 {
+        // Each plant asks three times, and nearly always away from the edges.
+        if let (1, Some([[left, right], [back, front]])) = (reach, self.map.neighbours(at)) {
+            let rise = |from, to| i32::from(to) - i32::from(from);
+            return IVec2::new(rise(left, right), rise(back, front)).as_vec2() * 0.5;
+        }
         let (low, high) = (at.saturating_sub(UVec2::splat(reach)), (at + reach).min(self.cells));
         let sample = |x, z| i32::from(self.map.nearest(x, z));
         let across = sample(high.x, at.y) - sample(low.x, at.y);

@@ -10,10 +10,10 @@ use super::material_state::{MAX_STAGES, MaterialState, Operation, raster};
 use super::submit::{Blank, for_each, minds_reaching_behind, needs};
 use super::vertices::{Layout, UvForm};
 use super::{Gpu, Stats};
-use crate::graphics::Opacity;
+use crate::graphics::{Opacity, SpriteBatch};
 use crate::render::draw_list::{BatchKind, Draw, DrawList, PassConstants};
 use crate::{Result, Topology, Wrap};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec4};
 
 /// Compiling a shader counts as uploading this many bytes.
 const SHADER_WORK: u64 = 1 << 20;
@@ -24,25 +24,33 @@ pub(super) struct Pipeline {
     layout: Layout,
     topology: Topology,
     blend: Blend,
-    stages: [Option<(Attribute, Operation)>; MAX_STAGES],
+    /// Each with whether its matrix is the identity, and whether it is projective.
+    stages: [Option<(Attribute, Operation, [bool; 2])>; MAX_STAGES],
     wraps: [Option<[Wrap; 2]>; 2],
     /// These choose the format of each layer's texture.
     opacities: [Option<Opacity>; 2],
     /// If it is lit: the suns, whether any lamp has a cone, and whether it has highlights and lit backs.
     lighting: Option<(usize, Option<bool>, [bool; 2])>,
-    switches: [bool; 6],
+    /// ES 1.1 tints vertex colours by lighting them.
+    is_tinted: bool,
+    /// Whether its sprites sway, thin out and are tiled.
+    sprites: Option<[bool; 3]>,
+    switches: [bool; 5],
     shader: Option<usize>,
 }
 
 impl Pipeline {
-    fn of(draw: &Draw, material: &MaterialState, layout: Layout) -> Self {
+    fn of(draw: &Draw, material: &MaterialState, layout: Layout, minds_behind: bool) -> Self {
         let MaterialState { lights, cutoff, fixed_alpha, fog, shadow, sprite_batch, .. } = material;
         Self {
             layout,
             topology: draw.mesh.geometry().topology(),
             blend: raster(draw).blend,
             stages: std::array::from_fn(|at| {
-                material.stages.get(at).map(|it| (it.input, it.operation))
+                material.stages.get(at).map(|it| {
+                    let form = [it.matrix == Mat4::IDENTITY, it.matrix.row(3) != Vec4::W];
+                    (it.input, it.operation, form)
+                })
             }),
             wraps: draw.material.layers.each_ref().map(|layer| {
                 let own = layer.as_ref()?;
@@ -65,16 +73,19 @@ impl Pipeline {
                     [it.specular.max_element() > 0.0, it.lights_back_faces],
                 )
             }),
+            is_tinted: material.has_vertex_colors
+                && material.reflectance.is_none()
+                && material.color.truncate() != Vec3::ONE,
+            sprites: sprite_batch.map(|it| {
+                let SpriteBatch { sway, thinning, tiling, .. } = it;
+                [sway.is_some(), thinning.is_some(), tiling.is_some()]
+            }),
             switches: [
                 cutoff.is_some(),
                 fixed_alpha.is_some(),
                 fog.is_some(),
                 shadow.is_some(),
-                // ES 1.1 tints vertex colours by lighting them.
-                material.has_vertex_colors
-                    && material.reflectance.is_none()
-                    && material.color.truncate() != Vec3::ONE,
-                sprite_batch.is_some_and(|it| it.sway.is_some()),
+                minds_behind,
             ],
             shader: material.shader.map(|it| it.shader.source().identity.key()),
         }
@@ -115,24 +126,24 @@ impl Gpu {
             let material = binder.material(pass, (list, draw), layout)?;
             drop(binder);
             self.back_end.preload(&mut self.context, &material)?;
-            let pipeline = Pipeline::of(draw, &material, layout);
+            let minds_behind = is_fixed && minds_reaching_behind(pass, draw);
+            let pipeline = Pipeline::of(draw, &material, layout, minds_behind);
             let is_unneeded = material.lights.has_lamps && material.lights.lamps.is_empty()
                 || material.is_point_sprites() && self.context.largest_point == 0.0;
             if is_unneeded || self.rehearsed.contains(&pipeline) {
                 return Ok(());
             }
-            let is_sunlit = matches!(pipeline.lighting, Some((_, None, _)));
+            let is_sunlit = pipeline.is_tinted || matches!(pipeline.lighting, Some((_, None, _)));
             self.rehearsed.push(pipeline);
             let Stats { draw_calls, triangles, .. } = self.context.stats;
             self.context.hide_draws();
-            let sides = 1 + usize::from(is_fixed && minds_reaching_behind(pass, draw));
+            let sides = 1 + usize::from(minds_behind);
             // Under suns alone, Mesa lights in the mesh's space for as long as the matrix keeps lengths.
             let scales = 1 + usize::from(is_fixed && self.context.is_mesa && is_sunlit);
             let drawn = (0..sides * scales).try_for_each(|case| {
-                let draw = Draw {
-                    model: Mat4::from_scale(Vec3::splat((1 + case / sides) as f32)),
-                    ..*draw
-                };
+                // Not the identity, for which Mesa keeps what it knew of the matrix before.
+                let scale = Mat4::from_scale(Vec3::splat((1 + case / sides) as f32));
+                let draw = Draw { model: Mat4::from_translation(Vec3::NEG_Z) * scale, ..*draw };
                 let blank = Blank { layout, reaches_behind: case % sides == 1 };
                 self.submit(pass, (list, &draw), Some(blank), (&mut None, &mut None))
             });

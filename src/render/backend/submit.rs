@@ -7,6 +7,7 @@ use super::material_state::{instances_a_draw, is_point_sprites, kept_alpha, rast
 use super::stats::Stats;
 use super::vertices::{Alpha, Layout, Needs};
 use crate::graphics::{BillboardExpander, Modulation, Shading, Surface};
+use crate::kernels::Unit;
 use crate::render::draw_list::{
     AlphaPass, BatchKind, Draw, DrawList, Instance, PassConstants, Queue, ShadowRole,
 };
@@ -119,8 +120,8 @@ impl Gpu {
         let matrices @ [model_view, _] = if space.is_some() {
             [pass.view, pass.view_projection]
         } else {
-            let model_view = pass.view * with_thickness(draw.model);
-            [model_view, pass.projection * model_view]
+            let model_view = Unit::best().product4(&pass.view, &with_thickness(draw.model));
+            [model_view, Unit::best().product4(&pass.projection, &model_view)]
         };
         let is_in_range = |matrix: &Mat4| math::is_in_range(matrix.as_ref());
         // GL clamps an alpha test's reference to 1, which opaque pixels would pass.

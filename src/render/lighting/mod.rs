@@ -66,7 +66,7 @@ struct Splitter<'a, 'l> {
     list: &'l mut DrawList<'a>,
     frustum: Option<Frustum>,
     key: SortKey,
-    /// The places in the order of single meshes, which may yet be split.
+    /// The places in the list of single meshes whose split is due.
     pending: &'l mut Vec<(u32, Cell)>,
 }
 
@@ -138,19 +138,15 @@ impl Lighting {
                     let bounds = splitter.list.bounds_of(&draw);
                     bounds
                         .into_iter()
-                        .for_each(|bounds| splitter.add_single(draw, Cell::whole(bounds)));
+                        .for_each(|bounds| splitter.add_single(draw, Cell::whole(bounds), None));
                 }
             }
         }
 
         // Then those meshes, into ranges of their triangles.
-        for &(place, cell) in &*splitter.pending {
-            let Draw { mesh, batch, .. } = splitter.list.draws[place as usize];
-            if matches!(batch, BatchKind::Unbatched)
-                && due(splitter.lights.shortfall(&cell.bounds)) > 0.0
-            {
-                mesh.bounds().into_iter().for_each(|bounds| partitions.make(mesh, bounds));
-            }
+        for &(place, _) in &*splitter.pending {
+            let mesh = splitter.list.draws[place as usize].mesh;
+            mesh.bounds().into_iter().for_each(|bounds| partitions.make(mesh, bounds));
         }
         let (partitions, mut next) = (&*partitions, 0);
         mem::swap(old, &mut splitter.list.order);
@@ -161,7 +157,7 @@ impl Lighting {
             };
             let draw = splitter.list.draws[place as usize];
             (splitter.key, next) = (key, next + 1);
-            match partitions.get(draw.mesh).filter(|_| matches!(draw.batch, BatchKind::Unbatched)) {
+            match partitions.get(draw.mesh) {
                 Some(partition) => {
                     let (draw, triangles) = (
                         Draw { mesh: &partition.mesh, ..draw },
@@ -197,7 +193,12 @@ impl<'a> Splitter<'a, '_> {
         self.list.push(self.key, Draw { lights, ..draw });
     }
 
-    fn add_single(&mut self, draw: Draw<'a>, cell: Cell) {
+    /// `known` is how far its split is due, if the caller has worked that out.
+    fn add_single(&mut self, draw: Draw<'a>, cell: Cell, known: Option<f32>) {
+        let mut due = || known.unwrap_or_else(|| due(self.lights.shortfall(&cell.bounds)));
+        if !matches!(draw.batch, BatchKind::Unbatched) || due() == 0.0 {
+            return self.add(draw, cell);
+        }
         self.pending.push((self.list.draws.len() as u32, cell));
         self.list.push(self.key, draw);
     }
@@ -218,7 +219,8 @@ impl<'a> Splitter<'a, '_> {
         };
         // Its parts must look as they did alone, so a large error splits it however few lamps it has.
         let shortfall = self.lights.shortfall(&cell.bounds);
-        let due = 1f32.min(shortfall.error / (2.0 * TOLERANCE) - 1.0).max(due(shortfall));
+        let (by_error, by_crowd) = (shortfall.error / (2.0 * TOLERANCE) - 1.0, due(shortfall));
+        let due = by_error.min(1.0).max(by_crowd);
         if due == 0.0 {
             self.add(Draw { indices: Some(batch.indices_of(range)), ..draw }, cell);
         } else if let [part] = parts {
@@ -231,6 +233,7 @@ impl<'a> Splitter<'a, '_> {
                     ..draw
                 },
                 cell,
+                Some(by_crowd),
             );
         } else {
             let middle = range.start + range.len() / 2;
@@ -247,7 +250,7 @@ impl<'a> Splitter<'a, '_> {
         let Some(cell) = self.cell(bounds.reduce(Bounds::union), None) else { return };
         if let [(_, place)] = *points {
             let draw = self.list.with_instances(draw, [place].into_iter());
-            return self.add_single(draw, cell);
+            return self.add_single(draw, cell, None);
         }
         if self.lights.shortfall(&cell.bounds).error > TOLERANCE {
             let (low, high) = split_longest(points, points.len() / 2);

@@ -7,7 +7,7 @@
 use crate::graphics::LightKind;
 use crate::render::draw_list::{Cone, Lamp, Lights, MAX_LIGHTS, Sun};
 use crate::{Bounds, Light, math};
-use glam::{Mat4, Vec3, Vec3Swizzles};
+use glam::{Mat4, Vec3, Vec3Swizzles, Vec4};
 use smallvec::SmallVec;
 
 /// A lamp has its place wholly once it matters this much more than the first that has none.
@@ -30,9 +30,26 @@ pub(super) struct PassLights {
     has_lamps: bool,
     /// The places that are kept for light probes.
     reserved: usize,
-    /// How much each lamp matters to the last box, and the share of it that has its own place.
-    weights: Vec<(f32, f32)>,
+    /// The same lamps, as the camera sees them, each with its brightest channel.
+    in_view: Vec<(Lamp, f32)>,
+    /// What each lamp is to the last box.
+    influences: Vec<LampInfluence>,
     weighed: Option<Bounds>,
+}
+
+#[derive(Clone, Copy)]
+struct LampInfluence {
+    /// From the box's middle to the lamp.
+    offset: Vec3,
+    /// The squares of its distances from the middle, and from the nearest point.
+    to_middle: f32,
+    to_nearest: f32,
+    /// Its brightest channel, as far as it is aimed at the box.
+    brightness: f32,
+    /// How much it matters.
+    weight: f32,
+    /// The share of it that has its own place.
+    share: f32,
 }
 
 /// What a box's lights leave to be desired.
@@ -48,13 +65,13 @@ fn falloff(lamp: &Lamp, square: f32) -> f32 {
     (1.0 + lamp.fade * square).recip()
 }
 
-fn square_to(bounds: &Bounds, point: Vec3) -> f32 {
-    point.distance_squared(point.max(bounds.min()).min(bounds.max()))
+/// `f32::max` is a library call on 32-bit ARM. This gives 0 for a NaN too.
+fn positive(value: f32) -> f32 {
+    if value > 0.0 { value } else { 0.0 }
 }
 
 /// 1 if a spot light's cone meets the sphere around a box, falling to 0 a little outside it.
-fn aim(lamp: &Lamp, bounds: &Bounds) -> f32 {
-    let Some(Cone { axis, angle, .. }) = lamp.cone else { return 1.0 };
+fn aim(lamp: &Lamp, Cone { axis, angle, .. }: Cone, bounds: &Bounds) -> f32 {
     let (towards, radius) = (bounds.center() - lamp.position, bounds.size().length() / 2.0);
     let (along, (sine, cosine)) = (towards.dot(axis), libm::sincosf(angle));
     let outside = (towards - axis * along).length() * cosine - along * sine - radius;
@@ -72,6 +89,7 @@ impl PassLights {
         self.weighed = None;
         self.suns.clear();
         self.lamps.clear();
+        self.in_view.clear();
         for (light, position) in lights {
             let color = light.color().radiance();
             let (reach, cone) = match light.kind {
@@ -91,12 +109,10 @@ impl PassLights {
             if color.max_element() > 0.0
                 && math::is_in_range(view.transform_point3(position).as_ref())
             {
-                self.lamps.push(Lamp {
-                    color,
-                    position: position + NUDGE,
-                    fade: reach.max(0.001).powi(-2),
-                    cone,
-                });
+                let fade = reach.max(0.001).powi(-2);
+                let lamp = Lamp { color, position: position + NUDGE, fade, cone };
+                self.lamps.push(lamp);
+                self.in_view.push((self.to_view(lamp), color.max_element()));
             }
         }
     }
@@ -119,12 +135,12 @@ impl PassLights {
         let mut lights =
             Lights { suns: self.suns.clone(), has_lamps: self.has_lamps, ..Lights::default() };
         if !self.overflows() {
-            lights.lamps.extend(self.lamps.iter().map(|&lamp| self.in_view(lamp)));
+            lights.lamps.extend(self.in_view.iter().map(|(lamp, _)| *lamp));
         }
         lights
     }
 
-    fn in_view(&self, lamp: Lamp) -> Lamp {
+    fn to_view(&self, lamp: Lamp) -> Lamp {
         let turned = |cone: Cone| Cone {
             axis: self.view.transform_vector3(cone.axis).normalize_or(Vec3::NEG_Z),
             ..cone
@@ -140,47 +156,61 @@ impl PassLights {
         if self.weighed.replace(*bounds) == Some(*bounds) {
             return;
         }
-        let (own_places, mut greatest) = (self.places().saturating_sub(1), [0.0; MAX_LIGHTS + 1]);
-        self.weights.clear();
-        for lamp in &self.lamps {
+        let (own_places, mut greatest) = (self.places().saturating_sub(1), [0; MAX_LIGHTS + 1]);
+        let center = bounds.center();
+        self.influences.clear();
+        for (lamp, &(_, color)) in self.lamps.iter().zip(&self.in_view) {
+            let (offset, nearest) =
+                (lamp.position - center, lamp.position.max(bounds.min()).min(bounds.max()));
+            let (to_middle, to_nearest) =
+                (offset.length_squared(), lamp.position.distance_squared(nearest));
+            let brightness = lamp.cone.map_or(color, |cone| color * aim(lamp, cone, bounds));
             // The middle parts the lamps that are all inside it.
-            let square = square_to(bounds, lamp.position)
-                + 0.1 * bounds.center().distance_squared(lamp.position);
-            let weight =
-                0f32.max(lamp.color.max_element() * falloff(lamp, square) * aim(lamp, bounds));
-            self.weights.push((weight, 0.0));
-            greatest.iter_mut().fold(weight, |weight, it: &mut f32| {
-                if weight > *it { std::mem::replace(it, weight) } else { weight }
+            let weight = positive(brightness / (1.0 + lamp.fade * (to_nearest + 0.1 * to_middle)));
+            self.influences.push(LampInfluence {
+                offset,
+                to_middle,
+                to_nearest,
+                brightness,
+                weight,
+                share: 0.0,
+            });
+            // Positive floats sort as their bits do.
+            greatest.iter_mut().fold(weight.to_bits(), |bits, it: &mut u32| {
+                std::mem::replace(it, bits.max(*it)).min(bits)
             });
         }
         // The virtual lamp is exact for one lamp, so the handover is only as long as the next is bright.
-        let (first_left, width) = (greatest[own_places], HANDOVER * greatest[own_places + 1]);
-        for (weight, share) in self.weights.iter_mut().filter(|it| it.0 > first_left) {
-            *share = 1f32.min((*weight - first_left) / width);
+        let [first_left, next] =
+            [own_places, own_places + 1].map(|at| f32::from_bits(greatest[at]));
+        let width = HANDOVER * next;
+        for it in self.influences.iter_mut().filter(|it| it.weight > first_left) {
+            let lead = it.weight - first_left;
+            it.share = if lead < width { lead / width } else { 1.0 };
         }
     }
 
     pub fn shortfall(&mut self, bounds: &Bounds) -> Shortfall {
         self.weigh(bounds);
-        let (center, half, axis) =
-            (bounds.center(), bounds.size() / 2.0, bounds.size().max_position());
-        let (mut error, mut crowd, reach_squared) = (0.0, 0.0, half[axis] * half[axis]);
-        for (lamp, (_, share)) in self.lamps.iter().zip(&self.weights) {
-            let (square, color) =
-                (square_to(bounds, lamp.position), lamp.color.max_element() * aim(lamp, bounds));
-            let peak = falloff(lamp, square);
-            if *share < 1.0 {
-                let farthest = ((lamp.position - center).abs() + half).length_squared();
-                error += (1.0 - share) * color * (peak - falloff(lamp, farthest)) * MEAN_INCIDENCE;
+        let (half, axis) = (bounds.size() / 2.0, bounds.size().max_position());
+        // A lamp counts if it is between the ends of the longest side, near for that length, and not faint.
+        let (mut error, mut crowd, near_squared) =
+            (0.0, 0.0, half[axis] * half[axis] * (4.0 / 9.0));
+        for (lamp, it) in self.lamps.iter().zip(&self.influences) {
+            let peak = || falloff(lamp, it.to_nearest);
+            if it.share < 1.0 {
+                let farthest = (it.offset.abs() + half).length_squared();
+                error += (1.0 - it.share) * it.brightness * (peak() - falloff(lamp, farthest));
             }
-            // It counts if it is between the ends of the longest side, near for that length, and not faint.
-            if square < reach_squared {
-                let along = 6.0 - 5.0 * (lamp.position - center)[axis].abs() / half[axis];
-                let near = 2.0 - 3.0 * square.sqrt() / half[axis];
-                crowd += 0f32.max(along.min(near).min(color * peak / FAINT).min(1.0));
+            if it.to_nearest < near_squared {
+                let along = 6.0 - 5.0 * it.offset[axis].abs() / half[axis];
+                let near = 2.0 - 3.0 * it.to_nearest.sqrt() / half[axis];
+                crowd += positive(
+                    Vec4::new(along, near, it.brightness * peak() / FAINT, 1.0).min_element(),
+                );
             }
         }
-        Shortfall { error, crowd }
+        Shortfall { error: error * MEAN_INCIDENCE, crowd }
     }
 
     /// Adds a box's lamps to a set that has none.
@@ -190,17 +220,19 @@ impl PassLights {
         let (mut color, mut towards, mut total, mut square_sum, mut fade_sum) =
             (Vec3::ZERO, Vec3::ZERO, 0.0, 0.0, 0.0);
         let mut along_axes = Vec3::ZERO;
-        for (lamp, &(_, share)) in self.lamps.iter().zip(&self.weights) {
-            if share > 0.0 {
-                lights.lamps.push(self.in_view(Lamp { color: lamp.color * share, ..*lamp }));
-            }
+        for ((lamp, &(seen, _)), it) in self.lamps.iter().zip(&self.in_view).zip(&self.influences) {
+            let LampInfluence { offset, to_middle: square, share, .. } = *it;
             if share >= 1.0 {
+                lights.lamps.push(seen);
                 continue;
             }
-            let (offset, square) = (lamp.position - center, lamp.position.distance_squared(center));
+            if share > 0.0 {
+                lights.lamps.push(Lamp { color: lamp.color * share, ..seen });
+            }
             let direction = if square > 0.0 { offset * square.sqrt().recip() } else { Vec3::ZERO };
-            let spot = lamp.cone.map_or(1.0, |it| {
-                libm::powf(0f32.max(-direction.dot(it.axis)), it.exponent) * aim(lamp, bounds)
+            let spot = lamp.cone.map_or(1.0, |cone| {
+                libm::powf(positive(-direction.dot(cone.axis)), cone.exponent)
+                    * aim(lamp, cone, bounds)
             });
             let arriving = lamp.color * ((1.0 - share) * falloff(lamp, square) * spot);
             let weight = arriving.max_element();
@@ -227,7 +259,7 @@ impl PassLights {
         let color = color * focus * (1.0 + fade * square);
         if focus > 1e-3 && math::is_in_range(position.as_ref()) && math::is_in_range(color.as_ref())
         {
-            lights.lamps.push(self.in_view(Lamp { color, position, fade, cone: None }));
+            lights.lamps.push(self.to_view(Lamp { color, position, fade, cone: None }));
         }
         lights
     }

@@ -1,7 +1,9 @@
 //! Animations as data: keys, and the flat list of numbers, a pose, that they are sampled into.
 
+use super::slerp::Slerp;
+use crate::kernels::Unit;
 use crate::ledger::Charge;
-use glam::{Quat, Vec4};
+use glam::Quat;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -83,30 +85,64 @@ impl Animation {
 }
 
 impl Repertoire {
-    pub(super) fn sample(&self, animation: usize, time: f32, pose: &mut [f32]) {
+    /// `cursors` has one for each track, and belongs to whoever plays.
+    pub(super) fn sample(
+        &self,
+        animation: usize,
+        time: f32,
+        cursors: &mut [Cursor],
+        pose: &mut [f32],
+    ) {
         pose.copy_from_slice(&self.rest);
         for channel in &self.animations[animation].channels {
-            let track = &self.tracks[channel.track];
-            channel.sample(time, track.property, &mut pose[track.numbers.clone()]);
+            let (track, cursor) = (&self.tracks[channel.track], &mut cursors[channel.track]);
+            if !(cursor.animation == animation && cursor.times.contains(&time)) {
+                *cursor = channel.cursor(animation, time, track.property);
+            }
+            channel.sample(time, cursor, &mut pose[track.numbers.clone()]);
         }
     }
 }
 
+/// The two keys that a channel was last between. Most frames find it between them still.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cursor {
+    animation: usize,
+    times: Range<f32>,
+    next_key: usize,
+    /// For a rotation that is interpolated linearly.
+    slerp: Option<Slerp>,
+}
+
 impl Channel {
-    fn sample(&self, time: f32, property: Property, out: &mut [f32]) {
+    fn cursor(&self, animation: usize, time: f32, property: Property) -> Cursor {
+        let next_key = self.times.partition_point(|&key_time| key_time <= time);
+        let last_key = next_key.checked_sub(1);
+        let start = last_key.map_or(f32::NEG_INFINITY, |key| self.times[key]);
+        let end = self.times.get(next_key).copied().unwrap_or(f32::INFINITY);
+        let turns = property == Property::Rotation && self.interpolation == Interpolation::Linear;
+        let ends = last_key.filter(|_| turns).and_then(|key| self.values.get(key * 4..key * 4 + 8));
+        let slerp = ends.map(|ends| Slerp::new(rotation(ends), rotation(&ends[4..])));
+        Cursor { animation, times: start..end, next_key, slerp }
+    }
+
+    fn sample(&self, time: f32, cursor: &Cursor, out: &mut [f32]) {
+        let (next, span) = (cursor.next_key, cursor.times.end - cursor.times.start);
+        let share = || (time - cursor.times.start) / span;
+        if let Some(slerp) = &cursor.slerp {
+            return slerp.at(share()).write_to_slice(out);
+        }
         let width = out.len();
         let value = |at: usize| &self.values[at * width..][..width];
         let is_cubic = self.interpolation == Interpolation::Cubic;
         let key = |key: usize| value(if is_cubic { key * 3 + 1 } else { key });
-        let next = self.times.partition_point(|&key_time| key_time <= time);
         out.copy_from_slice(key(next.saturating_sub(1)));
         if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
             return;
         }
-        let span = self.times[next] - self.times[next - 1];
-        let t = (time - self.times[next - 1]) / span;
+        let t = share();
         if !is_cubic {
-            return property.blend(out, key(next), t);
+            return lerp(out, key(next), t);
         }
         let (leaving, arriving, end) = (value(next * 3 - 1), value(next * 3), key(next));
         let (u, eased) = (1.0 - t, t * t * (3.0 - 2.0 * t));
@@ -121,17 +157,19 @@ impl Property {
     /// Moves `value` towards `other`. A rotation goes the short way, at a steady rate.
     pub(super) fn blend(self, value: &mut [f32], other: &[f32], amount: f32) {
         if self == Self::Rotation {
-            rotation(value).slerp(rotation(other), amount).write_to_slice(value);
+            Slerp::new(rotation(value), rotation(other)).at(amount).write_to_slice(value);
         } else {
-            value
-                .iter_mut()
-                .zip(other)
-                .for_each(|(value, other)| *value += (other - *value) * amount);
+            lerp(value, other, amount);
         }
     }
 }
 
+fn lerp(value: &mut [f32], other: &[f32], amount: f32) {
+    value.iter_mut().zip(other).for_each(|(value, other)| *value += (other - *value) * amount);
+}
+
 /// Cubic and quantised keys are not of unit length.
+#[inline]
 pub(super) fn rotation(numbers: &[f32]) -> Quat {
-    Quat::from_vec4(Vec4::from_slice(numbers).normalize_or(Vec4::W))
+    numbers.first_chunk().map_or(Quat::IDENTITY, |numbers| Unit::best().normalize(numbers))
 }

@@ -93,14 +93,15 @@ impl Deformer {
         // Moving the whole model changes these by rounding alone, which is no reason to skin it.
         let reach =
             world.translation.abs().max_element() * to_node.matrix3.x_axis.abs().max_element();
-        let rounding = 2e-6 * (1.0 + reach);
+        let (rounding, unit) = (2e-6 * (1.0 + reach), Unit::best());
         for number in self.deformation.rig().joints() {
             let Some((held, joint)) = self.palette.get_mut(number).zip(self.joints.get(number))
             else {
                 continue;
             };
             let Some(joint_slot) = graph.slot(joint.node) else { continue };
-            let matrix = to_node * *graph.updated_world(joint_slot) * joint.from_mesh;
+            let in_node = unit.product(&to_node, graph.updated_world(joint_slot));
+            let matrix = unit.product(&in_node, &joint.from_mesh);
             if !(matrix.matrix3.abs_diff_eq(held.matrix3, 2e-6)
                 && matrix.translation.abs_diff_eq(held.translation, rounding))
             {

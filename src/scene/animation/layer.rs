@@ -1,6 +1,6 @@
 //! One animation layer: a clip, and its cross-fade from the last.
 
-use super::clip::Repertoire;
+use super::clip::{Cursor, Repertoire};
 use super::playback::Playback;
 
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +16,7 @@ pub(super) struct PartialPose {
     pub numbers: Box<[f32]>,
     /// For each track, how far it hides the layers beneath.
     pub coverage: Box<[f32]>,
+    cursors: Box<[Cursor]>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,7 +37,12 @@ impl PartialPose {
         let Some(playback) = playback else {
             return self.numbers.copy_from_slice(&repertoire.rest);
         };
-        repertoire.sample(playback.animation, playback.time(), &mut self.numbers);
+        repertoire.sample(
+            playback.animation,
+            playback.time(),
+            &mut self.cursors,
+            &mut self.numbers,
+        );
         let channels = &repertoire.animations[playback.animation].channels;
         channels.iter().for_each(|channel| self.coverage[channel.track] = 1.0);
     }
@@ -45,8 +51,11 @@ impl PartialPose {
 impl Layer {
     pub fn new(number: u32, repertoire: &Repertoire) -> Self {
         let tracks = repertoire.tracks.len();
-        let pose =
-            PartialPose { numbers: repertoire.rest[..].into(), coverage: vec![0.0; tracks].into() };
+        let pose = PartialPose {
+            numbers: repertoire.rest[..].into(),
+            coverage: vec![0.0; tracks].into(),
+            cursors: vec![Cursor::default(); tracks].into(),
+        };
         let (mask, fading_pose) = (vec![true; tracks].into(), pose.clone());
         Self { number, playing: None, weight: 1.0, mask, pose, fade: None, fading_pose }
     }

@@ -7,6 +7,7 @@ mod layer;
 mod playback;
 mod player;
 mod rig;
+mod slerp;
 
 use super::{NodeId, Scene};
 pub(crate) use crate::kernels::Influence;

@@ -51,18 +51,23 @@ impl Player {
 
     pub fn apply(&mut self, graph: &mut Graph, morph_weights: &mut Attached<Box<[f32]>>) {
         for (at, track) in self.repertoire.tracks.iter().enumerate() {
-            let value = &mut self.pose[track.numbers.clone()];
-            value.copy_from_slice(&self.repertoire.rest[track.numbers.clone()]);
             let was_driven = std::mem::take(&mut self.driven[at]);
+            // A blend is written out. Anything else is read where it lies.
+            let mut whole = Some(&self.repertoire.rest[track.numbers.clone()]);
             for layer in self.layers.iter().filter(|layer| layer.mask[at]) {
                 let over = &layer.pose.numbers[track.numbers.clone()];
                 match layer.pose.coverage[at] * layer.weight {
                     ..=0.0 => continue,
-                    1.0.. => value.copy_from_slice(over),
-                    share => track.property.blend(value, over, share),
+                    1.0.. => whole = Some(over),
+                    share => {
+                        let blend = &mut self.pose[track.numbers.clone()];
+                        whole.take().into_iter().for_each(|beneath| blend.copy_from_slice(beneath));
+                        track.property.blend(blend, over, share);
+                    }
                 }
                 self.driven[at] = true;
             }
+            let value = whole.unwrap_or_else(|| &self.pose[track.numbers.clone()]);
             // A track that is let go is put back once.
             let slot = graph.slot(self.nodes[at]).filter(|_| was_driven || self.driven[at]);
             let Some(slot) = slot else { continue };

@@ -3,6 +3,7 @@
 use super::combiner::{Combiner, Environment};
 use super::matrices::Matrices;
 use super::{fog, gl};
+use crate::kernels;
 use crate::render::backend::gl::{Attribute, Context, Switch, call};
 use crate::render::backend::material_state::MaterialState;
 use crate::render::backend::vertices::cofactors;
@@ -148,7 +149,7 @@ impl Units {
         model_view: &Mat4,
     ) {
         if let Some((unit, to_ramp)) = self.fog {
-            self.matrices[unit] = Some(to_ramp * *model_view);
+            self.matrices[unit] = Some(kernels::Unit::best().product4(&to_ramp, model_view));
         }
         let has_new_unit = std::mem::take(&mut self.has_new_unit);
         if !self.inputs.contains(&Some(Attribute::Normal)) {
