@@ -121,7 +121,6 @@ pub use scene::{
 #[doc = include_str!("../docs/debugging.md")]
 #[doc = include_str!("../docs/drawing.md")]
 #[doc = include_str!("../docs/effects.md")]
-#[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/input.md")]
 #[doc = include_str!("../docs/levels.md")]
 #[doc = include_str!("../docs/models.md")]

@@ -9,16 +9,6 @@ fn look(mover: &mut Mover, turn: Vec2) {
     mover.turn(Angle::Heading, -turn.x).turn(Angle::Pitch, turn.y);
 }
 
-/// Rightwards and forwards, and no faster on a diagonal.
-fn move_input(input: &Input) -> Vec2 {
-    let keys = Vec2::new(input.axis(Key::A, Key::D), input.axis(Key::S, Key::W));
-    let pad = Vec2::new(
-        input.axis(PadButton::Left, PadButton::Right),
-        input.axis(PadButton::Down, PadButton::Up),
-    );
-    (keys + pad + input.left_stick()).clamp_length_max(1.0)
-}
-
 /// A camera that flies where it looks.
 ///
 /// WASD, the left stick or the d-pad move it. The arrows, the right stick or a drag turn it. Q and
@@ -75,7 +65,7 @@ impl Fly {
         look(&mut self.mover, self.look_controls.read(input, dt));
         let rise = input.axis(Key::Q, Key::E)
             + input.axis(PadButton::LeftShoulder, PadButton::RightShoulder);
-        let push = move_input(input).extend(rise).clamp_length_max(1.0);
+        let push = input.movement().extend(rise).clamp_length_max(1.0);
         self.mover.accelerate(Direction::Right, push.x).accelerate(Direction::Forward, push.y);
         self.mover.accelerate_along(Axis::Y, push.z).update(scene, camera, dt);
     }
@@ -145,7 +135,7 @@ impl Walk {
         let mover = &mut self.mover;
         look(mover, self.look_controls.read(input, dt));
         // By the heading alone, so that looking up or down does not slow the walk.
-        let (move_input, from) = (move_input(input), mover.position());
+        let (move_input, from) = (input.movement(), mover.position());
         let push =
             Quat::from_rotation_y(mover.midway().x) * Vec3::new(move_input.x, 0.0, -move_input.y);
         mover.accelerate_along(Axis::X, push.x).accelerate_along(Axis::Z, push.z).advance(dt);

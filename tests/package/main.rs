@@ -62,10 +62,7 @@ fn in_a_games_folder_cargo_supplies_everything() {
     bench.write("assets/level", "one");
     bench.assert_refused(
         &[],
-        &[
-            "arm-unknown-linux-gnueabi/release/my-game",
-            "`cargo build --release --target arm-unknown-linux-gnueabi`",
-        ],
+        &["arm-unknown-linux-gnueabi/release/my-game", "`palmlight build --target pandora`"],
     );
     bench.write("target/arm-unknown-linux-gnueabi/release/my-game", elf::PANDORA.bytes());
 

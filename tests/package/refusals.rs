@@ -26,9 +26,9 @@ fn a_binary_that_the_device_cannot_run_is_refused_with_the_build_to_use() {
         ("portmaster", Elf { glibc: "GLIBC_ABI_DT_RELR", ..PI_64 }, "needs glibc 2.36"),
     ] {
         let [make, triple] = match target {
-            "pi" => ["`cargo build", "armv7-unknown-linux-gnueabihf"],
-            "portmaster" => ["`cargo build", "aarch64-unknown-linux-gnu"],
-            _ => ["`cargo build", "arm-unknown-linux-gnueabi`"],
+            "pi" => ["`palmlight build", "armv7-unknown-linux-gnueabihf"],
+            "portmaster" => ["`palmlight build", "aarch64-unknown-linux-gnu"],
+            _ => ["`palmlight build", "arm-unknown-linux-gnueabi)"],
         };
         Bench::with(target, binary).assert_refused(&["my-game"], &[why, make, triple]);
     }

@@ -10,6 +10,7 @@ mod tests;
 mod touch;
 
 use crate::Key;
+use crate::PadButton;
 use crate::platform::input::{Edge, Event, MAX_PADS, PadSlot};
 
 pub use action::{Action, Binding};
@@ -97,6 +98,16 @@ impl Input {
     /// -1 while the first is held, 1 while the second is, and 0 for both or neither.
     pub fn axis(&self, negative: impl Into<Button>, positive: impl Into<Button>) -> f32 {
         f32::from(self.held(positive)) - f32::from(self.held(negative))
+    }
+
+    /// WASD, the d-pad and the left stick together: +X is right, +Y is ahead, and a diagonal is no longer than 1.
+    pub fn movement(&self) -> Vec2 {
+        let keys = Vec2::new(self.axis(Key::A, Key::D), self.axis(Key::S, Key::W));
+        let pad = Vec2::new(
+            self.axis(PadButton::Left, PadButton::Right),
+            self.axis(PadButton::Down, PadButton::Up),
+        );
+        (keys + pad + self.left_stick()).clamp_length_max(1.0)
     }
 
     /// The left stick that is pushed farthest, with +Y up and a length of at most 1.

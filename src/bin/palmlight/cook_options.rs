@@ -1,6 +1,6 @@
 //! The options that `cook`, `package --cook` and `run --cook` share.
 
-use crate::{Failure, cook, run_options};
+use crate::{Failure, run_options};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use palmlight::Profile;
 use std::path::{Path, PathBuf};
@@ -69,10 +69,18 @@ pub fn shipped(
     }
     let settings = Settings::of(arguments, usual)?;
     let output = target.join("cooked").join(settings.largest_texture.to_string());
-    // Standard output is the command's own.
-    cook::folder(assets, &output, &settings, &|table| {
-        eprint!("{table}");
-        Ok(())
-    })?;
-    Ok(output)
+    cfg_select! {
+        feature = "cook" => {
+            // Standard output is the command's own.
+            let report = |table: &str| {
+                eprint!("{table}");
+                Ok(())
+            };
+            crate::cook::folder(assets, &output, &settings, &report).map(|()| output)
+        }
+        _ => {
+            drop(output);
+            Err(crate::absent::failure("--cook", "cook"))
+        }
+    }
 }

@@ -1,32 +1,39 @@
 //! The `palmlight` command. It uses the library's public API and nothing else.
 
+#[macro_use]
+mod absent;
 mod assets;
 #[cfg(feature = "cook")]
 mod bake;
-#[cfg(not(feature = "cook"))]
-#[path = "no_bake.rs"]
-mod bake;
+mod build;
 #[cfg(feature = "cook")]
-mod cook;
-#[cfg(not(feature = "cook"))]
-#[path = "no_cook.rs"]
 mod cook;
 mod cook_options;
 #[cfg(feature = "physics")]
 mod demo;
-#[cfg(not(feature = "physics"))]
-#[path = "no_demo.rs"]
-mod demo;
+mod device;
 mod doctor;
 mod framing;
 mod inspect;
+#[cfg(feature = "cook")]
+mod new;
 mod package;
 mod play;
 mod playlist;
 mod progress;
+mod project;
 mod run;
 mod run_options;
 mod view;
+
+#[cfg(not(feature = "cook"))]
+absent!(bake, "cook");
+#[cfg(not(feature = "cook"))]
+absent!(cook, "cook");
+#[cfg(not(feature = "cook"))]
+absent!(new, "cook");
+#[cfg(not(feature = "physics"))]
+absent!(demo, "physics");
 
 use clap::Command;
 use palmlight::ErrorKind;
@@ -75,11 +82,13 @@ fn main() -> ExitCode {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(run_options::arguments())
-        .subcommands([demo::command(), view::command(), inspect::command(), doctor::command()])
-        .subcommands([play::command(), bake::command(), cook::command()])
-        .subcommands([run::command(), package::command()]);
+        .subcommands([new::command(), build::command(), package::command(), run::command()])
+        .subcommands([demo::command(), view::command(), inspect::command(), play::command()])
+        .subcommands([bake::command(), cook::command(), doctor::command()]);
     let outcome = match command.get_matches().subcommand() {
         Some(("bake", arguments)) => bake::run(arguments),
+        Some(("build", arguments)) => build::run(arguments),
+        Some(("new", arguments)) => new::run(arguments),
         Some(("cook", arguments)) => cook::run(arguments),
         Some(("demo", arguments)) => demo::run(arguments),
         Some(("package", arguments)) => package::run(arguments),

@@ -8,17 +8,16 @@ mod launcher;
 mod pandora;
 mod pi;
 mod portmaster;
-mod project;
 mod target;
 
 pub use binary::can_restore;
 
+use crate::project::Project;
 use crate::{Failure, cook_options, print};
 use binary::Binary;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use contents::Contents;
 use palmlight::{OutputFile, Profile, RunOption};
-use project::Project;
 use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
@@ -103,7 +102,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         ));
     }
     let project = Project::around(path("BINARY"))?;
-    let source = path("BINARY").map_or_else(|| project.newest_build(target), |p| Ok(p.into()))?;
+    let source = path("BINARY").map_or_else(|| newest_build(&project, target), |p| Ok(p.into()))?;
     let game = describe(arguments, &project, target, &source)?;
 
     let usual = project.target_folder.join("package").join(target.file_name(&game.name));
@@ -164,6 +163,21 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         );
     }
     print(&format!("{}\n", output.display()))
+}
+
+fn newest_build(project: &Project, target: Target) -> Result<PathBuf, Failure> {
+    let paths = Vec::from_iter(target.devices().iter().filter_map(|&it| project.program(it)));
+    let Some(usual) = paths.first() else {
+        let cause = "this folder has no Cargo package with one program to package";
+        return Err(Failure::new(cause, "run this in your game's folder, or name the BINARY"));
+    };
+    let dated = paths.iter().filter_map(|p| Some((p.metadata().ok()?.modified().ok()?, p)));
+    let Some((_, newest)) = dated.max() else {
+        let cause = format!("the game is not built for {}: there is no {usual:?}", target.device());
+        return Err(Failure::new(&cause, &target.how_to_build()));
+    };
+    eprintln!("palmlight: packaging {newest:?}");
+    Ok(newest.clone())
 }
 
 fn describe(

@@ -1,5 +1,6 @@
 //! The kinds of package, and the builds that each one's devices run.
 
+use crate::device::Device;
 use clap::{ValueEnum, builder::PossibleValue};
 use palmlight::FileKind;
 
@@ -9,16 +10,6 @@ pub enum Target {
     PortMaster,
     Pandora,
 }
-
-pub struct Build {
-    pub device: &'static str,
-    pub triple: &'static str,
-}
-
-const PI: Build = Build { device: "ARMv7", triple: "armv7-unknown-linux-gnueabihf" };
-const PI_ZERO: Build = Build { device: "a Pi Zero or Pi 1", triple: "arm-unknown-linux-gnueabihf" };
-const PI_64: Build = Build { device: "a 64-bit system", triple: "aarch64-unknown-linux-gnu" };
-const PANDORA: Build = Build { device: "the Pandora", triple: "arm-unknown-linux-gnueabi" };
 
 impl Target {
     pub fn device(self) -> &'static str {
@@ -30,11 +21,11 @@ impl Target {
     }
 
     /// The usual one is first.
-    pub fn builds(self) -> &'static [Build] {
+    pub fn devices(self) -> &'static [Device] {
         match self {
-            Self::Pi => &[PI, PI_64, PI_ZERO],
-            Self::PortMaster => &[PI_64, PI, PI_ZERO],
-            Self::Pandora => &[PANDORA],
+            Self::Pi => &[Device::Pi, Device::Pi64, Device::PiZero],
+            Self::PortMaster => &[Device::Pi64, Device::Pi, Device::PiZero],
+            Self::Pandora => &[Device::Pandora],
         }
     }
 
@@ -48,14 +39,12 @@ impl Target {
     }
 
     pub fn how_to_build(self) -> String {
-        let [Build { device, triple }, others @ ..] = self.builds() else { unreachable!() };
-        let mut advice = format!(
-            "set up the linker as the guide shows, and run `cargo build --release --target {triple}`, for {device}"
-        );
-        for Build { device, triple } in others {
-            advice += &format!("\n  or, for {device}, with {triple}");
-        }
-        advice
+        let ways = self.devices().iter().map(|device| {
+            let (name, description, triple) =
+                (device.name(), device.description(), device.triple());
+            format!("run `palmlight build --target {name}`, for {description} ({triple})")
+        });
+        Vec::from_iter(ways).join("\n  or ")
     }
 
     pub fn file_kind(self) -> FileKind {

@@ -1,7 +1,7 @@
 //! What Cargo knows of the game whose folder this is.
 
-use super::Target;
 use crate::Failure;
+use crate::device::Device;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -65,29 +65,20 @@ impl Project {
         })
     }
 
-    pub fn newest_build(&self, target: Target) -> Result<PathBuf, Failure> {
-        let Some(name) = self.package.as_ref().and_then(Package::main_program) else {
-            let cause = "this folder has no Cargo package with one program to package";
-            return Err(Failure::new(cause, "run this in your game's folder, or name the BINARY"));
-        };
-        let paths: Vec<_> = (target.builds().iter())
-            .map(|build| self.target_folder.join(build.triple).join("release").join(name))
-            .collect();
-        let dated = paths.iter().filter_map(|p| Some((p.metadata().ok()?.modified().ok()?, p)));
-        let Some((_, newest)) = dated.max() else {
-            let cause =
-                format!("{name} is not built for {}: there is no {:?}", target.device(), paths[0]);
-            return Err(Failure::new(&cause, &target.how_to_build()));
-        };
-        eprintln!("palmlight: packaging {newest:?}");
-        Ok(newest.clone())
+    /// Where the game's release build for a device goes. `None` unless there is one game.
+    pub fn program(&self, device: Device) -> Option<PathBuf> {
+        let name = self.package.as_ref()?.main_program()?;
+        Some(self.target_folder.join(device.triple()).join("release").join(name))
     }
 }
 
+pub fn cargo() -> Command {
+    Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+}
+
 fn ask_cargo() -> io::Result<Workspace> {
-    let output = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args(["metadata", "--no-deps", "--offline", "--format-version", "1"])
-        .output()?;
+    let output =
+        cargo().args(["metadata", "--no-deps", "--offline", "--format-version", "1"]).output()?;
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim()));
     }
