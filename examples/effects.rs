@@ -1,8 +1,8 @@
 //! Two full-screen effects in a chain, over a trail, sparks and tumbling debris. ES 1.1 skips the two.
 
+use palmlight::outdoors::{EmissionVolume, Emitter, Trail};
 use palmlight::{
-    AlphaMode, App, Camera, Color, EmissionVolume, Emitter, Keep, Material, Mesh, Scene, Shader,
-    Space, Trail, Vec2, Vec3,
+    AlphaMode, App, Camera, Color, Keep, Material, Mesh, Scene, Shader, Space, Vec2, Vec3,
 };
 
 fn main() -> palmlight::Result<()> {

@@ -31,7 +31,7 @@
 //! |---|---|
 #![cfg_attr(feature = "audio", doc = " | [`audio`] | Sounds, music, and sound in space |")]
 //! | [`motion`] | Movers, camera rigs and paths |
-//! | [`outdoors`] | Terrain, vegetation, wind, particles, sky and weather |
+//! | [`outdoors`] | Terrain, vegetation, wind, particles, trails, sky and weather |
 //! | [`overlay`] | Text, sprites and menus |
 #![cfg_attr(
     feature = "physics",
@@ -92,7 +92,6 @@ pub use app::{
     Picture, RenderScale, RunOption, Saves, Touch,
 };
 pub use diagnostics::{Diagnosis, Profile, Unseen};
-pub use effects::{Billboards, EmissionVolume, Emitter, Facing, Trail};
 pub use error::{Error, ErrorKind, Result};
 pub use extras::Extras;
 pub use glam::{Affine2, EulerRot, IVec2, Mat2, Mat3, Mat4, Quat, UVec2, Vec2, Vec3, Vec4};

@@ -8,14 +8,14 @@ use crate::render::Panel;
 use crate::{MouseMode, Result, Rotation};
 use glam::Vec2;
 
-pub(super) struct Controls {
+pub(super) struct InputSources {
     pub input: Input,
     /// `None` when headless, where a run has to be repeatable.
     pub devices: Option<Devices>,
     pub mouse_mode: MouseMode,
 }
 
-impl Controls {
+impl InputSources {
     pub fn new(devices: Option<Devices>, dead_zone: f32) -> Self {
         Self { input: Input::new(dead_zone), devices, mouse_mode: MouseMode::Free }
     }

@@ -31,7 +31,7 @@ use crate::render::{self, Panel, Renderer};
 use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Shader, Stats};
 use clock::Clock;
 pub use config::Config;
-use controls::Controls;
+use controls::InputSources;
 pub use frame::Frame;
 pub use input::{Action, Binding, Bindings, Button, Input, Pad, Touch};
 pub(crate) use input::{FACE_BUTTON_ICONS, SharedAction, Sign};
@@ -68,7 +68,7 @@ pub struct App {
     renderer: Option<Renderer>,
     // Dropped before the controls, so that the keys stay grabbed until the console is back.
     display: Box<dyn Display>,
-    controls: Controls,
+    controls: InputSources,
     options: Options,
     rotation: Rotation,
     clock: Clock,

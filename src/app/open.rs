@@ -1,7 +1,7 @@
 //! Opening an app: its options, its files, its display and its controls.
 
 use super::clock::{Clock, Pace};
-use super::controls::Controls;
+use super::controls::InputSources;
 use super::options::Options;
 use super::recording::{FrameInput, RecordReplay, Recorder, Replay};
 use super::render_scale::Scaler;
@@ -91,7 +91,7 @@ impl App {
         Self::on(
             display,
             renderer,
-            Controls::new(devices, config.dead_zone),
+            InputSources::new(devices, config.dead_zone),
             options,
             replay,
             script,
@@ -101,7 +101,7 @@ impl App {
     pub(super) fn on(
         display: Box<dyn Display>,
         mut renderer: Option<Renderer>,
-        controls: Controls,
+        controls: InputSources,
         options: Options,
         replay: Option<Replay>,
         script: Script,

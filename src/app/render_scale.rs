@@ -21,7 +21,7 @@ const STEP: f32 = 1.0 / 16.0;
 const LOOK_EVERY: f32 = 0.2;
 const PROBE_EVERY: f32 = 1.0;
 /// A rise that is soon taken back lengthens the wait before the next, up to this many seconds.
-const LONGEST_PATIENCE: f32 = 64.0;
+const LONGEST_PROBE_DELAY: f32 = 64.0;
 /// The share of a frame that the CPU and the GPU together are fitted into, going down and going up.
 const FIT_DOWN: f32 = 0.88;
 const FIT_UP: f32 = 0.78;
@@ -50,7 +50,7 @@ pub(super) struct Scaler {
     offer: Option<f32>,
     /// The seconds since frames were late, and how many a rise needs.
     on_time: f32,
-    patience: f32,
+    probe_delay: f32,
     /// The seconds since a rise, if that was the last change.
     since_rise: Option<f32>,
 }
@@ -58,7 +58,7 @@ pub(super) struct Scaler {
 impl Scaler {
     pub fn new(choice: RenderScale, interval: Option<Duration>) -> Self {
         let interval = interval.map(|it| it.as_secs_f32());
-        let mut scaler = Self { scale: 1.0, interval, patience: PROBE_EVERY, ..Self::default() };
+        let mut scaler = Self { scale: 1.0, interval, probe_delay: PROBE_EVERY, ..Self::default() };
         scaler.choose(choice);
         scaler
     }
@@ -93,7 +93,7 @@ impl Scaler {
     }
 
     pub fn wants_probe(&self) -> bool {
-        let may_rise = self.scale < 1.0 && self.on_time >= self.patience;
+        let may_rise = self.scale < 1.0 && self.on_time >= self.probe_delay;
         self.fixed.is_none() && (self.is_late || may_rise && self.since_probe >= PROBE_EVERY)
     }
 
@@ -108,9 +108,9 @@ impl Scaler {
             // Where the CPU takes the whole frame, a smaller picture would gain little.
             self.scale = own.min(fitted((interval * FIT_DOWN - cpu).max(cpu.max(interval) * 0.3)));
             if self.scale < own
-                && self.since_rise.take().is_some_and(|it| it < LONGEST_PATIENCE / 4.0)
+                && self.since_rise.take().is_some_and(|it| it < LONGEST_PROBE_DELAY / 4.0)
             {
-                self.patience = (self.patience * 4.0).min(LONGEST_PATIENCE);
+                self.probe_delay = (self.probe_delay * 4.0).min(LONGEST_PROBE_DELAY);
             }
         } else if let Some(offer) = Some(fitted(interval * FIT_UP - cpu)).filter(|&it| it > own) {
             // One light frame may be chance.

@@ -95,6 +95,16 @@ fn a_save_of_another_type_is_an_error_and_outlives_the_next_store() {
     assert_eq!(fs::read(folder.path().join("slot.save.kept-1")).unwrap(), before);
 }
 
+#[test]
+fn a_list_that_is_longer_than_asked_for_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = app(folder.path());
+    app.saves().store("slot", &([1, 2, 3], 99)).unwrap();
+    assert!(app.saves().load::<([u32; 2], u32)>("slot").is_err());
+    app.saves().store("place", &Vec3::ONE).unwrap();
+    assert!(app.saves().load::<crate::Vec2>("place").is_err());
+}
+
 /// Its state depends on a save, on a failure, and on how a thread gets on.
 fn play(options: &Options, milliseconds: u64) -> (Vec<Vec3>, String) {
     let (mut app, outside) = open(BACKENDS[0], options).unwrap();

@@ -118,13 +118,16 @@ impl Saves<'_> {
             return Ok(None);
         };
         self.store.misfits.retain(|misfit| misfit != name);
-        ciborium::from_reader(&bytes[..]).map(Some).map_err(|error| {
+        let mut rest = &bytes[..];
+        let value = match ciborium::from_reader(&mut rest) {
+            // Ciborium reads a tuple from the start of a longer list, and takes the rest for what follows.
+            Ok(_) if !rest.is_empty() => Err("a list in it is longer than was asked for".into()),
+            Ok(value) => Ok(Some(value)),
+            Err(ciborium::de::Error::Semantic(_, why)) => Err(why),
+            Err(error) => Err(error.to_string()),
+        };
+        value.map_err(|why| {
             self.store.misfits.push(name.into());
-            let why = if let ciborium::de::Error::Semantic(_, why) = error {
-                why
-            } else {
-                error.to_string()
-            };
             let cause = format!("the save {name:?} does not hold what the game asked for: {why}");
             Error::new(
                 ErrorKind::InvalidData,

@@ -93,7 +93,7 @@ fn open_with(backend: Backend, driver: Driver, options: &Options) -> Result<(App
     let display = Box::new(Pretended(backend, outside.clone()));
     let renderer = renderer_on(display.as_ref(), options)?;
     Ok((
-        App::on(display, renderer, Controls::new(None, 0.0), options.clone(), replay, script)?,
+        App::on(display, renderer, InputSources::new(None, 0.0), options.clone(), replay, script)?,
         outside,
     ))
 }

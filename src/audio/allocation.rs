@@ -1,6 +1,6 @@
 //! Gives the mixer's channels to the voices that are most audible, and keeps them up to date.
 
-use super::mixer::{Channel, Controls, Feed, Gain};
+use super::mixer::{Channel, ChannelControls, Feed, Gain};
 use super::output::Output;
 use super::sound::Recording;
 use super::stream::Feeder;
@@ -83,8 +83,10 @@ impl Audio {
             };
             if let Some(key) = is_told {
                 (voice.volume.is_new, voice.presence.is_new) = (false, false);
-                voice.mixing =
-                    Mixing::Mixed(key, Controls { volume: None, presence: None, ..controls });
+                voice.mixing = Mixing::Mixed(
+                    key,
+                    ChannelControls { volume: None, presence: None, ..controls },
+                );
             }
         }
     }

@@ -125,7 +125,7 @@ impl Audio {
     }
 
     /// A sound that was started earlier.
-    pub fn voice(&mut self, id: VoiceId) -> VoiceMut<'_> {
+    pub fn voice_mut(&mut self, id: VoiceId) -> VoiceMut<'_> {
         VoiceMut { id, voice: self.place_of(id).map(|place| &mut self.voices[place]) }
     }
 

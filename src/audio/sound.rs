@@ -1,6 +1,6 @@
 //! What can be played: sounds, which are in memory, and music, which is streamed.
 
-use crate::import::sound::{Header, LONGEST_SOUND, Source, check_length, checked_rate};
+use crate::import::sound::{Header, LONGEST_SOUND, SoundSource, check_length, checked_rate};
 use crate::ledger::{Account, Charge};
 use crate::{Error, Loader, Result};
 use std::borrow::Cow;
@@ -84,7 +84,7 @@ impl Sound {
         Self(Arc::new(Samples { rate, planes, charge }))
     }
 
-    fn decoded(source: Result<Source>, loader: &Loader) -> Result<Self> {
+    fn decoded(source: Result<SoundSource>, loader: &Loader) -> Result<Self> {
         let (rate, planes) = source?.decode(loader)?;
         Ok(Self::new(rate, planes))
     }
@@ -129,7 +129,7 @@ impl Loader {
     /// As [`Sound::load`].
     pub fn sound(&self, path: impl AsRef<Path>) -> Result<Sound> {
         let path = path.as_ref();
-        let sound = Sound::decoded(Source::open(path), self)
+        let sound = Sound::decoded(SoundSource::open(path), self)
             .map_err(|error| error.about(path.display()))?;
         sound.0.charge.assign(&Account::open(path));
         Ok(sound)
@@ -137,7 +137,7 @@ impl Loader {
 
     /// As [`Sound::from_bytes`].
     pub fn sound_from_bytes(&self, bytes: &[u8]) -> Result<Sound> {
-        Sound::decoded(Source::of_bytes(bytes.to_vec().into()), self)
+        Sound::decoded(SoundSource::of_bytes(bytes.to_vec().into()), self)
     }
 }
 
@@ -155,22 +155,22 @@ pub(super) enum Recording {
 pub(super) struct Encoded {
     /// For messages.
     pub name: String,
-    pub source: Source,
+    pub source: SoundSource,
     pub header: Header,
 }
 
 impl Music {
     /// Opens a file of a kind that [`Sound::load`] reads, and checks that its end is there.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::of(Source::open(path.as_ref()), path.as_ref().display().to_string())
+        Self::of(SoundSource::open(path.as_ref()), path.as_ref().display().to_string())
     }
 
     /// Keeps the bytes of such a file, as from `include_bytes!(..).as_slice()` or a `Vec`.
     pub fn from_bytes(bytes: impl Into<Cow<'static, [u8]>>) -> Result<Self> {
-        Self::of(Source::of_bytes(bytes.into()), "music".into())
+        Self::of(SoundSource::of_bytes(bytes.into()), "music".into())
     }
 
-    fn of(source: Result<Source>, name: String) -> Result<Self> {
+    fn of(source: Result<SoundSource>, name: String) -> Result<Self> {
         let surveyed = source.and_then(|source| Ok((source.survey_as_music()?, source)));
         let (header, source) = surveyed.map_err(|error| error.about(&name))?;
         Ok(Self(Recording::Streamed(Arc::new(Encoded { name, source, header }))))

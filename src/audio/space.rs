@@ -14,7 +14,7 @@ const SETTLING: f32 = 0.08;
 const WIDEST_PAN: f32 = 0.85;
 const BEHIND: f32 = 0.75;
 
-pub(super) struct Emitter {
+pub(super) struct SoundEmitter {
     node: Option<NodeId>,
     /// The key of the scene that has the node, which the watcher keeps from being used again.
     scene: Option<(usize, Watcher)>,
@@ -44,7 +44,7 @@ impl Heard {
     pub const PLAINLY: Self = Self { gain: 1.0, pan: 0.0, pitch: 1.0 };
 }
 
-impl Emitter {
+impl SoundEmitter {
     pub fn new(node: Option<NodeId>, point: Option<Vec3>, earlier: Option<Self>) -> Self {
         let (offset, last_distance, speed) =
             earlier.map_or((None, None, 0.0), |it| (it.offset, it.last_distance, it.speed));
@@ -76,6 +76,11 @@ impl Emitter {
         if let Some(node) = self.node.and_then(|id| scene.get(id)) {
             self.scene.get_or_insert_with(|| (identity.key(), identity.watch()));
             self.point = Some(node.world_position());
+        } else if self.point.is_none()
+            && let Some(point) = self.node.and_then(|id| scene.last_position(id))
+        {
+            self.scene = Some((identity.key(), identity.watch()));
+            (self.point, self.is_orphan) = (Some(point), true);
         } else {
             self.is_orphan = self.scene.is_some();
         }

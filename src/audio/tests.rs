@@ -1,6 +1,6 @@
 //! The mixer, heard through a WAV file. `tests/audio` has the formats and the sound card.
 
-use super::mixer::{Channel, Controls, Feed, Gain, Mixer};
+use super::mixer::{Channel, ChannelControls, Feed, Gain, Mixer};
 use super::*;
 use crate::render::mock::{count_allocations, held_bytes};
 use crate::{Camera, Space, Vec3};
@@ -117,13 +117,13 @@ fn a_sound_at_the_mixers_rate_comes_out_sample_for_sample_and_then_ends() {
 fn no_change_makes_a_step_and_each_arrives() {
     type Change = fn(&mut Audio, VoiceId);
     let changes: [(Change, [f64; 2]); 11] = [
-        (|audio, id| _ = audio.voice(id).set_volume(0.25), [0.2, 0.2]),
-        (|audio, id| _ = audio.voice(id).fade_to(0.5, 0.1), [0.4, 0.4]),
-        (|audio, id| _ = audio.voice(id).set_pan(-1.0), [0.8, 0.0]),
-        (|audio, id| _ = audio.voice(id).set_pitch(3.0), [0.8, 0.8]),
-        (|audio, id| _ = audio.voice(id).pause(), [0.0; 2]),
-        (|audio, id| audio.voice(id).stop(), [0.0; 2]),
-        (|audio, id| audio.voice(id).fade_out(0.1), [0.0; 2]),
+        (|audio, id| _ = audio.voice_mut(id).set_volume(0.25), [0.2, 0.2]),
+        (|audio, id| _ = audio.voice_mut(id).fade_to(0.5, 0.1), [0.4, 0.4]),
+        (|audio, id| _ = audio.voice_mut(id).set_pan(-1.0), [0.8, 0.0]),
+        (|audio, id| _ = audio.voice_mut(id).set_pitch(3.0), [0.8, 0.8]),
+        (|audio, id| _ = audio.voice_mut(id).pause(), [0.0; 2]),
+        (|audio, id| audio.voice_mut(id).stop(), [0.0; 2]),
+        (|audio, id| audio.voice_mut(id).fade_out(0.1), [0.0; 2]),
         (|audio, _| audio.set_volume(Group::Effects, 0.5), [0.4, 0.4]),
         (|audio, _| audio.set_volume(Group::Music, 0.0), [0.8, 0.8]),
         (|audio, _| audio.set_master_volume(0.0), [0.0; 2]),
@@ -135,7 +135,7 @@ fn no_change_makes_a_step_and_each_arrives() {
             0 => id = audio.play(&constant(0.8)).with_looping(true).id(),
             3 => change(audio, id),
             14 => {
-                audio.voice(id).resume().set_volume(1.0).set_pan(0.0);
+                audio.voice_mut(id).resume().set_volume(1.0).set_pan(0.0);
                 audio.set_master_volume(1.0);
                 audio.set_volume(Group::Effects, 1.0);
             }
@@ -267,6 +267,25 @@ fn a_passing_sound_has_its_doppler_shift_a_leap_has_none_and_a_removed_loop_stop
 }
 
 #[test]
+fn a_sound_at_a_node_that_goes_in_the_same_frame_is_heard_from_there() {
+    let levels = |is_removed: bool| {
+        let mut scene = Scene::new();
+        let coin = scene.add_node().set_position(Vec3::X * 20.0).id();
+        let camera = scene.add_camera(Camera::perspective(1.0, 0.1, 9.0)).id();
+        let heard = record(9, |audio, frame| {
+            if frame == 0 {
+                audio.play(&tone(22_050, 1000.0, 0.5, 1.0)).at(coin);
+                is_removed.then(|| scene.remove(coin));
+            }
+            audio.locate(&scene, camera);
+        });
+        heard.map(|side| peak(&side))
+    };
+    assert_eq!(levels(true), levels(false));
+    assert!(levels(true)[1] > 3.0 * levels(true)[0]);
+}
+
+#[test]
 fn what_a_game_reads_is_the_same_with_and_without_a_mixer_whatever_it_asks() {
     let sounds = [
         tone(8000, 300.0, 0.9, 0.3),
@@ -297,10 +316,10 @@ fn what_a_game_reads_is_the_same_with_and_without_a_mixer_whatever_it_asks() {
                         .id(),
                 ),
                 4 => ids.push(audio.play_music(&sound.clone().into()).with_fade(number).id()),
-                5 => _ = audio.voice(id).fade_to(number, number).set_pan(number),
-                6 => _ = audio.voice(id).pause(),
-                7 => _ = audio.voice(id).resume().set_looping(random.bool()),
-                8 => audio.voice(id).fade_out(number),
+                5 => _ = audio.voice_mut(id).fade_to(number, number).set_pan(number),
+                6 => _ = audio.voice_mut(id).pause(),
+                7 => _ = audio.voice_mut(id).resume().set_looping(random.bool()),
+                8 => audio.voice_mut(id).fade_out(number),
                 9 => audio.set_volume(Group::Effects, number),
                 _ => audio.advance(random.f32() * 0.004).unwrap(),
             }
@@ -321,7 +340,8 @@ fn what_a_game_reads_is_the_same_with_and_without_a_mixer_whatever_it_asks() {
 #[test]
 fn the_mixer_neither_allocates_nor_frees_and_nor_does_a_steady_frame() {
     let (mut mixer, mut remote) = Mixer::new();
-    let controls = Controls { sides: [Gain::ONE; 2], pitch: Gain::ONE, ..Controls::default() };
+    let controls =
+        ChannelControls { sides: [Gain::ONE; 2], pitch: Gain::ONE, ..ChannelControls::default() };
     let (_feeder, ring) = rtrb::RingBuffer::new(64);
     let feeds = (0..40)
         .map(|_| Feed::Held(constant(0.5)))
@@ -345,11 +365,11 @@ fn the_mixer_neither_allocates_nor_frees_and_nor_does_a_steady_frame() {
 #[test]
 fn a_stream_that_runs_dry_fades_waits_and_goes_on() {
     let (mut mixer, mut remote) = Mixer::new();
-    let controls = Controls {
+    let controls = ChannelControls {
         sides: [Gain::ONE; 2],
         pitch: Gain::ONE,
         is_looping: true,
-        ..Controls::default()
+        ..ChannelControls::default()
     };
     let (mut feeder, ring) = rtrb::RingBuffer::new(4000);
     remote.start(Channel::new(

@@ -1,8 +1,8 @@
 //! A playing sound, as the game knows it. Its time is the game's own, so a replay reads the same.
 
-use super::mixer::{Controls, Course, Gain};
+use super::mixer::{ChannelControls, Course, Gain};
 use super::sound::Recording;
-use super::space::{Emitter, Heard};
+use super::space::{Heard, SoundEmitter};
 use crate::NodeId;
 use glam::Vec3;
 use std::fmt;
@@ -65,7 +65,7 @@ pub(super) enum Mixing {
     /// It keeps time, but has no channel.
     Virtual,
     /// With its channel's key, and what that was last told.
-    Mixed(u32, Controls),
+    Mixed(u32, ChannelControls),
     /// The mixer has played it to its end.
     Spent,
 }
@@ -84,7 +84,7 @@ pub(super) struct Voice {
     pub is_looping: bool,
     is_paused: bool,
     pub is_paused_with_group: bool,
-    pub emitter: Option<Emitter>,
+    pub emitter: Option<SoundEmitter>,
     /// `None` while its place is unknown.
     heard: Option<Heard>,
     /// In seconds.
@@ -153,10 +153,10 @@ impl Voice {
         volume * presence * self.heard.map_or(0.0, |heard| heard.gain)
     }
 
-    pub fn controls(&self, group_volume: f32) -> Controls {
+    pub fn controls(&self, group_volume: f32) -> ChannelControls {
         let heard = self.heard.unwrap_or(Heard::PLAINLY);
         let (gain, pan) = (group_volume * heard.gain, within(self.pan + heard.pan, -1.0, 1.0));
-        Controls {
+        ChannelControls {
             sides: [1.0 - pan, 1.0 + pan].map(|side| Gain::of(gain * side.min(1.0))),
             pitch: Gain::of(self.pitch * heard.pitch),
             is_looping: self.is_looping,
@@ -201,7 +201,7 @@ impl VoiceMut<'_> {
         self
     }
 
-    /// Its name, for [`Audio::voice`](super::Audio::voice).
+    /// Its name, for [`Audio::voice_mut`](super::Audio::voice).
     pub fn id(&self) -> VoiceId {
         self.id
     }
@@ -254,14 +254,14 @@ impl VoiceMut<'_> {
     /// it was last drawn.
     pub fn at(self, node: NodeId) -> Self {
         self.with(|voice| {
-            voice.emitter = Some(Emitter::new(Some(node), None, voice.emitter.take()))
+            voice.emitter = Some(SoundEmitter::new(Some(node), None, voice.emitter.take()))
         })
     }
 
     /// Puts it at a point of the world.
     pub fn at_point(self, point: Vec3) -> Self {
         self.with(|voice| {
-            voice.emitter = Some(Emitter::new(None, Some(point), voice.emitter.take()))
+            voice.emitter = Some(SoundEmitter::new(None, Some(point), voice.emitter.take()))
         })
     }
 

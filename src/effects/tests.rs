@@ -1,5 +1,6 @@
 //! Particles and trails, through both back ends on the mock GL.
 
+use crate::outdoors::{EmissionVolume, Emitter, Trail};
 use crate::render::mock::count_allocations;
 use crate::render::tests::{Rig, gradient, on_every_gl};
 use crate::*;

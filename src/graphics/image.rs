@@ -21,6 +21,8 @@ pub(crate) struct Image {
     /// What its texels took when it was made.
     pub texel_bytes: usize,
     pub charge: Charge,
+    /// Whether any model that has the same bytes may be given it.
+    pub is_shared: bool,
     kind: Kind,
     store: Mutex<Store>,
     /// That of its pixels, to be read without their lock.
@@ -45,12 +47,12 @@ struct Store {
     texels: Option<Texels>,
     /// Those that wait to be uploaded.
     chains: Vec<Arc<MipChain>>,
-    source: Option<Source>,
+    source: Option<ImageSource>,
     is_uploaded: bool,
 }
 
 /// The way to an image's texels, once they have been let go.
-pub(crate) struct Source {
+pub(crate) struct ImageSource {
     /// The memory that it holds itself.
     pub bytes: usize,
     /// It is given any limit on the memory that it may take.
@@ -79,10 +81,21 @@ impl Image {
         let (identity, revision, wraps, extremes) = Default::default();
         let (charge, store) =
             (Charge::new(texel_bytes), Store { texels, ..Store::default() }.into());
-        Self { identity, size, texel_bytes, charge, kind, store, revision, wraps, extremes }
+        Self {
+            identity,
+            size,
+            texel_bytes,
+            charge,
+            is_shared: false,
+            kind,
+            store,
+            revision,
+            wraps,
+            extremes,
+        }
     }
 
-    pub fn with_source(self, source: Option<Source>) -> Self {
+    pub fn with_source(self, source: Option<ImageSource>) -> Self {
         self.extremes();
         self.change(|store| store.source = source);
         self

@@ -244,10 +244,10 @@ impl Material {
         self.with(|surface| surface.render_order = order)
     }
 
-    /// Keeps fog off it, as for a beacon or a painted horizon.
+    /// Sets whether fog covers it, as it does at first. Keep it off a beacon or a painted horizon.
     #[must_use]
-    pub fn without_fog(self) -> Self {
-        self.with(|surface| surface.has_fog = false)
+    pub fn with_fog(self, has_fog: bool) -> Self {
+        self.with(|surface| surface.has_fog = has_fog)
     }
 
     /// Sets whether shadows fall on it. Otherwise the sun's fall on lit surfaces, and blob shadows on all.

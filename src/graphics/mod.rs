@@ -24,7 +24,7 @@ mod sprite_batch;
 mod texels;
 mod texture;
 
-pub(crate) use self::image::{Image, Source};
+pub(crate) use self::image::{Image, ImageSource};
 pub(crate) use crate::kernels::{Sway, Thinning, Tiling};
 pub use color::Color;
 #[cfg_attr(not(feature = "gltf"), allow(unused_imports))]
@@ -46,7 +46,7 @@ pub(crate) use modulation::Modulation;
 pub(crate) use opacity::Opacity;
 pub use shader::{Shader, Uniform};
 pub use shadows::Shadows;
-pub(crate) use skin::{Skin, SkinVertex};
+pub(crate) use skin::{GpuSkin, SkinVertex};
 pub(crate) use skybox::PARABOLOID_DISC;
 pub use skybox::Skybox;
 pub(crate) use sprite_batch::{BillboardExpander, BillboardMode, MAX_SPRITES, Sprite, SpriteBatch};

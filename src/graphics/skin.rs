@@ -3,11 +3,11 @@
 use crate::Bounds;
 use glam::Affine3;
 
-/// A vertex's four joints, as places in [`Skin::joints`], and then their weights, which add up to 255.
+/// A vertex's four joints, as places in [`GpuSkin::joints`], and then their weights, which add up to 255.
 pub(crate) type SkinVertex = [u8; 8];
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Skin<'a> {
+pub(crate) struct GpuSkin<'a> {
     pub vertices: &'a [SkinVertex],
     /// The most joints that any vertex has.
     pub influences: u8,

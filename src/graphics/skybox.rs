@@ -96,9 +96,9 @@ impl Skybox {
 }
 
 /// A panorama.
-impl From<&Texture> for Skybox {
+impl From<&Texture> for Option<Skybox> {
     fn from(picture: &Texture) -> Self {
-        Self::panorama(picture)
+        Some(Skybox::panorama(picture))
     }
 }
 

@@ -172,12 +172,20 @@ impl Texture {
     /// Replaces a rectangle of its image, whose top left is `(x, y)`, with four bytes a pixel.
     /// Every texture that shares the image shows that from its next draw.
     ///
-    /// Fails if the rectangle leaves the image, if the bytes do not fill it, or for a target.
+    /// Fails if the rectangle leaves the image, if the bytes do not fill it, for a target, or for a model's
+    /// texture, which other models may share: update a [`copy`](Self::copy) of that.
     pub fn update(&self, x: u32, y: u32, width: u32, height: u32, bytes: &[u8]) -> Result<()> {
         if self.image.is_target() {
             return Err(Error::argument(
                 "a target has no pixels to update",
                 "draw into it instead",
+            ));
+        }
+        if self.image.is_shared {
+            let remedy = "give the material `texture.copy()?`, and update that";
+            return Err(Error::argument(
+                "a model's image is shared by all models that have it",
+                remedy,
             ));
         }
         let (min, size) = (UVec2::new(x, y), self.size());
@@ -189,6 +197,13 @@ impl Texture {
         }
         check_length(width, height, bytes.len())?;
         if bytes.is_empty() { Ok(()) } else { self.image.update(Region { min, max }, bytes) }
+    }
+
+    /// The same picture and settings, with an image of its own. Fails for a target.
+    pub fn copy(&self) -> Result<Self> {
+        let image = Arc::new(Image::rgba((**self.pixels()?).clone(), Vec::new()));
+        image.note_wrap(self.sampler().wrap);
+        Ok(Self { image, ..self.clone() })
     }
 
     /// The width and height in pixels.

@@ -2,7 +2,7 @@
 
 use super::budget::Budget;
 use super::images::{ContentKey, shared};
-use crate::graphics::{Image, Pixels, Source};
+use crate::graphics::{Image, ImageSource, Pixels};
 use crate::{AlphaMode, Result, Texture};
 use glam::UVec2;
 use image::{Pixel, Rgba, RgbaImage};
@@ -31,7 +31,7 @@ pub(super) fn image(
     shared(ContentKey::Derived(recipe, inputs), || {
         let image = Image::rgba(make(budget)?, Vec::new());
         let read = Box::new(move |limit| make(&mut Budget::new(limit)).map(Into::into));
-        Ok(image.with_source(Some(Source { bytes: 0, read })))
+        Ok(image.with_source(Some(ImageSource { bytes: 0, read })))
     })
 }
 

@@ -1,7 +1,7 @@
 //! A model while it is being read: its nodes so far, its warnings, and the limits it is held to.
 
 use super::budget::Budget;
-use super::model::{Contents, DeformedNode, Model, ModelNode, Skin};
+use super::model::{Contents, DeformedNode, Model, ModelNode, SkinJoints};
 use super::progress::Progress;
 use super::{damaged, legacy, locate, too_large};
 use crate::graphics::LightProbes;
@@ -178,7 +178,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    pub fn set_skins(&mut self, skins: Vec<Skin>) {
+    pub fn set_skins(&mut self, skins: Vec<SkinJoints>) {
         self.contents.skins = skins;
     }
 

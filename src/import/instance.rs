@@ -1,7 +1,7 @@
 //! Copies a model into a scene.
 
 use super::model::{LocalTransform, Model};
-use crate::scene::Joint;
+use crate::scene::SkinJoint;
 use crate::{Keep, NodeId, NodeMut, Scene};
 use std::sync::Arc;
 
@@ -51,11 +51,11 @@ impl Scene {
             ids.push(node.id());
         }
 
-        let joint = |&(model_index, from_mesh): &(Option<usize>, _)| Joint {
+        let joint = |&(model_index, from_mesh): &(Option<usize>, _)| SkinJoint {
             node: model_index.map_or(top, |p| ids[p]),
             from_mesh,
         };
-        let skins: Vec<Arc<[Joint]>> =
+        let skins: Vec<Arc<[SkinJoint]>> =
             contents.skins.iter().map(|skin| skin.iter().map(joint).collect()).collect();
         for deformed in &contents.deformed {
             let joints = deformed.skin.map_or_else(Arc::default, |skin| skins[skin].clone());

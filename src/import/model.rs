@@ -43,7 +43,7 @@ pub(super) struct Contents {
     /// For each of the file's cameras, the first node that carries it.
     pub cameras: Vec<Option<usize>>,
     pub deformed: Vec<DeformedNode>,
-    pub skins: Vec<Skin>,
+    pub skins: Vec<SkinJoints>,
     pub repertoire: Arc<Repertoire>,
     /// Those that its nodes use, with their names.
     pub materials: Vec<(Option<Box<str>>, Material)>,
@@ -72,7 +72,7 @@ pub(super) struct ModelNode {
 }
 
 /// For each joint: its node, or the model's root, and the matrix from the mesh's space to that.
-pub(super) type Skin = Vec<(Option<usize>, Affine3)>;
+pub(super) type SkinJoints = Vec<(Option<usize>, Affine3)>;
 
 /// A node whose mesh is skinned or morphed.
 #[derive(Clone)]

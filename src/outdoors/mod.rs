@@ -1,4 +1,4 @@
-//! Terrain, vegetation, wind, particles, sky and weather. Each is added to a scene as a node, and
+//! Terrain, vegetation, wind, particles, trails, sky and weather. Each is added to a scene as a node, and
 //! [`Scene::animate`](crate::Scene::animate) brings it to life.
 
 mod heightmap;
@@ -9,8 +9,7 @@ mod terrain;
 mod tests;
 mod vegetation;
 
-#[doc(inline)]
-pub use crate::effects::{Billboards, Emitter, Facing};
+pub use crate::effects::{Billboards, EmissionVolume, Emitter, Facing, Trail};
 pub use crate::scene::Wind;
 pub use heightmap::Heightmap;
 pub use sky::{Palette, Sky, Tones, Weather};

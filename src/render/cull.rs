@@ -1,7 +1,7 @@
 //! Once a pass: finds what it sees, by frustum and by layer, and lists the draws in order.
 
 use super::batching::{
-    Batch, Batcher, COPLANAR_RANKS, Entry, Group, Grouper, ParticleMerger, Selection, Sharing,
+    Batch, Batcher, COPLANAR_RANKS, Entry, GroupKind, Grouper, ParticleMerger, Selection, Sharing,
 };
 use super::cover;
 use super::draw_list::{
@@ -11,7 +11,7 @@ use super::prepare::SceneCache;
 use super::shadows::BlobShadows;
 use super::sheets::{self, Sheets};
 use super::surroundings;
-use crate::graphics::{Modulation, Normals, Skin};
+use crate::graphics::{GpuSkin, Modulation, Normals};
 use crate::math::Frustum;
 use crate::scene::{DrawItem, ItemKind, MeshInstance, Optics, Slot, Viewer};
 use crate::{AlphaMode, Layers, Scene, Skybox};
@@ -208,7 +208,7 @@ fn node_draw<'a>(scene: &'a Scene, slot: Slot, batch: BatchKind<'a>, model: Mat4
 }
 
 /// `None` leaves the node to the CPU, which can derive normals, and leaves a user's shader its uniforms.
-pub(super) fn gpu_skin(scene: &Scene, slot: Slot, most_joints: usize) -> Option<Skin<'_>> {
+pub(super) fn gpu_skin(scene: &Scene, slot: Slot, most_joints: usize) -> Option<GpuSkin<'_>> {
     let MeshInstance { mesh, material, .. } = scene.mesh_at(slot)?;
     let derives_normals = mesh.geometry().normal_source() == Normals::Derived
         && (material.is_lit() || material.surface().is_sphere_mapped());
@@ -229,18 +229,18 @@ pub(super) fn item_draw(DrawItem { mesh, material, model, kind }: &DrawItem) -> 
 }
 
 impl<'a> Builder<'a, '_> {
-    fn add_group(&mut self, group: Group, nodes: &[Slot]) {
+    fn add_group(&mut self, group: GroupKind, nodes: &[Slot]) {
         let (scene, first) = (self.scene, nodes[0]);
         let world = |slot: Slot| scene.graph().updated_world(slot);
         let (batch, model) = match group {
-            Group::Single if scene.is_deformed(first) => return self.add_deformed(first),
-            Group::Single => (BatchKind::Unbatched, (*world(first)).into()),
-            Group::Instanced => {
+            GroupKind::Single if scene.is_deformed(first) => return self.add_deformed(first),
+            GroupKind::Single => (BatchKind::Unbatched, (*world(first)).into()),
+            GroupKind::Instanced => {
                 let mesh = &mesh_at(scene, first).mesh;
                 let instances = nodes.iter().map(|&slot| Instance { mesh, world: world(slot) });
                 (BatchKind::Instanced(self.list.add_instances(instances)), Mat4::IDENTITY)
             }
-            Group::Dynamic => {
+            GroupKind::Dynamic => {
                 let instances = nodes
                     .iter()
                     .map(|&slot| Instance { mesh: &mesh_at(scene, slot).mesh, world: world(slot) });

@@ -34,7 +34,7 @@ use crate::scene::{DrawItem, WorkBudget};
 use crate::{Backend, ColorBits, Fog, Layers, Light, NodeId, Projector, Result, Scene, Viewport};
 pub use backend::Stats;
 pub(crate) use backend::{BACKENDS, DriverReport, Limits, absent};
-use backend::{Gpu, Loader};
+use backend::{FunctionLoader, Gpu};
 use batching::Sharing;
 pub use canvas::Canvas;
 pub(crate) use canvas::Current;
@@ -87,7 +87,7 @@ pub(crate) struct Renderer {
 impl Renderer {
     pub fn new(
         backend: Backend,
-        loader: Loader,
+        loader: FunctionLoader,
         texture_bits: ColorBits,
         limits: Limits,
     ) -> Result<Self> {
@@ -113,7 +113,7 @@ impl Renderer {
     }
 
     /// Moves to a fresh context, which may be in the middle of a frame.
-    pub fn restart(&mut self, loader: Loader) -> Result<()> {
+    pub fn restart(&mut self, loader: FunctionLoader) -> Result<()> {
         let (backend, texture_bits, limits) = self.setup;
         self.gpu = Gpu::new(backend, loader, texture_bits, &limits)?;
         self.destinations.restart(&mut self.gpu);

@@ -111,14 +111,9 @@ impl Scene {
         self.shadows
     }
 
-    /// Puts a [`Skybox`], or a panorama's `&Texture`, in place of the background's colour.
-    pub fn set_skybox(&mut self, skybox: impl Into<Skybox>) {
-        self.skybox = Some(skybox.into());
-    }
-
-    /// Brings the background's colour back.
-    pub fn remove_skybox(&mut self) {
-        self.skybox = None;
+    /// Puts a [`Skybox`], or a panorama's `&Texture`, in place of the background's colour. `None` brings that back.
+    pub fn set_skybox(&mut self, skybox: impl Into<Option<Skybox>>) {
+        self.skybox = skybox.into();
     }
 
     /// The skybox, if there is one.

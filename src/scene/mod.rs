@@ -8,6 +8,8 @@ mod camera;
 mod component;
 mod compose;
 mod decal;
+#[cfg(feature = "audio")]
+mod departed;
 mod digest;
 mod graph;
 mod inherited;
@@ -30,9 +32,9 @@ mod work;
 use crate::graphics::{Identity, LightProbes};
 use crate::{Color, Extras, Fog, Light, Material, Mesh, Shadows, Skybox};
 pub use animation::{Animation, Animator, Repeat};
+use animation::{AnimationPlayer, Deformer};
 pub(crate) use animation::{Channel, Influence, Interpolation, Offset, Track};
-pub(crate) use animation::{Deformation, Joint, Property, Repertoire};
-use animation::{Deformer, Player};
+pub(crate) use animation::{Deformation, Property, Repertoire, SkinJoint};
 use appearance::Appearances;
 pub(crate) use attached::Attached;
 pub use camera::{Camera, Target};
@@ -91,12 +93,14 @@ pub struct Scene {
     cameras: Attached<Camera>,
     /// On the root of a model: the node that carries each of the file's cameras.
     model_cameras: Attached<Box<[Option<NodeId>]>>,
-    players: Attached<Player>,
+    players: Attached<AnimationPlayer>,
     deformers: Attached<Deformer>,
     morph_weights: Attached<Box<[f32]>>,
     /// The revision of the graph that the deformed meshes show, unless more than nodes has changed.
     deformed_at: Option<u64>,
     components: Attached<Box<dyn Component>>,
+    #[cfg(feature = "audio")]
+    departed: departed::Departed,
     wind: Wind,
     /// Seconds that `animate` has been given.
     time: f64,
@@ -142,6 +146,8 @@ impl Scene {
             morph_weights: Attached::default(),
             deformed_at: None,
             components: Attached::default(),
+            #[cfg(feature = "audio")]
+            departed: Default::default(),
             wind: Wind::default(),
             time: 0.0,
 
@@ -197,6 +203,8 @@ impl Scene {
     /// Removes a node and all beneath it. A node that is gone already is left at that.
     pub fn remove(&mut self, id: NodeId) {
         let Some(top) = self.graph.slot(id) else { return };
+        #[cfg(feature = "audio")]
+        self.departed.note(&mut self.graph, top);
         self.graph.remove(top, |slot| {
             self.names.remove(slot);
             self.extras.remove(slot);

@@ -83,6 +83,14 @@ check "a switch mends the console after SIGKILL" screen_state_is "text auto keys
 for screen_case in kms:exit:3 fbdev:panic:101 kms:abort:134 fbdev:10:138 kms:fault:139 fbdev:overflow:134; do
     check "the console comes back after $screen_case" screen_ends $(echo $screen_case | tr : ' ')
 done
+# SDL turns the keyboard off only if the console is its own terminal.
+screen_ends_on_sdl() {
+    PALMLIGHT_DISPLAY=sdl setsid -c "$screen_probe" end "$1" <>/dev/tty1 >$screen_log 2>/dev/null
+    screen_soon grep -q "^graphics process" $screen_log && screen_soon screen_state_is "text auto keys"
+}
+for screen_case in return exit abort; do
+    check "the keyboard comes back after sdl:$screen_case" screen_ends_on_sdl $screen_case
+done
 echo "The first console" >/dev/tty1
 screenshot screen-text
 

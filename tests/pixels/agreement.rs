@@ -69,7 +69,7 @@ impl Dice {
             material = material.with_specular(self.color(), self.between(4.0, 20.0));
         }
         if self.one_in(8) {
-            material = material.without_fog();
+            material = material.with_fog(false);
         }
         let blended = self.of(&[AlphaMode::Blend, AlphaMode::Additive, AlphaMode::TwoPass]);
         let mode =
@@ -140,7 +140,7 @@ impl Dice {
 /// Adds things that must look the same whichever of two ways they are built.
 fn add_either_way(dice: &mut Dice, scene: &mut Scene, is_other_way: bool) {
     let way = usize::from(is_other_way);
-    let plain = |color| Material::unlit(color).without_fog();
+    let plain = |color| Material::unlit(color).with_fog(false);
     match dice.0.u32(..10) {
         // Lamps by the camera that shine away from everything.
         0 | 1 if scene.nodes().filter(|node| node.light().is_some()).count() < 8 => {

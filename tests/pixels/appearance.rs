@@ -1,6 +1,7 @@
 //! Skyboxes, reflections, effects on a whole model, and multisampling.
 
 use super::*;
+use palmlight::outdoors::*;
 
 const FACES: [(Vec3, [f32; 3]); 6] = [
     (Vec3::X, RED),

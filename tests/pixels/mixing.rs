@@ -27,7 +27,7 @@ fn fog_on_one_large_triangle_follows_its_depth() {
 fn a_material_can_keep_out_of_fog() {
     on_each_backend(|stage| {
         stage.scene.set_fog(Fog::linear(Color::BLUE, 1.0, 2.0));
-        stage.assert_shows(&wall(), &Material::unlit(Color::RED).without_fog(), RED);
+        stage.assert_shows(&wall(), &Material::unlit(Color::RED).with_fog(false), RED);
         stage.assert_shows(&wall(), &Material::unlit(Color::RED), BLUE);
     });
 }

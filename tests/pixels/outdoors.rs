@@ -319,7 +319,7 @@ fn grass_is_the_same_on_a_floor_in_centimetres_and_on_one_that_is_stood_up() {
 #[ignore = "needs Mesa"]
 fn snow_keeps_out_of_a_room_and_shows_through_its_open_side() {
     for mut stage in stages(Config::new("").with_size(200, 120)) {
-        let black = Material::unlit(Color::BLACK).with_sides(Sides::Both).without_fog();
+        let black = Material::unlit(Color::BLACK).with_sides(Sides::Both).with_fog(false);
         stage.scene.add_mesh(&Mesh::cube(200.0), &black);
         stage.scene.add_sky(Sky::new(Palette::EARTH).with_weather(Weather::Snow));
         stage.scene.animate(30.0);

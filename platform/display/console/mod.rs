@@ -53,6 +53,11 @@ impl FreeConsole {
         Ok(Self { terminal: Some(terminal), mode_at_exit })
     }
 
+    #[cfg(feature = "sdl")]
+    pub fn has_terminal(&self) -> bool {
+        self.terminal.is_some()
+    }
+
     pub fn take(self, scanout: impl Scanout + 'static) -> Console {
         let switch = Arc::new(VtSwitcher::new(self.terminal, Box::new(scanout)));
         let route = SignalRoute::new(switch.clone());

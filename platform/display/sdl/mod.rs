@@ -4,7 +4,7 @@
 mod events;
 mod library;
 
-use super::console::{Console, FreeConsole, Scanout};
+use super::console::{Console, FreeConsole, Mute, Scanout};
 use super::device::vt::SwitchReply;
 use super::machine::Machine;
 use super::{
@@ -30,6 +30,7 @@ pub(super) struct SdlCandidate {
     video: Video,
     /// `None` under a window system.
     console: Option<FreeConsole>,
+    mute: Option<Mute>,
 }
 
 /// SDL can neither lend the screen to another console nor take it back.
@@ -46,9 +47,15 @@ unsafe impl Scanout for SdlsScreen {
 
 impl SdlCandidate {
     pub fn on(machine: &dyn Machine, needs_wayland: bool) -> Result<Self> {
+        // On a console SDL turns the keyboard off as it starts, and from 2.30 takes over switching. It undoes
+        // neither if the process dies, so the console is taken stock of first.
+        let console = (!needs_wayland).then(|| FreeConsole::find(machine));
+        let is_free = matches!(&console, Some(Ok(console)) if console.has_terminal());
+        let mute = is_free.then(|| machine.mute_keyboard().ok()).flatten();
         let video = Video::start(needs_wayland.then_some(c"wayland"))?;
         let is_a_window = ["x11", "wayland"].contains(&&*video.driver);
-        Ok(Self { video, console: (!is_a_window).then(|| FreeConsole::find(machine)).transpose()? })
+        let console = console.filter(|_| !is_a_window).transpose()?;
+        Ok(Self { video, console, mute: mute.filter(|_| !is_a_window) })
     }
 
     pub fn is_a_window(&self) -> bool {
@@ -56,7 +63,9 @@ impl SdlCandidate {
     }
 
     pub fn open(self, machine: &dyn Machine, request: &Request) -> Result<SdlDisplay> {
-        let (Self { video, console }, size) = (self, request.size.unwrap_or(request.window_size));
+        // Bound in this order, they are dropped with the keyboard last.
+        let Self { mute, console, video } = self;
+        let size = request.size.unwrap_or(request.window_size);
         check_size(size, LARGEST_WINDOW, "a window")?;
         let flags = match (&console, request.window_mode) {
             (None, WindowMode::Windowed) => RESIZABLE * u32::from(request.is_resizable),
@@ -101,6 +110,7 @@ impl SdlCandidate {
             window,
             _video: video,
             console,
+            _mute: mute,
             backend,
             size,
             rotation,
@@ -190,6 +200,7 @@ pub(super) struct SdlDisplay {
     window: Window,
     _video: Video,
     console: Option<Console>,
+    _mute: Option<Mute>,
     backend: Backend,
     size: UVec2,
     rotation: Rotation,

@@ -21,7 +21,7 @@ pub(in crate::audio) enum Feed {
 
 /// What the game can change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::audio) struct Controls {
+pub(in crate::audio) struct ChannelControls {
     /// For the left and the right, from its pan, its place and its group.
     pub sides: [Gain; 2],
     pub pitch: Gain,
@@ -48,7 +48,7 @@ impl Scratch {
 pub(in crate::audio) struct Channel {
     pub key: u32,
     feed: Feed,
-    controls: Controls,
+    controls: ChannelControls,
     pitch: Ramp,
     sides: [Ramp; 2],
     volume: Ramp,
@@ -73,7 +73,7 @@ impl Channel {
         feed: Feed,
         cursor: u64,
         [volume, presence]: [Gain; 2],
-        controls: Controls,
+        controls: ChannelControls,
     ) -> Self {
         let mut channel = Self {
             key,
@@ -97,7 +97,7 @@ impl Channel {
         channel
     }
 
-    pub fn set(&mut self, controls: Controls) {
+    pub fn set(&mut self, controls: ChannelControls) {
         let smoothly = |to| Course { to, micros: SMOOTHING };
         for (ramp, side) in self.sides.iter_mut().zip(controls.sides) {
             ramp.course = smoothly(side);

@@ -7,7 +7,7 @@ mod ramp;
 
 use crate::platform::audio::BLOCK;
 use channel::Scratch;
-pub(super) use channel::{Channel, Controls, Feed};
+pub(super) use channel::{Channel, ChannelControls, Feed};
 use limiter::Limiter;
 pub(super) use ramp::{Course, Gain};
 use rtrb::{Consumer, Producer, RingBuffer};
@@ -17,7 +17,7 @@ const CHANNELS: usize = 64;
 
 enum Command {
     Start(Channel),
-    Set(u32, Controls),
+    Set(u32, ChannelControls),
     FadeOut(u32),
 }
 
@@ -89,7 +89,7 @@ impl Remote {
         self.lent += usize::from(self.commands.push(Command::Start(channel)).is_ok());
     }
 
-    pub fn set(&mut self, key: u32, controls: Controls) -> bool {
+    pub fn set(&mut self, key: u32, controls: ChannelControls) -> bool {
         self.commands.push(Command::Set(key, controls)).is_ok()
     }
 

@@ -31,7 +31,7 @@ pub(in crate::import) struct Contents {
 pub(in crate::import) struct Part {
     pub mesh: Mesh,
     pub world: Affine3,
-    pub look: Arc<Look>,
+    pub look: Arc<TracedMaterial>,
     /// Multiplies its texels along a metre.
     pub density: f32,
     /// The artist's lightmap UVs, for each corner.
@@ -57,7 +57,7 @@ pub(in crate::import) struct Sun {
 }
 
 /// A material, as the tracer samples it.
-pub(in crate::import) struct Look {
+pub(in crate::import) struct TracedMaterial {
     pub material: Material,
     color: Vec4,
     emissive: Vec3,
@@ -127,7 +127,7 @@ impl Face {
     }
 }
 
-impl Look {
+impl TracedMaterial {
     /// `strength` multiplies its glow.
     pub fn new(material: &Material, strength: f32) -> Result<Self> {
         let (surface, strength) = (material.surface(), 1e6f32.min(strength.max(0.0)));

@@ -18,7 +18,7 @@ mod sides;
 mod surfels;
 mod tracer;
 
-use super::gltf::level::Source;
+use super::gltf::level::LevelFile;
 use super::{Format, Input, Loader, locate};
 use crate::graphics::{LightProbes, light_of};
 use crate::{Color, Error, ErrorKind, Result, Scene};
@@ -198,7 +198,7 @@ impl Baker {
     fn bake(&self, file: Vec<u8>, folder: &Path, progress: &(dyn Fn(f32) + Sync)) -> Result<Baked> {
         let loader = Loader::new().without_preparing();
         let mut draft = loader.draft(vec![folder.into()], |_| {});
-        let (source, mut contents) = Source::read(file, self.white, &mut draft)?;
+        let (source, mut contents) = LevelFile::read(file, self.white, &mut draft)?;
         contents.sky = self.sky.map(|it| it.radiance().map(light_of)).or(contents.sky);
         let mut warnings = Vec::new();
         let mut level = Level::new(contents, &mut warnings)?;

@@ -137,6 +137,24 @@ fn models_share_an_image_and_a_draw_and_let_the_pixels_go_yet_recover_a_lost_con
 }
 
 #[test]
+fn painting_on_one_models_texture_never_shows_on_another() {
+    let (folder, image) = (TempDir::new().unwrap(), photo(16, 7, |_| 255));
+    let [a, b] = ["a", "b"].map(|name| {
+        let model = Model::load(write_model(folder.path(), name, &image)).unwrap();
+        let (_, material) = model.materials().next().unwrap();
+        material.layer(crate::LayerSlot::First).unwrap().texture().clone()
+    });
+    assert!(a.update(0, 0, 1, 1, &[1, 2, 3, 4]).unwrap_err().remedy().contains("copy"));
+    let own = a.copy().unwrap();
+    own.update(0, 0, 1, 1, &[1, 2, 3, 4]).unwrap();
+    assert_eq!(**b.pixels().unwrap(), image);
+    assert_eq!(
+        (own.pixels().unwrap()[(0, 0)].0, own.pixels().unwrap()[(5, 5)]),
+        ([1, 2, 3, 4], image[(5, 5)])
+    );
+}
+
+#[test]
 fn levels_that_are_made_while_loading_equal_those_made_at_a_draw() {
     on_every_gl(|rig| {
         let (folder, image) = (TempDir::new().unwrap(), photo(50, 3, |x| x as u8 * 5));

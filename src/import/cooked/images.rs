@@ -3,7 +3,7 @@
 use super::{Sections, damaged};
 use crate::Result;
 use crate::graphics::etc1::Compressed;
-use crate::graphics::{Extremes, Image, Source, Texels, check_size};
+use crate::graphics::{Extremes, Image, ImageSource, Texels, check_size};
 use crate::import::budget::Budget;
 use crate::import::images;
 use glam::UVec2;
@@ -28,7 +28,7 @@ pub(super) fn read(sections: &Sections, number: usize, budget: &mut Budget) -> R
     let texels =
         move |bytes| Texels::Compressed(Compressed { size, has_alpha, cutoff, bytes }.into());
     let source =
-        sections.origin_of(fields.0).and_then(|it| it.extent(fields.0)).map(|extent| Source {
+        sections.origin_of(fields.0).and_then(|it| it.extent(fields.0)).map(|extent| ImageSource {
             bytes: 0,
             read: Box::new(move |limit| extent.read(&mut Budget::new(limit)).map(texels)),
         });

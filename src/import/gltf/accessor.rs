@@ -1,6 +1,6 @@
 //! Reads the elements of an accessor in place. Every range is checked when it is opened.
 
-use super::buffers::{self, View};
+use super::buffers::{self, BufferView};
 use super::document::Document;
 use super::{item, known};
 use crate::Result;
@@ -65,7 +65,7 @@ struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    fn new(view: View<'a>, offset: u64, count: usize, size: usize) -> Result<Self> {
+    fn new(view: BufferView<'a>, offset: u64, count: usize, size: usize) -> Result<Self> {
         let stride = view.stride.unwrap_or(size);
         if stride < size {
             return Err(damaged(format!(

@@ -22,11 +22,11 @@ pub(super) struct AnimationJson {
 #[derive(Deserialize)]
 struct ChannelJson {
     sampler: Index<animation::Sampler>,
-    target: Target,
+    target: ChannelTarget,
 }
 
 #[derive(Deserialize)]
-struct Target {
+struct ChannelTarget {
     node: Option<Index<json::Node>>,
     path: String,
     extensions: Option<Extensions>,
@@ -50,7 +50,7 @@ impl AnimationJson {
     }
 }
 
-impl Target {
+impl ChannelTarget {
     fn node_and_path(&self) -> Option<(Index<json::Node>, &str)> {
         match self.extensions.as_ref().and_then(|all| all.pointer.as_ref()) {
             Some(Pointer { pointer }) => {

@@ -77,7 +77,7 @@ impl ViewJson {
 pub(super) type Chunk = (Vec<u8>, Option<Origin>);
 
 /// The bytes of a buffer view.
-pub(super) struct View<'a> {
+pub(super) struct BufferView<'a> {
     pub bytes: &'a [u8],
     pub stride: Option<usize>,
 }
@@ -118,7 +118,7 @@ impl Document {
         )
     }
 
-    pub fn view(&self, index: Index<json::buffer::View>) -> Result<View<'_>> {
+    pub fn view(&self, index: Index<json::buffer::View>) -> Result<BufferView<'_>> {
         let view = item(&self.buffer_views, index, "buffer view")?;
         let bytes = match &view.decompressed {
             Some(words) => Some(bytemuck::cast_slice(words)),
@@ -130,7 +130,7 @@ impl Document {
         let bytes = bytes.ok_or_else(|| {
             damaged(format!("buffer view {} runs past the end of its buffer", index.value()))
         })?;
-        Ok(View { bytes, stride: view.byte_stride.filter(|&s| s != 0).map(|s| s as usize) })
+        Ok(BufferView { bytes, stride: view.byte_stride.filter(|&s| s != 0).map(|s| s as usize) })
     }
 }
 

@@ -51,6 +51,7 @@ const _: () = {
 struct Asset {
     version: String,
     min_version: Option<String>,
+    generator: Option<Box<RawValue>>,
 }
 
 #[derive(Deserialize)]
@@ -135,6 +136,10 @@ impl Document {
     pub fn default_scene(&self) -> Result<Option<&SceneJson>> {
         let named = self.scene.map(|index| item(&self.scenes, index, "scene")).transpose()?;
         Ok(named.or(self.scenes.first()))
+    }
+
+    pub fn is_from_blender(&self) -> bool {
+        self.asset.generator.as_ref().is_some_and(|it| it.get().contains("Blender"))
     }
 
     pub fn lights(&self) -> &[Light] {

@@ -96,9 +96,11 @@ fn decode(
 ) -> Result<(Mesh, u64)> {
     let mut faces = faces.clamp(64, u32::MAX.into());
     let mut values = vertices.clamp(64, u32::MAX.into()) * 16 * attributes.max(1);
+    // A sequential stream's indices are decoded before their number is held to the limit.
+    let for_a_byte = if bytes.get(8) == Some(&0) { 80 } else { 16 };
     loop {
         let tables = faces * (FACE_BYTES + FACE_BYTES_AN_ATTRIBUTE * attributes);
-        let working = tables + values * 4 + bytes.len() as u64 * 16;
+        let working = tables + values * 4 + bytes.len() as u64 * for_a_byte;
         budget.reserve(working + DECODER_BYTES)?;
         budget.spend(working, "Draco meshes")?;
         let limits = DecodeLimits::default().with_max_faces(faces).with_max_decoded_bytes(values);

@@ -4,7 +4,7 @@ use super::accessor::Accessor;
 use super::document::{Document, SceneJson};
 use super::{item, nodes::NodeJson};
 use crate::Result;
-use crate::import::model::{LocalTransform, Skin};
+use crate::import::model::{LocalTransform, SkinJoints};
 use crate::import::{Draft, damaged};
 use glam::{Affine3, Mat4, Quat, Vec3, Vec4};
 use gltf::json::{self, Index};
@@ -101,7 +101,7 @@ impl Hierarchy {
         skin: &json::Skin,
         model_indices: &[Option<usize>],
         draft: &mut Draft,
-    ) -> Result<Skin> {
+    ) -> Result<SkinJoints> {
         let matrices =
             skin.inverse_bind_matrices.map(|index| Accessor::open(document, draft, index, 16..=16));
         let matrices = matrices.transpose()?;

@@ -12,6 +12,8 @@ use std::f32::consts::FRAC_PI_4;
 
 /// Blender writes a watt as this many lumens.
 const LUMENS_A_WATT: f32 = 683.0;
+/// In candela: a little under a watt of Blender's.
+pub(super) const FAINTEST_LAMP: f32 = 50.0;
 
 pub(super) struct Lights<'a> {
     all: &'a [punctual::Light],
@@ -21,7 +23,8 @@ pub(super) struct Lights<'a> {
 
 impl<'a> Lights<'a> {
     pub fn new(document: &'a Document) -> Self {
-        Self::with_factors_below(document, LUMENS_A_WATT)
+        let least = if document.is_from_blender() { FAINTEST_LAMP } else { LUMENS_A_WATT };
+        Self::with_factors_below(document, least)
     }
 
     /// If every intensity is below `least`, they are taken for plain factors.

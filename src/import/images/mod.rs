@@ -11,7 +11,7 @@ mod webp;
 use super::budget::Budget;
 use super::origin::Origin;
 use super::{cooked, damaged, files};
-use crate::graphics::{Image, Source};
+use crate::graphics::{Image, ImageSource};
 use crate::ledger::Account;
 use crate::{Error, ErrorKind, Result, Texture, graphics};
 use image::codecs::{bmp::BmpDecoder, tga::TgaDecoder};
@@ -55,7 +55,7 @@ fn image(
 ) -> Result<Image> {
     let pixels = decode(bytes, budget)?;
     let source = match origin.and_then(|it| it.extent(bytes)) {
-        Some(extent) => Some(Source {
+        Some(extent) => Some(ImageSource {
             bytes: 0,
             read: Box::new(move |limit| {
                 let budget = &mut Budget::new(limit);
@@ -66,7 +66,7 @@ fn image(
             && budget.reserve_for::<u8>(bytes.len()).is_ok() =>
         {
             let copy = bytes.to_vec();
-            Some(Source {
+            Some(ImageSource {
                 bytes: copy.len(),
                 read: Box::new(move |limit| Ok(decode(&copy, &mut Budget::new(limit))?.into())),
             })

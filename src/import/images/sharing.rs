@@ -23,22 +23,23 @@ impl ContentKey {
     }
 }
 
-/// The image that has this key, or else the one that `make` gives. One that the game has updated is its own.
+/// The image that has this key, or else the one that `make` gives.
 pub(in crate::import) fn shared(
     key: ContentKey,
     make: impl FnOnce() -> Result<Image>,
 ) -> Result<Texture> {
     let lock = || LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    let alive = |image: &Weak<Image>| image.upgrade().filter(|it| it.revision() == 0);
-    if let Some(image) = lock().get(&key).and_then(alive) {
+    if let Some(image) = lock().get(&key).and_then(Weak::upgrade) {
         return Ok(Texture::new(image));
     }
     // Another thread may be making it too, and is not waited for.
-    let (made, mut loaded) = (Arc::new(make()?), lock());
+    let mut made = make()?;
+    made.is_shared = true;
+    let (made, mut loaded) = (Arc::new(made), lock());
     if loaded.len().is_power_of_two() {
         loaded.retain(|_, image| image.strong_count() > 0);
     }
-    let image = loaded.get(&key).and_then(alive).unwrap_or(made);
+    let image = loaded.get(&key).and_then(Weak::upgrade).unwrap_or(made);
     loaded.insert(key, Arc::downgrade(&image));
     Ok(Texture::new(image))
 }

@@ -1,6 +1,6 @@
 //! Decodes a sound a packet at a time, through symphonia.
 
-use super::source::{Format, Source, cut, unsupported};
+use super::source::{Format, SoundSource, cut, unsupported};
 use super::{Header, downmix};
 use crate::import::files::unreadable;
 use crate::import::{damaged, too_large};
@@ -13,7 +13,7 @@ use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::packet::Packet;
 use symphonia::default::{formats, get_codecs};
 
-impl MediaSource for Source {
+impl MediaSource for SoundSource {
     /// Given the chance, the MP3 reader guesses a length, and cuts the sound off there.
     fn is_seekable(&self) -> bool {
         self.format != Format::Mp3
@@ -45,7 +45,7 @@ fn explained(failure: Failure) -> Error {
 }
 
 pub(crate) struct Decoder {
-    source: Source,
+    source: SoundSource,
     reader: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
     track: u32,
@@ -61,7 +61,7 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(source: &Source) -> Result<Self> {
+    pub fn new(source: &SoundSource) -> Result<Self> {
         let stream = MediaSourceStream::new(Box::new(source.clone()), Default::default());
         #[allow(unused_mut, unused_assignments, reason = "a build may lack WAV, or have only that")]
         let (options, mut true_frames) = (Default::default(), None);

@@ -13,7 +13,7 @@ use super::{Loader, damaged, switched_off};
 use crate::{Error, ErrorKind, Result};
 pub(crate) use decoder::Decoder;
 use source::Format;
-pub(crate) use source::Source;
+pub(crate) use source::SoundSource;
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=192_000;
 /// In seconds: what is held in memory, and what is streamed.
@@ -50,7 +50,7 @@ pub(crate) fn check_length(Header { rate, frames }: Header, most: u64) -> Result
     Err(Error::new(ErrorKind::TooLarge, cause, remedy))
 }
 
-impl Source {
+impl SoundSource {
     #[allow(dead_code, reason = "a build with every format has no use for it")]
     fn lacks_feature(&self) -> Error {
         switched_off(match self.format {

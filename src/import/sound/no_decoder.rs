@@ -1,6 +1,6 @@
 //! Takes the decoder's place in a build that has no sound format.
 
-use super::{Header, Source};
+use super::{Header, SoundSource};
 use crate::Result;
 use std::convert::Infallible;
 
@@ -11,7 +11,7 @@ pub(crate) struct Decoder {
 }
 
 impl Decoder {
-    pub fn new(source: &Source) -> Result<Self> {
+    pub fn new(source: &SoundSource) -> Result<Self> {
         Err(source.lacks_feature())
     }
 

@@ -1,6 +1,6 @@
 //! Checks a WAV file's chunks, which symphonia takes on trust.
 
-use super::source::{Source, cut, unsupported};
+use super::source::{SoundSource, cut, unsupported};
 use crate::Result;
 use crate::import::damaged;
 
@@ -12,7 +12,7 @@ const LARGEST_LIST: u32 = 1 << 20;
 const UNKNOWN_SIZES: [u32; 2] = [u32::MAX, 0x7fff_f000];
 
 /// Gives the number of frames, if the file's own is not to be believed.
-pub(super) fn check(source: &Source) -> Result<Option<u64>> {
+pub(super) fn check(source: &SoundSource) -> Result<Option<u64>> {
     let (mut at, mut frame_bytes) = (12, 0);
     for _ in 0..MOST_CHUNKS {
         let chunk = source.part(at, 48)?;

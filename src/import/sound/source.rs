@@ -25,7 +25,7 @@ enum Store {
 
 /// Each clone has its own position.
 #[derive(Clone)]
-pub(crate) struct Source {
+pub(crate) struct SoundSource {
     store: Arc<Store>,
     /// Where the sound begins, after any tags.
     start: u64,
@@ -34,7 +34,7 @@ pub(crate) struct Source {
     pub(super) format: Format,
 }
 
-impl Source {
+impl SoundSource {
     pub fn open(path: &Path) -> Result<Self> {
         let path = locate::find(path)?;
         let length = Input::open(&path)?.length;
@@ -132,7 +132,7 @@ pub(super) fn unsupported(what: &str) -> Error {
     )
 }
 
-impl Read for Source {
+impl Read for SoundSource {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let at = self.start.saturating_add(self.position).min(self.end);
         let count = match &*self.store {
@@ -147,7 +147,7 @@ impl Read for Source {
     }
 }
 
-impl Seek for Source {
+impl Seek for SoundSource {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(position) => Some(position),

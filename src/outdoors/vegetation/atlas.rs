@@ -10,14 +10,14 @@ use std::sync::Arc;
 const GAP: u32 = 4;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Picture {
+pub(super) struct AtlasRegion {
     pub uvs: [Vec2; 2],
     /// Width for each unit of height.
     pub aspect: f32,
 }
 
 /// Gives the texture, and where each of the images is in it.
-pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
+pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<AtlasRegion>)> {
     let mut placed: Vec<(&Texture, Arc<Pixels>, u32)> = Vec::new();
     let mut extent = UVec2::ZERO;
     for image in images {
@@ -61,7 +61,7 @@ pub(super) fn pack(images: &[Texture]) -> Result<(Texture, Vec<Picture>)> {
         let (own, corner) = (image.size(), UVec2::new(left, size.y - image.size().y));
         let uvs =
             [corner.as_vec2() + 0.5, (corner + own).as_vec2() - 0.5].map(|at| at / size.as_vec2());
-        Picture { uvs, aspect: own.x as f32 / own.y as f32 }
+        AtlasRegion { uvs, aspect: own.x as f32 / own.y as f32 }
     };
     let pictures = images.iter().map(picture).collect();
     let texture = Texture::from_rgba(size.x, size.y, atlas.into_raw())?;

@@ -1,6 +1,6 @@
 //! Vegetation in a scene: its plants and its ground, divided into a grid of cells.
 
-use super::atlas::{self, Picture};
+use super::atlas::{self, AtlasRegion};
 use super::cells::Cells;
 use super::ground::Ground;
 use super::{MAX_PLANTS_IN_RANGE, Vegetation};
@@ -13,7 +13,7 @@ use glam::{Mat3, UVec2, Vec2, Vec3, Vec3Swizzles};
 #[derive(Clone, Debug)]
 pub(super) struct Field {
     pub plants: Vegetation,
-    pub pictures: Vec<Picture>,
+    pub pictures: Vec<AtlasRegion>,
     pub material: Material,
     pub ground: Ground,
     pub cell_side: f32,

@@ -138,7 +138,7 @@ impl Scattering {
         if self.tries > 0 {
             self.tries -= 1;
             budget.spend(SPOT_WORK);
-            let at = self.from + self.size * Vec2::new(random.f32(), random.f32());
+            let at = self.from + self.size * Vec2::new(fraction(random), fraction(random));
             let spot = match &ground.surface {
                 Surface::Terrain(terrain) => ground.spot_on_terrain(terrain, at),
                 Surface::Triangles(_) => spot_on(&self.triangle, at),
@@ -164,7 +164,7 @@ impl Scattering {
         self.size = bounds.max().xz().min(high) - self.from;
         let is_terrain = matches!(ground.surface, Surface::Terrain(_));
         if self.size.min_element() > 0.0 && (is_terrain || looks_up(&self.triangle)) {
-            self.tries = (self.size.element_product() * self.density + random.f32()) as u32;
+            self.tries = (self.size.element_product() * self.density + fraction(random)) as u32;
         }
         true
     }
@@ -202,4 +202,9 @@ fn spot_on(corners: &[Vec3; 3], at: Vec2) -> Option<Spot> {
             (weights.dot(corners.map(|corner| corner.y).into()), normal(corners));
         Spot { point: Vec3::new(at.x, height, at.y), normal, shading: normal }
     })
+}
+
+/// From 0 up to 1. `Rng::f32` converts 64 bits, which on 32-bit ARM is a library call.
+pub(super) fn fraction(random: &mut Rng) -> f32 {
+    (random.u64(..) >> 40) as u32 as f32 / (1 << 24) as f32
 }

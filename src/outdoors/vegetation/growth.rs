@@ -1,9 +1,9 @@
 //! Grows one cell's plants, a slice at a time.
 
 use super::Mask;
-use super::atlas::Picture;
+use super::atlas::AtlasRegion;
 use super::field::Field;
-use super::ground::{Scattering, Spot};
+use super::ground::{Scattering, Spot, fraction};
 use crate::graphics::{MAX_SPRITES, Sprite};
 use crate::scene::WorkBudget;
 use crate::{Geometry, Topology};
@@ -112,16 +112,16 @@ fn plant(field: &Field, spot: &Spot, level: f32, random: &mut Rng) -> Option<(u8
         }
     };
     let is_fit = spot.normal.y >= level && plants.altitudes.contains(&spot.point.y);
-    (random.f32() < share && is_fit).then(|| {
-        let Picture { uvs: [low, high], aspect } =
+    (fraction(random) < share && is_fit).then(|| {
+        let AtlasRegion { uvs: [low, high], aspect } =
             pictures[random.u32(..pictures.len() as u32) as usize];
         let (shortest, tallest) = (*plants.heights.start(), *plants.heights.end());
         let rank = random.u8(..);
         let sprite = Sprite {
             root: spot.point,
-            size: Vec2::new(aspect, 1.0) * (shortest + (tallest - shortest) * random.f32()),
+            size: Vec2::new(aspect, 1.0) * (shortest + (tallest - shortest) * fraction(random)),
             anchor: SUNK,
-            color: (plants.tints[0].lerp(plants.tints[1], random.f32()))
+            color: (plants.tints[0].lerp(plants.tints[1], fraction(random)))
                 .with_alpha(f32::from(rank) / 255.0),
             normal: Some(spot.shading),
             uvs: if random.bool() { [low, high] } else { [low.with_x(high.x), high.with_x(low.x)] },

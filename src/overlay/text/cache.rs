@@ -28,7 +28,7 @@ pub(super) enum Effect {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+struct GlyphKey {
     face: u32,
     glyph: u32,
     em: u16,
@@ -58,7 +58,7 @@ pub(in crate::overlay) struct GlyphCache {
     pub generation: u32,
     largest_side: u32,
     allocator: AtlasAllocator,
-    entries: FxHashMap<Key, Entry>,
+    entries: FxHashMap<GlyphKey, Entry>,
     uses: u64,
     masks: [Mask; 2],
     rgba: Vec<u8>,
@@ -121,8 +121,12 @@ impl GlyphCache {
         effect: Effect,
     ) -> Result<Option<Patch>, Full> {
         let key = match glyph {
-            Glyph::Bitmap(it) | Glyph::Symbol(it) => Key { face: 0, glyph: it.into(), em, effect },
-            Glyph::Outline(face, glyph) => Key { face: face.id(), glyph: glyph.into(), em, effect },
+            Glyph::Bitmap(it) | Glyph::Symbol(it) => {
+                GlyphKey { face: 0, glyph: it.into(), em, effect }
+            }
+            Glyph::Outline(face, glyph) => {
+                GlyphKey { face: face.id(), glyph: glyph.into(), em, effect }
+            }
         };
         self.uses += 1;
         let placed = match self.entries.get_mut(&key) {

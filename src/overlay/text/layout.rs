@@ -15,7 +15,7 @@ const LARGEST_COUNTER: f32 = 72.0;
 
 /// One pass over a text. Outlines go down first, so that none covers the letter beside it.
 #[derive(Clone, Copy)]
-struct Layer {
+struct TextPass {
     color: Color,
     /// In pixels.
     offset: Vec2,
@@ -32,7 +32,7 @@ struct Strike {
     texel: f32,
 }
 
-impl Layer {
+impl TextPass {
     /// For the built-in font's glyphs, and for the others.
     fn strikes(self, typeface: Typeface, quads: &Quads) -> [Strike; 2] {
         let effect = |radius: f32| match radius {
@@ -74,20 +74,20 @@ impl FontStyle<'_> {
             Typeface::Bitmap { texel } => (true, texel * screen.unit),
             Typeface::Scalable { em, .. } => (false, (em * screen.unit / 16.0).round().max(1.0)),
         };
-        let fill = Layer {
+        let fill = TextPass {
             color,
             offset: Vec2::ZERO,
             dilation: 0.0,
             has_shadow: has_shadow && is_bitmap && outline.is_none(),
         };
         let layers = [
-            (has_shadow && !fill.has_shadow).then(|| Layer {
+            (has_shadow && !fill.has_shadow).then(|| TextPass {
                 color: Color::BLACK.with_alpha(SHADOW_ALPHA * color.a),
                 offset: Vec2::new(drop, -drop),
                 dilation,
                 ..fill
             }),
-            outline.map(|(_, own)| Layer {
+            outline.map(|(_, own)| TextPass {
                 color: own.with_alpha(own.a * color.a),
                 dilation,
                 ..fill

@@ -29,13 +29,13 @@ pub(super) struct Wheel {
     /// One metre up the chassis, in the parent's space.
     up: Vec3,
     /// Before the last step, and after it.
-    looks: [Look; 2],
+    looks: [WheelPose; 2],
     /// Radians a second.
     rolling: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Look {
+struct WheelPose {
     lift: f32,
     steering: f32,
     roll: f32,

@@ -1,9 +1,9 @@
 //! What each of the two APIs does in its own way.
 
-use super::gl::{Context, GpuChunk, Loader};
+use super::gl::{Context, FunctionLoader, GpuChunk};
 use super::material_state::MaterialState;
 use super::vertices::Layout;
-use crate::graphics::{BillboardExpander, Skin};
+use crate::graphics::{BillboardExpander, GpuSkin};
 use crate::render::draw_list::{Instance, PassConstants};
 use crate::{Backend, Error, ErrorKind, Result};
 use glam::Mat4;
@@ -45,7 +45,7 @@ pub(super) trait BackEnd {
     fn set_model(&mut self, _model: &Mat4) {}
     /// Gives each copy of a mesh its matrix. A fixed-function back end is never asked.
     fn set_instances(&mut self, _instances: &[Instance]) {}
-    fn set_skin(&mut self, _skin: &Skin) {}
+    fn set_skin(&mut self, _skin: &GpuSkin) {}
     /// Follows `set_material`.
     fn set_vertices(&mut self, context: &mut Context, chunk: &GpuChunk, layout: Layout);
 }
@@ -68,7 +68,7 @@ pub(crate) fn absent(backend: Backend) -> Error {
 
 pub(super) fn open(
     backend: Backend,
-    loader: Loader,
+    loader: FunctionLoader,
     context: &mut Context,
 ) -> Result<Box<dyn BackEnd>> {
     let _ = (loader, &context);

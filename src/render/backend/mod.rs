@@ -22,7 +22,7 @@ use back_end::BackEnd;
 pub(crate) use back_end::{BACKENDS, absent};
 pub(super) use gl::TargetCopy;
 use gl::{Context, Meshes, Textures};
-pub(crate) use gl::{DriverReport, Loader};
+pub(crate) use gl::{DriverReport, FunctionLoader};
 use material_state::JOINT_STEP;
 pub(super) use material_state::SPHERE_MAP;
 pub use stats::Stats;
@@ -50,7 +50,7 @@ pub(super) struct Gpu {
 impl Gpu {
     pub fn new(
         backend: Backend,
-        loader: Loader,
+        loader: FunctionLoader,
         texture_bits: ColorBits,
         limits: &Limits,
     ) -> Result<Self> {

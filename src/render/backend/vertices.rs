@@ -1,7 +1,7 @@
 //! Packs geometry into interleaved, quantised vertices, in chunks that 16-bit indices can reach.
 
 use super::material_state::JOINT_STEP;
-use crate::graphics::{Normals, Skin, SkinVertex};
+use crate::graphics::{GpuSkin, Normals, SkinVertex};
 use crate::kernels::transform_vertices;
 use crate::{Geometry, Mesh};
 use glam::{Affine3, Mat3, Vec2, Vec3};
@@ -122,8 +122,8 @@ impl Layout {
         Self { stride: self.stride + 4, copy: Some(self.stride), ..self }
     }
 
-    pub fn with_skin(self, skin: Option<&Skin>) -> Self {
-        let Some(&Skin { influences, joints, .. }) = skin else { return self };
+    pub fn with_skin(self, skin: Option<&GpuSkin>) -> Self {
+        let Some(&GpuSkin { influences, joints, .. }) = skin else { return self };
         let joints = joints.len().next_multiple_of(JOINT_STEP) as u8;
         Self { stride: self.stride + 8, skin: Some(SkinLayout { influences, joints }), ..self }
     }

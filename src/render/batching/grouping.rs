@@ -19,7 +19,7 @@ pub(in crate::render) enum Sharing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::render) enum Group {
+pub(in crate::render) enum GroupKind {
     Single,
     Instanced,
     Dynamic,
@@ -33,7 +33,7 @@ pub(in crate::render) struct Grouper {
     dynamic: Vec<Slot>,
 }
 
-type Emit<'a> = &'a mut dyn FnMut(Group, &[Slot]);
+type Emit<'a> = &'a mut dyn FnMut(GroupKind, &[Slot]);
 
 fn vertex_count(scene: &Scene, slot: Slot) -> usize {
     scene.mesh_at(slot).map_or(1, |instance| instance.mesh.geometry().positions().len())
@@ -53,7 +53,7 @@ impl Grouper {
         {
             if last.is_none_or(|last| last.instances != runs.instances) {
                 if sharing == Sharing::Off || !entry.key.can_share() {
-                    emit(Group::Single, &[slot]);
+                    emit(GroupKind::Single, &[slot]);
                     continue;
                 }
                 self.close_instances(scene, can_instance, emit);
@@ -72,11 +72,11 @@ impl Grouper {
     fn close_instances(&mut self, scene: &Scene, can_instance: bool, emit: Emit) {
         let Some(&first) = self.instances.first() else { return };
         if can_instance && self.instances.len() >= LEAST_IN_A_BATCH {
-            emit(Group::Instanced, &self.instances);
+            emit(GroupKind::Instanced, &self.instances);
         } else if vertex_count(scene, first) <= MOST_DYNAMIC_VERTICES_EACH {
             self.dynamic.extend_from_slice(&self.instances);
         } else {
-            self.instances.iter().for_each(|&slot| emit(Group::Single, &[slot]));
+            self.instances.iter().for_each(|&slot| emit(GroupKind::Single, &[slot]));
         }
         self.instances.clear();
     }
@@ -87,8 +87,10 @@ impl Grouper {
         let largest = self.dynamic.iter().map(|&slot| vertex_count(scene, slot)).max().unwrap_or(1);
         for nodes in self.dynamic.chunks(MOST_DYNAMIC_VERTICES / largest) {
             match nodes.len() {
-                ..LEAST_IN_A_BATCH => nodes.iter().for_each(|&slot| emit(Group::Single, &[slot])),
-                _ => emit(Group::Dynamic, nodes),
+                ..LEAST_IN_A_BATCH => {
+                    nodes.iter().for_each(|&slot| emit(GroupKind::Single, &[slot]))
+                }
+                _ => emit(GroupKind::Dynamic, nodes),
             }
         }
         self.dynamic.clear();

@@ -17,7 +17,7 @@ use crate::math::Extent;
 use crate::scene::{Attached, Changes, Slot, WorkBudget};
 use crate::{Bounds, Scene};
 pub(super) use coplanar::COPLANAR_RANKS;
-pub(super) use grouping::{Group, Grouper, Sharing};
+pub(super) use grouping::{GroupKind, Grouper, Sharing};
 pub(super) use key::Selection;
 use key::{BatchKey, MaterialKey, Winding};
 use merging::Plan;

@@ -5,7 +5,7 @@ mod lights;
 mod maps;
 mod sort_key;
 
-use crate::graphics::{Identity, Modulation, Opacity, Skin, SpriteBatch, Surface};
+use crate::graphics::{GpuSkin, Identity, Modulation, Opacity, SpriteBatch, Surface};
 use crate::{AlphaMode, Bounds, Mesh};
 pub(super) use constants::{Handedness, PassConstants};
 use glam::{Affine3, Mat4};
@@ -20,7 +20,7 @@ pub(super) struct DrawList<'a> {
     /// Each draw's key and its place in `draws`, in drawing order.
     pub order: Vec<(SortKey, u32)>,
     pub instances: Vec<Instance<'a>>,
-    pub skins: Vec<Skin<'a>>,
+    pub skins: Vec<GpuSkin<'a>>,
     pub light_sets: Vec<Lights>,
     pub maps: Option<&'a Maps>,
 }
@@ -269,13 +269,13 @@ impl<'a> DrawList<'a> {
         }
     }
 
-    pub fn add_skin(&mut self, skin: Skin<'a>) -> BatchKind<'a> {
+    pub fn add_skin(&mut self, skin: GpuSkin<'a>) -> BatchKind<'a> {
         self.skins.push(skin);
         BatchKind::Skinned(self.skins.len() as u32 - 1)
     }
 
     #[inline]
-    pub fn skin_of(&self, draw: &Draw) -> Option<&Skin<'a>> {
+    pub fn skin_of(&self, draw: &Draw) -> Option<&GpuSkin<'a>> {
         if let BatchKind::Skinned(place) = draw.batch {
             self.skins.get(place as usize)
         } else {

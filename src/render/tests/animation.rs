@@ -3,7 +3,7 @@
 use super::*;
 use crate::render::mock::count_allocations;
 use crate::scene::{
-    Channel, Deformation, Influence, Interpolation, Joint, Property, Repertoire, Track,
+    Channel, Deformation, Influence, Interpolation, Property, Repertoire, SkinJoint, Track,
 };
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ fn add_puppet(scene: &mut Scene) -> NodeId {
     let root = scene.add_mesh(&base, &Material::lit(Color::WHITE)).id();
     let joint = scene.add_node().set_parent(root, Keep::Local).unwrap().id();
     let influences = vec![Influence { joint: 0, weight: 1.0 }; 24];
-    let joints = [Joint { node: joint, from_mesh: glam::Affine3::IDENTITY }];
+    let joints = [SkinJoint { node: joint, from_mesh: glam::Affine3::IDENTITY }];
     scene.deform(
         root,
         Arc::new(Deformation::new(base, Vec::new(), influences)),
@@ -136,7 +136,7 @@ fn add_tangle(scene: &mut Scene, joints: u16, random: &mut fastrand::Rng) -> Nod
     let mut joint = || {
         let mut node = scene.add_node();
         node.set_position(point()).set_rotation(Quat::from_scaled_axis(point() * 4.0));
-        Joint { node: node.id(), from_mesh: glam::Affine3::IDENTITY }
+        SkinJoint { node: node.id(), from_mesh: glam::Affine3::IDENTITY }
     };
     let nodes = (0..joints).map(|_| joint()).collect();
     let influences = (0..joints * 3).flat_map(|vertex| {

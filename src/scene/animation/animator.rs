@@ -1,8 +1,8 @@
 //! Controlling the animations of a model in a scene.
 
-use super::layer::Layer;
+use super::layer::AnimationLayer;
 use super::playback::{Playback, Repeat};
-use super::player::Player;
+use super::player::AnimationPlayer;
 use crate::scene::{Attached, Graph, NodeId, Scene};
 use crate::{Animation, Error, Result};
 use std::fmt;
@@ -20,7 +20,7 @@ use std::fmt;
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Animator<'a> {
-    player: &'a mut Player,
+    player: &'a mut AnimationPlayer,
     /// The place of the layer that it controls.
     layer: usize,
     graph: &'a mut Graph,
@@ -150,7 +150,7 @@ impl Animator<'_> {
     /// Keeps the layer to these bones and all that is beneath them. It outlasts the animation, and
     /// the model's own node gives the layer the whole model again.
     pub fn set_mask(&mut self, bones: &[NodeId]) -> &mut Self {
-        let (graph, Player { layers, nodes, .. }) = (&*self.graph, &mut *self.player);
+        let (graph, AnimationPlayer { layers, nodes, .. }) = (&*self.graph, &mut *self.player);
         for (is_in, &node) in layers[self.layer].mask.iter_mut().zip(&*nodes) {
             let mut lineage = graph.slot(node).into_iter().flat_map(|slot| graph.lineage(slot));
             *is_in = lineage.any(|slot| bones.iter().any(|&bone| graph.slot(bone) == Some(slot)));
@@ -183,7 +183,7 @@ impl Animator<'_> {
         self.player.layers[self.layer].playing
     }
 
-    fn current(&mut self) -> &mut Layer {
+    fn current(&mut self) -> &mut AnimationLayer {
         &mut self.player.layers[self.layer]
     }
 

@@ -2,7 +2,7 @@
 //! when the mesh is first drawn or asked for, so a mesh that is out of view costs no vertex.
 
 use super::rig::Rig;
-use crate::graphics::Skin;
+use crate::graphics::GpuSkin;
 use crate::kernels::{Influence, Unit};
 use crate::scene::{Graph, NodeId, Scene, Slot, transform};
 use crate::{Bounds, Mesh};
@@ -38,7 +38,7 @@ pub(crate) struct Offset {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Joint {
+pub(crate) struct SkinJoint {
     pub node: NodeId,
     /// From the mesh's space to the joint's, in the pose that it was bound in.
     pub from_mesh: Affine3,
@@ -49,7 +49,7 @@ pub(crate) struct Joint {
 pub(in crate::scene) struct Deformer {
     deformation: Arc<Deformation>,
     /// Empty without a skin; otherwise, one for each joint that an influence can name.
-    joints: Arc<[Joint]>,
+    joints: Arc<[SkinJoint]>,
     /// The node that holds the morph weights.
     weighted: NodeId,
     /// The pose, as of the last update.
@@ -152,7 +152,7 @@ impl Scene {
         &mut self,
         node: NodeId,
         deformation: Arc<Deformation>,
-        joints: Arc<[Joint]>,
+        joints: Arc<[SkinJoint]>,
         weighted: NodeId,
     ) {
         let Some(slot) = self.graph.slot(node) else { return };
@@ -188,7 +188,7 @@ impl Scene {
     }
 
     /// What a GPU needs to pose a node's own mesh, if it can.
-    pub(crate) fn skin_at(&self, slot: Slot) -> Option<Skin<'_>> {
+    pub(crate) fn skin_at(&self, slot: Slot) -> Option<GpuSkin<'_>> {
         let Deformer { deformation, palette, weights, bounds, .. } = self.deformer_at(slot)?;
         deformation.rig().skin(palette, (*bounds)?).filter(|_| weights.is_empty())
     }

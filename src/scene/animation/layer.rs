@@ -20,7 +20,7 @@ pub(super) struct PartialPose {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Layer {
+pub(super) struct AnimationLayer {
     pub number: u32,
     pub playing: Option<Playback>,
     pub weight: f32,
@@ -48,7 +48,7 @@ impl PartialPose {
     }
 }
 
-impl Layer {
+impl AnimationLayer {
     pub fn new(number: u32, repertoire: &Repertoire) -> Self {
         let tracks = repertoire.tracks.len();
         let pose = PartialPose {

@@ -15,9 +15,9 @@ pub use animator::Animator;
 pub use clip::Animation;
 pub(crate) use clip::{Channel, Interpolation, Property, Repertoire, Track};
 pub(super) use deform::Deformer;
-pub(crate) use deform::{Deformation, Joint, Offset};
+pub(crate) use deform::{Deformation, Offset, SkinJoint};
 pub use playback::Repeat;
-pub(super) use player::Player;
+pub(super) use player::AnimationPlayer;
 use std::sync::Arc;
 
 impl Scene {
@@ -29,7 +29,7 @@ impl Scene {
         nodes: &[NodeId],
     ) {
         if let Some(slot) = self.graph.slot(root).filter(|_| !repertoire.animations.is_empty()) {
-            self.players.insert(slot, Player::new(repertoire.clone(), nodes));
+            self.players.insert(slot, AnimationPlayer::new(repertoire.clone(), nodes));
         }
     }
 }

@@ -1,28 +1,28 @@
 //! Blends the animation layers of one copy of a model, and moves its nodes.
 
 use super::clip::{self, Property, Repertoire};
-use super::layer::Layer;
+use super::layer::AnimationLayer;
 use crate::scene::{Attached, Graph, NodeId};
 use glam::Vec3;
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
-pub(in crate::scene) struct Player {
+pub(in crate::scene) struct AnimationPlayer {
     pub(super) repertoire: Arc<Repertoire>,
     /// The node of each track.
     pub(super) nodes: Box<[NodeId]>,
     /// From the lowest up. The first is layer 0.
-    pub(super) layers: Vec<Layer>,
+    pub(super) layers: Vec<AnimationLayer>,
     pose: Box<[f32]>,
     /// The tracks that some layer moves. The rest are the user's.
     driven: Box<[bool]>,
 }
 
-impl Player {
+impl AnimationPlayer {
     pub fn new(repertoire: Arc<Repertoire>, model_nodes: &[NodeId]) -> Self {
         Self {
             nodes: repertoire.tracks.iter().map(|track| model_nodes[track.node]).collect(),
-            layers: vec![Layer::new(0, &repertoire)],
+            layers: vec![AnimationLayer::new(0, &repertoire)],
             pose: repertoire.rest[..].into(),
             driven: vec![false; repertoire.tracks.len()].into(),
             repertoire,
@@ -32,7 +32,7 @@ impl Player {
     /// The place of a layer, which is made if it is new.
     pub(super) fn layer(&mut self, number: u32) -> usize {
         self.layers.binary_search_by_key(&number, |layer| layer.number).unwrap_or_else(|place| {
-            self.layers.insert(place, Layer::new(number, &self.repertoire));
+            self.layers.insert(place, AnimationLayer::new(number, &self.repertoire));
             place
         })
     }

@@ -2,7 +2,7 @@
 
 use super::Deformation;
 use crate::Bounds;
-use crate::graphics::{Skin, SkinVertex};
+use crate::graphics::{GpuSkin, SkinVertex};
 use crate::kernels::Influence;
 use crate::math::Extent;
 use glam::{Affine3, Vec3};
@@ -80,10 +80,10 @@ impl Rig {
         all.map(Bounds::of).reduce(Bounds::union).filter(|_| is_finite)
     }
 
-    pub fn skin<'a>(&'a self, palette: &'a [Affine3], bounds: Bounds) -> Option<Skin<'a>> {
+    pub fn skin<'a>(&'a self, palette: &'a [Affine3], bounds: Bounds) -> Option<GpuSkin<'a>> {
         let Self { vertices, joints, influences, .. } = self;
         let has_all = joints.last().is_some_and(|&last| usize::from(last) < palette.len());
-        (has_all && !vertices.is_empty()).then_some(Skin {
+        (has_all && !vertices.is_empty()).then_some(GpuSkin {
             vertices,
             influences: *influences,
             joints,

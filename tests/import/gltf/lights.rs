@@ -4,7 +4,12 @@ use super::*;
 use palmlight::{Color, Light, Scene};
 
 fn lights_of(lights: &Value) -> Vec<Light> {
+    lights_from("", lights)
+}
+
+fn lights_from(generator: &str, lights: &Value) -> Vec<Light> {
     let mut file = File::new(&TRIANGLE);
+    file.json["asset"]["generator"] = generator.into();
     let count = lights.as_array().unwrap().len();
     file.json["extensionsRequired"] = json!(["KHR_lights_punctual"]);
     file.json["extensions"] = json!({"KHR_lights_punctual": {"lights": lights}});
@@ -44,5 +49,16 @@ fn with_no_sun_blenders_watts_and_plain_factors_give_the_same_lamp() {
     for intensity in [16.0 * 683.0, 16.0] {
         let lights = lights_of(&json!([{"type": "point", "intensity": intensity}]));
         assert_eq!(shape(&lights[0]), Light::point(4.0));
+    }
+}
+
+#[test]
+fn a_lamp_of_blenders_reaches_by_its_watts_however_faint() {
+    for (candela, reach) in [(683.0 / 4.0, 0.5), (683.0 * 4.0, 2.0)] {
+        let lamp = json!([{"type": "point", "intensity": candela}]);
+        assert_eq!(
+            shape(&lights_from("Khronos glTF Blender I/O v4.2.57", &lamp)[0]),
+            Light::point(reach)
+        );
     }
 }

@@ -3,6 +3,7 @@
 use crate::Failure;
 use crate::device::Device;
 use palmlight::{FileKind, OutputFile};
+use std::env;
 use std::fmt::Display;
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -23,7 +24,7 @@ pub enum Linking {
 
 /// Cargo prefers the name without an extension.
 fn file_in(folder: &Path) -> PathBuf {
-    let old = folder.join(".cargo/config");
+    let old = folder.join("config");
     if old.is_file() { old } else { old.with_extension("toml") }
 }
 
@@ -41,61 +42,111 @@ fn read(path: &Path) -> Result<DocumentMut, Failure> {
     }
 }
 
-/// As cargo does, it takes the linker of the device's own table before that of a `cfg`, and of the nearest file.
-pub fn linking(folder: &Path, device: Device) -> Result<Linking, Failure> {
-    let files = folder.ancestors().map(|it| read(&file_in(it))).collect::<Result<Vec<_>, _>>()?;
-    let tables = || {
-        let targets = files.iter().filter_map(|it| it.get("target")?.as_table_like());
-        targets.flat_map(TableLike::iter)
-    };
-    let architecture = if device == Device::Pi64 { "\"aarch64\"" } else { "\"arm\"" };
-    let own = || tables().filter(|it| it.0 == device.triple());
-    let general = tables().filter(|it| it.0.contains(architecture));
-    let linker = own().chain(general).find_map(|it| it.1.get("linker")?.as_str());
-    Ok(match linker {
-        None => Linking::Unset,
-        Some(linker)
-            if linker.ends_with(SCRIPT) && own().any(|it| it.1.get("rustflags").is_some()) =>
-        {
-            Linking::WithZig
-        }
-        Some(_) => Linking::Otherwise,
-    })
+/// The files that cargo reads in a folder, nearest first.
+pub struct CargoConfig {
+    path: PathBuf,
+    files: Vec<DocumentMut>,
 }
 
-/// Adds each device's settings, and keeps whatever the file has. Gives its path.
-pub fn set_up(folder: &Path, devices: &[Device]) -> Result<PathBuf, Failure> {
-    let path = file_in(folder);
-    let mut file = read(&path)?;
-    let mut implicit = Table::new();
-    implicit.set_implicit(true);
-    for device in devices.iter().filter(|it| !it.is_like_the_host()) {
-        let targets =
-            file.entry("target").or_insert(Item::Table(implicit.clone())).as_table_like_mut();
-        let own = targets.map(|it| it.entry(device.triple()).or_insert(toml_edit::table()));
-        let Some(own) = own.and_then(Item::as_table_like_mut) else {
-            return Err(refuse(&path, "its `target` is not a table of tables"));
-        };
-        own.insert("linker", value(format!(".cargo/{SCRIPT}")));
-        own.entry("runner").or_insert(value("palmlight run"));
-        let flags = own.entry("rustflags").or_insert(value(Array::new()));
-        if let Some(words) = flags.as_str() {
-            *flags = value(Array::from_iter(words.split_whitespace()));
-        }
-        flags
-            .as_array_mut()
-            .into_iter()
-            .for_each(|it| it.extend(device.rustflags().iter().copied()));
+/// Cargo takes a list, or words in one string.
+fn words(flags: &Item) -> Vec<String> {
+    let listed = flags.as_array().into_iter().flatten().filter_map(|it| it.as_str());
+    listed.chain(flags.as_str().unwrap_or_default().split_whitespace()).map(String::from).collect()
+}
+
+impl CargoConfig {
+    pub fn read(folder: &Path) -> Result<Self, Failure> {
+        let whole = folder.canonicalize().map_err(|error| refuse(folder, error))?;
+        let mut folders = Vec::from_iter(whole.ancestors().map(|it| it.join(".cargo")));
+        let home = env::var_os("CARGO_HOME").map(PathBuf::from);
+        let home = home.or_else(|| Some(env::home_dir()?.join(".cargo")));
+        folders.extend(home.filter(|it| !folders.contains(it)));
+        let files = folders.iter().map(|it| read(&file_in(it))).collect::<Result<_, _>>()?;
+        Ok(Self { path: file_in(&folders[0]), files })
     }
-    let script = path.with_file_name(SCRIPT);
-    let written = fs::create_dir_all(folder.join(".cargo")).and_then(|()| write_script(&script));
-    written.map_err(|error| refuse(&script, error))?;
-    OutputFile::write(
-        &path,
-        FileKind::new("cargo's settings", |_| true),
-        file.to_string().as_bytes(),
-    )?;
-    Ok(path)
+
+    /// A key's values in the tables of a triple, or of any `cfg` that names its architecture.
+    fn values(&self, device: Device, key: &str, by_cfg: bool) -> impl Iterator<Item = &Item> {
+        let architecture = if device == Device::Pi64 { "\"aarch64\"" } else { "\"arm\"" };
+        let targets = self.files.iter().filter_map(|it| it.get("target")?.as_table_like());
+        let is_wanted = move |name: &str| {
+            if by_cfg { name.contains(architecture) } else { name == device.triple() }
+        };
+        targets
+            .flat_map(TableLike::iter)
+            .filter(move |it| is_wanted(it.0))
+            .filter_map(move |it| it.1.get(key))
+    }
+
+    /// Cargo cannot merge a list with another file's string.
+    fn takes_flags(&self, device: Device) -> bool {
+        let flags = |file: &DocumentMut| {
+            Some(file.get("target")?.get(device.triple())?.get("rustflags")?.is_str())
+        };
+        !device.is_like_the_host() && self.files[1..].iter().all(|it| flags(it) != Some(true))
+    }
+
+    pub fn linking(&self, device: Device) -> Linking {
+        let mut linkers =
+            self.values(device, "linker", false).chain(self.values(device, "linker", true));
+        let names_the_device =
+            self.rustflags(device).iter().any(|it| it.starts_with("-Clink-args=-target "));
+        match linkers.find_map(Item::as_str) {
+            None if self.takes_flags(device) => Linking::Unset,
+            Some(linker) if linker.ends_with(SCRIPT) && names_the_device => Linking::WithZig,
+            _ => Linking::Otherwise,
+        }
+    }
+
+    /// Those of its triple, or else the ones that it would take from `build`.
+    pub fn rustflags(&self, device: Device) -> Vec<String> {
+        let own = Vec::from_iter(self.values(device, "rustflags", false).flat_map(words));
+        let general = self.files.iter().filter_map(|it| it.get("build")?.get("rustflags"));
+        if own.is_empty() { general.flat_map(words).collect() } else { own }
+    }
+
+    /// Adds the devices' settings to the nearest file, and keeps what it has. Gives its path.
+    pub fn set_up(&mut self, devices: &[Device]) -> Result<&Path, Failure> {
+        let mut implicit = Table::new();
+        implicit.set_implicit(true);
+        for &device in devices {
+            if !self.takes_flags(device) {
+                continue;
+            }
+            let file = &mut self.files[0];
+            // A target's flags take the place of these.
+            let general = file.get("build").and_then(|it| it.get("rustflags")).map(words);
+            let targets =
+                file.entry("target").or_insert(Item::Table(implicit.clone())).as_table_like_mut();
+            let own = targets.map(|it| it.entry(device.triple()).or_insert(toml_edit::table()));
+            let Some(own) = own.and_then(Item::as_table_like_mut) else {
+                return Err(refuse(&self.path, "its `target` is not a table of tables"));
+            };
+            own.insert("linker", value(format!(".cargo/{SCRIPT}")));
+            own.entry("runner").or_insert(value("palmlight run"));
+            let flags = own
+                .entry("rustflags")
+                .or_insert(value(Array::from_iter(general.unwrap_or_default())));
+            if !flags.is_array() {
+                *flags = value(Array::from_iter(words(flags)));
+            }
+            flags
+                .as_array_mut()
+                .into_iter()
+                .for_each(|it| it.extend(device.rustflags().iter().copied()));
+        }
+        let script = self.path.with_file_name(SCRIPT);
+        let written =
+            script.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write_script(&script));
+        written.map_err(|error| refuse(&script, error))?;
+        let text = self.files[0].to_string();
+        OutputFile::write(
+            &self.path,
+            FileKind::new("cargo's settings", |_| true),
+            text.as_bytes(),
+        )?;
+        Ok(&self.path)
+    }
 }
 
 /// One that is there already stays.

@@ -6,14 +6,13 @@ mod linker;
 use crate::device::Device;
 use crate::project::{self, Project};
 use crate::{Failure, print};
-use cargo_config::Linking;
+use cargo_config::{CargoConfig, Linking};
 use clap::{Arg, ArgMatches, value_parser};
 use linker::Linker;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Command;
 use std::{env, io};
-use toml_edit::{Array, Value};
 
 pub fn command() -> clap::Command {
     clap::Command::new("build")
@@ -41,25 +40,29 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         return Err(Failure::new("this folder has no Cargo package", remedy));
     }
     let (folder, triple) = (&project.folder, device.triple());
-    let mut linking = cargo_config::linking(folder, device)?;
+    let mut config = CargoConfig::read(folder)?;
     let linker = Linker::install()?;
     add_rust_target(folder, triple)?;
-    if linking == Linking::Unset && !device.is_like_the_host() {
-        let path = cargo_config::set_up(folder, &[device])?;
+    if config.linking(device) == Linking::Unset {
+        let path = config.set_up(&[device])?;
         eprintln!("palmlight: added the linker and the runner for {triple} to {path:?}");
-        linking = Linking::WithZig;
     }
 
     let mut cargo = project::cargo();
     cargo.current_dir(folder).args(["build", "--release", "--target", triple]);
-    if linking != Linking::WithZig {
+    let variable = |key| format!("CARGO_TARGET_{}_{key}", triple.to_uppercase().replace('-', "_"));
+    // Cargo would take these in place of the device's.
+    let mut flags =
+        words_of("CARGO_ENCODED_RUSTFLAGS", '\x1f').or_else(|| words_of("RUSTFLAGS", ' '));
+    if config.linking(device) == Linking::WithZig {
+        cargo.env_remove(variable("LINKER"));
+    } else {
         eprintln!("palmlight: linking with zig, which plain cargo will not do here");
-        let script = Value::from(&*linker.script().to_string_lossy());
-        let flags = Array::from_iter(device.rustflags().iter().copied());
-        cargo.args(["--config", &format!("target.{triple}.linker={script}")]);
-        cargo.args(["--config", &format!("target.{triple}.rustflags={flags}")]);
+        cargo.env(variable("LINKER"), linker.script());
+        let more = words_of(&variable("RUSTFLAGS"), ' ').unwrap_or_default();
+        flags.get_or_insert([config.rustflags(device), more].concat());
     }
-    if let Some(flags) = flags_from_the_environment() {
+    if let Some(flags) = flags {
         let all = flags.iter().map(String::as_str).chain(device.rustflags().iter().copied());
         cargo.env("CARGO_ENCODED_RUSTFLAGS", Vec::from_iter(all).join("\x1f"));
     }
@@ -72,13 +75,9 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     program.map_or(Ok(()), |program| print(&format!("{}\n", program.display())))
 }
 
-/// Cargo would take them in place of the device's.
-fn flags_from_the_environment() -> Option<Vec<String>> {
-    let words = |name, separator| {
-        let text = env::var(name).ok()?;
-        Some(text.split(separator).filter(|it| !it.is_empty()).map(String::from).collect())
-    };
-    words("CARGO_ENCODED_RUSTFLAGS", '\x1f').or_else(|| words("RUSTFLAGS", ' '))
+fn words_of(variable: &str, separator: char) -> Option<Vec<String>> {
+    let text = env::var(variable).ok()?;
+    Some(text.split(separator).filter(|it| !it.is_empty()).map(String::from).collect())
 }
 
 /// The folder may choose a toolchain of its own.

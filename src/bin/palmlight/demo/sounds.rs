@@ -72,7 +72,7 @@ impl Sounds {
     pub fn follow(&mut self, audio: &mut Audio, world: &World, outcome: Outcome, dt: f32) {
         let loops = [self.engine, self.skid, self.gravel, self.boost, self.wind, self.rain];
         let Some(drive) = world.physics.drive(world.kart.node).filter(|_| dt > 0.0) else {
-            return loops.into_iter().for_each(|id| _ = audio.voice(id).pause());
+            return loops.into_iter().for_each(|id| _ = audio.voice_mut(id).pause());
         };
         let (speed, grip) = (drive.speed().abs(), drive.wheels_on_ground() as f32 / 4.0);
         let gear = GEARS[1..4].iter().filter(|&&change| speed > change).count();
@@ -95,7 +95,7 @@ impl Sounds {
             (0.3 * self.wetness, 1.0),
         ];
         for (id, (volume, pitch)) in loops.into_iter().zip(settings) {
-            audio.voice(id).resume().fade_to(volume, 0.06).set_pitch(pitch);
+            audio.voice_mut(id).resume().fade_to(volume, 0.06).set_pitch(pitch);
         }
         if outcome.jolt > 0.05 {
             let voice = audio.play(&self.knock).with_volume(0.2 + 0.6 * outcome.jolt);

@@ -4,7 +4,7 @@ mod models;
 mod origin;
 mod sounds;
 
-use crate::build::cargo_config;
+use crate::build::cargo_config::CargoConfig;
 use crate::device::Device;
 use crate::{Failure, assets, print};
 use clap::{Arg, ArgMatches, Command, value_parser};
@@ -37,6 +37,11 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         arguments.get_one::<PathBuf>("source").map_or_else(Origin::own, |it| Origin::named(it));
     let dependency = origin.dependency()?;
     let failed = |error| cannot_write(folder, error);
+    // Making `absent` would turn `absent/../full` into a folder that has files.
+    let climbs = |path: &Path| path.file_name().is_none() && !path.exists();
+    if folder.ancestors().any(|it| !it.as_os_str().is_empty() && climbs(it)) {
+        return Err(failed(io::ErrorKind::NotFound.into()));
+    }
     let is_new = match fs::read_dir(folder).map(|mut entries| entries.next()) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => true,
         Err(error) => return Err(failed(error)),
@@ -97,7 +102,7 @@ fn fill(folder: &Path, title: &str, mut dependency: InlineTable) -> Result<(), F
         fs::write(aside.path().join(name), bytes).map_err(failed)?;
     }
     sounds::write(&aside.path().join("assets"))?;
-    cargo_config::set_up(aside.path(), &Device::ALL)?;
+    CargoConfig::read(aside.path())?.set_up(&Device::ALL)?;
     let entries = fs::read_dir(aside.path()).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let move_in = |entry: fs::DirEntry| fs::rename(entry.path(), folder.join(entry.file_name()));
     entries.and_then(|entries| entries.into_iter().try_for_each(move_in)).map_err(failed)

@@ -42,7 +42,8 @@ fn music(time: f32) -> f32 {
 }
 
 pub fn write(folder: &Path) -> Result<()> {
-    let all: [(&str, f32, fn(f32) -> f32); 4] = [
+    type Wave = fn(f32) -> f32;
+    let all: [(&str, f32, Wave); 4] = [
         ("jump.wav", 0.2, |time| {
             0.4 * (TAU * (260.0 + 1100.0 * time) * time).sin() * envelope(time, 0.2)
         }),

@@ -5,13 +5,13 @@ mod rewrite;
 use super::accessor::Accessor;
 use super::document::{self, Document};
 use super::hierarchy::{Hierarchy, Role};
-use super::lights::Lights;
+use super::lights::{FAINTEST_LAMP, Lights};
 use super::meshes::{self, Meshes};
 use super::nodes::NodeJson;
 use super::primitive::Primitive;
 use super::{item, known, text};
 use crate::graphics::light_of;
-use crate::import::bake::level::{Contents, Lamp, Look, MAX_TRIANGLES, Part, Sun};
+use crate::import::bake::level::{Contents, Lamp, MAX_TRIANGLES, Part, Sun, TracedMaterial};
 use crate::import::model::LocalTransform;
 use crate::import::{Draft, damaged, too_large};
 use crate::{Color, Error, ErrorKind, Extras, Result, Topology};
@@ -27,12 +27,10 @@ use std::sync::Arc;
 
 /// A baked file's generator, which comes first in it.
 pub(in crate::import) const MARK: &str = "Palmlight bake";
-/// In candela: a little under a watt of Blender's. Drawing can clip a lamp that is taken for too bright, and a bake cannot.
-const FAINTEST_LAMP: f32 = 50.0;
 /// In degrees.
 const USUAL_SUN_WIDTH: f32 = 1.5;
 
-pub(in crate::import) struct Source {
+pub(in crate::import) struct LevelFile {
     document: Document,
     /// The same file, with all that the document does not know.
     json: Value,
@@ -114,7 +112,7 @@ fn sky(extras: &Extras) -> Result<Option<Vec3>> {
     Ok(Some(linear))
 }
 
-impl Source {
+impl LevelFile {
     /// `white` is the lux that shows a surface in its own colour.
     pub fn read(
         mut file: Vec<u8>,
@@ -153,7 +151,7 @@ struct Reader<'a> {
     white: f32,
     /// Of each material's glow.
     strengths: Vec<f32>,
-    looks: FxHashMap<Option<usize>, Arc<Look>>,
+    looks: FxHashMap<Option<usize>, Arc<TracedMaterial>>,
     contents: Contents,
     triangles: usize,
     copies: Vec<MeshCopy>,
@@ -285,7 +283,7 @@ impl Reader<'_> {
                 let primitive = &self.document.meshes[mesh.value()].primitives[own.number];
                 let material = primitive.material(None).map(|it| it.value());
                 if !self.looks.contains_key(&material) {
-                    let look = Look::new(
+                    let look = TracedMaterial::new(
                         &own.part.material,
                         material.map_or(1.0, |it| self.strengths[it]),
                     )?;

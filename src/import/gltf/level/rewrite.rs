@@ -1,6 +1,6 @@
 //! Writes a level again with its baked light. The JSON is edited in place, so all that a bake does not touch is kept.
 
-use super::{MARK, MeshCopy, Source, corners};
+use super::{LevelFile, MARK, MeshCopy, corners};
 use crate::import::bake::{MappedFace, Products};
 use crate::import::glb::{Glb, push};
 use crate::import::gltf::accessor::Accessor;
@@ -72,7 +72,7 @@ fn second_set_users(value: &mut Value, visit: &mut dyn FnMut(&mut Value)) {
     }
 }
 
-impl Source {
+impl LevelFile {
     pub fn write(mut self, products: &Products, draft: &mut Draft) -> Result<Vec<u8>> {
         let [accessors, views, _] = ["accessors", "bufferViews", "buffers"]
             .map(|it| (remove(&mut self.json, it), FxHashMap::default()));

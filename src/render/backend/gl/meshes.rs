@@ -1,7 +1,7 @@
 //! Meshes and batches on the GPU: uploaded on first use, and freed once they are dropped.
 
 use super::{Context, GpuChunk, gl};
-use crate::graphics::{BillboardExpander, Revision, Skin, Watcher};
+use crate::graphics::{BillboardExpander, GpuSkin, Revision, Watcher};
 use crate::render::backend::material_state::INSTANCES_A_DRAW;
 use crate::render::backend::vertices::{Alpha, Chunk, Layout, Needs, Packer, Part, UvForm};
 use crate::render::draw_list::{AlphaPass, BatchKind, Draw, DrawList, Instance};
@@ -209,7 +209,7 @@ impl Uploader {
         &mut self,
         context: &mut Context,
         gpu: &mut GpuMesh,
-        (draw, skin): (&Draw, Option<&Skin>),
+        (draw, skin): (&Draw, Option<&GpuSkin>),
         needs: Needs,
         held: Option<(Revision, Needs)>,
     ) {

@@ -29,7 +29,7 @@ pub(in crate::render) use targets::TargetCopy;
 pub(super) use textures::Textures;
 
 /// Finds a GL function by name, or gives null.
-pub(crate) type Loader<'a> = &'a dyn Fn(&str) -> *const c_void;
+pub(crate) type FunctionLoader<'a> = &'a dyn Fn(&str) -> *const c_void;
 
 /// Calls GL; see the module's note.
 macro_rules! call {
@@ -42,7 +42,7 @@ pub(super) use call;
 
 /// Fills a binding, and fails if the driver lacks one of its functions.
 pub(super) fn load<T>(
-    loader: Loader,
+    loader: FunctionLoader,
     fill: impl FnOnce(&mut dyn FnMut(&'static str) -> *const c_void) -> T,
 ) -> Result<T> {
     let mut missing = None;
@@ -96,7 +96,7 @@ pub(in crate::render) struct Context {
 }
 
 impl Context {
-    pub fn new(backend: Backend, loader: Loader, held_to: &Limits) -> Result<Self> {
+    pub fn new(backend: Backend, loader: FunctionLoader, held_to: &Limits) -> Result<Self> {
         let gl = load(loader, |find| gl::Gles2::load_with(find))?;
         let (suffix, sizes) = match backend {
             Backend::Gles1 => ("OES", Sizes::PowersOfTwo),

@@ -1,6 +1,6 @@
 //! What a GL driver says of itself.
 
-use super::{Loader, call, gl, load, text};
+use super::{FunctionLoader, call, gl, load, text};
 use crate::{Backend, Result};
 use std::collections::BTreeMap;
 use std::fmt;
@@ -27,7 +27,7 @@ const ES2_LIMITS: &[(&str, u32)] = &[
 ];
 
 impl DriverReport {
-    pub fn of_current(backend: Backend, loader: Loader) -> Result<Self> {
+    pub fn of_current(backend: Backend, loader: FunctionLoader) -> Result<Self> {
         let gl = load(loader, |find| gl::Gles2::load_with(find))?;
         let limit = |&(name, code): &(&'static str, u32)| {
             let mut value = 0;

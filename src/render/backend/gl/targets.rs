@@ -11,7 +11,7 @@ use crate::{Result, Texture, Viewport, Wrap};
 use glam::{IVec2, UVec2, Vec2};
 use std::sync::{Arc, Weak};
 
-pub(super) struct Target {
+pub(super) struct RenderTarget {
     pub key: usize,
     image: Weak<Image>,
     pub gpu: GpuTexture,
@@ -32,7 +32,7 @@ pub(in crate::render) struct TargetCopy {
     pub tiles: UVec2,
 }
 
-impl Target {
+impl RenderTarget {
     /// The tiles of the copy that a wrap needs, if it needs one.
     fn tiles_for(&self, context: &Context, wrap: [Wrap; 2]) -> Option<UVec2> {
         let is_tiled = wrap.map(|wrap| wrap == Wrap::Mirror && !context.mirrors_textures);
@@ -69,7 +69,7 @@ impl Textures {
         gpu.set_sampler(context, Texture::new(target.image().clone()).sampler());
         context.check_memory("a texture").inspect_err(|_| gpu.free(context))?;
         let (key, image) = (target.image_key(), Arc::downgrade(target.image()));
-        self.targets.push(Target { key, image, gpu, copies: Vec::new() });
+        self.targets.push(RenderTarget { key, image, gpu, copies: Vec::new() });
         Ok(self.targets.len() - 1)
     }
 

@@ -1,7 +1,7 @@
 //! Images on the GPU: uploaded on first use, shared by their textures, and freed once they are dropped.
 
 use super::Context;
-use super::targets::Target;
+use super::targets::RenderTarget;
 use super::texture::GpuTexture;
 use crate::render::backend::pixels::{Channels, Storage, Usage};
 use crate::{ColorBits, Mipmaps, Result, Texture};
@@ -13,7 +13,7 @@ pub(in crate::render) struct Textures {
     bits: ColorBits,
     /// By the image's key.
     uploaded: FxHashMap<(usize, Storage), GpuTexture>,
-    pub(super) targets: Vec<Target>,
+    pub(super) targets: Vec<RenderTarget>,
     /// The screen's size, once drawing to a texture has to go by way of the screen.
     pub(super) detour: Option<UVec2>,
     scratch: Vec<u8>,

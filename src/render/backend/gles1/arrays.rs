@@ -4,7 +4,9 @@ use super::gl;
 use super::units::UNITS;
 use crate::Result;
 use crate::render::backend::cached::Cached;
-use crate::render::backend::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
+use crate::render::backend::gl::{
+    Attribute, Context, FunctionLoader, GpuChunk, Pointer, call, load,
+};
 use crate::render::backend::material_state::MaterialState;
 use crate::render::backend::vertices::Layout;
 use std::ffi::c_void;
@@ -35,7 +37,7 @@ pub(super) struct Arrays {
 }
 
 impl Arrays {
-    pub fn new(loader: Loader, context: &Context) -> Result<Self> {
+    pub fn new(loader: FunctionLoader, context: &Context) -> Result<Self> {
         let address = (context.largest_point > 0.0)
             .then(|| load(loader, |find| find("glPointSizePointerOES")));
         // SAFETY: that is the function's signature, and `load` has ruled out null.

@@ -10,7 +10,7 @@ mod units;
 use super::back_end::BackEnd;
 use super::cached::Cached;
 use super::gl::bindings::gles1 as gl;
-use super::gl::{Context, GpuChunk, Loader, Switch, call, load};
+use super::gl::{Context, FunctionLoader, GpuChunk, Switch, call, load};
 use super::material_state::MaterialState;
 use super::vertices::Layout;
 use crate::Result;
@@ -41,7 +41,7 @@ const POINT_SPRITE: u32 = 0x8861;
 const COORD_REPLACE: u32 = 0x8862;
 
 impl FixedFunction {
-    pub fn new(loader: Loader, context: &mut Context) -> Result<Self> {
+    pub fn new(loader: FunctionLoader, context: &mut Context) -> Result<Self> {
         let gl = load(loader, |find| gl::Gles1::load_with(find))?;
         // Normals come as bytes of any length, and nodes are scaled.
         call!(context.gl.Enable(gl::NORMALIZE));

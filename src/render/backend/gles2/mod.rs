@@ -11,10 +11,10 @@ mod variant;
 use super::back_end::BackEnd;
 use super::cached::Cached;
 use super::gl::bindings::gles2 as gl;
-use super::gl::{Attribute, Context, GpuChunk, Loader, Pointer, call, load};
+use super::gl::{Attribute, Context, FunctionLoader, GpuChunk, Pointer, call, load};
 use super::material_state::{MOST_JOINTS, MaterialState};
 use super::vertices::{Layout, cofactors};
-use crate::graphics::{BillboardExpander, Falloff, Skin};
+use crate::graphics::{BillboardExpander, Falloff, GpuSkin};
 use crate::render::draw_list::Instance;
 use crate::render::draw_list::Lights;
 use crate::render::draw_list::PassConstants;
@@ -44,7 +44,7 @@ pub(super) struct Programmable {
 }
 
 impl Programmable {
-    pub fn new(loader: Loader, context: &Context) -> Result<Self> {
+    pub fn new(loader: FunctionLoader, context: &Context) -> Result<Self> {
         let gl = load(loader, |find| gl::Gles2::load_with(find))?;
         // ES 2.0 lets a driver take compiled shaders alone.
         let mut has_compiler = 1;
@@ -219,7 +219,7 @@ impl BackEnd for Programmable {
         self.set_matrices(instances.iter().map(|instance| instance.world));
     }
 
-    fn set_skin(&mut self, skin: &Skin) {
+    fn set_skin(&mut self, skin: &GpuSkin) {
         self.set_matrices(skin.joints.iter().map(|&joint| &skin.palette[usize::from(joint)]));
     }
 

@@ -16,12 +16,12 @@ use std::ffi::CStr;
 pub(super) const MAX_LIGHT_VECTORS: usize = MAX_LIGHTS * VECTORS_PER_LIGHT;
 
 /// A uniform of up to `N` vectors, which the program may well lack.
-pub(super) struct Uniform<const N: usize> {
+pub(super) struct UniformSlot<const N: usize> {
     location: i32,
     held: [Vec4; N],
 }
 
-impl<const N: usize> Uniform<N> {
+impl<const N: usize> UniformSlot<N> {
     fn find(gl: &gl::Gles2, program: u32, name: &CStr) -> Self {
         // NaN equals nothing, so the first value is always sent.
         Self {
@@ -52,24 +52,24 @@ pub(super) struct Program {
     pub source: Option<Watcher>,
     /// Whether it reads each of the attributes.
     pub reads: [bool; ATTRIBUTES.len()],
-    pub mvp: Uniform<4>,
-    pub model_view: Uniform<3>,
-    pub normal: Uniform<3>,
-    pub color: Uniform<1>,
-    pub material: Uniform<3>,
-    pub lights: Uniform<MAX_LIGHT_VECTORS>,
-    pub uvs: [Uniform<3>; MAX_STAGES],
-    pub reflection: Uniform<1>,
-    pub shadow: Uniform<{ shadow::VECTORS }>,
-    pub shadow_size: Uniform<1>,
-    pub model: Uniform<6>,
-    pub values: [Uniform<{ user::VECTORS }>; 2],
-    pub fog_depth: Uniform<1>,
-    pub fog_color: Uniform<1>,
-    pub cutoff: Uniform<1>,
-    pub point_size: Uniform<1>,
-    pub matrices: Uniform<{ MOST_JOINTS * 3 }>,
-    pub sprite_batch: Uniform<{ super::sprite_batch::VECTORS }>,
+    pub mvp: UniformSlot<4>,
+    pub model_view: UniformSlot<3>,
+    pub normal: UniformSlot<3>,
+    pub color: UniformSlot<1>,
+    pub material: UniformSlot<3>,
+    pub lights: UniformSlot<MAX_LIGHT_VECTORS>,
+    pub uvs: [UniformSlot<3>; MAX_STAGES],
+    pub reflection: UniformSlot<1>,
+    pub shadow: UniformSlot<{ shadow::VECTORS }>,
+    pub shadow_size: UniformSlot<1>,
+    pub model: UniformSlot<6>,
+    pub values: [UniformSlot<{ user::VECTORS }>; 2],
+    pub fog_depth: UniformSlot<1>,
+    pub fog_color: UniformSlot<1>,
+    pub cutoff: UniformSlot<1>,
+    pub point_size: UniformSlot<1>,
+    pub matrices: UniformSlot<{ MOST_JOINTS * 3 }>,
+    pub sprite_batch: UniformSlot<{ super::sprite_batch::VECTORS }>,
 }
 
 impl Program {
@@ -86,8 +86,8 @@ impl Program {
                 call!(gl.Uniform1i(location, unit.into()));
             }
         }
-        let mut matrices = Uniform::find(gl, name, c"u_matrices");
-        let mut lights = Uniform::find(gl, name, c"u_lights");
+        let mut matrices = UniformSlot::find(gl, name, c"u_matrices");
+        let mut lights = UniformSlot::find(gl, name, c"u_lights");
         // A draw of a few copies or lamps sets only theirs, and an old driver may leave the rest undefined.
         matrices.set(gl, &[Vec4::ZERO; MOST_JOINTS * 3][..variant.matrices() * 3]);
         lights.set(gl, &[Vec4::ZERO; MAX_LIGHT_VECTORS][..variant.lights() * VECTORS_PER_LIGHT]);
@@ -96,24 +96,25 @@ impl Program {
             name,
             source: source.map(|it| it.identity.watch()),
             reads: ATTRIBUTES.map(|(attribute, _)| variant.reads(attribute)),
-            mvp: Uniform::find(gl, name, c"u_mvp"),
-            model_view: Uniform::find(gl, name, c"u_model_view"),
-            normal: Uniform::find(gl, name, c"u_normal"),
-            color: Uniform::find(gl, name, c"u_color"),
-            material: Uniform::find(gl, name, c"u_material"),
+            mvp: UniformSlot::find(gl, name, c"u_mvp"),
+            model_view: UniformSlot::find(gl, name, c"u_model_view"),
+            normal: UniformSlot::find(gl, name, c"u_normal"),
+            color: UniformSlot::find(gl, name, c"u_color"),
+            material: UniformSlot::find(gl, name, c"u_material"),
             lights,
-            uvs: [c"u_uv0", c"u_uv1", c"u_uv2"].map(|uv| Uniform::find(gl, name, uv)),
-            reflection: Uniform::find(gl, name, c"u_reflection"),
-            shadow: Uniform::find(gl, name, c"u_shadow"),
-            shadow_size: Uniform::find(gl, name, c"u_shadow_size"),
-            model: Uniform::find(gl, name, c"u_model"),
-            values: [c"u_vertex_values", c"u_pixel_values"].map(|it| Uniform::find(gl, name, it)),
-            fog_depth: Uniform::find(gl, name, c"u_fog_depth"),
-            fog_color: Uniform::find(gl, name, c"u_fog_color"),
+            uvs: [c"u_uv0", c"u_uv1", c"u_uv2"].map(|uv| UniformSlot::find(gl, name, uv)),
+            reflection: UniformSlot::find(gl, name, c"u_reflection"),
+            shadow: UniformSlot::find(gl, name, c"u_shadow"),
+            shadow_size: UniformSlot::find(gl, name, c"u_shadow_size"),
+            model: UniformSlot::find(gl, name, c"u_model"),
+            values: [c"u_vertex_values", c"u_pixel_values"]
+                .map(|it| UniformSlot::find(gl, name, it)),
+            fog_depth: UniformSlot::find(gl, name, c"u_fog_depth"),
+            fog_color: UniformSlot::find(gl, name, c"u_fog_color"),
             matrices,
-            sprite_batch: Uniform::find(gl, name, c"u_billboards"),
-            cutoff: Uniform::find(gl, name, c"u_cutoff"),
-            point_size: Uniform::find(gl, name, c"u_point_size"),
+            sprite_batch: UniformSlot::find(gl, name, c"u_billboards"),
+            cutoff: UniformSlot::find(gl, name, c"u_cutoff"),
+            point_size: UniformSlot::find(gl, name, c"u_point_size"),
         })
     }
 }
