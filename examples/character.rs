@@ -5,8 +5,7 @@ use palmlight::motion::ThirdPerson;
 use palmlight::overlay::{Anchor, Menu, MenuEvent, Overlay, TextStyle};
 use palmlight::physics::{Body, Character, Event, Physics, Skin};
 use palmlight::{
-    Action, App, Camera, Color, Keep, Key, Material, Mesh, PadAxis, PadButton, Result, Scene, Vec2,
-    Vec3,
+    Action, App, Camera, Color, Keep, Key, Material, Mesh, PadButton, Result, Scene, Vec3,
 };
 
 fn build_level(scene: &mut Scene, physics: &mut Physics) -> Result<()> {
@@ -45,25 +44,19 @@ fn main() -> Result<()> {
     let camera = scene.add_camera(Camera::perspective(0.9, 0.1, 100.0)).id();
     let mut rig = ThirdPerson::new().with_distance(6.0);
 
-    let right = Action::new("right").with_pair(Key::A, Key::D).with(PadAxis::LeftX);
-    let ahead = Action::new("ahead").with_pair(Key::S, Key::W).with(PadAxis::LeftY);
     let jump = Action::new("jump").with(Key::Space).with(PadButton::South);
-    let pause = Action::new("pause").with(Key::Escape).with(PadButton::Start);
     let mut menu = Menu::new("Paused").with_button(false, "Resume").with_button(true, "Quit");
-    let (mut is_paused, mut coins) = (false, 0);
+    let mut coins = 0;
 
     while let Some(mut frame) = app.next_frame()? {
-        is_paused ^= pause.pressed(frame.input());
-        if is_paused {
-            match menu.update(&frame) {
-                Some(MenuEvent::Pressed(true)) => frame.quit(),
-                Some(MenuEvent::Pressed(false) | MenuEvent::Back) => is_paused = false,
-                _ => {}
-            }
-        } else {
+        match menu.update_as_pause(&frame) {
+            Some(MenuEvent::Pressed(true)) => frame.quit(),
+            Some(MenuEvent::Pressed(false)) => menu.close(),
+            _ => {}
+        }
+        if !menu.is_open() {
             let (input, dt) = (frame.input(), frame.dt());
-            let way =
-                rig.steer(input, dt).to_world(Vec2::new(right.value(input), ahead.value(input)));
+            let way = rig.steer(input, dt).to_world(input.movement());
             if let Some(gait) = physics.gait_mut(hero) {
                 gait.walk(way * 4.0);
                 if jump.pressed(input) {
@@ -90,7 +83,7 @@ fn main() -> Result<()> {
         frame.draw(&mut scene, camera)?;
         let style = TextStyle::new().with_size(2).with_shadow();
         overlay.text(Anchor::TopLeft.offset(8.0, -8.0), style, format_args!("{coins} of 5"));
-        if is_paused {
+        if menu.is_open() {
             overlay.menu(&menu);
         }
         overlay.draw(&mut frame)?;

@@ -9,7 +9,7 @@
 //! An [`App`] opens the display and the controls, as a [`Config`] and the user's [run
 //! options](RunOption) ask. It hands out a [`Frame`] for each turn of your loop, which has the
 //! time and the [`Input`]. An [`Action`] binds keys and pads alike. [`Saves`] keep what a player has done, and
-//! a [`Loading`] brings in the next level.
+//! a [`LevelLoader`] brings in the next level.
 //!
 //! In a frame: read the input, advance the physics, [animate](Scene::animate) the scene, update
 //! the camera's rig, draw the scene, and draw the overlay. A paused game does only the last two.
@@ -88,8 +88,8 @@ mod scene;
 mod tests;
 
 pub use app::{
-    Action, App, Binding, Bindings, Button, Config, Frame, Input, LoadProgress, Loading, Pad,
-    Picture, RenderScale, RunOption, Saves, Touch,
+    Action, App, Assets, Binding, Bindings, Button, Config, Frame, Input, LevelLoader,
+    LoadProgress, Loading, Pad, Picture, RenderScale, RunOption, Saves, Touch,
 };
 pub use diagnostics::{Diagnosis, Profile, Unseen};
 pub use error::{Error, ErrorKind, Result};
@@ -101,7 +101,7 @@ pub use graphics::{
 };
 #[cfg(feature = "cook")]
 pub use import::{Baked, Baker, Cooked, Cooker};
-pub use import::{Loader, Model, find_asset, read_asset};
+pub use import::{Loader, Model, find_asset, read_asset, read_json};
 pub use math::{Bounds, Plane, Ray, Viewport};
 pub use platform::display::{Backend, ColorBits, DisplayKind, MouseMode, Rotation, WindowMode};
 pub use platform::input::{Key, MouseButton, PadAxis, PadButton};

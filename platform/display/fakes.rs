@@ -90,11 +90,6 @@ impl FakeMachine {
 }
 
 impl Machine for FakeMachine {
-    #[cfg(feature = "sdl")]
-    fn mute_keyboard(&self) -> std::io::Result<super::console::Mute> {
-        Err(std::io::ErrorKind::Unsupported.into())
-    }
-
     fn cards(&self) -> Vec<DeviceNode<dyn Card>> {
         let cards = self.cards.iter().enumerate();
         cards.map(|(at, card)| self.node(format!("/fake/card{at}"), card.clone() as _)).collect()

@@ -11,8 +11,6 @@ pub(super) trait Machine {
     fn framebuffers(&self) -> Vec<DeviceNode<dyn Framebuffer>>;
     /// The virtual console that is on the screen, wherever the program was started from.
     fn terminal(&self) -> io::Result<Box<dyn Terminal>>;
-    #[cfg(feature = "sdl")]
-    fn mute_keyboard(&self) -> io::Result<super::console::Mute>;
     /// The quarter turns, clockwise, that the kernel gives the console's text.
     fn fbcon_rotation(&self) -> Option<u8>;
     /// The quarter turns, anticlockwise, that the firmware asks of its own SDL.
@@ -32,11 +30,6 @@ impl Machine for Linux {
 
     fn terminal(&self) -> io::Result<Box<dyn Terminal>> {
         Ok(Box::new(Vt::on_the_screen()?))
-    }
-
-    #[cfg(feature = "sdl")]
-    fn mute_keyboard(&self) -> io::Result<super::console::Mute> {
-        super::console::Mute::new()
     }
 
     fn fbcon_rotation(&self) -> Option<u8> {

@@ -1,10 +1,12 @@
 //! The frame loop: it ties a display, the controls, the clock and the renderer together.
 
+mod assets;
 mod clock;
 mod config;
 mod controls;
 mod frame;
 mod input;
+mod level_loader;
 mod loading;
 mod open;
 mod options;
@@ -29,12 +31,14 @@ use crate::platform::input::Event;
 use crate::platform::lifecycle::Lifecycle;
 use crate::render::{self, Panel, Renderer};
 use crate::{Backend, DisplayKind, Error, ErrorKind, Result, Rotation, Scene, Shader, Stats};
+pub use assets::Assets;
 use clock::Clock;
 pub use config::Config;
 use controls::InputSources;
 pub use frame::Frame;
 pub use input::{Action, Binding, Bindings, Button, Input, Pad, Touch};
 pub(crate) use input::{FACE_BUTTON_ICONS, SharedAction, Sign};
+pub use level_loader::LevelLoader;
 pub use loading::{LoadProgress, Loading};
 use options::Options;
 pub use options::RunOption;
@@ -252,7 +256,7 @@ impl App {
         render::Current::make_current(&mut self.display, renderer).map(|()| Some(renderer))
     }
 
-    /// Compiles the shaders and uploads the textures that a scene can need, so that play does not
+    /// Compiles the shaders and uploads the textures and meshes that a scene can need, so that play does not
     /// stall on them. That covers hidden nodes, every weather, and any number of lamps; a sun that
     /// shines is taken to stay on. To cover what is added later, put one hidden example of it in the scene.
     pub fn preload(&mut self, scene: &mut Scene) -> Result<()> {

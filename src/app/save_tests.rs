@@ -103,6 +103,8 @@ fn a_list_that_is_longer_than_asked_for_is_an_error() {
     assert!(app.saves().load::<([u32; 2], u32)>("slot").is_err());
     app.saves().store("place", &Vec3::ONE).unwrap();
     assert!(app.saves().load::<crate::Vec2>("place").is_err());
+    assert_eq!(app.saves().load_or_default::<crate::Vec2>("place"), crate::Vec2::ZERO);
+    assert_eq!(app.saves().load_or_default::<Vec3>("place"), Vec3::ONE);
 }
 
 /// Its state depends on a save, on a failure, and on how a thread gets on.

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use std::collections::BTreeSet;
 use std::fmt;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// Escaped, it still fits in a file's name.
@@ -135,6 +136,13 @@ impl Saves<'_> {
                 "load it as the type that was stored, and give each new field `#[serde(default)]`",
             )
         })
+    }
+
+    /// As [`load`](Self::load), for a game that starts afresh without its save. An error is printed.
+    pub fn load_or_default<T: DeserializeOwned + Default>(&mut self, name: &str) -> T {
+        let loaded =
+            self.load(name).inspect_err(|error| _ = writeln!(io::stderr(), "palmlight: {error}"));
+        loaded.ok().flatten().unwrap_or_default()
     }
 
     /// Stores a value of up to 16 MiB, under any name of 1 to 72 bytes.

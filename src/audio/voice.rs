@@ -201,7 +201,7 @@ impl VoiceMut<'_> {
         self
     }
 
-    /// Its name, for [`Audio::voice_mut`](super::Audio::voice).
+    /// Its name, for [`Audio::voice_mut`](super::Audio::voice_mut).
     pub fn id(&self) -> VoiceId {
         self.id
     }

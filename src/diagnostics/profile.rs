@@ -38,7 +38,7 @@ impl Profile {
 
     pub(crate) fn limits(self) -> Limits {
         let hidden_extensions: &[_] = match self {
-            // Its driver's list is not known, so it gets only those that ES 1.1 requires.
+            // Its driver's list is not known, so it goes without the two that change how a picture is made.
             Self::Pandora => &["GL_OES_framebuffer_object", "GL_OES_texture_mirrored_repeat"],
             Self::Pi | Self::Rg35xx => &[],
         };

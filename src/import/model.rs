@@ -213,6 +213,12 @@ impl Model {
         &self.0.contents.repertoire.animations
     }
 
+    /// Each mesh with its material, in its own space and once for each node that has it, as an emitter takes them.
+    pub fn parts(&self) -> impl Iterator<Item = (&Mesh, &Material)> {
+        let parts = self.contents().nodes.iter().filter_map(|node| node.part.as_ref());
+        parts.map(|part| (&part.mesh, &part.material))
+    }
+
     /// The materials that it uses, each with its name in the file, in the order of first use.
     pub fn materials(&self) -> impl Iterator<Item = (Option<&str>, &Material)> {
         self.0.contents.materials.iter().map(|(name, material)| (name.as_deref(), material))

@@ -11,7 +11,7 @@ mod sprite;
 mod tests;
 mod text;
 
-use crate::{Clear, Color, Frame, Mat4, MatrixStacks, Result, Texture, Vec2, Vec3, View};
+use crate::{Clear, Color, Frame, Mat4, MatrixStacks, Result, Texture, Vec2, View};
 use batch::{Batch, Item};
 pub use menu::{Menu, MenuEvent, Theme};
 pub use panel::Panel;
@@ -103,6 +103,17 @@ impl Overlay {
 
     /// Draws all that was added over what the screen shows, and leaves the overlay empty.
     pub fn draw(&mut self, frame: &mut Frame) -> Result<()> {
+        self.draw_from(frame, Vec2::NEG_ONE)
+    }
+
+    /// As [`draw`](Self::draw), but shows nothing. Give it a menu or a HUD behind a loading screen, and their
+    /// glyphs, textures and shaders are ready when they are first shown.
+    pub fn preload(&mut self, frame: &mut Frame) -> Result<()> {
+        self.draw_from(frame, Vec2::splat(1e3))
+    }
+
+    /// `corner` is where the bottom left goes, in clip space.
+    fn draw_from(&mut self, frame: &mut Frame, corner: Vec2) -> Result<()> {
         let (shown, spare) = self.batches.split_at_mut(std::mem::take(&mut self.used));
         spare.iter_mut().for_each(|batch| batch.retire(&self.glyphs));
         if shown.is_empty() {
@@ -110,7 +121,7 @@ impl Overlay {
         }
         let (screen, mut stacks) = (ScreenMetrics::of(frame), MatrixStacks::new());
         stacks.projection.load(
-            Mat4::from_translation(Vec3::new(-1.0, -1.0, CLIP_DEPTH))
+            Mat4::from_translation(corner.extend(CLIP_DEPTH))
                 * Mat4::from_scale((2.0 / screen.size).extend(-1.0)),
         );
         frame.enlarge()?;

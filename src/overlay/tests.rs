@@ -117,7 +117,7 @@ fn an_atlas_counts_along_its_rows_from_the_top_and_goes_round() {
     on_each_rig(|rig| {
         let atlas = Atlas::grid(&sheet(), 4, 2).unwrap();
         let draws = rig.draws(|overlay| overlay.sprite(Anchor::BottomLeft, &atlas.sprite(8 + 6)));
-        assert_eq!(draws[0].positions[2], Vec3::new(16.0, 16.0, 0.0));
+        assert_eq!(draws[0].positions[2], crate::Vec3::new(16.0, 16.0, 0.0));
         let [bottom_left, top_right] = [0, 2].map(|at| uvs(&draws[0])[at].truncate().truncate());
         assert_eq!([bottom_left, top_right], [Vec2::new(0.5, 1.0), Vec2::new(0.75, 0.5)]);
     });

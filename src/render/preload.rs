@@ -1,4 +1,4 @@
-//! Compiles shaders and uploads textures before they are first drawn.
+//! Compiles shaders and uploads textures and meshes before they are first drawn.
 
 use super::draw_list::{
     AlphaPass, BatchKind, Cone, Draw, DrawList, Instances, Lamp, Lights, MAX_LIGHTS, Maps, Queue,
@@ -86,6 +86,18 @@ impl Renderer {
         batcher
             .batches()
             .for_each(|it| list.push_in_order(Queue::Opaque, cull::static_draw(scene, it), false));
+        for (slot, _) in batcher.entries().filter(|it| it.1.is_drawn_alone()) {
+            let Some(instance) = scene.mesh_at(slot) else { continue };
+            let draw = Draw::new(&instance.mesh, instance.material.surface(), Mat4::IDENTITY);
+            let batch = cull::gpu_skin(scene, slot, most_joints).map(|skin| list.add_skin(skin));
+            if batch.is_some() || !scene.is_deformed(slot) {
+                list.push_in_order(
+                    Queue::Opaque,
+                    Draw { batch: batch.unwrap_or(draw.batch), ..draw },
+                    false,
+                );
+            }
+        }
         let stages = 1 + light_sets(scene).count();
         let share = |stage: usize, done: usize, list: &DrawList| {
             (done < list.draws.len())

@@ -120,7 +120,7 @@ fn the_game_depends_on_the_source_that_is_named() {
     let folder = TempDir::new().unwrap();
     let odd = folder.path().join("it's \"here\"");
     fs::create_dir(&odd).unwrap();
-    fs::write(odd.join("Cargo.toml"), "[package]\nname = 'palmlight'").unwrap();
+    fs::write(odd.join("Cargo.toml"), "[package]\nname = 'palmlight'\n[lib]\npath = 'a'").unwrap();
     for (name, source, key, expected) in [
         ("a", "it's \"here\"", "path", odd.canonicalize().unwrap().to_str().unwrap()),
         ("b", "file:///srv/palmlight.git", "source", "git+file:///srv/palmlight.git"),

@@ -54,8 +54,9 @@ impl FreeConsole {
     }
 
     #[cfg(feature = "sdl")]
-    pub fn has_terminal(&self) -> bool {
-        self.terminal.is_some()
+    pub fn mute_keyboard(&self) -> Option<Mute> {
+        use std::io::IsTerminal;
+        self.terminal.as_ref().filter(|it| it.file().is_terminal()).and_then(|_| Mute::new().ok())
     }
 
     pub fn take(self, scanout: impl Scanout + 'static) -> Console {

@@ -50,8 +50,7 @@ impl SdlCandidate {
         // On a console SDL turns the keyboard off as it starts, and from 2.30 takes over switching. It undoes
         // neither if the process dies, so the console is taken stock of first.
         let console = (!needs_wayland).then(|| FreeConsole::find(machine));
-        let is_free = matches!(&console, Some(Ok(console)) if console.has_terminal());
-        let mute = is_free.then(|| machine.mute_keyboard().ok()).flatten();
+        let mute = console.iter().flatten().find_map(FreeConsole::mute_keyboard);
         let video = Video::start(needs_wayland.then_some(c"wayland"))?;
         let is_a_window = ["x11", "wayland"].contains(&&*video.driver);
         let console = console.filter(|_| !is_a_window).transpose()?;

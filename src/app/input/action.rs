@@ -77,6 +77,14 @@ impl Action {
         Self { name: name.into(), shared: SharedAction::default() }
     }
 
+    /// The actions "right" and "ahead", on the controls of [`Input::movement`], for a game that lets them be rebound.
+    pub fn movement() -> [Self; 2] {
+        use crate::{Key, PadButton as Pad};
+        let right = Self::new("right").with_pair(Key::A, Key::D).with_pair(Pad::Left, Pad::Right);
+        let ahead = Self::new("ahead").with_pair(Key::S, Key::W).with_pair(Pad::Down, Pad::Up);
+        [right.with(PadAxis::LeftX), ahead.with(PadAxis::LeftY)]
+    }
+
     /// Adds a control.
     #[must_use]
     pub fn with(self, binding: impl Into<Binding>) -> Self {

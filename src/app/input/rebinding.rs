@@ -45,6 +45,12 @@ fn half(binding: Binding, own: Sign, side: Sign) -> Option<Binding> {
     }
 }
 
+/// Whether both are sides of sticks, both are a pad's buttons, or both are keys or mouse buttons.
+fn is_alike(a: Binding, b: Binding) -> bool {
+    let is_stick = |it| matches!(it, Binding::Positive(_) | Binding::Negative(_));
+    (a.is_on_pad(), is_stick(a)) == (b.is_on_pad(), is_stick(b))
+}
+
 impl SharedAction {
     pub(super) fn list(&self) -> MutexGuard<'_, List> {
         self.list.lock().unwrap_or_else(PoisonError::into_inner)
@@ -84,9 +90,28 @@ impl SharedAction {
         has_changed
     }
 
+    /// The first of a side's controls that a new one takes the place of. A pad's buttons and its sticks stand side by
+    /// side, so a new button leaves a stick alone unless the side has no button, and the other way round.
+    pub fn displaced_by(&self, side: Sign, control: Binding) -> Option<Binding> {
+        let alike = self
+            .list()
+            .iter()
+            .filter_map(|&(it, own)| half(it, own, side))
+            .find(|&it| is_alike(it, control));
+        alike.or_else(|| self.control(side, control.is_on_pad()))
+    }
+
     pub fn rebind(&self, side: Sign, control: Binding) {
-        self.unbind(side, |it| it.is_on_pad() == control.is_on_pad());
-        self.list().push((control, side));
+        if let Some(displaced) = self.displaced_by(side, control) {
+            self.unbind(side, |it| is_alike(it, displaced));
+        }
+        // Prompts and rows show the first.
+        let place = self.list().iter().position(|&(it, own)| {
+            half(it, own, side).is_some_and(|it| it.is_on_pad() == control.is_on_pad())
+        });
+        let mut list = self.list();
+        let end = list.len();
+        list.insert(place.unwrap_or(end), (control, side));
     }
 
     /// Gives a control up. If that leaves the side with none on that device, it takes the other.
@@ -126,7 +151,7 @@ impl Input {
 
 impl Action {
     /// Puts a control in place of those that drive it towards 1 on the same kind of device: the pad,
-    /// or the keyboard and the mouse.
+    /// or the keyboard and the mouse. Where it has both a pad's button and a stick, only the like kind goes.
     pub fn rebind(&mut self, control: impl Into<Binding>) {
         self.shared.rebind(Sign::Positive, control.into());
     }

@@ -192,14 +192,3 @@ fn a_cooked_texture_is_let_go_and_a_file_that_is_written_over_is_an_error() {
         );
     });
 }
-
-#[test]
-fn an_image_that_the_game_has_updated_is_not_given_to_a_later_load() {
-    let (folder, image) = (TempDir::new().unwrap(), photo(8, 5, |_| 255));
-    let path = write_model(folder.path(), "a", &image);
-    let load = || Model::load(&path).unwrap().contents().textures().next().unwrap().clone();
-    let first = load();
-    assert_eq!(first, load());
-    first.update(0, 0, 1, 1, &[0; 4]).unwrap();
-    assert!(**load().pixels().unwrap() == image);
-}

@@ -4,6 +4,7 @@ mod item;
 mod layout;
 mod navigation;
 mod paint;
+mod pause;
 mod pointer;
 mod rebinding;
 #[cfg(test)]
@@ -96,6 +97,7 @@ pub struct Menu<Id> {
     waiting: Option<f32>,
     /// Whether bindings show as the pad's.
     shows_pad: bool,
+    pause: pause::Pause,
 }
 
 impl<Id: Copy + PartialEq> Menu<Id> {
@@ -114,6 +116,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             last_frame: None,
             waiting: None,
             shows_pad: false,
+            pause: pause::Pause::Closed,
         };
         menu.set_title(title);
         menu

@@ -2,9 +2,9 @@
 
 use super::item::{Item, Widget};
 use super::{Menu, MenuEvent};
-use crate::{Input, Key, Touch};
+use crate::{Input, Key, PadButton, Touch};
 
-/// In seconds. A pad has no button to spare for cancelling.
+/// In seconds.
 pub(super) const TIMEOUT: f32 = 5.0;
 
 impl<Id: Copy + PartialEq> Menu<Id> {
@@ -23,6 +23,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
         };
         if seconds_left <= 0.0
             || input.pressed(Key::Escape)
+            || input.pressed(PadButton::Start)
             || input.touches().iter().any(Touch::pressed)
         {
             return None;
@@ -31,7 +32,7 @@ impl<Id: Copy + PartialEq> Menu<Id> {
             self.waiting = Some(seconds_left);
             return None;
         };
-        let given_up = action.control(*side, control.is_on_pad());
+        let given_up = action.displaced_by(*side, control);
         for (at, item) in self.items.iter().enumerate() {
             if let (Widget::Binding(other, side), true) = (&item.widget, at != self.focus)
                 && other.shares_device_with(action, control)

@@ -103,3 +103,55 @@ fn a_row_rebinds_one_side_on_one_device_and_swaps_with_a_row_that_has_the_contro
         assert!(!menu.is_rebinding());
     });
 }
+
+#[test]
+fn a_pause_menu_opens_and_closes_itself_and_keeps_the_closing_press_from_the_game() {
+    on_each_rig(|rig| {
+        let jump = Action::new("jump").with(PadButton::South);
+        let mut menu = Menu::new("").with_button('r', "Resume").with_binding('j', "Jump", &jump);
+        for (control, was_open, stays_open) in [
+            ("pad:south", false, false),
+            ("pad:start", true, true),
+            ("pad:down", true, true),
+            ("pad:south", true, true),
+            // It cancels the rebinding, and no more.
+            ("pad:start", true, true),
+            ("pad:start", true, false),
+            ("key:escape", true, true),
+            // The focus is back on the first row.
+            ("pad:south", true, false),
+            ("key:escape", true, true),
+            ("key:escape", true, false),
+        ] {
+            rig.app.play_script(&format!("0 tap {control}")).unwrap();
+            let open = [(); 2].map(|()| {
+                if menu.update_as_pause(&rig.app.next_frame().unwrap().unwrap())
+                    == Some(Pressed('r'))
+                {
+                    menu.close();
+                }
+                menu.is_open()
+            });
+            assert_eq!(open, [was_open, stays_open], "{control}");
+        }
+        assert!(jump.bindings().eq([PadButton::South.into()]));
+    });
+}
+
+#[test]
+fn giving_a_direction_another_button_leaves_the_stick_whole() {
+    on_each_rig(|rig| {
+        let [_, ahead] = Action::movement();
+        let mut menu = Menu::new("").with_binding('a', "Ahead", &ahead);
+        assert_eq!(rig.play(&mut menu, "tap pad:south, tap pad:north"), [Rebound('a')]);
+        let has = |binding: Binding| ahead.bindings().any(|it| it == binding);
+        assert!(
+            has(PadAxis::LeftY.into())
+                && has(PadButton::North.into())
+                && !has(PadButton::Up.into())
+        );
+        rig.play(&mut menu, "tap pad:south, axis pad:right-y 1");
+        assert!(has(Binding::Positive(PadAxis::RightY)) && has(Binding::Negative(PadAxis::LeftY)));
+        assert!(has(PadButton::North.into()) && !has(PadAxis::LeftY.into()));
+    });
+}

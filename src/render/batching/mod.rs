@@ -97,6 +97,13 @@ pub(super) struct Batcher {
     pub has_reflections: bool,
 }
 
+impl Entry {
+    /// Whether no static batch will ever hold it.
+    pub fn is_drawn_alone(&self) -> bool {
+        !self.key.material.is_shareable || self.has_range
+    }
+}
+
 fn shares_material(scene: &Scene, a: Slot, b: Slot) -> bool {
     let [a, b] = [a, b].map(|slot| scene.mesh_at(slot).map(|it| it.material.surface()));
     a.zip(b).is_some_and(|(a, b)| std::ptr::eq(a, b) || a == b)

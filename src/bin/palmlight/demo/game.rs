@@ -64,8 +64,8 @@ impl Game {
     ) -> Result<Self> {
         let (mut player, mut best_laps) = (Player::new(), BestLaps::default());
         if screen != GameState::Watching {
-            player.bind(&profile::load(&mut app.saves(), profile::CONTROLS));
-            best_laps = profile::load(&mut app.saves(), profile::BEST_LAPS);
+            player.bind(&app.saves().load_or_default(profile::CONTROLS));
+            best_laps = app.saves().load_or_default(profile::BEST_LAPS);
         }
         let mut game = Self {
             screen,

@@ -63,7 +63,7 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let settings = if screen == GameState::Watching {
         Settings::default()
     } else {
-        profile::load(&mut app.saves(), profile::SETTINGS)
+        app.saves().load_or_default(profile::SETTINGS)
     };
     let mut world = World::new(heightmap.as_ref(), settings.conditions(flags))?;
     app.preload(&mut world.scene)?;

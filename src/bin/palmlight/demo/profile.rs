@@ -2,9 +2,7 @@
 
 use super::race::Time;
 use super::scenery::{Conditions, Planet};
-use palmlight::Saves;
 use palmlight::outdoors::Weather;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -80,14 +78,4 @@ impl BestLaps {
         }
         is_record
     }
-}
-
-/// A save that does not load is no reason not to race, and Palmlight keeps a copy of it.
-pub fn load<T: DeserializeOwned + Default>(saves: &mut Saves, name: &str) -> T {
-    saves
-        .load(name)
-        .inspect_err(|error| eprintln!("palmlight: {error}"))
-        .ok()
-        .flatten()
-        .unwrap_or_default()
 }

@@ -6,7 +6,7 @@ mod world;
 
 use palmlight::audio::Group;
 use palmlight::overlay::{Anchor, Menu, MenuEvent, Overlay, TextStyle};
-use palmlight::{App, Color, Frame, Key, PadButton, Result, Shadows};
+use palmlight::{App, Color, Frame, Result, Shadows};
 use serde::{Deserialize, Serialize};
 use world::World;
 
@@ -37,15 +37,12 @@ struct Game {
     world: World,
     save: Save,
     menu: Menu<Row>,
-    is_paused: bool,
     overlay: Overlay,
 }
 
 impl Game {
     fn new(app: &mut App) -> Result<Self> {
-        // A save that cannot be read is kept aside by the next store.
-        let loaded = app.saves().load("game").inspect_err(|error| eprintln!("{error}"));
-        let save: Save = loaded.ok().flatten().unwrap_or_default();
+        let save: Save = app.saves().load_or_default("game");
         let menu = Menu::new("Paused")
             .with_button(Row::Resume, "Resume")
             .with_slider(Row::Music, "Music", 0.0..=1.0, 0.1, save.music.unwrap_or(0.7))
@@ -57,35 +54,33 @@ impl Game {
         app.preload(&mut world.scene)?;
         world.start(&save.coins);
         app.audio().music("assets/music.wav")?.with_fade(1.0);
-        Ok(Self { world, save, menu, is_paused: false, overlay: Overlay::new() })
+        Ok(Self { world, save, menu, overlay: Overlay::new() })
     }
 
     fn play(&mut self, frame: &mut Frame) -> Result<()> {
-        let Self { world, save, menu, is_paused, overlay } = self;
-        let (input, mut has_changed) = (frame.input(), false);
-        let pauses = input.pressed(Key::Escape) || input.pressed(PadButton::Start);
-        if *is_paused {
-            match menu.update(frame) {
-                Some(MenuEvent::Pressed(Row::Resume) | MenuEvent::Back) => *is_paused = false,
-                Some(MenuEvent::Pressed(Row::Quit)) => frame.quit(),
-                Some(MenuEvent::Pressed(Row::Restart)) => {
-                    (save.coins, *is_paused, has_changed) = (Vec::new(), false, true);
-                    world.start(&save.coins);
-                }
-                Some(MenuEvent::Slid(_) | MenuEvent::Toggled(..)) => has_changed = true,
-                _ => *is_paused = !pauses,
+        let Self { world, save, menu, overlay } = self;
+        let event = menu.update_as_pause(frame);
+        let mut has_changed = matches!(event, Some(MenuEvent::Slid(_) | MenuEvent::Toggled(..)));
+        match event {
+            Some(MenuEvent::Pressed(Row::Resume)) => menu.close(),
+            Some(MenuEvent::Pressed(Row::Quit)) => frame.quit(),
+            Some(MenuEvent::Pressed(Row::Restart)) => {
+                (save.coins, has_changed) = (Vec::new(), true);
+                world.start(&save.coins);
+                menu.close();
             }
-        } else if pauses || frame.was_interrupted() {
-            *is_paused = true;
-            menu.set_focus(Row::Resume);
-        } else if let Some(coin) = world.advance(frame) {
+            _ => {}
+        }
+        if !menu.is_open()
+            && let Some(coin) = world.advance(frame)
+        {
             save.coins.push(coin);
             has_changed = true;
         }
         (save.music, save.effects) = (menu.slider(Row::Music), menu.slider(Row::Effects));
         save.shadows = menu.toggle(Row::Shadows);
-        if has_changed && let Err(error) = frame.saves().store("game", save) {
-            eprintln!("{error}"); // a full card is no reason to stop playing
+        if has_changed {
+            _ = frame.saves().store("game", save); // a failure is printed, and the game goes on
         }
         frame.audio().set_volume(Group::Music, save.music.unwrap_or_default());
         frame.audio().set_volume(Group::Effects, save.effects.unwrap_or_default());
@@ -99,7 +94,7 @@ impl Game {
             0 => overlay.text(corner, style, "You have them all!"),
             left => overlay.text(corner, style, format_args!("{left} to go")),
         }
-        if *is_paused {
+        if menu.is_open() {
             overlay.menu(menu);
         }
         overlay.draw(frame)
