@@ -27,7 +27,8 @@ fn build(number: u32, progress: &LoadProgress) -> Result<Level> {
 fn main() -> Result<()> {
     let mut app = App::open("palmlight-levels")?;
     let mut number = app.saves().load_or_default::<u32>("level").max(1);
-    let load = |number| LevelLoader::start(move |it| build(number, &it), |level| &mut level.scene);
+    let load =
+        |number| LevelLoader::start(move |it| build(number, &it), |it| (&mut it.scene, it.camera));
     let next = Action::new("next").with(Key::Space).with(PadButton::South);
     let (mut loader, mut overlay, style) =
         (load(number), Overlay::new(), TextStyle::new().with_shadow());

@@ -49,8 +49,14 @@ fn an_asset_is_loaded_once_and_a_failure_is_not_kept() {
 fn a_level_comes_after_its_progress_has_risen_to_one_and_a_failure_stays() {
     let mut app =
         App::open(Config::for_test().with_display(DisplayKind::None).with_frames(8)).unwrap();
-    let mut good = LevelLoader::start(|_| Ok(Scene::new()), |scene| scene);
-    let mut bad = LevelLoader::start(|_| read_asset("absent").map(|_| Scene::new()), |scene| scene);
+    fn empty() -> (Scene, NodeId) {
+        let mut scene = Scene::new();
+        let camera = scene.add_camera(Camera::two_d()).id();
+        (scene, camera)
+    }
+    let mut good = LevelLoader::start(|_| Ok(empty()), |it| (&mut it.0, it.1));
+    let mut bad =
+        LevelLoader::start(|_| read_asset("absent").map(|_| empty()), |it| (&mut it.0, it.1));
     let (mut progress, mut failures) = (0.0, 0);
     while let Some(mut frame) = app.next_frame().unwrap() {
         assert_eq!(good.poll(&mut frame).unwrap().is_some(), progress == 1.0);
@@ -66,7 +72,7 @@ fn a_level_comes_after_its_progress_has_risen_to_one_and_a_failure_stays() {
 fn what_was_preloaded_is_unseen_and_takes_no_more_gpu_memory_when_it_is_shown() {
     let (mut app, mut scene) = (App::open(Config::for_test()).unwrap(), Scene::new());
     scene
-        .add_mesh(&Mesh::sphere(1.0, 64), &Material::lit(Color::RED))
+        .add_mesh(&Mesh::sphere(1.0, 64), &Material::unlit(Color::RED))
         .set_position(Vec3::NEG_Z * 4.0);
     let camera = scene.add_camera(Camera::perspective(1.0, 0.1, 9.0)).id();
     let (mut overlay, menu) = (Overlay::new(), Menu::new("Paused").with_button((), "Resume"));

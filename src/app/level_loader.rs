@@ -1,12 +1,13 @@
 //! Takes a level from its files to the GPU, behind a loading screen.
 
-use crate::{Frame, LoadProgress, Loading, Result, Scene};
+use crate::{Clear, Color, Frame, LoadProgress, Loading, NodeId, Result, Scene, View};
 use std::fmt;
 
 /// The share of the progress that the thread's work counts for.
 const READING: f32 = 0.7;
 
-/// Builds a level on a thread, as a [`Loading`] does, [preloads](Frame::preload) its scene, and then holds it.
+/// Builds a level on a thread, as a [`Loading`] does, [preloads](Frame::preload) its scene, draws it once
+/// unseen, and then holds it.
 /// A level is any type of your own that has a scene. To change levels, replace the loader.
 ///
 /// ```no_run
@@ -14,7 +15,7 @@ const READING: f32 = 0.7;
 /// # let mut app = App::open("caves")?;
 /// # struct Level { scene: Scene, camera: NodeId }
 /// # impl Level { fn load(_: &str) -> Result<Self> { todo!() } }
-/// let mut loader = LevelLoader::start(|_| Level::load("caves"), |level| &mut level.scene);
+/// let mut loader = LevelLoader::start(|_| Level::load("caves"), |it| (&mut it.scene, it.camera));
 /// while let Some(mut frame) = app.next_frame()? {
 ///     match loader.poll(&mut frame)? {
 ///         Some(level) => frame.draw(&mut level.scene, level.camera)?,
@@ -25,28 +26,37 @@ const READING: f32 = 0.7;
 /// ```
 pub struct LevelLoader<T> {
     loading: Loading<Result<T>>,
-    scene: fn(&mut T) -> &mut Scene,
+    view: fn(&mut T) -> (&mut Scene, NodeId),
     level: Option<Result<T>>,
     preloaded: f32,
 }
 
 impl<T: Send + 'static> LevelLoader<T> {
-    /// Starts to `build` the level. `scene` finds the scene in it.
+    /// Starts to `build` the level. `view` finds its scene, and the camera that play starts with.
     pub fn start(
         build: impl FnOnce(LoadProgress) -> Result<T> + Send + 'static,
-        scene: fn(&mut T) -> &mut Scene,
+        view: fn(&mut T) -> (&mut Scene, NodeId),
     ) -> Self {
-        Self { loading: Loading::start_with_progress(build), scene, level: None, preloaded: 0.0 }
+        Self { loading: Loading::start_with_progress(build), view, level: None, preloaded: 0.0 }
     }
 
     /// Does a frame's share of the work, and gives the level from the frame after that has ended. Call it once in
-    /// each frame. If building has failed, it gives that error.
+    /// each frame, before the loading screen is drawn. If building has failed, it gives that error.
     pub fn poll(&mut self, frame: &mut Frame) -> Result<Option<&mut T>> {
         if self.preloaded >= 1.0 {
             return Ok(self.level.as_mut().and_then(|level| level.as_mut().ok()));
         }
         match &mut self.level {
-            Some(Ok(level)) => self.preloaded = frame.preload((self.scene)(level))?,
+            Some(Ok(level)) => {
+                let (scene, camera) = (self.view)(level);
+                let share = frame.preload(scene)?;
+                if share >= 1.0 {
+                    // A first picture also grows terrain, and has the driver compile shaders of its own.
+                    frame.draw(scene, camera)?;
+                    frame.canvas(&View::screen().with_clear(Clear::Color(Color::BLACK)))?;
+                }
+                self.preloaded = share;
+            }
             Some(Err(error)) => return Err(error.clone()),
             None => self.level = self.loading.poll(frame)?,
         }

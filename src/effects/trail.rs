@@ -215,8 +215,8 @@ impl Renderable for Trail {
 
     fn variants(&self, items: &mut Vec<DrawItem>) {
         let colors = [Color::WHITE, Color::TRANSPARENT].repeat(2);
-        let like = Mesh::new(Mesh::quad(Vec2::ONE).geometry().clone().with_colors(colors));
-        items.extend(like.map(|it| DrawItem::variant(&it, &self.material, ItemKind::Mesh)));
+        let like = Mesh::quad(Vec2::ONE).geometry().clone().with_colors(colors);
+        items.extend(DrawItem::streamed_variant(like, &self.material));
     }
 }
 

@@ -111,7 +111,7 @@ impl Renderer {
             component.variants(&mut variants);
             owners.resize(variants.len(), (slot, component.can_cast_shadow()));
         }
-        let blob = (!scene.blob_shadows().is_empty()).then(BlobShadows::variant);
+        let blob = (!scene.blob_shadows().is_empty()).then(BlobShadows::variant).flatten();
 
         let pass = Pass { fog: scene.fog().filter(|fog| fog.check().is_ok()), ..Pass::unseen() };
         let Some(constants) = pass.constants() else { return Ok(1.0) };

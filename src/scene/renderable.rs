@@ -139,6 +139,13 @@ impl DrawItem {
     pub fn variant(mesh: &Mesh, material: &Material, kind: ItemKind) -> Self {
         Self { mesh: mesh.clone(), material: material.clone(), model: Affine3::IDENTITY, kind }
     }
+
+    /// The same, for a mesh that is written anew in each frame, and so is stored in another form.
+    pub fn streamed_variant(like: crate::Geometry, material: &Material) -> Option<Self> {
+        let mut mesh = Mesh::new(like).ok()?;
+        mesh.edit(|_| {}).ok()?;
+        Some(Self::variant(&mesh, material, ItemKind::Mesh))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -55,9 +55,8 @@ impl Renderable for Emitter {
     fn variants(&self, items: &mut Vec<DrawItem>) {
         if let Some(shape) = &self.mesh {
             let colors = vec![Color::WHITE; shape.geometry().positions().len()];
-            let like = Mesh::new(shape.geometry().clone().with_colors(colors));
-            return items
-                .extend(like.map(|it| DrawItem::variant(&it, &self.material, ItemKind::Mesh)));
+            let like = shape.geometry().clone().with_colors(colors);
+            return items.extend(DrawItem::streamed_variant(like, &self.material));
         }
         let sprite_batch = SpriteBatch::new(1, BillboardMode::FacingCamera);
         let forms = [Topology::Points, Topology::Triangles];

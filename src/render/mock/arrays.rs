@@ -29,8 +29,8 @@ pub(super) enum Array {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Stream {
     bytes: Rc<[u8]>,
-    components: usize,
-    kind: u32,
+    pub components: usize,
+    pub kind: u32,
     normalized: bool,
     stride: usize,
     offset: usize,

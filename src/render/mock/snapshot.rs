@@ -56,6 +56,11 @@ impl Draw {
     pub(crate) fn array(&self, name: &str) -> Option<Vec<Vec4>> {
         self.streams.get(name).map(|stream| stream.fetch(&self.indices))
     }
+
+    /// The number and the type of each enabled array's components.
+    pub(crate) fn formats(&self) -> Vec<(usize, u32)> {
+        self.streams.values().map(|stream| (stream.components, stream.kind)).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

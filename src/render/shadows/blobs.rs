@@ -127,13 +127,9 @@ fn look() -> (Mesh, Material) {
 
 impl BlobShadows {
     /// What they are drawn with, for preloading.
-    pub fn variant() -> DrawItem {
+    pub fn variant() -> Option<DrawItem> {
         let like = Mesh::quad(Vec2::ONE).geometry().clone().with_colors([Color::TRANSPARENT; 4]);
-        DrawItem::variant(
-            &Mesh::new(like).expect("a quad has four corners"),
-            &look().1,
-            ItemKind::Mesh,
-        )
+        DrawItem::streamed_variant(like, &look().1)
     }
 
     /// Adds one item for all that are in view. `items` has the terrain as it will be drawn.

@@ -73,6 +73,32 @@ fn after_a_preload_no_shadow_fade_flash_or_effect_compiles_a_shader() {
     });
 }
 
+/// A driver may compile again for each program's vertex formats and blending.
+#[test]
+fn a_preload_draws_with_the_vertex_formats_of_debris_trails_and_blobs() {
+    use crate::outdoors::{Emitter, Trail};
+    on_every_gl(|rig| {
+        let textured = Material::unlit(Color::WHITE).with_texture(&gradient(4, 4));
+        rig.add_cube(&textured).set_position(Vec3::NEG_Y);
+        rig.scene.add_emitter(Emitter::new(50.0, 1.0).with_mesh(&Mesh::cube(1.0), &textured));
+        let trail = Trail::new(0.3, 1.0).with_texture(&gradient(4, 4));
+        let runner = rig.scene.add_trail(trail).set_blob_shadow(0.3).id();
+        rig.renderer.set_panel(upright(SCREEN));
+        rig.preload();
+        let state = |draw: &Draw| (draw.program, draw.blend, draw.formats());
+        let rehearsed = Vec::from_iter(rig.gl.take_draws().iter().map(state));
+        for step in 0..4u8 {
+            rig.scene.node_mut(runner).set_position(Vec3::X * 0.1 * f32::from(step));
+            rig.scene.animate(0.1);
+        }
+        let draws = rig.draws();
+        assert!(draws.len() >= 4);
+        for draw in &draws {
+            assert!(rehearsed.contains(&state(draw)), "{:?} is not in {rehearsed:?}", state(draw));
+        }
+    });
+}
+
 #[test]
 fn a_steady_frame_with_all_of_them_allocates_nothing_and_repeats_no_state() {
     on_every_gl(|rig| {
