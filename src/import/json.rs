@@ -23,10 +23,9 @@ pub fn read_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
         return Err(invalid("it is neither UTF-8 nor UTF-16", "save it as UTF-8"));
     }
     serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-        let (line, why) = (error.line(), error.to_string());
-        invalid(
-            &format!("line {line} is not the JSON that was asked for: {why:.400}"),
-            "mend it there",
-        )
+        let why = error.to_string();
+        // A long value would push the line's number out.
+        let start = why.rsplit_once(" at line ").map_or(&*why, |it| it.0);
+        invalid(&format!("line {}: {start:.400}", error.line()), "mend the JSON there")
     })
 }

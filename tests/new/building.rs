@@ -21,7 +21,7 @@ impl Desktop {
             (
                 "cargo",
                 r#"[ "$1" = build ] || exec "$REAL_CARGO" "$@"
-                echo "cargo $*" >>~/log; env >~/variables; [ ! -e ~/broken ]"#,
+                echo "cargo $*" >>~/log; env >~/variables; cat ~/messages 2>/dev/null; [ ! -e ~/broken ]"#,
             ),
         ];
         for (name, script) in scripts {
@@ -74,7 +74,7 @@ fn the_linker_and_a_target_are_installed_once_and_a_plain_game_is_set_up() {
         [log.matches("ziglang==").count(), log.matches("rustup target add").count()],
         [1, 2]
     );
-    assert_eq!(log.matches(&format!("cargo build --release --target {PI} --locked")).count(), 2);
+    assert_eq!(log.matches(&format!("cargo build --release --target {PI} ")).count(), 2);
     for triple in [PI, "arm-unknown-linux-gnueabi"] {
         let settings = desktop.settings(triple);
         assert_eq!(settings["runner"].as_str(), Some("palmlight run"));
@@ -123,13 +123,12 @@ fn a_game_from_the_releases_guide_is_left_as_it_is_and_finds_the_linker() {
         (".cargo/config.toml", &old(".cargo/config.toml")),
         (".cargo/zig-cc", &old(".cargo/zig-cc")),
     ]);
-    let before = files(&desktop.0.path().join("game/.cargo"));
     succeeded(desktop.build("pi").output().unwrap());
-    assert_eq!(files(&desktop.0.path().join("game/.cargo")), before);
-    let variables = desktop.read("variables");
-    assert!(
-        variables.contains("/.cache/palmlight/linker/bin:") && !variables.contains("RUSTFLAGS")
-    );
+    for name in [".cargo/config.toml", ".cargo/zig-cc"] {
+        assert_eq!(desktop.read(&format!("game/{name}")), old(name));
+    }
+    assert!(!desktop.read("game/.cargo/zig/bin/python3").is_empty());
+    assert!(!desktop.read("variables").contains("RUSTFLAGS"));
 }
 
 #[test]
@@ -152,4 +151,47 @@ fn neither_another_linker_nor_other_flags_displace_the_devices() {
         variables.contains("=-D\x1fwarnings\x1f-Clink-args=-target arm")
             && !variables.contains("_LINKER")
     );
+}
+
+#[test]
+fn a_lost_script_comes_back_and_one_that_cannot_run_is_made_to() {
+    let desktop = Desktop::with(&[]);
+    let script = desktop.0.path().join("game/.cargo/zig-cc");
+    let harms: [fn(&Path) -> std::io::Result<()>; 3] = [
+        |_| Ok(()),
+        |it| fs::remove_file(it),
+        |it| fs::set_permissions(it, fs::Permissions::from_mode(0o644)),
+    ];
+    for harm in harms {
+        harm(&script).unwrap();
+        succeeded(desktop.build("pi").output().unwrap());
+        assert_ne!(script.metadata().unwrap().permissions().mode() & 0o100, 0);
+    }
+}
+
+#[test]
+fn a_workspace_is_set_up_at_its_root_and_what_cargo_built_is_printed_and_is_the_newest() {
+    let member = |name| format!("[package]\nname = '{name}'\nedition = '2024'");
+    let desktop = Desktop::with(&[
+        ("Cargo.toml", "[workspace]\nmembers = ['a', 'b']"),
+        ("a/Cargo.toml", &member("a")),
+        ("a/src/main.rs", ""),
+        ("b/Cargo.toml", &member("b")),
+        ("b/src/main.rs", ""),
+    ]);
+    let program = desktop.write("game/target/b", "");
+    fs::File::open(&program).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    desktop
+        .write("messages", &format!("{{\"executable\": null}}\n{{\"executable\": {program:?}}}\n"));
+    for folder in ["game/a", "game"] {
+        let printed = succeeded(
+            desktop.build("pi").current_dir(desktop.0.path().join(folder)).output().unwrap(),
+        );
+        assert!(printed.ends_with("target/b\n") && printed.lines().count() == 1);
+    }
+    assert!(
+        desktop.settings(PI)["linker"].is_str()
+            && desktop.read("game/a/.cargo/config.toml").is_empty()
+    );
+    assert!(program.metadata().unwrap().modified().unwrap() > std::time::UNIX_EPOCH);
 }

@@ -120,10 +120,16 @@ fn the_game_depends_on_the_source_that_is_named() {
     let folder = TempDir::new().unwrap();
     let odd = folder.path().join("it's \"here\"");
     fs::create_dir(&odd).unwrap();
-    fs::write(odd.join("Cargo.toml"), "[package]\nname = 'palmlight'\n[lib]\npath = 'a'").unwrap();
+    let features = "gles1 gles2 x11 sdl gltf physics wav ".replace(' ', " = []\n");
+    let manifest = "[package]\nname = 'palmlight'\n[lib]\npath = 'a'\n[features]\n";
+    fs::write(odd.join("Cargo.toml"), manifest).unwrap();
+    assert_refused(new(folder.path(), &["a", "--source", odd.to_str().unwrap()]), "is older");
+    fs::write(odd.join("Cargo.toml"), format!("{manifest}{features}")).unwrap();
     for (name, source, key, expected) in [
         ("a", "it's \"here\"", "path", odd.canonicalize().unwrap().to_str().unwrap()),
         ("b", "file:///srv/palmlight.git", "source", "git+file:///srv/palmlight.git"),
+        ("d", "git+file:///p?branch=next#0a1b", "source", "git+file:///p?rev=0a1b"),
+        ("e", "file:///p?tag=v1", "source", "git+file:///p?tag=v1"),
         ("c", "git@example.org:me/p.git", "source", "git+ssh://git@example.org/me/p.git"),
     ] {
         succeeded(new(folder.path(), &[name, "--source", source]));

@@ -65,6 +65,14 @@ fn in_a_games_folder_cargo_supplies_everything() {
         &["arm-unknown-linux-gnueabi/release/my-game", "`palmlight build --target pandora`"],
     );
     bench.write("target/arm-unknown-linux-gnueabi/release/my-game", elf::PANDORA.bytes());
+    bench.write("src/my level.rs", "");
+    let (source, rule) =
+        (bench.path("src/my level.rs"), "target/arm-unknown-linux-gnueabi/release/my-game.d");
+    bench.write(rule, "my-game: src/main.rs src/my\\ level.rs\n");
+    let set_time = |time| std::fs::File::open(&source).unwrap().set_modified(time).unwrap();
+    set_time(std::time::SystemTime::now() + std::time::Duration::from_secs(60));
+    bench.assert_refused(&[], &["my level.rs", "has changed"]);
+    set_time(std::time::UNIX_EPOCH);
 
     let opened = bench.open(&[]);
     assert_eq!(opened.package, bench.path("target/package/my-game.pnd"));

@@ -11,6 +11,8 @@ pub struct Project {
     /// `None` outside a Cargo package.
     pub package: Option<Package>,
     pub folder: PathBuf,
+    /// `None` outside a Cargo workspace.
+    pub workspace: Option<PathBuf>,
     pub target_folder: PathBuf,
 }
 
@@ -18,6 +20,7 @@ pub struct Project {
 struct Workspace {
     packages: Vec<Package>,
     target_directory: PathBuf,
+    workspace_root: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -47,9 +50,15 @@ impl Project {
         };
         let here = env::current_dir().map_err(failed)?;
         if !here.ancestors().any(|folder| folder.join("Cargo.toml").is_file()) {
-            return Ok(Self { package: None, folder: ".".into(), target_folder: "target".into() });
+            return Ok(Self {
+                package: None,
+                workspace: None,
+                folder: ".".into(),
+                target_folder: "target".into(),
+            });
         }
-        let Workspace { packages, target_directory } = ask_cargo().map_err(failed)?;
+        let Workspace { packages, target_directory, workspace_root } =
+            ask_cargo().map_err(failed)?;
         let wanted = binary.and_then(Path::file_name);
         let builds_it = |p: &Package| p.programs().any(|name| Some(name.as_ref()) == wanted);
         let has_one_game = packages.iter().filter(|p| p.programs().next().is_some()).count() == 1;
@@ -61,6 +70,7 @@ impl Project {
         Ok(Self {
             folder: package.as_ref().map_or(&*here, Package::folder).into(),
             target_folder: target_directory.strip_prefix(&here).unwrap_or(&target_directory).into(),
+            workspace: Some(workspace_root),
             package,
         })
     }

@@ -5,9 +5,9 @@ use crate::device::Device;
 use palmlight::{FileKind, OutputFile};
 use std::env;
 use std::fmt::Display;
-use std::fs::{self, OpenOptions};
+use std::fs::{self, OpenOptions, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
@@ -44,7 +44,7 @@ fn read(path: &Path) -> Result<DocumentMut, Failure> {
 
 /// The files that cargo reads in a folder, nearest first.
 pub struct CargoConfig {
-    path: PathBuf,
+    folders: Vec<PathBuf>,
     files: Vec<DocumentMut>,
 }
 
@@ -62,7 +62,7 @@ impl CargoConfig {
         let home = home.or_else(|| Some(env::home_dir()?.join(".cargo")));
         folders.extend(home.filter(|it| !folders.contains(it)));
         let files = folders.iter().map(|it| read(&file_in(it))).collect::<Result<_, _>>()?;
-        Ok(Self { path: file_in(&folders[0]), files })
+        Ok(Self { folders, files })
     }
 
     /// A key's values in the tables of a triple, or of any `cfg` that names its architecture.
@@ -105,8 +105,35 @@ impl CargoConfig {
         if own.is_empty() { general.flat_map(words).collect() } else { own }
     }
 
+    /// Puts back what a copy or a clone of the game may have lost: the script, its mode, and the
+    /// linker that a script of the game's own looks for in `zig` beside itself.
+    pub fn mend_scripts(&self, linker: &Path) -> Result<(), Failure> {
+        let named = format!("\".cargo/{SCRIPT}\"");
+        for (folder, _) in
+            self.folders.iter().zip(&self.files).filter(|it| it.1.to_string().contains(&named))
+        {
+            let (script, own_linker) = (folder.join(SCRIPT), folder.join("zig"));
+            let mend = || {
+                write_script(&script)?;
+                let mode = script.metadata()?.permissions().mode();
+                if mode & 0o100 == 0 {
+                    fs::set_permissions(&script, Permissions::from_mode(mode | 0o111))?;
+                }
+                if fs::read_to_string(&script)?.contains("/zig/bin")
+                    && own_linker.symlink_metadata().is_err()
+                {
+                    symlink(linker, &own_linker)?;
+                }
+                io::Result::Ok(())
+            };
+            mend().map_err(|error| refuse(&script, error))?;
+        }
+        Ok(())
+    }
+
     /// Adds the devices' settings to the nearest file, and keeps what it has. Gives its path.
-    pub fn set_up(&mut self, devices: &[Device]) -> Result<&Path, Failure> {
+    pub fn set_up(&mut self, devices: &[Device]) -> Result<PathBuf, Failure> {
+        let path = file_in(&self.folders[0]);
         let mut implicit = Table::new();
         implicit.set_implicit(true);
         for &device in devices {
@@ -120,7 +147,7 @@ impl CargoConfig {
                 file.entry("target").or_insert(Item::Table(implicit.clone())).as_table_like_mut();
             let own = targets.map(|it| it.entry(device.triple()).or_insert(toml_edit::table()));
             let Some(own) = own.and_then(Item::as_table_like_mut) else {
-                return Err(refuse(&self.path, "its `target` is not a table of tables"));
+                return Err(refuse(&path, "its `target` is not a table of tables"));
             };
             own.insert("linker", value(format!(".cargo/{SCRIPT}")));
             own.entry("runner").or_insert(value("palmlight run"));
@@ -135,17 +162,13 @@ impl CargoConfig {
                 .into_iter()
                 .for_each(|it| it.extend(device.rustflags().iter().copied()));
         }
-        let script = self.path.with_file_name(SCRIPT);
+        let script = path.with_file_name(SCRIPT);
         let written =
             script.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write_script(&script));
         written.map_err(|error| refuse(&script, error))?;
         let text = self.files[0].to_string();
-        OutputFile::write(
-            &self.path,
-            FileKind::new("cargo's settings", |_| true),
-            text.as_bytes(),
-        )?;
-        Ok(&self.path)
+        OutputFile::write(&path, FileKind::new("cargo's settings", |_| true), text.as_bytes())?;
+        Ok(path)
     }
 }
 

@@ -4,7 +4,7 @@
 use super::{cargo_config, succeed};
 use crate::Failure;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
@@ -62,7 +62,11 @@ impl Linker {
         self.folder.join("requirements.txt")
     }
 
-    pub fn programs(&self) -> PathBuf {
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn programs(&self) -> PathBuf {
         self.folder.join("bin")
     }
 

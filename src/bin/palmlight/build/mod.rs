@@ -10,8 +10,10 @@ use cargo_config::{CargoConfig, Linking};
 use clap::{Arg, ArgMatches, value_parser};
 use linker::Linker;
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::Command;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::SystemTime;
 use std::{env, io};
 
 pub fn command() -> clap::Command {
@@ -34,22 +36,29 @@ pub fn command() -> clap::Command {
 
 pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
     let device = *arguments.get_one::<Device>("target").expect("it is required");
-    let project = Project::around(None)?;
-    if project.package.is_none() {
+    let Some(workspace) = Project::around(None)?.workspace else {
         let remedy = "run this in your game's folder, or make a game with `palmlight new NAME`";
         return Err(Failure::new("this folder has no Cargo package", remedy));
-    }
-    let (folder, triple) = (&project.folder, device.triple());
-    let mut config = CargoConfig::read(folder)?;
+    };
+    let (mut config, triple) = (CargoConfig::read(".".as_ref())?, device.triple());
     let linker = Linker::install()?;
-    add_rust_target(folder, triple)?;
+    add_rust_target(triple)?;
     if config.linking(device) == Linking::Unset {
-        let path = config.set_up(&[device])?;
+        let path = CargoConfig::read(&workspace)?.set_up(&[device])?;
         eprintln!("palmlight: added the linker and the runner for {triple} to {path:?}");
+        config = CargoConfig::read(".".as_ref())?;
     }
+    config.mend_scripts(linker.folder())?;
 
     let mut cargo = project::cargo();
-    cargo.current_dir(folder).args(["build", "--release", "--target", triple]);
+    cargo.args([
+        "build",
+        "--release",
+        "--target",
+        triple,
+        "--message-format",
+        "json-render-diagnostics",
+    ]);
     let variable = |key| format!("CARGO_TARGET_{}_{key}", triple.to_uppercase().replace('-', "_"));
     // Cargo would take these in place of the device's.
     let mut flags =
@@ -66,13 +75,24 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         let all = flags.iter().map(String::as_str).chain(device.rustflags().iter().copied());
         cargo.env("CARGO_ENCODED_RUSTFLAGS", Vec::from_iter(all).join("\x1f"));
     }
-    // A game's own script may look for a linker beside itself, which a fresh clone lacks.
-    let mut path = env::var_os("PATH").unwrap_or_default();
-    path = [linker.programs().as_os_str(), &path].join(":".as_ref());
-    cargo.env("PATH", path).args(arguments.get_many::<OsString>("ARGS").into_iter().flatten());
-    succeed(&mut cargo, "mend what cargo reports above")?;
-    let program = project.program(device).filter(|it| it.is_file());
-    program.map_or(Ok(()), |program| print(&format!("{}\n", program.display())))
+    cargo.args(arguments.get_many::<OsString>("ARGS").into_iter().flatten());
+    let remedy = "mend what cargo reports above";
+    let output = cargo.stderr(Stdio::inherit()).output();
+    check(&cargo, output.as_ref().map(|it| it.status), remedy)?;
+    let messages = output.map(|it| it.stdout).unwrap_or_default();
+    let here = env::current_dir().unwrap_or_default();
+    for program in messages.split(|&it| it == b'\n').filter_map(built_program) {
+        // `package` takes the newest build, which cargo may have found no reason to write again.
+        _ = File::open(&program).and_then(|file| file.set_modified(SystemTime::now()));
+        print(&format!("{}\n", program.strip_prefix(&here).unwrap_or(&program).display()))?;
+    }
+    Ok(())
+}
+
+fn built_program(message: &[u8]) -> Option<PathBuf> {
+    serde_json::from_slice::<serde_json::Value>(message).ok()?["executable"]
+        .as_str()
+        .map(PathBuf::from)
 }
 
 fn words_of(variable: &str, separator: char) -> Option<Vec<String>> {
@@ -80,28 +100,33 @@ fn words_of(variable: &str, separator: char) -> Option<Vec<String>> {
     Some(text.split(separator).filter(|it| !it.is_empty()).map(String::from).collect())
 }
 
-/// The folder may choose a toolchain of its own.
-fn add_rust_target(folder: &Path, triple: &str) -> Result<(), Failure> {
+fn add_rust_target(triple: &str) -> Result<(), Failure> {
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-    let answer =
-        rustc.current_dir(folder).args(["--print", "target-libdir", "--target", triple]).output();
+    let answer = rustc.args(["--print", "target-libdir", "--target", triple]).output();
     if answer.is_ok_and(|it| Path::new(String::from_utf8_lossy(&it.stdout).trim_end()).is_dir()) {
         return Ok(());
     }
     succeed(
-        Command::new("rustup").current_dir(folder).args(["target", "add", triple]),
+        Command::new("rustup").args(["target", "add", triple]),
         &format!("install Rust's standard library for {triple}, with rustup or as your Rust came"),
     )
 }
 
 /// What it prints goes to stderr, since standard output is this command's own.
 fn succeed(command: &mut Command, remedy: &str) -> Result<(), Failure> {
-    let program = Path::new(command.get_program()).file_name().unwrap_or_default().to_owned();
-    match command.stdout(io::stderr()).status() {
+    let status = command.stdout(io::stderr()).status();
+    check(command, status.as_ref().copied(), remedy)
+}
+
+fn check(
+    command: &Command,
+    status: Result<ExitStatus, &io::Error>,
+    remedy: &str,
+) -> Result<(), Failure> {
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default().display();
+    match status {
         Ok(status) if status.success() => Ok(()),
-        Ok(_) => Err(Failure::new(&format!("{} failed", program.display()), remedy)),
-        Err(error) => {
-            Err(Failure::new(&format!("cannot run {}: {error}", program.display()), remedy))
-        }
+        Ok(_) => Err(Failure::new(&format!("{program} failed"), remedy)),
+        Err(error) => Err(Failure::new(&format!("cannot run {program}: {error}"), remedy)),
     }
 }

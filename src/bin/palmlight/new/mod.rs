@@ -46,9 +46,13 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => true,
         Err(error) => return Err(failed(error)),
         Ok(None) => false,
-        Ok(Some(_)) => {
+        Ok(Some(entry)) => {
+            let name = entry.map_err(failed)?.file_name();
             let remedy = "choose another name, or an empty folder";
-            return Err(Failure::new(&format!("{folder:?} has files in it"), remedy));
+            return Err(Failure::new(
+                &format!("{folder:?} has files in it, such as {name:?}"),
+                remedy,
+            ));
         }
     };
     let whole = folder.canonicalize().or_else(|_| path::absolute(folder)).map_err(failed)?;
@@ -61,8 +65,9 @@ pub fn run(arguments: &ArgMatches) -> Result<(), Failure> {
         _ = fs::remove_dir(folder);
     }
     filled?;
+    let name = package_name(&title);
     print(&format!(
-        "Made a game in {folder:?}. In that folder:\n  cargo run\n  palmlight build --target pi\n  \
+        "Made the game `{name}` in {folder:?}. In that folder:\n  cargo run\n  palmlight build --target pi\n  \
          palmlight package --target pi\n"
     ))
 }

@@ -9,7 +9,11 @@ use toml_edit::{DocumentMut, InlineTable};
 #[derive(Debug, PartialEq)]
 pub enum Origin {
     Folder(PathBuf),
-    Git { url: String, revision: Option<String> },
+    /// `pin` is a key such as `rev` or `branch`, and its value.
+    Git {
+        url: String,
+        pin: Option<(String, String)>,
+    },
     Registry,
 }
 
@@ -26,7 +30,17 @@ impl Origin {
             }
             _ => return Self::Folder(source.into()),
         };
-        Self::Git { url, revision: None }
+        Self::git(&url)
+    }
+
+    /// From a URL as cargo prints it too: `git+URL?branch=NAME#COMMIT`.
+    fn git(url: &str) -> Self {
+        let url = url.strip_prefix("git+").unwrap_or(url);
+        let (url, commit) =
+            url.split_once('#').map_or((url, None), |it| (it.0, Some(("rev", it.1))));
+        let (url, query) = url.split_once('?').unwrap_or((url, ""));
+        let asked = query.split_once('=').filter(|it| ["rev", "branch", "tag"].contains(&it.0));
+        Self::Git { url: url.into(), pin: commit.or(asked).map(|it| (it.0.into(), it.1.into())) }
     }
 
     /// Where this command came from, so that the game is made for the same library.
@@ -51,10 +65,7 @@ impl Origin {
                 let path = percent_decode_str(url.strip_prefix("file://")?).decode_utf8().ok()?;
                 Self::Folder(path.as_ref().into())
             }
-            ("git", url) => {
-                let (url, revision) = url.rsplit_once('#')?;
-                Self::Git { url: url.split('?').next()?.into(), revision: Some(revision.into()) }
-            }
+            ("git", url) => Self::git(url),
             _ => Self::Registry,
         })
     }
@@ -63,21 +74,23 @@ impl Origin {
     pub fn dependency(&self) -> Result<InlineTable, Failure> {
         Ok(match self {
             Self::Registry => InlineTable::from_iter([("version", env!("CARGO_PKG_VERSION"))]),
-            Self::Git { url, revision } => {
-                [("git", url)].into_iter().chain(revision.as_ref().map(|it| ("rev", it))).collect()
+            Self::Git { url, pin } => {
+                [("git", url)].into_iter().chain(pin.iter().map(|it| (&*it.0, &it.1))).collect()
             }
             Self::Folder(folder) => {
-                let manifest = fs::read_to_string(folder.join("Cargo.toml")).ok();
-                let manifest = manifest.and_then(|it| it.parse::<DocumentMut>().ok());
-                let is_ours = manifest.is_some_and(|it| {
-                    it.get("package").and_then(|it| it.get("name")?.as_str()) == Some("palmlight")
-                });
-                let Some(whole) = folder.canonicalize().ok().filter(|_| is_ours) else {
-                    return Err(Failure::new(
-                        &format!("{folder:?} does not hold Palmlight's source"),
-                        REMEDY,
-                    ));
+                let refuse = |why: &str| {
+                    Failure::new(&format!("Palmlight's source, {folder:?}, {why}"), REMEDY)
                 };
+                let whole = folder.canonicalize().map_err(|_| refuse("does not exist"))?;
+                let manifest = fs::read_to_string(whole.join("Cargo.toml")).unwrap_or_default();
+                let manifest = manifest.parse::<DocumentMut>().unwrap_or_default();
+                let entry = |table, key| manifest.get(table)?.get(key);
+                if entry("package", "name").and_then(|it| it.as_str()) != Some("palmlight") {
+                    return Err(refuse("does not hold Palmlight"));
+                }
+                if super::FEATURES.iter().any(|it| entry("features", it).is_none()) {
+                    return Err(refuse("is older than this command"));
+                }
                 let Some(path) = whole.to_str() else {
                     return Err(Failure::new(
                         &format!("cargo cannot name {whole:?}, which is not UTF-8"),
@@ -96,7 +109,10 @@ mod tests {
 
     #[test]
     fn each_kind_of_install_is_read_from_cargos_list() {
-        let git = Origin::Git { url: "file:///src/p.git".into(), revision: Some("0a1b".into()) };
+        let git = Origin::Git {
+            url: "file:///src/p.git".into(),
+            pin: Some(("rev".into(), "0a1b".into())),
+        };
         for (line, origin) in [
             (
                 "palmlight 0.1.0 (path+file:///my%20code/p+q)",

@@ -176,8 +176,24 @@ fn newest_build(project: &Project, target: Target) -> Result<PathBuf, Failure> {
         let cause = format!("the game is not built for {}: there is no {usual:?}", target.device());
         return Err(Failure::new(&cause, &target.how_to_build()));
     };
+    if let Some(source) = newer_source(newest) {
+        let cause = format!("{source:?} has changed since {newest:?} was built");
+        return Err(Failure::new(
+            &cause,
+            "run `palmlight build` again, or name that BINARY to take it as it is",
+        ));
+    }
     eprintln!("palmlight: packaging {newest:?}");
     Ok(newest.clone())
+}
+
+/// Cargo lists a program's sources beside it, as a makefile's rule.
+fn newer_source(program: &Path) -> Option<PathBuf> {
+    let modified = |path: &Path| path.metadata().and_then(|it| it.modified()).ok();
+    let (built, rule) = (modified(program)?, fs::read_to_string(program.with_extension("d")).ok()?);
+    let sources = rule.split_once(": ")?.1.replace("\\ ", "\0");
+    let mut sources = sources.split_whitespace().map(|it| PathBuf::from(it.replace('\0', " ")));
+    sources.find(|it| it.is_file() && modified(it) > Some(built))
 }
 
 fn describe(
