@@ -39,5 +39,5 @@ def of_game(name, backend):
     return cycles(name, backend, LAP, programs.pi_build(), "demo", "--autopilot", "--audio-out", f"{name}.wav")
 
 
-def of_situation(name, backend, *arguments):
-    return cycles(name, backend, SITUATION, situations(), *arguments)[SETTLING:]
+def worst_of_situation(name, backend, size, *arguments):
+    return max(cycles(name, backend, SITUATION, situations(), size, *arguments)[SETTLING:])

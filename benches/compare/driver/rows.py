@@ -254,13 +254,20 @@ def game(name, backend, _):
     yield within(900_000_000, f"{name}_start", start)
 
 
+def situation_rows(limit, name, backend, *arguments):
+    worst = frames.worst_of_situation(name, backend, 1, *arguments)
+    yield within(limit, name, worst)
+    if backend == "gles2":
+        yield within(12, f"{name}_x10", frames.worst_of_situation(f"{name}_x10", backend, 10, *arguments) / worst)
+
+
 def worst_frame(name, backend, situation, _):
-    yield within(WORST_FRAME, name, max(frames.of_situation(name, backend, situation)))
+    yield from situation_rows(WORST_FRAME, name, backend, situation)
 
 
 def crowd_frames(_):
     for name, limit in [("crowd", 1_000_000), ("crowd_behind", 400_000)]:
-        yield within(limit, name, max(frames.of_situation(name, "gles2", name, crowd.source())))
+        yield from situation_rows(limit, name, "gles2", name, crowd.source())
 
 
 def mixer(session):
