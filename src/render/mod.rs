@@ -91,13 +91,14 @@ impl Renderer {
         texture_bits: ColorBits,
         limits: Limits,
     ) -> Result<Self> {
+        let gpu = Gpu::new(backend, loader, texture_bits, &limits)?;
         Ok(Self {
-            gpu: Gpu::new(backend, loader, texture_bits, &limits)?,
+            lighting: Lighting::new(gpu.most_lights()),
+            gpu,
             setup: (backend, texture_bits, limits),
             destinations: Destinations::new()?,
             scenes: SceneCaches::default(),
             culler: Culler::default(),
-            lighting: Lighting::default(),
             list: DrawList::default(),
             casters: Casters::default(),
             sphere_map: None,

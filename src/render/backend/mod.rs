@@ -69,6 +69,15 @@ impl Gpu {
         self.back_end.is_fixed_function()
     }
 
+    /// How many lights a draw can have.
+    pub fn most_lights(&self) -> usize {
+        if self.is_fixed_function() {
+            self.context.fixed_lights
+        } else {
+            super::draw_list::MAX_LIGHTS
+        }
+    }
+
     /// The most joints that it skins by, with lamps or over four suns or without.
     pub fn most_joints(&self, has_many_lights: bool) -> usize {
         self.back_end.spare_matrices().map_or(0, |spare| {

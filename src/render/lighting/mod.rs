@@ -7,7 +7,7 @@ mod baked;
 mod partition;
 mod selection;
 
-use super::draw_list::{BatchKind, Draw, DrawList, PassConstants, SortKey};
+use super::draw_list::{BatchKind, Draw, DrawList, MAX_LIGHTS, PassConstants, SortKey};
 use crate::graphics::Shading;
 use crate::math::{Frustum, split_longest};
 use crate::{Bounds, Light, Scene, Topology};
@@ -29,6 +29,8 @@ pub(super) struct Lighting {
     lights: PassLights,
     baked: BakedLight,
     partitions: Partitions,
+    /// The places for lights that the GPU cannot use.
+    unusable: usize,
     /// These are kept for their memory.
     old_order: Vec<(SortKey, u32)>,
     pending: Vec<(u32, Cell)>,
@@ -71,20 +73,24 @@ struct Splitter<'a, 'l> {
 }
 
 impl Lighting {
+    pub fn new(most_lights: usize) -> Self {
+        Self { unusable: MAX_LIGHTS - most_lights, ..Self::default() }
+    }
+
     pub fn begin_frame(&mut self) {
         self.partitions.begin_frame();
         self.baked.begin_frame();
     }
 
     pub fn begin_pass(&mut self, lights: impl Iterator<Item = (Light, Vec3)>, view: &Mat4) {
-        self.lights.set(lights, view, 0);
+        self.lights.set(lights, view, self.unusable);
     }
 
     /// As `begin_pass`, with all of a scene's lights, baked or not.
     pub fn begin_scene(&mut self, scene: &Scene, view: &Mat4) {
         let sun = self.baked.begin_pass(scene, view);
         let lights = sun.map(|sun| (sun, Vec3::ZERO)).into_iter().chain(scene.shown_lights());
-        self.lights.set(lights, view, scene.has_light_probes().into());
+        self.lights.set(lights, view, self.unusable + usize::from(scene.has_light_probes()));
     }
 
     /// Makes the sun that has this direction and colour the first, which is the one that casts shadows.

@@ -28,7 +28,7 @@ pub(super) struct PassLights {
     /// In the world, and none of them dark.
     lamps: Vec<Lamp>,
     has_lamps: bool,
-    /// The places that are kept for light probes.
+    /// The places that are kept for light probes, or cannot be used.
     reserved: usize,
     /// The same lamps, as the camera sees them, each with its brightest channel.
     in_view: Vec<(Lamp, f32)>,

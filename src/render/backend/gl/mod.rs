@@ -15,6 +15,7 @@ mod textures;
 
 use super::pixels::{Sizes, TextureLimits};
 use super::{Limits, Stats};
+use crate::render::draw_list::MAX_LIGHTS;
 use crate::{Backend, Error, Result, Shader};
 use bindings::{framebuffer, shared as gl};
 pub(super) use chunk::{Attribute, GpuChunk, Pointer};
@@ -85,6 +86,8 @@ pub(in crate::render) struct Context {
     bias_units: f32,
     /// Mesa's ES 1.1 has faults to work around.
     pub is_mesa: bool,
+    /// For one draw on ES 1.1.
+    pub fixed_lights: usize,
     /// The texture unit of a material's first layer. Those before it are the back end's.
     pub first_unit: usize,
     /// How many there are from that one.
@@ -144,6 +147,8 @@ impl Context {
         Ok(Self {
             bias_units: state::bias_units(depth_bits),
             is_mesa: text(&gl, gl::VERSION).contains("Mesa"),
+            // With more, the Pi's driver can run out of registers for Mesa's shader, and skips the draw.
+            fixed_lights: if text(&gl, gl::RENDERER).starts_with("VC4") { 6 } else { MAX_LIGHTS },
             first_unit: 0,
             texture_units: state::TEXTURE_UNITS,
             skipped_shader: None,

@@ -120,7 +120,8 @@ impl Lighting {
         // Mesa compiles a shader for each run of lights, so dark lamps make every run of one length.
         let is_padded = context.is_mesa && !lights.lamps.is_empty();
         let dark = iter::repeat((Vec3::ZERO, Vec4::ONE, 1.0, None)).take_while(|_| is_padded);
-        let mut lights = suns.chain(lamps(true)).chain(lamps(false)).chain(dark);
+        let mut lights =
+            suns.chain(lamps(true)).chain(lamps(false)).chain(dark).take(context.fixed_lights);
         for (name, state) in (gl::LIGHT0..).zip(&mut self.lights) {
             let light = lights.next();
             state.enabled.set(&context.gl, name, light.is_some());
