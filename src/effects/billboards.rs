@@ -21,7 +21,8 @@ pub enum Facing {
 /// [`AlphaMode::TwoPass`](crate::AlphaMode::TwoPass).
 ///
 /// ```
-/// use palmlight::{Billboards, Color, Facing, Material, Scene, Vec2, Vec3};
+/// use palmlight::outdoors::{Billboards, Facing};
+/// use palmlight::{Color, Material, Scene, Vec2, Vec3};
 ///
 /// let mut reeds = Billboards::new(Facing::Upright).with_flexibility(0.5);
 /// reeds.push(Vec3::ZERO, Vec2::new(0.1, 2.0), Color::GREEN);

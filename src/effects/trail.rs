@@ -17,7 +17,8 @@ const POINTS: usize = 64;
 /// A ribbon along the way that its node has come. [`Scene::animate`] lays it, in the world's space.
 ///
 /// ```
-/// use palmlight::{Color, Keep, Scene, Trail};
+/// use palmlight::outdoors::Trail;
+/// use palmlight::{Color, Keep, Scene};
 ///
 /// let mut scene = Scene::new();
 /// let rocket = scene.add_node().id();

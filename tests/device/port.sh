@@ -4,7 +4,7 @@
 rm -f /out/last.png
 HOME=/tmp PALMLIGHT_INPUT=/out/input.txt /sysroot/bin/bash-static /out/ports/*.sh &
 launcher=$!
-while [ ! -e /out/last.png ] && kill -0 $launcher; do sleep 0.2; done
+while [ ! -e /out/last.png ] && kill -0 $launcher; do sleep 1; done
 echo @screenshot
 read -r _
 wait $launcher

@@ -51,7 +51,8 @@ impl EmissionVolume {
 /// A source of particles. [`Scene::animate`] moves them. It keeps at most 16,384 alive.
 ///
 /// ```
-/// use palmlight::{Color, Emitter, Scene, Vec3};
+/// use palmlight::outdoors::Emitter;
+/// use palmlight::{Color, Scene, Vec3};
 ///
 /// let smoke = Emitter::new(30.0, 4.0)
 ///     .with_velocity(Vec3::Y, 0.2)
