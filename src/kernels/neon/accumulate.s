@@ -13,4 +13,4 @@
     subs        r2, r2, #1
     bne         1b
 
-    bx          lr
+    mov         pc, lr

@@ -5,8 +5,8 @@
     mov         r0, #1
     tst         r1, #0x88                   @ a flushed operand, and a flushed result
     it          eq
-    bxeq        lr
+    moveq       pc, lr
     bic         r1, r1, #0x88
     vmsr        fpscr, r1
     mov         r0, #0
-    bx          lr
+    mov         pc, lr

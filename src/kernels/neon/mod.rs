@@ -1,5 +1,6 @@
 //! The loops for 32-bit ARM with NEON, in assembly, since stable Rust has no intrinsics for it.
 //! Arguments are integers and pointers alone, so they suit the soft-float calling convention too.
+//! With link-time optimisation they may be assembled as ARMv4, which has no `bx`.
 
 use super::particles::{Aging, CORNERS};
 use super::sprites::{POINT_EPSILON, SWAY_LAG};

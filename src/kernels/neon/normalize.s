@@ -11,7 +11,7 @@
     sub         r3, r2, #1
     cmp         r3, #0x7f000000
     it          hs
-    bxhs        lr
+    movhs       pc, lr
     cmp         r2, #0x3f800000             @ most rotations are of unit length to the bit
     beq         1f
     vmov.f32    d1, #1.0

@@ -27,4 +27,4 @@
     vmov        r0, r1, d22
     and         r0, r0, r1
     and         r0, r0, #1
-    bx          lr
+    mov         pc, lr
