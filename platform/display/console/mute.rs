@@ -10,6 +10,11 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::{env, io};
 
+/// A dying process may close the pipe before it lets go of the console's lock, so this tries until it has gone.
+const WATCHDOG: &str = r#"read -r _ && exit
+for _ in 1 2 3 4 5; do kill -0 "$PPID" || break; "$GAME"; sleep 1; done
+exec "$GAME""#;
+
 /// The keyboard is off for as long as this lives.
 pub(crate) struct Mute(Option<(Rescue, Child)>);
 
@@ -23,10 +28,7 @@ impl Mute {
         // It tells whether this user may, before anything is started.
         terminal.set_keyboard_mode(mode)?;
         let mut shell = Command::new("/bin/sh");
-        shell
-            .args(["-c", r#"read -r _ || exec "$GAME""#])
-            .env("GAME", env::current_exe()?)
-            .env("PALMLIGHT_RESTORE", "1");
+        shell.args(["-c", WATCHDOG]).env("GAME", env::current_exe()?).env("PALMLIGHT_RESTORE", "1");
         let mut watchdog = shell
             .stdin(Stdio::piped())
             .stdout(Stdio::null())

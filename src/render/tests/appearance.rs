@@ -76,7 +76,7 @@ fn after_a_preload_no_shadow_fade_flash_or_effect_compiles_a_shader() {
 /// A driver may compile again for each program's vertex formats and blending.
 #[test]
 fn a_preload_draws_with_the_vertex_formats_of_debris_trails_and_blobs() {
-    use crate::outdoors::{Emitter, Trail};
+    use crate::effects::{Emitter, Trail};
     on_every_gl(|rig| {
         let textured = Material::unlit(Color::WHITE).with_texture(&gradient(4, 4));
         rig.add_cube(&textured).set_position(Vec3::NEG_Y);

@@ -1,7 +1,7 @@
 //! What each pass of a frame draws.
 
 use super::*;
-use crate::outdoors::{Billboards, Facing};
+use crate::effects::{Billboards, Facing};
 
 const HAND: Layers = Layers::one(1);
 
