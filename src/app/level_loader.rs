@@ -14,7 +14,7 @@ const READING: f32 = 0.7;
 /// # use palmlight::*;
 /// # let mut app = App::open("caves")?;
 /// # struct Level { scene: Scene, camera: NodeId }
-/// # impl Level { fn load(_: &str) -> Result<Self> { todo!() } }
+/// # impl Level { fn load(_: &str) -> Result<Self> { let mut scene = Scene::new(); Ok(Self { camera: scene.add_camera(Camera::two_d()).id(), scene }) } }
 /// let mut loader = LevelLoader::start(|_| Level::load("caves"), |it| (&mut it.scene, it.camera));
 /// while let Some(mut frame) = app.next_frame()? {
 ///     match loader.poll(&mut frame)? {
