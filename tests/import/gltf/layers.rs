@@ -153,7 +153,7 @@ fn a_borrowed_animation_keeps_the_models_build_and_says_what_it_lacks() {
     assert!(model.warnings().iter().any(|it| it.contains("idle") && it.contains("rig1:tail")));
     let mut staged = Staged::of(&model);
     staged.animator_mut().play("idle").unwrap();
-    staged.assert_at([("rig:hips", Vec3::Y * 3.0), ("rig:spine", Vec3::Y)]);
+    staged.assert_at([("rig:hips", Vec3::Y), ("rig:spine", Vec3::Y)]);
 
     let refused = |result, words| assert_refused(result, ErrorKind::InvalidArgument, words);
     refused(model.clone().with_animation_of(&clip, "take", "idle"), &["idle", "already"]);

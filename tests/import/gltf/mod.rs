@@ -8,6 +8,7 @@ mod extensions;
 mod geometry;
 mod layers;
 mod lights;
+mod retargeting;
 mod scenes;
 mod spelling;
 mod unseen;

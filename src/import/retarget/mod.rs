@@ -1,9 +1,12 @@
 //! Animation retargeting: copies another model's animations, matching bones by name.
 
+mod rig;
+
 use super::model::{Contents, Model};
 use crate::error::printable;
 use crate::scene::{Channel, Interpolation, Property, Repertoire, Track};
 use crate::{Animation, Error, Result};
+use rig::{Pair, Rigs};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 
@@ -56,16 +59,38 @@ impl Model {
 struct Retarget<'a> {
     from: &'a Contents,
     to: &'a Contents,
-    nodes_by_name: FxHashMap<&'a str, Vec<usize>>,
+    nodes_by_name: NodesByName<'a>,
+    rigs: Rigs<'a>,
     tracks: FxHashMap<(usize, Property), usize>,
     repertoire: Repertoire,
     /// The bytes of each list of keys that has been taken, by its address.
     keys: FxHashMap<*const f32, usize>,
 }
 
+type NodesByName<'a> = FxHashMap<&'a str, Vec<usize>>;
+
 /// A name without its namespace, which differs between downloads: `mixamorig1:Hips`.
 fn bare_name(model: &Contents, node: usize) -> Option<&str> {
     model.nodes[node].name.as_deref()?.rsplit(':').next()
+}
+
+/// A mesh and a bone often share a name, so the closest match is taken, and else the first.
+fn counterpart(
+    (from, to): (&Contents, &Contents),
+    nodes_by_name: &NodesByName,
+    node: usize,
+    morphs: Option<usize>,
+) -> Option<usize> {
+    let source = &from.nodes[node];
+    let parent = source.parent.and_then(|parent| bare_name(from, parent));
+    let namesakes = nodes_by_name.get(bare_name(from, node)?)?.iter().copied();
+    let fits =
+        |&node: &usize| morphs.is_none_or(|count| to.nodes[node].morph_weights.len() == count);
+    namesakes.filter(fits).min_by_key(|&node| {
+        let own = &to.nodes[node];
+        let own_parent = own.parent.and_then(|parent| bare_name(to, parent));
+        (own.name != source.name, own_parent != parent, own.part.is_some() != source.part.is_some())
+    })
 }
 
 impl<'a> Retarget<'a> {
@@ -84,13 +109,21 @@ impl<'a> Retarget<'a> {
         };
         let tracks =
             tracks.iter().enumerate().map(|(at, it)| ((it.node, it.property), at)).collect();
-        Self { from, to, nodes_by_name, tracks, repertoire, keys: FxHashMap::default() }
+        let pairs = Vec::from_iter((0..from.nodes.len()).filter_map(|node| {
+            Some(Pair { from: node, to: counterpart((from, to), &nodes_by_name, node, None)? })
+        }));
+        let rigs = Rigs::new(from, to, &pairs);
+        Self { from, to, nodes_by_name, rigs, tracks, repertoire, keys: FxHashMap::default() }
     }
 
     /// Returns a warning, if some of its nodes are missing.
     fn add(&mut self, clip: &Animation, name: &str) -> Result<Option<String>> {
         let tracks = &self.from.repertoire.tracks;
         let moved = FxHashSet::from_iter(clip.channels.iter().map(|it| tracks[it.track].node));
+        let turns = clip.channels.iter().map(|it| &tracks[it.track]);
+        let turns = turns.filter(|it| it.property == Property::Rotation);
+        let parents =
+            self.rigs.parent_rotations(&turns.filter_map(|it| self.counterpart(it)).collect());
         let (mut channels, mut missing, mut has_match) = (Vec::new(), Vec::new(), false);
         for channel in &clip.channels {
             let track = &tracks[channel.track];
@@ -101,10 +134,12 @@ impl<'a> Retarget<'a> {
             has_match = true;
             let is_root = self.from.nodes[track.node].parent.is_none_or(|it| !moved.contains(&it));
             if is_root || !self.is_bone_length(channel) {
+                let pair = Pair { from: track.node, to: node };
+                let values = self.rigs.keys(channel, track.property, pair, parents[node]);
                 let size = |keys: &Arc<[f32]>| (keys.as_ptr(), size_of_val(&**keys));
-                self.keys.extend([size(&channel.times), size(&channel.values)]);
-                channels
-                    .push(Channel { track: self.track(node, track.property), ..channel.clone() });
+                self.keys.extend([size(&channel.times), size(&values)]);
+                let track = self.track(node, track.property);
+                channels.push(Channel { track, values, ..channel.clone() });
             }
         }
         missing.dedup();
@@ -119,25 +154,9 @@ impl<'a> Retarget<'a> {
         Ok((!missing.is_empty()).then(|| printable(&warning)))
     }
 
-    /// A mesh and a bone often share a name, so the closest match is taken, and else the first.
     fn counterpart(&self, track: &Track) -> Option<usize> {
-        let source = &self.from.nodes[track.node];
-        let parent = source.parent.and_then(|parent| bare_name(self.from, parent));
-        let nodes_by_name =
-            self.nodes_by_name.get(bare_name(self.from, track.node)?)?.iter().copied();
-        let fits = |&node: &usize| {
-            track.property != Property::MorphWeights
-                || self.to.nodes[node].morph_weights.len() == track.numbers.len()
-        };
-        nodes_by_name.filter(fits).min_by_key(|&node| {
-            let own = &self.to.nodes[node];
-            let own_parent = own.parent.and_then(|parent| bare_name(self.to, parent));
-            (
-                own.name != source.name,
-                own_parent != parent,
-                own.part.is_some() != source.part.is_some(),
-            )
-        })
+        let morphs = (track.property == Property::MorphWeights).then_some(track.numbers.len());
+        counterpart((self.from, self.to), &self.nodes_by_name, track.node, morphs)
     }
 
     /// Exporters key every bone's position. Rest-pose keys would impose the source's bone lengths.
