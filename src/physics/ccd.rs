@@ -17,28 +17,43 @@ fn is_risky(sync: &BodySync, pose: &Pose, velocity: Vec3) -> bool {
         && (pose.rotation.conjugate() * travel).abs().cmpgt(limit).any()
 }
 
+/// A dynamic body that is fast for its size, with a box around its path in this step.
+#[derive(Clone, Copy)]
+pub(super) struct Bullet {
+    body: RigidBodyHandle,
+    min: Vec3,
+    max: Vec3,
+}
+
 /// Rapier sweeps a bullet against all but other bullets, so a body is one only while it is fast.
-pub(super) fn flag_if_fast(sync: &BodySync, world: &mut PhysicsWorld) {
+pub(super) fn flag_if_fast(sync: &BodySync, world: &mut PhysicsWorld) -> Option<Bullet> {
     let body = &world.bodies[sync.handle];
     if body.is_sleeping() || sync.gait().is_some() {
-        return;
+        return None;
     }
-    let is_fast = is_risky(sync, &sync.before, vec3(body.linvel())) && !is_cargo(sync, world);
-    if is_fast != body.is_ccd_enabled() {
-        world.bodies[sync.handle].enable_ccd(is_fast);
+    let velocity = vec3(body.linvel());
+    let is_fast = is_risky(sync, &sync.before, velocity) && !is_cargo(sync, world);
+    if is_fast != body.is_ccd_enabled() || body.soft_ccd_prediction() > 0.0 {
+        let body = &mut world.bodies[sync.handle];
+        body.enable_ccd(is_fast);
+        body.set_soft_ccd_prediction(0.0);
     }
+    is_fast.then(|| {
+        let (from, to) = (sync.before.position, sync.before.position + velocity * Physics::STEP);
+        Bullet {
+            body: sync.handle,
+            min: from.min(to) - sync.reach(),
+            max: from.max(to) + sync.reach(),
+        }
+    })
 }
 
 /// A bullet is swept against where others end the step, so what carries it would stand in its way.
 fn is_cargo(sync: &BodySync, world: &PhysicsWorld) -> bool {
     let own = &world.bodies[sync.handle];
-    let pairs = own.colliders().iter().flat_map(|&skin| world.contact_pairs_with(skin));
-    let skins =
-        pairs.filter(|it| it.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
-    let mut others = skins.filter_map(|skin| world.colliders.get(skin)?.parent());
-    others.any(|other| {
+    query::touching(world, sync.handle).any(|other| {
         let closing = own.linvel() - world.bodies[other].velocity_at_point(own.translation());
-        other != sync.handle && !is_risky(sync, &sync.before, vec3(closing))
+        !is_risky(sync, &sync.before, vec3(closing))
     })
 }
 
@@ -65,6 +80,42 @@ impl Physics {
                 body.enable_ccd(!brush.is_overtaken);
             }
         }
+    }
+
+    /// Two bullets that would meet within the step get a speculative contact, which the solver heeds.
+    pub(super) fn sweep_bullets(&mut self) {
+        let Self { bullets, world, syncs, .. } = self;
+        bullets.sort_unstable_by(|a, b| b.min.x.total_cmp(&a.min.x));
+        while let Some(one) = bullets.pop() {
+            for other in bullets.iter().rev().take_while(|it| it.min.x <= one.max.x) {
+                let pair = [one.body, other.body];
+                let overlap = one.min.cmple(other.max).all() && other.min.cmple(one.max).all();
+                if overlap && would_meet(pair, syncs, world) {
+                    pair.into_iter().for_each(|body| look_ahead(world, body));
+                }
+            }
+        }
+    }
+}
+
+fn would_meet(pair: [RigidBodyHandle; 2], syncs: &[BodySync], world: &PhysicsWorld) -> bool {
+    let [one, other] = pair.map(|body| &world.bodies[body]);
+    let closing = vec3(other.linvel() - one.linvel());
+    let is_sudden = |body| {
+        let sync = sync_of(syncs, body);
+        is_risky(sync, &sync.before, closing)
+    };
+    (is_sudden(one) || is_sudden(other))
+        && time_of_impact(world, (one, one.position()), other, closing).is_some()
+}
+
+fn look_ahead(world: &mut PhysicsWorld, handle: RigidBodyHandle) {
+    let body = &mut world.bodies[handle];
+    body.set_soft_ccd_prediction(body.linvel().length() * Physics::STEP);
+    let parameters = &world.integration_parameters;
+    for &skin in world.bodies[handle].colliders() {
+        let path = world.colliders[skin].compute_broad_phase_aabb(parameters, &world.bodies);
+        world.broad_phase.set_aabb(parameters, skin, path);
     }
 }
 

@@ -14,6 +14,7 @@ mod motor;
 mod outline;
 mod query;
 mod removal;
+mod riders;
 mod shapes;
 mod skin;
 mod sync;
@@ -69,6 +70,9 @@ pub struct Physics {
     characters: character::Characters,
     /// The places of the kinematic bodies that move in this step.
     movers: Vec<usize>,
+    riders: riders::Riders,
+    /// The dynamic bodies that are fast in this step.
+    bullets: Vec<ccd::Bullet>,
     /// What a joint to the world is joined to. It has no skin and no node.
     anchor: Option<RigidBodyHandle>,
     motors: Vec<(JointId, Motor)>,
@@ -107,6 +111,8 @@ impl Physics {
             removals: Default::default(),
             characters: Default::default(),
             movers: Vec::new(),
+            riders: Default::default(),
+            bullets: Vec::new(),
             anchor: None,
             motors: Vec::new(),
             behind: 0.0,
@@ -211,8 +217,10 @@ impl Physics {
         self.events.publish();
 
         let share = (self.behind / Self::STEP).min(1.0);
-        for sync in &mut self.syncs {
-            sync.show(scene, &self.world.bodies[sync.handle], share);
+        for place in 0..self.syncs.len() {
+            let lead = self.lead(&self.syncs[place], share);
+            let sync = &mut self.syncs[place];
+            sync.show(scene, &self.world.bodies[sync.handle], share, lead);
             if self.skins_are_shown {
                 outline::show(sync, &self.world, scene);
             } else {
@@ -229,15 +237,17 @@ impl Physics {
             sync.drive(&mut self.world);
             match sync.role {
                 Role::Kinematic if sync.before != sync.shown => self.movers.push(place),
-                Role::Dynamic => ccd::flag_if_fast(sync, &mut self.world),
+                Role::Dynamic => self.bullets.extend(ccd::flag_if_fast(sync, &mut self.world)),
                 _ => {}
             }
         }
         self.drive_motors();
         self.sweep_movers();
+        self.sweep_bullets();
         self.move_characters();
         self.world.step_with_events(&character::Hooks(&self.syncs), &self.events.inbox);
         self.carry_characters();
+        self.find_riders();
         self.events.sort_inbox(|handle| node_of(&self.syncs, &self.world, handle));
         self.steps += 1;
     }

@@ -273,6 +273,18 @@ pub(super) fn solids_met_by(
     rapier::QueryFilter::new().exclude_rigid_body(body).exclude_sensors().groups(groups)
 }
 
+/// The bodies that press on one.
+pub(super) fn touching(
+    world: &PhysicsWorld,
+    body: RigidBodyHandle,
+) -> impl Iterator<Item = RigidBodyHandle> {
+    let pairs =
+        world.bodies[body].colliders().iter().flat_map(|&skin| world.contact_pairs_with(skin));
+    let skins =
+        pairs.filter(|it| it.has_any_active_contact()).flat_map(|it| [it.collider1, it.collider2]);
+    skins.filter_map(|skin| world.colliders.get(skin)?.parent()).filter(move |&other| other != body)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Found {
     pub body: RigidBodyHandle,

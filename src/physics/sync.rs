@@ -3,6 +3,7 @@
 use super::body::Role;
 use super::convert::{Pose, vec3, vector};
 use super::events::Inbox;
+use super::riders::Ride;
 use super::{Body, Drive, Gait};
 use crate::{Bounds, Node, NodeId, Scene};
 use glam::{Mat4, Vec3};
@@ -38,6 +39,7 @@ pub(super) struct BodySync {
     /// What forces have added up to since the last step.
     owed: Wrench,
     pub pilot: Option<Pilot>,
+    pub ride: Option<Ride>,
     pub outline: Option<NodeId>,
 }
 
@@ -93,6 +95,7 @@ impl BodySync {
             forces: Wrench::default(),
             owed: Wrench::default(),
             pilot: None,
+            ride: None,
             outline: None,
         }
     }
@@ -220,11 +223,12 @@ impl BodySync {
         }
     }
 
-    /// Puts the node `share` of the way through the last step.
-    pub fn show(&mut self, scene: &mut Scene, body: &RigidBody, share: f32) {
+    /// Puts the node `share` of the way through the last step, and ahead by any `lead`.
+    pub fn show(&mut self, scene: &mut Scene, body: &RigidBody, share: f32, lead: Option<Vec3>) {
         if self.role == Role::Dynamic {
             let now = Pose::from(body.position());
-            let pose = if now == self.before { now } else { self.before.lerp(now, share) };
+            let mut pose = if now == self.before { now } else { self.before.lerp(now, share) };
+            pose.position = lead.map_or(pose.position, |lead| pose.position + lead);
             let mut node = scene.node_mut(self.node);
             if node.as_node().parent().is_some() {
                 node.set_world_position(pose.position).set_world_rotation(pose.rotation);

@@ -154,7 +154,7 @@ impl Gait {
         (self.has_jumped, self.landing_speed) = (false, None);
     }
 
-    pub(super) fn ground_body(&self) -> Option<RigidBodyHandle> {
+    pub(in crate::physics) fn ground_body(&self) -> Option<RigidBodyHandle> {
         self.footing.map(|footing| footing.body)
     }
 

@@ -54,8 +54,7 @@ fn a_small_ball_rides_in_a_fast_cart_with_thin_walls() {
             }
             yard.advance(FRAME);
         }
-        let lag = if is_kinematic { 30.0 * FRAME } else { 0.0 };
-        assert_near(yard.at(ball).x + lag - yard.at(cart).x, 0.075, 0.02);
+        assert_near(yard.at(ball).x - yard.at(cart).x, 0.075, 0.02);
     }
 }
 
@@ -97,5 +96,51 @@ fn a_thrown_character_never_passes_a_thin_wall() {
             yard.run(0.5);
             assert_near(yard.at(hero).x, -0.35, 0.02);
         }
+    }
+}
+
+#[test]
+fn two_fast_balls_meet_head_on_or_across_and_a_near_miss_changes_nothing() {
+    for (speed, way) in
+        [(10.0, Vec3::NEG_X), (100.0, Vec3::NEG_X), (60.0, Vec3::Z), (300.0, Vec3::Z)]
+    {
+        for (start, aside) in starts(speed).flat_map(|start| [(start, 0.0), (start, 0.15)]) {
+            let mut yard = Yard::default();
+            let one = shoot(&mut yard, Vec3::X * start, speed);
+            let other = shoot(&mut yard, way * start + Vec3::Y * aside, 0.0);
+            yard.physics.body_mut(other).unwrap().set_velocity(way * speed);
+            let met = touches(&yard.run(0.3), one);
+            let closing =
+                yard.physics.velocity(one).unwrap() - yard.physics.velocity(other).unwrap();
+            let kept = closing.dot(Vec3::X - way) / (speed * Vec3::X.distance_squared(way));
+            let is_right =
+                if aside == 0.0 { met == 1 && kept < 0.05 } else { met == 0 && kept > 0.9 };
+            assert!(
+                is_right,
+                "{speed} m/s along {way}, from {start}, {aside} aside: {met}, {kept}"
+            );
+        }
+    }
+}
+
+#[test]
+fn two_fast_bouncy_balls_rebound_and_a_wall_between_them_stops_both() {
+    for (start, has_wall) in starts(50.0).flat_map(|start| [(start, false), (start, true)]) {
+        let mut yard = Yard::default();
+        yard.physics.set_gravity(Vec3::ZERO);
+        let balls = [1.0, -1.0].map(|side| {
+            let ball = yard
+                .add(Vec3::X * start * side, &Body::dynamic(Skin::sphere(0.05)).with_bounce(0.8));
+            yard.physics.body_mut(ball).unwrap().set_velocity(Vec3::X * 50.0 * side);
+            ball
+        });
+        has_wall.then(|| yard.block(Vec3::X * 0.2, Vec3::new(0.02, 2.0, 2.0)));
+        yard.run(0.2);
+        assert!(
+            yard.at(balls[0]).x < 0.2 && (!has_wall || yard.at(balls[1]).x > 0.2),
+            "from {start}"
+        );
+        let speed = -yard.physics.velocity(balls[0]).unwrap().x;
+        assert!(has_wall || (speed - 40.0).abs() < 4.0, "from {start}: {speed}");
     }
 }

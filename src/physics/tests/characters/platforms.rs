@@ -43,10 +43,8 @@ fn a_jump_from_a_sinking_platform_has_its_whole_height() {
             yard.advance(dt);
             heights.push(yard.at(hero).y);
         }
-        // The node trails by up to a step, so it is seen to leave from the lowest point.
-        let start = heights[rate - 1..rate * 5 / 4].iter().copied().fold(f32::MAX, f32::min);
         let top = heights[rate..].iter().copied().fold(f32::MIN, f32::max);
-        assert_near(top - start, 1.0, 0.08);
+        assert_near(top - heights[rate - 1], 1.0, 0.02);
     }
 }
 
@@ -111,5 +109,31 @@ fn a_lift_crushes_it_against_a_ceiling_and_never_pushes_it_through() {
         if frame == 30 || frame == 50 {
             assert_eq!(yard.gait(hero).is_crushed(), frame == 50);
         }
+    }
+}
+
+#[test]
+fn riders_and_their_riders_are_shown_in_place_on_a_lift_at_any_frame_rate() {
+    for rate in [30, 50, 60, 144] {
+        let (mut yard, dt) = (Yard::default(), 1.0 / rate as f32);
+        let (lift, cube) = (yard.platform(), Body::dynamic(Skin::cuboid(Vec3::ONE)));
+        let [low, high] = [0.5, 1.5].map(|y| yard.add(Vec3::new(2.0, y, 0.0), &cube));
+        let riders = [yard.hero(Vec3::ZERO), low, high];
+        yard.run(0.5);
+        let places = |yard: &Yard| riders.map(|rider| yard.at(rider) - yard.at(lift));
+        let at_rest = places(&yard);
+        for frame in 0..rate * 4 {
+            let speed = (frame as f32 * dt).min(3.0);
+            yard.scene
+                .node_mut(lift)
+                .translate(Vec3::new(0.5, 1.0, 0.0) * speed * dt, Space::World);
+            yard.advance(dt);
+        }
+        for (place, expected) in places(&yard).into_iter().zip(at_rest) {
+            assert!(place.abs_diff_eq(expected, 0.01), "at {rate} Hz, {place} is not {expected}");
+        }
+        yard.scene.remove(lift);
+        yard.run(1.0);
+        assert!(riders.iter().all(|&rider| yard.physics.velocity(rider).unwrap().y < -5.0));
     }
 }
