@@ -103,6 +103,26 @@ fn a_tone_of_any_rate_and_pitch_is_in_tune_and_55_decibels_above_its_noise_acros
 }
 
 #[test]
+fn what_is_too_high_for_the_mixers_rate_does_not_fold_back() {
+    for (rate, hertz, speed) in [
+        (96_000, 40_000.0, 1.0),
+        (192_000, 47_000.0, 1.0),
+        (44_100, 20_000.0, 2.0),
+        (48_000, 11_000.0, 4.0),
+        (192_000, 15_000.0, 3.6),
+    ] {
+        let sound = tone(rate, hertz, 0.5, 0.2);
+        let [left, _] =
+            once(6, |audio| _ = audio.play(&sound).with_looping(true).with_pitch(speed));
+        assert!(
+            peak(&left[50..]) < 0.002,
+            "{hertz} Hz of {rate} at {speed}: {}",
+            peak(&left[50..])
+        );
+    }
+}
+
+#[test]
 fn a_sound_at_the_mixers_rate_comes_out_sample_for_sample_and_then_ends() {
     let mut random = fastrand::Rng::with_seed(1);
     let samples = Vec::from_iter((0..2000).map(|_| f32::from(random.i16(..)) / 32768.0));

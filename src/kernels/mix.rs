@@ -50,6 +50,30 @@ pub(super) fn taps_at(position: u32) -> &'static [i16; TAPS] {
     &FILTER.0[(position >> (STEP_BITS - PHASE_BITS)) as usize % FILTER.0.len()]
 }
 
+/// As `Unit::resample`, with the filter stretched by the step, which takes out what the slower rate cannot hold.
+/// Each place is that of the sample itself, and `source` has `TAPS / 2` steps on either side of it.
+pub(crate) fn decimate(source: &[i16], mut position: u32, step: u32, out: &mut [i16]) {
+    // The filter's taps for each sample of the source.
+    let pace = ((1 << (2 * STEP_BITS)) / u64::from(step)) as u32;
+    let (reach, width) = (step * TAPS as u32 / 2, (TAPS as u32) << STEP_BITS);
+    for out in out {
+        let last = (position + reach) >> STEP_BITS;
+        let start =
+            (u64::from((position + reach) % (1 << STEP_BITS)) * u64::from(pace)) >> STEP_BITS;
+        let mut samples = source[..=last as usize].iter().rev();
+        let (mut along, mut sum) = (start as u32, 0);
+        while along < width
+            && let Some(&sample) = samples.next()
+        {
+            let tap = taps_at(along)[TAPS - 1 - (along >> STEP_BITS) as usize];
+            (along, sum) = (along + pace, sum + i64::from(i32::from(sample) * i32::from(tap)));
+        }
+        let bits = FILTER_BITS + STEP_BITS;
+        *out = ((sum * i64::from(pace) + (1 << (bits - 1))) >> bits).clamp(-32768, 32767) as i16;
+        position += step;
+    }
+}
+
 impl Unit {
     /// Reads `source` from `position` on, `step` at a time. It has `TAPS` samples from each place.
     pub fn resample(self, source: &[i16], position: u32, step: u32, out: &mut [i16]) {

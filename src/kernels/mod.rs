@@ -23,7 +23,7 @@ mod wide;
 
 pub(crate) use cull::Planes;
 #[cfg_attr(not(feature = "audio"), allow(unused_imports))]
-pub(crate) use mix::{BUS_BITS, GAIN_BITS, STEP_BITS, TAPS};
+pub(crate) use mix::{BUS_BITS, GAIN_BITS, STEP_BITS, TAPS, decimate};
 pub(crate) use particles::{Integration, Particle, Ramp, SpritesMut};
 pub(crate) use skin::Influence;
 pub(crate) use sprites::{Expansion, Shape, Sprites, Sway, Thinning, Tiling};

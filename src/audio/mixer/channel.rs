@@ -4,15 +4,21 @@ use super::ramp::{Course, Gain, Ramp};
 use crate::audio::Sound;
 use crate::audio::stream::Ring;
 use crate::import::sound::Header;
-use crate::kernels::{GAIN_BITS, STEP_BITS, TAPS, Unit};
+use crate::kernels::{GAIN_BITS, STEP_BITS, TAPS, Unit, decimate};
 use crate::platform::audio::BLOCK;
 
 const ONE_STEP: u32 = 1 << STEP_BITS;
 const MOST_STEP: u32 = 16 * ONE_STEP;
 /// A change takes this many microseconds: over a frame, so that changes in each frame join up.
 pub(in crate::audio) const SMOOTHING: u32 = 20_000;
+/// Up to this step, what folds back lands above three quarters of the way up, where few can hear it.
+const MOST_UNFILTERED_STEP: u32 = ONE_STEP + ONE_STEP / 4;
+/// The samples that the filter spans at `MOST_STEP`.
+const HISTORY: usize = 16 * TAPS;
 /// The place in the history of the sample that is playing.
-const PLAYHEAD: usize = TAPS / 2 - 1;
+const PLAYHEAD: usize = HISTORY / 2 - 1;
+/// Where the filter begins if it is not stretched.
+const FIRST_TAP: usize = (HISTORY - TAPS) / 2;
 
 pub(in crate::audio) enum Feed {
     Held(Sound),
@@ -35,7 +41,7 @@ pub(in crate::audio) struct ChannelControls {
 
 pub(super) struct Scratch {
     /// The history, and then the new samples, of each plane.
-    windows: [[i16; TAPS + 16 * BLOCK + 1]; 2],
+    windows: [[i16; HISTORY + 16 * BLOCK + 1]; 2],
     resampled: [i16; BLOCK],
 }
 
@@ -57,7 +63,7 @@ pub(in crate::audio) struct Channel {
     gate: Ramp,
     /// What the last block ended with.
     gains: [i32; 2],
-    history: [[i16; TAPS]; 2],
+    history: [[i16; HISTORY]; 2],
     is_primed: bool,
     fraction: u32,
     /// The next frame of its feed.
@@ -86,7 +92,7 @@ impl Channel {
             // A sound's own attack is kept, but its middle would click.
             gate: Ramp::at(if cursor == 0 { Gain::ONE } else { Gain(0) }),
             gains: [0; 2],
-            history: [[0; TAPS]; 2],
+            history: [[0; HISTORY]; 2],
             is_primed: false,
             fraction: 0,
             cursor,
@@ -122,7 +128,7 @@ impl Channel {
 
     pub fn has_ended(&self) -> bool {
         let is_stopping = self.presence.course.to == Gain(0);
-        self.overrun >= TAPS || self.presence.is_shut() || is_stopping && self.gate.is_shut()
+        self.overrun >= HISTORY || self.presence.is_shut() || is_stopping && self.gate.is_shut()
     }
 
     fn header(&self) -> Header {
@@ -201,36 +207,39 @@ impl Channel {
         if let Feed::Streamed(ring, _) = &self.feed
             && !ring.is_abandoned()
         {
-            is_starving = ring.slots() < 2 * (fresh + TAPS);
-            if ring.slots() < fresh + TAPS || is_starving && !self.is_primed {
+            is_starving = ring.slots() < 2 * (fresh + HISTORY);
+            if ring.slots() < fresh + HISTORY || is_starving && !self.is_primed {
                 self.gains = if self.is_primed { [0; 2] } else { self.gains };
-                self.overrun += TAPS * usize::from(self.presence.course.to == Gain(0));
+                self.overrun += HISTORY * usize::from(self.presence.course.to == Gain(0));
                 return;
             }
         }
+        let planes =
+            if matches!(&self.feed, Feed::Held(sound) if sound.channels() == 1) { 1 } else { 2 };
         let mut windows = scratch.windows.each_mut().map(|it| it.as_mut_slice());
         windows
             .iter_mut()
             .zip(&self.history)
-            .for_each(|(window, it)| window[..TAPS].copy_from_slice(it));
-        let start = if std::mem::replace(&mut self.is_primed, true) { TAPS } else { PLAYHEAD };
-        self.read(&mut windows, start, TAPS + fresh);
+            .take(planes)
+            .for_each(|(window, it)| window[..HISTORY].copy_from_slice(it));
+        let start = if std::mem::replace(&mut self.is_primed, true) { HISTORY } else { PLAYHEAD };
+        self.read(&mut windows, start, HISTORY + fresh);
 
         let (from, to) = (self.gains, self.advance_gains(micros));
         self.gains = if is_starving { [0; 2] } else { to };
-        let is_stereo = !matches!(&self.feed, Feed::Held(sound) if sound.channels() == 1);
         let (is_exact, mut resampled_plane) = (step == ONE_STEP && self.fraction == 0, None);
         for (side, bus) in
             buses.iter_mut().enumerate().filter(|(side, _)| from[*side] | self.gains[*side] != 0)
         {
-            let plane = side * usize::from(is_stereo);
+            let plane = side % planes;
             if !is_exact && resampled_plane.replace(plane) != Some(plane) {
-                unit.resample(
-                    &windows[plane][..TAPS + fresh],
-                    self.fraction,
-                    step,
-                    &mut scratch.resampled[..count],
-                );
+                let (window, out) =
+                    (&windows[plane][..HISTORY + fresh], &mut scratch.resampled[..count]);
+                if step > MOST_UNFILTERED_STEP {
+                    decimate(window, PLAYHEAD as u32 * ONE_STEP + self.fraction, step, out);
+                } else {
+                    unit.resample(&window[FIRST_TAP..], self.fraction, step, out);
+                }
             }
             let samples =
                 if is_exact { &windows[plane][PLAYHEAD..] } else { &scratch.resampled[..] };
@@ -244,7 +253,8 @@ impl Channel {
         self.history
             .iter_mut()
             .zip(&windows)
-            .for_each(|(it, window)| it.copy_from_slice(&window[fresh..][..TAPS]));
+            .take(planes)
+            .for_each(|(it, window)| it.copy_from_slice(&window[fresh..][..HISTORY]));
         self.fraction = end % ONE_STEP;
     }
 }
