@@ -60,10 +60,14 @@ fn a_transparent_target_is_as_clear_as_what_was_drawn_into_it() {
         stage.add_wall(&glass).set_position(Vec3::new(0.0, 1.0, 1.0));
         stage.scene.set_background(Color::BLUE);
         stage.paint(&target);
-        stage.add_wall(&textured(&target).with_alpha_mode(AlphaMode::Blend));
-        // ES 1.1 cannot divide by alpha.
-        let green = if stage.app.backend() == Backend::Gles1 { 0.25 } else { 0.5 };
-        assert_quarters(&stage.picture(), [[0.5, 0.5, 0.0], [0.0, green, 0.5], RED, BLUE]);
+        let mut shown = textured(&target).with_alpha_mode(AlphaMode::Blend);
+        let wall = stage.add_wall(&shown).id();
+        assert_quarters(&stage.picture(), [[0.5, 0.5, 0.0], [0.0, 0.5, 0.5], RED, BLUE]);
+        stage.scene.remove(wall);
+        shown.set_color(Color::WHITE.with_alpha(0.5));
+        stage.add_wall(&shown);
+        let halved = [[0.25, 0.25, 0.5], [0.0, 0.25, 0.75], [0.5, 0.0, 0.5], BLUE];
+        assert_quarters(&stage.picture(), halved);
     });
 }
 

@@ -1,6 +1,6 @@
 //! Completes a draw's material state with its textures, which are uploaded if need be.
 
-use super::gl::{Attribute, Context, Textures};
+use super::gl::{Attribute, Blend, Context, Textures};
 use super::material_state::{
     self, MAX_STAGES, MaterialState, Operation, SHADOW_UNIT, SPHERE_MAP, ShaderState, Stage,
 };
@@ -85,7 +85,28 @@ impl<'g> Binder<'g> {
             self.add_reflection(&mut material, pass, draw, list.maps)?;
         }
         self.add_layers(&mut material, pass, (draw, model), layout, &|_| true)?;
+        if self.is_fixed_function && material.stages.first().is_some_and(|it| it.is_premultiplied) {
+            self.premultiply(&mut material, draw);
+        }
         Ok(material)
+    }
+
+    /// ES 1.1 cannot divide a texel by its alpha, so the blend leaves that factor out. Fog, or another
+    /// stage, would add colour that lacks it.
+    #[cold]
+    fn premultiply(&mut self, material: &mut MaterialState, draw: &Draw) {
+        let is_blended =
+            matches!(material_state::raster(draw).blend, Blend::Mix | Blend::Fringe | Blend::Add);
+        if let [stage] = material.stages[..]
+            && let Some(&(_, name)) = self.bindings.last()
+            && matches!(stage.operation, Operation::Layer(Combine::Multiply | Combine::Detail))
+            && is_blended
+            && material.fog.is_none()
+            && material.fixed_alpha.is_none()
+        {
+            self.bindings.push((1, name));
+            material.stages.push(Stage { operation: Operation::Premultiply, ..stage });
+        }
     }
 
     /// Gives the part of the GL texture that the picture covers, which on ES 2.0 is all.

@@ -68,6 +68,10 @@ pub(super) struct MaterialState<'a> {
 }
 
 impl MaterialState<'_> {
+    pub fn is_premultiplied(&self) -> bool {
+        self.stages.last().is_some_and(|it| it.operation == Operation::Premultiply)
+    }
+
     pub fn is_point_sprites(&self) -> bool {
         self.sprite_batch.is_some() && self.point_size.is_some()
     }
@@ -121,6 +125,8 @@ pub(super) enum Operation {
     Layer(Combine),
     /// Multiplies alpha, and leaves the colour alone.
     AlphaPlane,
+    /// Multiplies the colour by the vertex's alpha, for ES 1.1 to blend a premultiplied texel.
+    Premultiply,
     Reflection,
     /// Adds twice the texel's light to what a lit surface has from lamps, or multiplies an unlit one by it.
     Lightmap {
@@ -156,7 +162,12 @@ pub(super) fn is_point_sprites(draw: &Draw) -> bool {
 
 pub(super) fn raster(draw: &Draw) -> Raster {
     if draw.shadow == ShadowRole::Caster {
-        return Raster { blend: Blend::Data, sides: Sides::Both, depth_bias: 0.0 };
+        return Raster {
+            blend: Blend::Data,
+            sides: Sides::Both,
+            depth_bias: 0.0,
+            is_premultiplied: false,
+        };
     }
     let blend = match (draw.alpha_pass, draw.material.alpha_mode) {
         (AlphaPass::Covered, _) => Blend::Covered,
@@ -176,6 +187,7 @@ pub(super) fn raster(draw: &Draw) -> Raster {
     // A sprite has no back.
     Raster {
         blend,
+        is_premultiplied: false,
         // A step of the material's outweighs all that the front end adds.
         depth_bias: draw.material.depth_bias * 16.0 + f32::from(draw.depth_bias),
         sides: if matches!(draw.batch, BatchKind::Sprites(_)) {

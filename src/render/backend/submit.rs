@@ -2,7 +2,7 @@
 
 use super::Gpu;
 use super::binding::{Binder, is_clamped};
-use super::gl::{Attribute, copies};
+use super::gl::{Attribute, Raster, copies};
 use super::material_state::{instances_a_draw, is_point_sprites, kept_alpha, raster, sprites};
 use super::stats::Stats;
 use super::vertices::{Alpha, Layout, Needs};
@@ -185,7 +185,10 @@ impl Gpu {
                 (true, _) => material.cutoff = None,
                 (false, _) => {}
             }
-            context.set_raster(raster(draw));
+            context.set_raster(Raster {
+                is_premultiplied: material.is_premultiplied(),
+                ..raster(draw)
+            });
             back_end.set_material(context, pass, &material)?;
             let follows_model = draw.modulation.flash[3] > 0
                 || material.stages.iter().any(|stage| stage.input == Attribute::Position);

@@ -80,6 +80,8 @@ pub(in crate::render) struct Raster {
     pub sides: Sides,
     /// In steps that each outweigh the rounding of a vertex.
     pub depth_bias: f32,
+    /// Whether the colours that are blended have been multiplied by their alpha.
+    pub is_premultiplied: bool,
 }
 
 #[derive(Default)]
@@ -132,8 +134,9 @@ fn unbind(name: u32, bindings: &mut [&mut u32]) {
 }
 
 impl Context {
-    pub fn set_raster(&mut self, Raster { blend, sides, depth_bias }: Raster) {
+    pub fn set_raster(&mut self, Raster { blend, sides, depth_bias, is_premultiplied }: Raster) {
         let (test, writes_depth, factors) = blend.settings();
+        let factors = factors.map(|it| if is_premultiplied { [gl::ONE, it[1]] } else { it });
         self.set_depth_write(writes_depth);
         let (gl, state) = (&self.gl, &mut self.state);
         state.blend.set(gl, gl::BLEND, factors.is_some());

@@ -75,6 +75,11 @@ impl Environment {
             Some(Operation::SunMask) => {
                 ([INTERPOLATE, CONSTANT, PREVIOUS, TEXTURE, SRC_ALPHA, 1], kept, Some(Vec3::ZERO))
             }
+            Some(Operation::Premultiply) => (
+                [INTERPOLATE, PREVIOUS, CONSTANT, PRIMARY_COLOR, SRC_ALPHA, 1],
+                kept,
+                Some(Vec3::ZERO),
+            ),
             Some(Operation::AlphaPlane) => (only(PREVIOUS), product, None),
             Some(Operation::CasterDepth) => (only(TEXTURE), kept, None),
             Some(Operation::MapDepth) => {
