@@ -9,6 +9,8 @@ use evdev::{AbsoluteAxisCode as Abs, KeyCode};
 
 const MICROSOFT: u16 = 0x045e;
 const VALVE: u16 = 0x28de;
+/// Its vendor and its product.
+const SWITCH_PRO: (u16, u16) = (0x057e, 0x2009);
 
 /// Each button, its code on a gamepad, and its code on the common USB pads that pose as joysticks.
 const BUTTONS: [(PadButton, KeyCode, KeyCode); 13] = [
@@ -55,7 +57,9 @@ pub(super) fn mapping(pad: &Capabilities) -> Mapping {
 
     let mut bindings = Vec::new();
     let (is_gamepad, goes_by_labels) = (pad.has_key(KeyCode::BTN_SOUTH), goes_by_xbox_labels(pad));
-    for (button, gamepad_key, joystick_key) in BUTTONS {
+    for (number, (button, gamepad_key, joystick_key)) in (0..).zip(BUTTONS) {
+        let gamepad_key =
+            if is_numbered(pad) { KeyCode(KeyCode::BTN_SOUTH.0 + number) } else { gamepad_key };
         let target = match button {
             LeftTrigger | RightTrigger if triggers.is_some() => continue,
             LeftTrigger => whole(PadAxis::LeftTrigger),
@@ -99,11 +103,18 @@ pub(super) fn mapping(pad: &Capabilities) -> Mapping {
     Mapping { origin: "the kernel's conventions".into(), bindings }
 }
 
+/// Without hid-nintendo, generic HID numbers a Switch Pro's buttons in the order of `BUTTONS`.
+fn is_numbered(pad: &Capabilities) -> bool {
+    (pad.identity.vendor, pad.identity.product) == SWITCH_PRO && pad.has_key(KeyCode::BTN_C)
+}
+
 /// BTN_X has the number of BTN_NORTH, yet xpad, hid-steam and generic HID send it for the button
 /// marked X, which is on the left.
 fn goes_by_xbox_labels(pad: &Capabilities) -> bool {
     let is_xpad = pad.has_axes(&Z_RZ) && !pad.has_key(KeyCode::BTN_TL2);
     let is_generic_hid = pad.has_key(KeyCode::BTN_C) && pad.has_key(KeyCode::BTN_Z);
     let has_known_maker = matches!(pad.identity.vendor, MICROSOFT | VALVE);
-    pad.has_key(KeyCode::BTN_SOUTH) && (is_xpad || is_generic_hid || has_known_maker)
+    pad.has_key(KeyCode::BTN_SOUTH)
+        && !is_numbered(pad)
+        && (is_xpad || is_generic_hid || has_known_maker)
 }

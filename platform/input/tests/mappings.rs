@@ -35,6 +35,23 @@ fn the_conventions_cover_xpad_the_specification_android_and_joysticks() {
 }
 
 #[test]
+fn a_switch_pro_is_mapped_by_position_with_or_without_its_driver() {
+    let switch_pro = |keys: &[u16]| {
+        let mut pad = device("", keys.iter().copied(), &[0, 1, 3, 4].map(|code| (code, 0, 255)));
+        (pad.identity.vendor, pad.identity.product) = (0x057e, 0x2009);
+        mapped(&pad, "")
+    };
+    assert_has(
+        switch_pro(&Vec::from_iter(304..320)),
+        "South=BTN_SOUTH West=BTN_C North=BTN_NORTH LeftShoulder=BTN_WEST LeftTrigger=BTN_TL Start=BTN_TR2 Home=BTN_MODE",
+    );
+    assert_has(
+        switch_pro(&Vec::from_iter((304..319).filter(|&key| key != 306))),
+        "West=BTN_WEST North=BTN_NORTH LeftShoulder=BTN_TL LeftTrigger=BTN_TL2 Start=BTN_START",
+    );
+}
+
+#[test]
 fn a_line_may_use_halves_inversion_and_hats() {
     let fake = FakeMachine::new();
     let pad = fake.plug(pad());
