@@ -182,3 +182,15 @@ fn a_model_is_cooked_again_when_a_better_match_for_its_image_appears() {
     desk.cook("fresh");
     assert!(desk.tree("out") == desk.tree("fresh"));
 }
+
+#[test]
+fn a_list_of_version_1_still_tells_what_a_cook_wrote() {
+    let desk = Desk(TempDir::new().unwrap());
+    for (name, text) in [("assets/note", "kept"), ("out/note", "kept"), ("out/100% gone", "text")] {
+        fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
+        fs::write(desk.path(name), text).unwrap();
+    }
+    fs::copy("tests/data/cooked-1/list.json", desk.path("out/.palmlight-cook.json")).unwrap();
+    assert!(desk.cook("out").contains("0 copied, 1 unchanged"));
+    assert!(!desk.path("out/100% gone").exists());
+}

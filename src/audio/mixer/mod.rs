@@ -15,6 +15,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 /// Those that are heard, and those that are fading to make way for them.
 const CHANNELS: usize = 64;
 
+#[expect(clippy::large_enum_variant, reason = "the mixer would have to free a box")]
 enum Command {
     Start(Channel),
     Set(u32, ChannelControls),

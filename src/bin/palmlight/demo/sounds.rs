@@ -87,7 +87,7 @@ impl Sounds {
         let (skid, pace) =
             ((drive.slip() / 4.0 - 0.3).clamp(0.0, 1.0) * grip, (speed / 30.0).min(1.0));
         let settings = [
-            (0.22 + 0.1 * self.revs, 0.8 + 1.3 * self.revs),
+            (0.22 + 0.1 * self.revs, 0.4 + 0.65 * self.revs),
             (0.25 * skid * f32::from(!outcome.is_on_verge), 0.9 + 0.2 * skid),
             (0.4 * pace * grip * f32::from(outcome.is_on_verge), 0.6 + 0.6 * pace),
             (0.45 * f32::from(outcome.boosts), 1.0 + 0.5 * pace),

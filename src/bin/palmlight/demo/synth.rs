@@ -64,13 +64,14 @@ fn struck(seconds: f32, mut sample: impl FnMut(f32) -> f32) -> Result<Sound> {
     }))
 }
 
-/// A two-stroke that fires 50 times a second, each time a little differently.
+/// A two-stroke that fires 100 times a second, each time a little differently. It is made at high revs, since
+/// the mixer slows a sound more cheaply than it speeds one up.
 pub fn engine() -> Result<Sound> {
-    let mut rasp = Noise::new(900.0, 1.2);
-    looped(0.8, |time| {
-        let (stroke, since) = ((time * 50.0) as u32 % 40, (time * 50.0).fract());
+    let mut rasp = Noise::new(1800.0, 1.2);
+    looped(0.4, |time| {
+        let (stroke, since) = ((time * 100.0) as u32 % 40, (time * 100.0).fract());
         let force = 1.0 - 0.06 * (stroke * stroke % 7) as f32;
-        let exhaust = sine(since * 3.0) + 0.5 * sine(since * 7.0) + 2.0 * rasp.next().band;
+        let exhaust = sine(since * 3.0) + 0.5 * sine(since * 7.0) + 1.4 * rasp.next().band;
         exhaust * force * (1.0 - since).powi(3) + 0.35 * sine(since)
     })
 }
