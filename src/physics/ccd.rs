@@ -11,41 +11,23 @@ use smallvec::SmallVec;
 /// A body that closes on another by this share of its half size in a step could come out behind.
 const RISKY: f32 = 0.8;
 
-fn is_risky(sync: &BodySync, pose: &Pose, velocity: Vec3) -> bool {
+pub(super) fn is_risky(sync: &BodySync, pose: &Pose, velocity: Vec3) -> bool {
     let (travel, limit) = (velocity * Physics::STEP, sync.bounds.size() * (RISKY / 2.0));
     travel.length_squared() > limit.min_element() * limit.min_element()
         && (pose.rotation.conjugate() * travel).abs().cmpgt(limit).any()
 }
 
-/// A dynamic body that is fast for its size, with a box around its path in this step.
-#[derive(Clone, Copy)]
-pub(super) struct Bullet {
-    body: RigidBodyHandle,
-    min: Vec3,
-    max: Vec3,
-}
-
 /// Rapier sweeps a bullet against all but other bullets, so a body is one only while it is fast.
-pub(super) fn flag_if_fast(sync: &BodySync, world: &mut PhysicsWorld) -> Option<Bullet> {
+pub(super) fn flag_if_fast(sync: &BodySync, world: &mut PhysicsWorld) -> bool {
     let body = &world.bodies[sync.handle];
     if body.is_sleeping() || sync.gait().is_some() {
-        return None;
+        return false;
     }
-    let velocity = vec3(body.linvel());
-    let is_fast = is_risky(sync, &sync.before, velocity) && !is_cargo(sync, world);
-    if is_fast != body.is_ccd_enabled() || body.soft_ccd_prediction() > 0.0 {
-        let body = &mut world.bodies[sync.handle];
-        body.enable_ccd(is_fast);
-        body.set_soft_ccd_prediction(0.0);
+    let is_fast = is_risky(sync, &sync.before, vec3(body.linvel())) && !is_cargo(sync, world);
+    if is_fast != body.is_ccd_enabled() {
+        world.bodies[sync.handle].enable_ccd(is_fast);
     }
-    is_fast.then(|| {
-        let (from, to) = (sync.before.position, sync.before.position + velocity * Physics::STEP);
-        Bullet {
-            body: sync.handle,
-            min: from.min(to) - sync.reach(),
-            max: from.max(to) + sync.reach(),
-        }
-    })
+    is_fast
 }
 
 /// A bullet is swept against where others end the step, so what carries it would stand in its way.
@@ -81,42 +63,6 @@ impl Physics {
             }
         }
     }
-
-    /// Two bullets that would meet within the step get a speculative contact, which the solver heeds.
-    pub(super) fn sweep_bullets(&mut self) {
-        let Self { bullets, world, syncs, .. } = self;
-        bullets.sort_unstable_by(|a, b| b.min.x.total_cmp(&a.min.x));
-        while let Some(one) = bullets.pop() {
-            for other in bullets.iter().rev().take_while(|it| it.min.x <= one.max.x) {
-                let pair = [one.body, other.body];
-                let overlap = one.min.cmple(other.max).all() && other.min.cmple(one.max).all();
-                if overlap && would_meet(pair, syncs, world) {
-                    pair.into_iter().for_each(|body| look_ahead(world, body));
-                }
-            }
-        }
-    }
-}
-
-fn would_meet(pair: [RigidBodyHandle; 2], syncs: &[BodySync], world: &PhysicsWorld) -> bool {
-    let [one, other] = pair.map(|body| &world.bodies[body]);
-    let closing = vec3(other.linvel() - one.linvel());
-    let is_sudden = |body| {
-        let sync = sync_of(syncs, body);
-        is_risky(sync, &sync.before, closing)
-    };
-    (is_sudden(one) || is_sudden(other))
-        && time_of_impact(world, (one, one.position()), other, closing).is_some()
-}
-
-fn look_ahead(world: &mut PhysicsWorld, handle: RigidBodyHandle) {
-    let body = &mut world.bodies[handle];
-    body.set_soft_ccd_prediction(body.linvel().length() * Physics::STEP);
-    let parameters = &world.integration_parameters;
-    for &skin in world.bodies[handle].colliders() {
-        let path = world.colliders[skin].compute_broad_phase_aabb(parameters, &world.bodies);
-        world.broad_phase.set_aabb(parameters, skin, path);
-    }
 }
 
 fn brushed_by(mover: &BodySync, syncs: &[BodySync], world: &PhysicsWorld) -> SmallVec<[Brush; 8]> {
@@ -138,12 +84,19 @@ fn brushed_by(mover: &BodySync, syncs: &[BodySync], world: &PhysicsWorld) -> Sma
         let surface = now.travel(&next, sync.before.position) / Physics::STEP;
         let (velocity, is_swift) = (vec3(body.linvel()), is_risky(sync, &sync.before, surface));
         let closing = velocity - surface;
-        let time = is_risky(sync, &sync.before, closing)
-            .then(|| time_of_impact(world, (own, own.position()), body, closing));
+        let time = is_risky(sync, &sync.before, closing).then(|| {
+            time_of_impact(world, (own, own.position()), (body, body.position()), closing)
+        });
         let shift = time.flatten().map(|time| closing * time);
         let is_in_the_way = || {
             body.is_ccd_enabled()
-                && time_of_impact(world, (own, own.next_position()), body, velocity).is_some()
+                && time_of_impact(
+                    world,
+                    (own, own.next_position()),
+                    (body, body.position()),
+                    velocity,
+                )
+                .is_some()
         };
         let is_overtaken = is_swift && (shift.is_some() || is_in_the_way());
         if shift.is_some() || is_overtaken {
@@ -154,10 +107,10 @@ fn brushed_by(mover: &BodySync, syncs: &[BodySync], world: &PhysicsWorld) -> Sma
 }
 
 /// When in this step a body meets a target that stands still at a pose.
-fn time_of_impact(
+pub(super) fn time_of_impact(
     world: &PhysicsWorld,
     (target, pose): (&RigidBody, &rapier3d::prelude::Pose),
-    body: &RigidBody,
+    (body, start): (&RigidBody, &rapier3d::prelude::Pose),
     velocity: Vec3,
 ) -> Option<f32> {
     let options = ShapeCastOptions {
@@ -170,9 +123,8 @@ fn time_of_impact(
         target.colliders().iter().flat_map(|a| body.colliders().iter().map(move |b| (*a, *b)));
     let times = pairs.filter_map(|(part, skin)| {
         let (part, skin) = (&world.colliders[part], &world.colliders[skin]);
-        let at = pose * part.position_wrt_parent()?;
-        let hit =
-            cast_shapes(&at, still, part.shape(), skin.position(), velocity, skin.shape(), options);
+        let (at, from) = (pose * part.position_wrt_parent()?, start * skin.position_wrt_parent()?);
+        let hit = cast_shapes(&at, still, part.shape(), &from, velocity, skin.shape(), options);
         Some(hit.ok()??.time_of_impact)
     });
     times.reduce(f32::min)

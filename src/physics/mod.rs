@@ -5,6 +5,7 @@
 
 mod body;
 mod body_mut;
+mod bullets;
 mod ccd;
 mod character;
 mod convert;
@@ -71,8 +72,7 @@ pub struct Physics {
     /// The places of the kinematic bodies that move in this step.
     movers: Vec<usize>,
     riders: riders::Riders,
-    /// The dynamic bodies that are fast in this step.
-    bullets: Vec<ccd::Bullet>,
+    bullets: bullets::Bullets,
     /// What a joint to the world is joined to. It has no skin and no node.
     anchor: Option<RigidBodyHandle>,
     motors: Vec<(JointId, Motor)>,
@@ -96,6 +96,8 @@ impl Physics {
     /// The most steps that one [`advance`](Self::advance) takes. Time beyond them is dropped, so a
     /// slow device slows the game and does not fall ever further behind.
     pub const MAX_STEPS: u32 = 6;
+    /// Rapier holds bodies to this, in metres a second.
+    const MAX_SPEED: f32 = 400.0;
 
     /// An empty simulation, with the Earth's gravity.
     pub fn new() -> Self {
@@ -112,7 +114,7 @@ impl Physics {
             characters: Default::default(),
             movers: Vec::new(),
             riders: Default::default(),
-            bullets: Vec::new(),
+            bullets: Default::default(),
             anchor: None,
             motors: Vec::new(),
             behind: 0.0,
@@ -237,15 +239,19 @@ impl Physics {
             sync.drive(&mut self.world);
             match sync.role {
                 Role::Kinematic if sync.before != sync.shown => self.movers.push(place),
-                Role::Dynamic => self.bullets.extend(ccd::flag_if_fast(sync, &mut self.world)),
+                Role::Dynamic if ccd::flag_if_fast(sync, &mut self.world) => {
+                    self.bullets.bodies.push(sync.handle)
+                }
                 _ => {}
             }
         }
         self.drive_motors();
         self.sweep_movers();
-        self.sweep_bullets();
+        self.bullets.flag_the_struck(&self.syncs, &mut self.world);
+        self.refresh_turning_contacts();
         self.move_characters();
         self.world.step_with_events(&character::Hooks(&self.syncs), &self.events.inbox);
+        self.bullets.stop_where_they_met(&self.syncs, &mut self.world);
         self.carry_characters();
         self.find_riders();
         self.events.sort_inbox(|handle| node_of(&self.syncs, &self.world, handle));

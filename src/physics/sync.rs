@@ -4,7 +4,7 @@ use super::body::Role;
 use super::convert::{Pose, vec3, vector};
 use super::events::Inbox;
 use super::riders::Ride;
-use super::{Body, Drive, Gait};
+use super::{Body, Drive, Gait, Physics};
 use crate::{Bounds, Node, NodeId, Scene};
 use glam::{Mat4, Vec3};
 use rapier3d::prelude::{InteractionGroups, PhysicsWorld, RigidBody, RigidBodyHandle};
@@ -170,7 +170,12 @@ impl BodySync {
         let pose = pose_of(node);
         match (last, now) {
             _ if !pose.is_sound() => {}
-            _ if self.role == Role::Kinematic => self.shown = pose,
+            _ if self.role == Role::Kinematic
+                && pose.position.distance(self.shown.position)
+                    <= Physics::MAX_SPEED * seconds.max(Physics::STEP) =>
+            {
+                self.shown = pose
+            }
             // The node trails its body by part of a step, so turning it must not drag the body back.
             (Seen::Local(last), Seen::Local(now)) if last.position == now.position => {
                 let body = &mut world.bodies[self.handle];

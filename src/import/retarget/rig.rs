@@ -2,7 +2,7 @@
 
 use crate::import::model::Contents;
 use crate::scene::{Channel, Interpolation, Property};
-use glam::{Affine3, Quat, Vec3, Vec4};
+use glam::{Affine3, Quat, Vec2, Vec3, Vec4};
 use rustc_hash::FxHashSet;
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
@@ -114,7 +114,9 @@ impl<'a> Rigs<'a> {
         let is_relative = !has_same_axes
             || !bones.is_empty() && to.is_bind_pose && (from.is_bind_pose || has_same_pose);
         let mut rigs = Self {
-            size: ratios.get(ratios.len() / 2).copied().unwrap_or(f32::NAN),
+            size: leg_ratio(&from, &to, &bones)
+                .or(ratios.get(ratios.len() / 2).copied())
+                .unwrap_or(f32::NAN),
             heading: if is_relative { turned } else { upright },
             aligned: Vec::new(),
             is_relative,
@@ -211,6 +213,18 @@ impl<'a> Rigs<'a> {
             }
         }
     }
+}
+
+/// Of the chain of bones that reaches furthest down in the target. Feet stay on the floor if hips go by that.
+fn leg_ratio(from: &RestPose, to: &RestPose, bones: &[Pair]) -> Option<f32> {
+    let mut drops = vec![Vec2::ZERO; to.frames.len()];
+    for it in bones {
+        let (own, length) = (to.bone(it.to), from.bone(it.from).length());
+        let above = to.model.nodes[it.to].parent.map_or(Vec2::ZERO, |parent| drops[parent]);
+        drops[it.to] = above + Vec2::new(1.0, length / own.length()) * (-own.y).max(0.0);
+    }
+    let longest = drops.into_iter().max_by(|a, b| a.x.total_cmp(&b.x))?;
+    Some(longest.x / longest.y).filter(|it| it.is_normal())
 }
 
 /// The pairs that hang from a pair which is animated or skinned, at some distance from it.

@@ -14,7 +14,7 @@ use smallvec::SmallVec;
 
 const STEP: f32 = Physics::STEP;
 /// Rapier's own limit.
-const MAX_SPEED: f32 = 400.0;
+const MAX_SPEED: f32 = Physics::MAX_SPEED;
 /// The share of a stair that the feet have still to climb after a step.
 const EASING: f32 = 0.7;
 /// A fast walk is cut into strides of a radius, so that it finds each stair.

@@ -144,3 +144,41 @@ fn two_fast_bouncy_balls_rebound_and_a_wall_between_them_stops_both() {
         assert!(has_wall || (speed - 40.0).abs() < 4.0, "from {start}: {speed}");
     }
 }
+
+#[test]
+fn fast_boxes_and_plates_that_meet_squarely_do_not_pass() {
+    for size in [Vec3::splat(0.2), Vec3::ONE, Vec3::new(0.02, 1.0, 1.0)] {
+        for (speed, start) in
+            [10.0, 50.0, 150.0].into_iter().flat_map(|it| starts(it).map(move |start| (it, start)))
+        {
+            let mut yard = Yard::default();
+            yard.physics.set_gravity(Vec3::ZERO);
+            let [left, right] = [1.0, -1.0].map(|side| {
+                let node = yard.add(
+                    Vec3::X * start * side,
+                    &Body::dynamic(Skin::cuboid(size)).with_bounce(0.5),
+                );
+                yard.physics.body_mut(node).unwrap().set_velocity(Vec3::X * speed * side);
+                node
+            });
+            yard.run(0.4);
+            assert!(yard.at(left).x < yard.at(right).x, "{size} at {speed} m/s, from {start}");
+        }
+    }
+}
+
+#[test]
+fn a_ball_that_is_struck_does_not_pass_the_next() {
+    for (speed, gap) in [(100.0, 0.3), (300.0, 0.3), (300.0, 0.0)] {
+        for start in starts(speed) {
+            let mut yard = Yard::default();
+            yard.physics.set_gravity(Vec3::ZERO);
+            let ball = Body::dynamic(Skin::sphere(0.1)).with_bounce(0.8);
+            let row = [start, 0.0, 0.2 + gap, 1.0].map(|x| yard.add(Vec3::X * x, &ball));
+            yard.physics.body_mut(row[0]).unwrap().set_velocity(Vec3::X * speed);
+            yard.run(0.4);
+            let places = row.map(|it| yard.at(it).x);
+            assert!(places.is_sorted(), "{speed} m/s, from {start}: {places:?}");
+        }
+    }
+}

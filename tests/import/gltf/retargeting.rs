@@ -157,3 +157,23 @@ fn a_borrowed_pose_is_the_same_whatever_the_units_size_heading_axes_and_rest_pos
         }
     }
 }
+
+#[test]
+fn a_crouch_is_as_deep_as_the_legs_are_long_whatever_the_arms_are() {
+    let figure = |leg: f32, arm: f32| {
+        let mut file = File::new(&TRIANGLE);
+        file.json["nodes"] = json!([
+            {"name": "hips", "translation": [0, leg, 0], "children": [1, 2, 3]},
+            {"name": "foot", "translation": [0, -leg, 0]},
+            {"name": "left", "translation": [arm, 0, 0]},
+            {"name": "right", "translation": [-arm, 0, 0]},
+        ]);
+        file
+    };
+    let mut crouch = figure(1.0, 1.0);
+    crouch.animate("crouch", (0, "translation"), "STEP", &[0.0], &[0.0, 0.6, 0.0]);
+    let model = figure(2.0, 0.5).load().unwrap().with_animations_of(&crouch.load().unwrap());
+    let mut staged = Staged::of(&model.unwrap());
+    staged.animator_mut().play("crouch").unwrap();
+    assert!(staged.scene.node(staged.node).position().abs_diff_eq(Vec3::Y * 1.2, 1e-5));
+}
