@@ -84,3 +84,42 @@ unpack_sysroot() {
     for package in apt/archives/*.deb; do dpkg -x "$package" .; done
     rm -rf apt usr/share/{doc,man}
 }
+
+# Follows select_target. Adds that target, or where rustup cannot fetch it, sets $std to a sysroot built here.
+find_std() {
+    local version name
+    version=$(rustc -V | cut -d' ' -f2) name=rust-std-$version-$target std=
+    [[ ! -d $(rustc --print target-libdir --target "$target") ]] || return 0
+    if [[ -e $cache/$name/.complete ]] || ! rustup target add "$target" >&2; then
+        cached "$name" build_std
+        std=$cache/$name
+    fi
+}
+
+fetch_std_source() {
+    micromamba create -qy -p "$PWD/env" -c conda-forge --no-deps "rust-src=$version"
+}
+
+# Builds std into a sysroot of its own, so the project still builds as stable Rust.
+build_std() {
+    local library=lib/rustlib/src/rust/library built=lib/rustlib/$target/lib source
+    source=$(rustc --print sysroot)/$library
+    if [[ ! -d $source ]]; then
+        command -v micromamba >/dev/null || die "Rust has no standard library for $target," \
+            "and rustup could not add it: install that, or rust-src, or micromamba"
+        cached "rust-src-$version" fetch_std_source
+        source=$cache/rust-src-$version/env/$library
+    fi
+    mkdir -p stub/src "$built"
+    touch stub/src/lib.rs
+    # Without the last two lines, no program with `panic = "abort"` would link.
+    printf '%s\n' 'cargo-features=["profile-rustflags"]' '[package]' 'name="stub"' 'edition="2021"' \
+        '[workspace]' '[profile.release.package.panic_abort]' 'rustflags=["-Cpanic=abort"]' >stub/Cargo.toml
+    # Only this variable can name a source outside the toolchain.
+    RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$source RUSTFLAGS=-Cembed-bitcode=yes \
+        cargo build -q --release --manifest-path stub/Cargo.toml --target-dir stub/target \
+        --target "$target" -Zbuild-std=std,panic_unwind,panic_abort,test
+    rm stub/target/"$target"/release/deps/libstub-*
+    cp stub/target/"$target"/release/deps/*.{rlib,rmeta} "$built"
+    rm -rf stub
+}
