@@ -50,12 +50,17 @@ pub(super) fn taps_at(position: u32) -> &'static [i16; TAPS] {
     &FILTER.0[(position >> (STEP_BITS - PHASE_BITS)) as usize % FILTER.0.len()]
 }
 
-/// As `Unit::resample`, with the filter stretched by the step, which takes out what the slower rate cannot hold.
-/// Each place is that of the sample itself, and `source` has `TAPS / 2` steps on either side of it.
-pub(crate) fn decimate(source: &[i16], mut position: u32, step: u32, out: &mut [i16]) {
+/// As `Unit::resample`, with the filter stretched, which takes out what the slower rate cannot hold.
+/// Each place is that of the sample itself, and `source` has `TAPS / 2` stretches on either side of it.
+pub(crate) fn decimate(
+    source: &[i16],
+    mut position: u32,
+    [step, stretch]: [u32; 2],
+    out: &mut [i16],
+) {
     // The filter's taps for each sample of the source.
-    let pace = ((1 << (2 * STEP_BITS)) / u64::from(step)) as u32;
-    let (reach, width) = (step * TAPS as u32 / 2, (TAPS as u32) << STEP_BITS);
+    let pace = ((1 << (2 * STEP_BITS)) / u64::from(stretch)) as u32;
+    let (reach, width) = (stretch * TAPS as u32 / 2, (TAPS as u32) << STEP_BITS);
     for out in out {
         let last = (position + reach) >> STEP_BITS;
         let start =

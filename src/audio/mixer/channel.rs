@@ -14,11 +14,9 @@ pub(in crate::audio) const SMOOTHING: u32 = 20_000;
 /// Up to this step, what folds back lands above three quarters of the way up, where few can hear it.
 const MOST_UNFILTERED_STEP: u32 = ONE_STEP + ONE_STEP / 4;
 /// The samples that the filter spans at `MOST_STEP`.
-const HISTORY: usize = 16 * TAPS;
-/// The place in the history of the sample that is playing.
-const PLAYHEAD: usize = HISTORY / 2 - 1;
-/// Where the filter begins if it is not stretched.
-const FIRST_TAP: usize = (HISTORY - TAPS) / 2;
+const MOST_SPAN: usize = 16 * TAPS;
+/// At the highest pitch, a sound of this rate has a step of one.
+const UNSTRETCHED_RATE: u32 = 44_100 / 4;
 
 pub(in crate::audio) enum Feed {
     Held(Sound),
@@ -41,7 +39,7 @@ pub(in crate::audio) struct ChannelControls {
 
 pub(super) struct Scratch {
     /// The history, and then the new samples, of each plane.
-    windows: [[i16; HISTORY + 16 * BLOCK + 1]; 2],
+    windows: [[i16; MOST_SPAN + 16 * BLOCK + 1]; 2],
     resampled: [i16; BLOCK],
 }
 
@@ -63,7 +61,9 @@ pub(in crate::audio) struct Channel {
     gate: Ramp,
     /// What the last block ended with.
     gains: [i32; 2],
-    history: [[i16; HISTORY]; 2],
+    history: [[i16; MOST_SPAN]; 2],
+    /// How much of the history its filter can need. The sample that is playing is in the middle of that.
+    span: usize,
     is_primed: bool,
     fraction: u32,
     /// The next frame of its feed.
@@ -92,12 +92,15 @@ impl Channel {
             // A sound's own attack is kept, but its middle would click.
             gate: Ramp::at(if cursor == 0 { Gain::ONE } else { Gain(0) }),
             gains: [0; 2],
-            history: [[0; HISTORY]; 2],
+            history: [[0; MOST_SPAN]; 2],
+            span: TAPS,
             is_primed: false,
             fraction: 0,
             cursor,
             overrun: 0,
         };
+        channel.span =
+            MOST_SPAN.min(TAPS * channel.header().rate.div_ceil(UNSTRETCHED_RATE) as usize);
         channel.gains = channel.advance_gains(0);
         channel.set(controls);
         channel
@@ -128,7 +131,7 @@ impl Channel {
 
     pub fn has_ended(&self) -> bool {
         let is_stopping = self.presence.course.to == Gain(0);
-        self.overrun >= HISTORY || self.presence.is_shut() || is_stopping && self.gate.is_shut()
+        self.overrun >= self.span || self.presence.is_shut() || is_stopping && self.gate.is_shut()
     }
 
     fn header(&self) -> Header {
@@ -195,7 +198,8 @@ impl Channel {
         if self.gate.is_shut() {
             return;
         }
-        let (count, unit) = (buses[0].len(), Unit::best());
+        let (count, unit, span) = (buses[0].len(), Unit::best(), self.span);
+        let playhead = span / 2 - 1;
         let speed = u64::from(self.header().rate) * u64::from(self.pitch.advance(micros).0);
         let step = ((speed >> (Gain::BITS - STEP_BITS)) + u64::from(rate / 2)) / u64::from(rate);
         let step = step.min(MOST_STEP.into()) as u32;
@@ -207,10 +211,10 @@ impl Channel {
         if let Feed::Streamed(ring, _) = &self.feed
             && !ring.is_abandoned()
         {
-            is_starving = ring.slots() < 2 * (fresh + HISTORY);
-            if ring.slots() < fresh + HISTORY || is_starving && !self.is_primed {
+            is_starving = ring.slots() < 2 * (fresh + span);
+            if ring.slots() < fresh + span || is_starving && !self.is_primed {
                 self.gains = if self.is_primed { [0; 2] } else { self.gains };
-                self.overrun += HISTORY * usize::from(self.presence.course.to == Gain(0));
+                self.overrun += span * usize::from(self.presence.course.to == Gain(0));
                 return;
             }
         }
@@ -221,9 +225,9 @@ impl Channel {
             .iter_mut()
             .zip(&self.history)
             .take(planes)
-            .for_each(|(window, it)| window[..HISTORY].copy_from_slice(it));
-        let start = if std::mem::replace(&mut self.is_primed, true) { HISTORY } else { PLAYHEAD };
-        self.read(&mut windows, start, HISTORY + fresh);
+            .for_each(|(window, it)| window[..span].copy_from_slice(&it[..span]));
+        let start = if std::mem::replace(&mut self.is_primed, true) { span } else { playhead };
+        self.read(&mut windows, start, span + fresh);
 
         let (from, to) = (self.gains, self.advance_gains(micros));
         self.gains = if is_starving { [0; 2] } else { to };
@@ -234,15 +238,21 @@ impl Channel {
             let plane = side % planes;
             if !is_exact && resampled_plane.replace(plane) != Some(plane) {
                 let (window, out) =
-                    (&windows[plane][..HISTORY + fresh], &mut scratch.resampled[..count]);
+                    (&windows[plane][..span + fresh], &mut scratch.resampled[..count]);
                 if step > MOST_UNFILTERED_STEP {
-                    decimate(window, PLAYHEAD as u32 * ONE_STEP + self.fraction, step, out);
+                    let stretch = step.min((span / TAPS) as u32 * ONE_STEP);
+                    decimate(
+                        window,
+                        playhead as u32 * ONE_STEP + self.fraction,
+                        [step, stretch],
+                        out,
+                    );
                 } else {
-                    unit.resample(&window[FIRST_TAP..], self.fraction, step, out);
+                    unit.resample(&window[(span - TAPS) / 2..], self.fraction, step, out);
                 }
             }
             let samples =
-                if is_exact { &windows[plane][PLAYHEAD..] } else { &scratch.resampled[..] };
+                if is_exact { &windows[plane][playhead..] } else { &scratch.resampled[..] };
             unit.accumulate(
                 &samples[..count],
                 from[side],
@@ -254,7 +264,7 @@ impl Channel {
             .iter_mut()
             .zip(&windows)
             .take(planes)
-            .for_each(|(it, window)| it.copy_from_slice(&window[fresh..][..HISTORY]));
+            .for_each(|(it, window)| it[..span].copy_from_slice(&window[fresh..][..span]));
         self.fraction = end % ONE_STEP;
     }
 }
