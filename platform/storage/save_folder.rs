@@ -167,7 +167,13 @@ fn read_copy(path: &Path) -> Result<Option<Vec<u8>>> {
 /// In place, and never shorter, so that FAT's tables change only when a save outgrows its clusters.
 fn overwrite(path: &Path, bytes: &[u8], folder: &File) -> io::Result<()> {
     let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
-    let left_over = file.metadata()?.len().saturating_sub(bytes.len() as u64);
+    let length = file.metadata()?.len();
+    if length < bytes.len() as u64 {
+        // A power cut can leave a file on FAT with clusters past its length, and Linux makes the disk
+        // read-only when such a file grows. This frees them.
+        file.set_len(length)?;
+    }
+    let left_over = length.saturating_sub(bytes.len() as u64);
     file.write_all(bytes)?;
     io::copy(&mut io::repeat(0).take(left_over), &mut file)?;
     // First, since on FAT this writes the table, which the file's new length must not run ahead of.
