@@ -170,8 +170,8 @@ fn overwrite(path: &Path, bytes: &[u8], folder: &File) -> io::Result<()> {
     let length = file.metadata()?.len();
     if length < bytes.len() as u64 {
         // A power cut can leave a file on FAT with clusters past its length, and Linux makes the disk
-        // read-only when such a file grows. This frees them.
-        file.set_len(length)?;
+        // read-only when such a file grows. This frees them. The write reports any fault of the disk.
+        _ = file.set_len(length);
     }
     let left_over = length.saturating_sub(bytes.len() as u64);
     file.write_all(bytes)?;
