@@ -110,6 +110,9 @@ fn what_is_too_high_for_the_mixers_rate_does_not_fold_back() {
         (44_100, 20_000.0, 2.0),
         (48_000, 11_000.0, 4.0),
         (192_000, 15_000.0, 3.6),
+        (96_000, 28_000.0, 1.0),
+        (44_100, 21_900.0, 1.24),
+        (48_000, 23_000.0, 1.2),
     ] {
         let sound = tone(rate, hertz, 0.5, 0.2);
         let [left, _] =
@@ -118,6 +121,27 @@ fn what_is_too_high_for_the_mixers_rate_does_not_fold_back() {
             peak(&left[50..]) < 0.002,
             "{hertz} Hz of {rate} at {speed}: {}",
             peak(&left[50..])
+        );
+    }
+}
+
+#[test]
+fn treble_keeps_its_level_and_brings_no_other_tone_at_any_rate_and_pitch() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for rate in [8000, 22_050, 44_100, 48_000, 96_000, 192_000].repeat(6) {
+        let speed = (random.f32() * 2.8 - 1.0).exp2();
+        // A whole number of cycles, high in the band of both the sound and the mix.
+        let hertz = ((0.34 * rate as f32).min(13_500.0 / speed) / 5.0).floor() * 5.0;
+        let sound = tone(rate, hertz.into(), 0.5, 0.2);
+        let [left, _] =
+            once(12, |audio| _ = audio.play(&sound).with_looping(true).with_pitch(speed));
+        let step = (f64::from(rate) * f64::from(speed) / 44_100.0 * 65_536.0).round() / 65_536.0;
+        let near = f64::from(hertz) / f64::from(rate) * step * 44_100.0;
+        let fits = (-40..=40).map(|n| analyse(&left[200..1200], near + f64::from(n) * 0.02));
+        let (level, clearance) = fits.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+        assert!(
+            (level - 0.5).abs() < 0.01 && clearance > 45.0,
+            "{hertz} Hz of {rate} at {speed}: {level}, {clearance}"
         );
     }
 }

@@ -9,6 +9,8 @@ mod affine;
 mod affine_tests;
 mod cull;
 #[cfg_attr(not(feature = "audio"), allow(dead_code))]
+mod filter;
+#[cfg_attr(not(feature = "audio"), allow(dead_code))]
 mod mix;
 #[cfg(target_arch = "arm")]
 mod neon;
@@ -23,7 +25,9 @@ mod wide;
 
 pub(crate) use cull::Planes;
 #[cfg_attr(not(feature = "audio"), allow(unused_imports))]
-pub(crate) use mix::{BUS_BITS, GAIN_BITS, STEP_BITS, TAPS, decimate};
+pub(crate) use filter::{Filters, STEP_BITS, Stretch};
+#[cfg_attr(not(feature = "audio"), allow(unused_imports))]
+pub(crate) use mix::{BUS_BITS, GAIN_BITS};
 pub(crate) use particles::{Integration, Particle, Ramp, SpritesMut};
 pub(crate) use skin::Influence;
 pub(crate) use sprites::{Expansion, Shape, Sprites, Sway, Thinning, Tiling};

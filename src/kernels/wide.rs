@@ -1,7 +1,8 @@
 //! The loops for 64-bit CPUs, which all have 4-wide SIMD. One that takes a list works on whole
 //! groups of four, and returns how many items it did.
 
-use super::mix::{BUS_SHIFT, FILTER_BITS, STEP_BITS, TAPS, taps_at};
+use super::filter::{FILTER_BITS, Filter, STEP_BITS, TAPS};
+use super::mix::BUS_SHIFT;
 use super::sprites::{SWAY_LAG, sides};
 use super::{Expansion, ROUNDER, Shape, Sprites, Thinning};
 use glam::{Affine3, Mat3, Mat4, Vec3};
@@ -170,24 +171,33 @@ fn quads(
 }
 
 /// # Safety
-/// `source` has `TAPS` samples from each place that is read.
+/// `source` has the filter's span from each place that is read.
 #[cfg_attr(not(feature = "audio"), allow(dead_code))]
 pub(super) unsafe fn resample(
+    filter: &Filter,
     source: &[i16],
     mut position: u32,
     step: u32,
     out: &mut [i16],
 ) -> usize {
-    let mut next = || {
-        // SAFETY: the caller has checked the last place, and an array of `i16` has their alignment.
-        let window: [i16; TAPS] =
-            unsafe { *source.as_ptr().add((position >> STEP_BITS) as usize).cast() };
-        let products = i16x8::from_array(window).dot(i16x8::from_array(*taps_at(position)));
-        position = position.wrapping_add(step);
-        products
-    };
     let mut four = || {
-        let [a, b, c, d] = i32x4::transpose([next(), next(), next(), next()]);
+        let places = [0, 1, 2, 3].map(|n| position.wrapping_add(step * n));
+        position = position.wrapping_add(step * 4);
+        let products = |row: usize| {
+            places.map(|place| {
+                let first = (place >> STEP_BITS) as usize + row * TAPS;
+                // SAFETY: the caller has checked the last place, and an array of `i16` has their alignment.
+                let window: [i16; TAPS] = unsafe { *source.as_ptr().add(first).cast() };
+                let taps = filter.rows[filter.first_row(place) + row];
+                let [samples, taps] = [window, taps].map(cast::<_, [i16x8; 2]>);
+                samples[0].dot(taps[0]) + samples[1].dot(taps[1])
+            })
+        };
+        let mut sums = products(0);
+        for row in 1..filter.rows_a_phase {
+            sums.iter_mut().zip(products(row)).for_each(|(sum, more)| *sum += more);
+        }
+        let [a, b, c, d] = i32x4::transpose(sums);
         (a + b + c + d + i32x4::splat(1 << (FILTER_BITS - 1))) >> FILTER_BITS
     };
     let groups = out.as_chunks_mut::<8>().0;

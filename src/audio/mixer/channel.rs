@@ -4,17 +4,14 @@ use super::ramp::{Course, Gain, Ramp};
 use crate::audio::Sound;
 use crate::audio::stream::Ring;
 use crate::import::sound::Header;
-use crate::kernels::{GAIN_BITS, STEP_BITS, TAPS, Unit, decimate};
+use crate::kernels::{Filters, GAIN_BITS, STEP_BITS, Stretch, Unit};
 use crate::platform::audio::BLOCK;
 
 const ONE_STEP: u32 = 1 << STEP_BITS;
 const MOST_STEP: u32 = 16 * ONE_STEP;
 /// A change takes this many microseconds: over a frame, so that changes in each frame join up.
 pub(in crate::audio) const SMOOTHING: u32 = 20_000;
-/// Up to this step, what folds back lands above three quarters of the way up, where few can hear it.
-const MOST_UNFILTERED_STEP: u32 = ONE_STEP + ONE_STEP / 4;
-/// The samples that the filter spans at `MOST_STEP`.
-const MOST_SPAN: usize = 16 * TAPS;
+const MOST_SPAN: usize = Stretch::MOST.span();
 /// At the highest pitch, a sound of this rate has a step of one.
 const UNSTRETCHED_RATE: u32 = 44_100 / 4;
 
@@ -41,11 +38,12 @@ pub(super) struct Scratch {
     /// The history, and then the new samples, of each plane.
     windows: [[i16; MOST_SPAN + 16 * BLOCK + 1]; 2],
     resampled: [i16; BLOCK],
+    filters: Filters,
 }
 
 impl Scratch {
     pub fn new() -> Box<Self> {
-        Box::new(Self { windows: [[0; _]; 2], resampled: [0; _] })
+        Box::new(Self { windows: [[0; _]; 2], resampled: [0; _], filters: Filters::default() })
     }
 }
 
@@ -62,8 +60,8 @@ pub(in crate::audio) struct Channel {
     /// What the last block ended with.
     gains: [i32; 2],
     history: [[i16; MOST_SPAN]; 2],
-    /// How much of the history its filter can need. The sample that is playing is in the middle of that.
-    span: usize,
+    /// That of the widest filter that it can need, whose span the history fills. The sample that is playing is in the middle.
+    widest: Stretch,
     is_primed: bool,
     fraction: u32,
     /// The next frame of its feed.
@@ -93,14 +91,14 @@ impl Channel {
             gate: Ramp::at(if cursor == 0 { Gain::ONE } else { Gain(0) }),
             gains: [0; 2],
             history: [[0; MOST_SPAN]; 2],
-            span: TAPS,
+            widest: Stretch::MOST,
             is_primed: false,
             fraction: 0,
             cursor,
             overrun: 0,
         };
-        channel.span =
-            MOST_SPAN.min(TAPS * channel.header().rate.div_ceil(UNSTRETCHED_RATE) as usize);
+        channel.widest =
+            Stretch::for_step(channel.header().rate.div_ceil(UNSTRETCHED_RATE) * ONE_STEP);
         channel.gains = channel.advance_gains(0);
         channel.set(controls);
         channel
@@ -131,7 +129,9 @@ impl Channel {
 
     pub fn has_ended(&self) -> bool {
         let is_stopping = self.presence.course.to == Gain(0);
-        self.overrun >= self.span || self.presence.is_shut() || is_stopping && self.gate.is_shut()
+        self.overrun >= self.widest.span()
+            || self.presence.is_shut()
+            || is_stopping && self.gate.is_shut()
     }
 
     fn header(&self) -> Header {
@@ -198,7 +198,7 @@ impl Channel {
         if self.gate.is_shut() {
             return;
         }
-        let (count, unit, span) = (buses[0].len(), Unit::best(), self.span);
+        let (count, unit, span) = (buses[0].len(), Unit::best(), self.widest.span());
         let playhead = span / 2 - 1;
         let speed = u64::from(self.header().rate) * u64::from(self.pitch.advance(micros).0);
         let step = ((speed >> (Gain::BITS - STEP_BITS)) + u64::from(rate / 2)) / u64::from(rate);
@@ -237,19 +237,13 @@ impl Channel {
         {
             let plane = side % planes;
             if !is_exact && resampled_plane.replace(plane) != Some(plane) {
-                let (window, out) =
-                    (&windows[plane][..span + fresh], &mut scratch.resampled[..count]);
-                if step > MOST_UNFILTERED_STEP {
-                    let stretch = step.min((span / TAPS) as u32 * ONE_STEP);
-                    decimate(
-                        window,
-                        playhead as u32 * ONE_STEP + self.fraction,
-                        [step, stretch],
-                        out,
-                    );
-                } else {
-                    unit.resample(&window[(span - TAPS) / 2..], self.fraction, step, out);
-                }
+                let stretch = Stretch::for_step(step).min(self.widest);
+                unit.resample(
+                    scratch.filters.get(stretch),
+                    &windows[plane][(span - stretch.span()) / 2..span + fresh],
+                    [self.fraction, step],
+                    &mut scratch.resampled[..count],
+                );
             }
             let samples =
                 if is_exact { &windows[plane][playhead..] } else { &scratch.resampled[..] };

@@ -1,7 +1,8 @@
 //! The mixer's loops. Each does whole groups of four, and returns how many samples that was.
 
 use super::Neon;
-use crate::kernels::mix::{BUS_SHIFT, FILTER, FILTER_BITS, Filter, PHASE_BITS, STEP_BITS, TAPS};
+use crate::kernels::filter::{FILTER_BITS, Filter, ROW_BITS, STEP_BITS, TAPS};
+use crate::kernels::mix::BUS_SHIFT;
 
 assembly!("resample.s", fn resample(job: &ResampleJob));
 assembly!("accumulate.s", fn accumulate(samples: *const i16, bus: *mut i32, groups: usize, gains: &[[i32; 4]; 2]));
@@ -9,22 +10,25 @@ assembly!("accumulate.s", fn accumulate(samples: *const i16, bus: *mut i32, grou
 #[repr(C)]
 struct ResampleJob {
     source: *const i16,
-    filter: &'static Filter,
+    filter: *const [i16; TAPS],
     position: u32,
     step: u32,
     out: *mut i16,
     groups: usize,
+    phase_mask: u32,
+    rows_a_phase: usize,
 }
 
-assert_layout!(ResampleJob, 24, { source: 0, filter: 4, position: 8, step: 12, out: 16, groups: 20 });
+assert_layout!(ResampleJob, 32, { source: 0, filter: 4, position: 8, step: 12, out: 16, groups: 20, phase_mask: 24, rows_a_phase: 28 });
 const _: () =
-    assert!(TAPS == 8 && STEP_BITS == 16 && PHASE_BITS == 9 && FILTER_BITS == 14 && BUS_SHIFT == 8);
+    assert!(TAPS == 16 && STEP_BITS == 16 && ROW_BITS == 8 && FILTER_BITS == 14 && BUS_SHIFT == 8);
 
 impl Neon {
     /// # Safety
-    /// `source` has `TAPS` samples from each place that is read.
+    /// `source` has the filter's span from each place that is read.
     pub(in crate::kernels) unsafe fn resample(
         self,
+        filter: &Filter,
         source: &[i16],
         position: u32,
         step: u32,
@@ -36,11 +40,13 @@ impl Neon {
             unsafe {
                 resample(&ResampleJob {
                     source,
-                    filter: &FILTER,
+                    filter: filter.rows.as_ptr(),
                     position,
                     step,
                     out: out.as_mut_ptr(),
                     groups,
+                    phase_mask: filter.phase_mask,
+                    rows_a_phase: filter.rows_a_phase,
                 })
             };
         }
