@@ -23,6 +23,7 @@ impl Identity {
     }
 }
 
+#[derive(Clone, Debug)]
 pub(crate) struct Watcher(Weak<()>);
 
 impl Watcher {

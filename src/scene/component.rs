@@ -2,7 +2,7 @@
 //! [`Renderable`], and may also be [`Simulated`], [`Pickable`] or an [`EnvironmentSource`].
 
 use super::{NodeId, NodeMut, Renderable, Scene, Slot, Wind, transform};
-use crate::{Bounds, Color, Fog, Light, Ray};
+use crate::{Bounds, Color, Fog, Light, Mesh, Ray};
 use glam::{Affine3, Mat3, Vec3};
 use std::any::Any;
 use std::fmt::Debug;
@@ -15,6 +15,9 @@ pub(crate) trait Component: Renderable + BoxedClone + Any + Debug + Send + Sync 
     fn is_idle(&self) -> bool {
         false
     }
+
+    /// Learns of a decal that lies on its surface, within a box of the node's space.
+    fn take_decal(&mut self, _bounds: Bounds, _decal: &Mesh) {}
 
     fn as_simulated(&mut self) -> Option<&mut dyn Simulated> {
         None

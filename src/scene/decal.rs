@@ -82,7 +82,7 @@ impl Scene {
         let to_world = Affine3::from_mat3_translation(axes, hit.point());
 
         let half = size.extend(size.max_element()) / 2.0;
-        let mut corners = self.surface_within(top, &to_world, half);
+        let (mut corners, under) = self.surface_within(top, &to_world, half);
         if corners.is_empty() {
             // A body may show nothing of its own.
             let quad = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];
@@ -100,13 +100,23 @@ impl Scene {
         let to_parent =
             super::inverse(&self.graph.world(top)).unwrap_or(Affine3::IDENTITY) * to_world;
         let material = material.clone().into_decal(self.mesh_at(top).map(|it| &it.material));
-        let mut node = self.add_mesh(&in_space(mesh, &to_parent)?, &material);
+        let mesh = in_space(mesh, &to_parent)?;
+        for (slot, bounds) in under {
+            self.components.get_mut(slot).into_iter().for_each(|it| it.take_decal(bounds, &mesh));
+        }
+        let mut node = self.add_mesh(&mesh, &material);
         node.set_parent(hit.node(), Keep::Local)?;
         Ok(node)
     }
 
-    /// The corners of what faces a decal inside its box.
-    fn surface_within(&self, top: Slot, decal: &Affine3, half: Vec3) -> Vec<Corner> {
+    /// The corners of what faces a decal inside its box, and where it lies in each component's space.
+    fn surface_within(
+        &self,
+        top: Slot,
+        decal: &Affine3,
+        half: Vec3,
+    ) -> (Vec<Corner>, Vec<(Slot, Bounds)>) {
+        let mut under = Vec::new();
         let (mut clipper, room) = (Clipper { half, corners: Vec::new() }, Bounds::new(-half, half));
         for (slot, world) in
             self.graph.subtree_worlds(Slot::ROOT, |slot| !self.graph.is_hidden(slot))
@@ -119,6 +129,7 @@ impl Scene {
                 std::iter::successors(self.get(self.graph.id(slot)), |node| node.parent())
                     .any(|node| node.id() == self.graph.id(top))
             };
+            let first = clipper.corners.len();
             let mut offer = |triangle: [Corner; 3], is_two_sided: bool| {
                 let mut triangle = triangle.map(|(at, normal)| {
                     (
@@ -159,9 +170,11 @@ impl Scene {
                 }
             } else if let Some(surface) = self.component_at(slot).and_then(|it| it.as_pickable()) {
                 surface.triangles_in(&near, &mut |triangle| offer(triangle, false));
+                let own = clipper.corners[first..].iter().map(|it| to_node.transform_point3(it.0));
+                under.extend(Bounds::around(own).map(|bounds| (slot, bounds)));
             }
         }
-        clipper.corners
+        (clipper.corners, under)
     }
 }
 

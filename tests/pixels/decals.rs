@@ -103,3 +103,36 @@ fn a_decal_crosses_a_seam_ends_at_an_edge_and_covers_those_before_it() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_decal_on_far_terrain_is_as_whole_as_on_terrain_with_every_triangle() {
+    use palmlight::outdoors::{Heightmap, Terrain};
+    let mut random = fastrand::Rng::with_seed(2);
+    let bumps = Heightmap::from_fn(129, 129, |_, _| random.f32()).unwrap();
+    let bumps = Terrain::new(&bumps, Vec3::new(128.0, 0.6, 128.0)).unwrap();
+    for eye in [Vec3::new(3.0, 60.0, 9.0), Vec3::new(40.0, 35.0, 30.0)] {
+        on_each_backend(|stage| {
+            stage.look_from(eye, Vec3::ZERO);
+            let [exact, usual] =
+                [bumps.clone().with_tolerance(0.0), bumps.clone()].map(|terrain| {
+                    let node = stage.scene.add_terrain(&terrain).id();
+                    // The chunks are older than the decal.
+                    stage.play(2);
+                    let hit = stage
+                        .scene
+                        .cast_terrain(node, Ray::new(Vec3::Y * 9.0, Vec3::NEG_Y))
+                        .unwrap();
+                    stage
+                        .scene
+                        .add_decal(&hit, Vec2::splat(20.0), 0.0, &Material::unlit(Color::RED))
+                        .unwrap();
+                    stage.play(30);
+                    let shown = count(&stage.picture(), is_red);
+                    stage.scene.remove(node);
+                    shown
+                });
+            assert!(exact > 150 && usual.abs_diff(exact) <= 1, "{usual} of {exact}");
+        });
+    }
+}

@@ -8,6 +8,7 @@ use super::field::Square;
 use super::focus::Focus;
 use super::mesher::Mesher;
 use super::order::Order;
+use super::pins::Pins;
 use super::pool::Pool;
 use super::skyline::Tiles;
 use super::{Terrain, skyline};
@@ -48,6 +49,7 @@ enum Cover {
 
 pub(super) struct Chunks {
     terrain: Terrain,
+    pins: Pins,
     pool: Pool,
     mesher: Mesher,
     /// For what a picture cannot wait for.
@@ -68,6 +70,7 @@ impl Chunks {
     pub fn new(terrain: &Terrain) -> Self {
         Self {
             terrain: terrain.clone(),
+            pins: Pins::default(),
             pool: Pool::default(),
             mesher: Mesher::default(),
             hasty_mesher: Mesher::default(),
@@ -80,7 +83,10 @@ impl Chunks {
         }
     }
 
-    pub fn collect(&mut self, viewer: &Viewer, items: &mut Vec<DrawItem>) {
+    pub fn collect(&mut self, viewer: &Viewer, pins: &Pins, items: &mut Vec<DrawItem>) {
+        if self.pins.latest() != pins.latest() {
+            self.pins = pins.clone();
+        }
         let (focus, root) = (Focus::of(viewer), self.terrain.field.root());
         let is_first = self.surveyed.is_none();
         self.pool.begin_picture();
@@ -218,7 +224,8 @@ impl Chunks {
         focus: Focus,
         sharp: Tiles,
     ) -> Option<Mesh> {
-        self.pool.find(square, |order| order.serves(&focus, sharp)).or_else(|| {
+        let suits = |it: &Order| it.serves(&focus, sharp) && it.holds(&self.terrain, &self.pins);
+        self.pool.find(square, suits).or_else(|| {
             let order = Order::new(&self.terrain, square, focus, sharp);
             if viewer.waits || self.surveyed.is_none() {
                 return self.build_now(order);
@@ -244,7 +251,7 @@ impl Chunks {
     }
 
     fn build_now(&mut self, order: Order) -> Option<Mesh> {
-        self.hasty_mesher.begin(&self.terrain, order);
+        self.hasty_mesher.begin(&self.terrain, &self.pins, order);
         let (order, built) =
             self.hasty_mesher.go_on(&self.terrain, &mut { WorkBudget::UNLIMITED }, 0)?;
         self.pool.insert(order, built)
@@ -265,7 +272,7 @@ impl Workshop for Chunks {
         if self.mesher.order().is_none()
             && let Some((at, _)) = self.most_wanted()
         {
-            self.mesher.begin(&self.terrain, self.wanted.swap_remove(at).0);
+            self.mesher.begin(&self.terrain, &self.pins, self.wanted.swap_remove(at).0);
         }
         let Some((order, built)) = self.mesher.go_on(&self.terrain, budget, HANDLING_WORK) else {
             return false;

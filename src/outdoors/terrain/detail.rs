@@ -3,6 +3,7 @@
 use super::Terrain;
 use super::focus::Eye;
 use super::order::Order;
+use super::pins::Pins;
 use super::skyline::Tiles;
 use crate::Bounds;
 use glam::{UVec2, Vec2, Vec3Swizzles};
@@ -10,7 +11,7 @@ use smallvec::SmallVec;
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
 
 /// Within this many steps of the camera, every triangle is of the smallest size.
-const FULL_DETAIL_STEPS: f32 = 16.0;
+pub(super) const FULL_DETAIL_STEPS: f32 = 16.0;
 /// Light, colour and fog are worked out at the vertices, so even level ground needs some.
 const WIDEST_ANGLE: f32 = 0.125;
 /// Lamps have the vertices that they need as far away as this many of their sides.
@@ -38,6 +39,16 @@ pub(super) struct Detail {
     sharp: Tiles,
     first: UVec2,
     side: f32,
+    pinned: Vec<Pinned>,
+}
+
+/// The ground under a decal.
+#[derive(Debug)]
+struct Pinned {
+    min: Vec2,
+    max: Vec2,
+    /// How far away the decal shows.
+    sight: f32,
 }
 
 #[derive(Debug)]
@@ -51,7 +62,13 @@ struct Level {
 }
 
 impl Detail {
-    pub fn new(terrain: &Terrain, order: &Order, bounds: &Bounds) -> Self {
+    /// It takes over the memory of the one before.
+    pub fn new(
+        (terrain, pins): (&Terrain, &Pins),
+        order: &Order,
+        bounds: &Bounds,
+        old: Option<Self>,
+    ) -> Self {
         let (field, focus, steps) = (&terrain.field, &order.focus, terrain.steps_a_cell);
         let (side, metres) = ((order.square.side * steps) as f32, terrain.step(focus));
         let lengths = std::iter::successors(Some(side * SQRT_2), |it| Some(it * FRAC_1_SQRT_2));
@@ -76,7 +93,14 @@ impl Detail {
             ),
             Eye::Away(distance) => (Vec2::ZERO, Vec2::ZERO, distance),
         };
+        let mut pinned = old.map(|it| it.pinned).unwrap_or_default();
+        pinned.clear();
+        pinned.extend(pins.within(order.square, 0).map(|pin| {
+            let [min, max] = pin.cells.map(|it| it * steps as f32);
+            Pinned { min, max, sight: pin.sight(focus) }
+        }));
         Self {
+            pinned,
             levels: lengths.take_while(|&length| length > 1.5).take(most).map(level).collect(),
             step,
             offset,
@@ -109,8 +133,14 @@ impl Detail {
             let at = (corner - self.first).as_vec2() / self.side;
             self.sharp.come_within(level.length * DEPENDENTS_RADIUS / self.side, at)
         };
-        deviation > 0
-            && is_within(sight)
-            && (self.sharp == Tiles::ALL || is_within(sight / RELAXED) || is_sharp())
+        let is_pinned = |pin: &Pinned| {
+            let (at, reach) = (corner.as_vec2(), level.length * DEPENDENTS_RADIUS);
+            is_within(pin.sight) && at.distance_squared(at.clamp(pin.min, pin.max)) < reach * reach
+        };
+        let shows = || {
+            is_within(sight)
+                && (self.sharp == Tiles::ALL || is_within(sight / RELAXED) || is_sharp())
+        };
+        deviation > 0 && (shows() || self.pinned.iter().any(is_pinned))
     }
 }

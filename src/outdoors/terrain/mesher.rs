@@ -4,6 +4,7 @@
 use super::Terrain;
 use super::detail::Detail;
 use super::order::{Order, Skirts};
+use super::pins::Pins;
 use crate::scene::WorkBudget;
 use crate::{Geometry, Topology};
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
@@ -25,6 +26,8 @@ pub(super) struct Mesher {
     /// Those that are still to be halved or added, the next one last.
     triangles: Vec<Triangle>,
     job: Option<Job>,
+    /// That of the last job, for its memory.
+    spent: Option<Detail>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,7 +67,13 @@ struct Job {
 impl Default for Mesher {
     fn default() -> Self {
         let geometry = Geometry::new(Topology::Triangles, []);
-        Self { geometry, numbers: FxHashMap::default(), triangles: Vec::new(), job: None }
+        Self {
+            geometry,
+            numbers: FxHashMap::default(),
+            triangles: Vec::new(),
+            job: None,
+            spent: None,
+        }
     }
 }
 
@@ -74,7 +83,8 @@ impl Mesher {
     }
 
     /// Drops any chunk that it was making.
-    pub fn begin(&mut self, terrain: &Terrain, order: Order) {
+    pub fn begin(&mut self, terrain: &Terrain, pins: &Pins, order: Order) {
+        let order = Order { last_pin: pins.latest(), ..order };
         let (field, steps, square) = (&terrain.field, terrain.steps_a_cell, order.square);
         let (first, last) = (square.corner * steps, (square.corner + square.side) * steps);
         let bounds = field.bounds(square);
@@ -90,7 +100,7 @@ impl Mesher {
             .extend([[a, c, d], [c, a, b]].map(|corners| Triangle { corners, halvings: 0 }));
         self.job = Some(Job {
             order,
-            detail: Detail::new(terrain, &order, &bounds),
+            detail: Detail::new((terrain, pins), &order, &bounds, self.spent.take()),
             skirts: order.skirts(field),
             first,
             last,
@@ -111,7 +121,7 @@ impl Mesher {
         budget: &mut WorkBudget,
         handling: usize,
     ) -> Option<(Order, &Geometry)> {
-        let Self { geometry, numbers, triangles, job } = self;
+        let Self { geometry, numbers, triangles, job, spent } = self;
         let own = job.as_ref()?;
         while !budget.is_spent()
             && let Some(Triangle { corners: corners @ [a, b, apex], halvings }) = triangles.pop()
@@ -140,7 +150,9 @@ impl Mesher {
             budget.spend(2 * TRIANGLE_WORK + (numbers.len() - before) * VERTEX_WORK);
         }
         let is_done = triangles.is_empty() && budget.try_spend(numbers.len() * handling);
-        job.take_if(|_| is_done).map(|job| (job.order, &*geometry))
+        let Job { order, detail, .. } = job.take_if(|_| is_done)?;
+        *spent = Some(detail);
+        Some((order, &*geometry))
     }
 }
 

@@ -9,6 +9,7 @@ mod focus;
 mod mesher;
 mod node;
 mod order;
+mod pins;
 mod pool;
 mod skyline;
 #[cfg(test)]

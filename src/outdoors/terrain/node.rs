@@ -2,6 +2,7 @@
 
 use super::Terrain;
 use super::chunks::Chunks;
+use super::pins::Pins;
 use crate::scene::{Component, DrawCache, DrawItem, ItemKind, Pickable, Renderable, Viewer};
 use crate::{Bounds, Color, Hit, Mesh, NodeId, NodeMut, Ray, Scene};
 use glam::{Affine3, Vec3};
@@ -9,11 +10,12 @@ use glam::{Affine3, Vec3};
 #[derive(Clone, Debug)]
 struct TerrainNode {
     terrain: Terrain,
+    pins: Pins,
 }
 
 impl Renderable for TerrainNode {
     fn collect(&self, viewer: &Viewer, cache: &mut DrawCache, items: &mut Vec<DrawItem>) {
-        cache.workshop_or(|| Chunks::new(&self.terrain)).collect(viewer, items);
+        cache.workshop_or(|| Chunks::new(&self.terrain)).collect(viewer, &self.pins, items);
     }
 
     fn can_cast_shadow(&self) -> bool {
@@ -53,6 +55,10 @@ impl Component for TerrainNode {
         "terrain"
     }
 
+    fn take_decal(&mut self, bounds: Bounds, decal: &Mesh) {
+        self.pins.add(&self.terrain.field, bounds, decal);
+    }
+
     fn as_pickable(&self) -> Option<&dyn Pickable> {
         Some(self)
     }
@@ -61,7 +67,7 @@ impl Component for TerrainNode {
 impl Scene {
     /// Adds a node that shows a terrain.
     pub fn add_terrain(&mut self, terrain: &Terrain) -> NodeMut<'_> {
-        self.add_component(TerrainNode { terrain: terrain.clone() })
+        self.add_component(TerrainNode { terrain: terrain.clone(), pins: Pins::default() })
     }
 
     /// The terrain that a node shows, if it shows one.

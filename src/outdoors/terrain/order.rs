@@ -1,8 +1,10 @@
 //! What a chunk is built for, and how far it serves a camera that has moved on.
 
 use super::Terrain;
+use super::detail::FULL_DETAIL_STEPS;
 use super::field::{Field, Square};
 use super::focus::{Eye, Focus};
+use super::pins::Pins;
 use super::skyline::Tiles;
 use glam::{BVec2, UVec2, Vec2, Vec3Swizzles};
 
@@ -19,6 +21,8 @@ pub(super) struct Order {
     /// The chunk is good for any eye within this many metres of the focus.
     pub leeway: f32,
     pub sharp: Tiles,
+    /// The number of the last pin that it heeds.
+    pub last_pin: u32,
     /// A few triangles, that fill the square until there is a better chunk.
     pub is_rough: bool,
 }
@@ -49,7 +53,7 @@ impl Order {
     pub fn new(terrain: &Terrain, square: Square, focus: Focus, sharp: Tiles) -> Self {
         let distance = focus.distance_to(&terrain.field.bounds(square));
         let leeway = (distance * LEEWAY).max(terrain.step(&focus) * LEAST_LEEWAY_STEPS);
-        Self { square, focus, leeway, sharp, is_rough: false }
+        Self { square, focus, leeway, sharp, last_pin: 0, is_rough: false }
     }
 
     pub fn skirts(&self, field: &Field) -> Skirts {
@@ -59,6 +63,12 @@ impl Order {
 
     pub fn serves(&self, focus: &Focus, sharp: Tiles) -> bool {
         !self.is_rough && self.sharp.serve(sharp) && self.focus.serves(focus, self.leeway)
+    }
+
+    /// Whether no decal has been laid since, on ground that it may have simplified.
+    pub fn holds(&self, terrain: &Terrain, pins: &Pins) -> bool {
+        let near = FULL_DETAIL_STEPS * terrain.step(&self.focus);
+        pins.within(self.square, self.last_pin).all(|pin| pin.farthest(&self.focus) < near)
     }
 
     pub fn nearly_serves(&self, focus: &Focus) -> bool {

@@ -5,6 +5,7 @@ use super::focus::Focus;
 use super::order::Order;
 use super::skyline::Tiles;
 use crate::{Geometry, Mesh, Topology};
+use std::cmp::Reverse;
 
 /// The vertices that there is room for. Each takes 72 bytes here and up to 40 on the GPU.
 const ROOM: usize = 110_000;
@@ -58,7 +59,8 @@ impl Pool {
         });
         let chunk = own.min_by_key(|Chunk { order, .. }| {
             let is_other_kind = (order.sharp == Tiles::ALL) != (sharp == Tiles::ALL);
-            (!order.nearly_serves(focus), is_other_kind, order.focus.drift(focus).to_bits())
+            let drift = order.focus.drift(focus).to_bits();
+            (!order.nearly_serves(focus), is_other_kind, Reverse(order.last_pin), drift)
         })?;
         chunk.last_picture = self.picture;
         Some(chunk.mesh.clone())

@@ -218,3 +218,39 @@ fn terrain_is_explained_as_a_mesh_is() {
         assert_eq!(scene.explain(ground, camera, Viewport::new(0, 0, 800, 480)).unwrap(), expected);
     }
 }
+
+#[test]
+fn far_ground_is_true_and_whole_under_a_decal_and_simple_again_once_that_is_gone() {
+    let terrain = jagged(129, 129, Vec3::new(128.0, 0.3, 128.0));
+    let ((mut scene, id), eye) = (scene_of(&terrain), Vec3::new(9.0, 200.0, 0.0));
+    let drawn = |scene: &Scene| {
+        let mut items = Vec::new();
+        collect(scene, &mut DrawCache::default(), eye, &mut items);
+        surface(&items)
+    };
+    let (before, at) = (drawn(&scene).len(), Vec3::new(21.3, 0.0, -37.6));
+    let hit = scene.cast_terrain(id, Ray::new(at + Vec3::Y, Vec3::NEG_Y)).unwrap();
+    let decal =
+        scene.add_decal(&hit, Vec2::splat(3.0), 0.4, &Material::lit(Color::RED)).unwrap().id();
+    let pinned = drawn(&scene);
+    let middle = |[a, b, c]: &[Vec3; 3]| (a + b + c) / 3.0;
+    let under =
+        Vec::from_iter(pinned.iter().map(middle).filter(|it| it.xz().distance(at.xz()) < 1.5));
+    assert!(under.len() > 10 && pinned.len() < before + 400, "{} from {before}", pinned.len());
+    assert!(under.iter().all(|it| (terrain.height_at(it.x, it.z).unwrap() - it.y).abs() < 1e-4));
+    // A crack has edges that only one triangle uses.
+    let mut uses = FxHashMap::<_, i32>::default();
+    for [a, b, c] in pinned {
+        for ends in [[a, b], [b, c], [c, a]] {
+            *uses
+                .entry((
+                    (ends[0] + ends[1]).xz().as_ivec2(),
+                    (ends[0] - ends[1]).xz().abs().as_ivec2(),
+                ))
+                .or_default() += 1;
+        }
+    }
+    assert!(uses.iter().all(|((twice, _), &count)| count == 2 || twice.abs().max_element() == 128));
+    scene.remove(decal);
+    assert_eq!(drawn(&scene).len(), before);
+}
