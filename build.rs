@@ -6,9 +6,9 @@ use std::{env, fs, io, path::PathBuf};
 
 /// Alike in ES 1.1 and ES 2.0.
 const SHARED: &str = "ActiveTexture BindBuffer BindTexture BlendFunc BufferData Clear ClearColor \
-    CompressedTexImage2D CopyTexSubImage2D CullFace DeleteBuffers DeleteTextures DepthFunc DepthMask \
-    Disable DrawArrays DrawElements Enable Finish FrontFace GenBuffers GenTextures GetError GetIntegerv \
-    GetString PixelStorei PolygonOffset ReadPixels Scissor TexImage2D TexParameteri \
+    ColorMask CompressedTexImage2D CopyTexSubImage2D CullFace DeleteBuffers DeleteTextures DepthFunc \
+    DepthMask Disable DrawArrays DrawElements Enable Finish FrontFace GenBuffers GenTextures GetError \
+    GetIntegerv GetString PixelStorei PolygonOffset ReadPixels Scissor TexImage2D TexParameteri \
     TexSubImage2D Viewport";
 
 /// Core in ES 2.0. ES 1.1 has them with an `OES` suffix and the same constants, or not at all.

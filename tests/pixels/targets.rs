@@ -71,6 +71,85 @@ fn a_transparent_target_is_as_clear_as_what_was_drawn_into_it() {
     });
 }
 
+/// A target with glass above, and light on the left, and the premultiplied colours of its quarters.
+fn glass_and_light(stage: &mut Stage) -> (Texture, [Vec4; 4]) {
+    let target = Texture::transparent_target(64, 64).unwrap();
+    let glass = Material::unlit(Color::rgb(0.0, 0.5, 0.0).with_alpha(0.4))
+        .with_alpha_mode(AlphaMode::Blend);
+    let light = Material::unlit(Color::RED.with_alpha(0.2)).with_alpha_mode(AlphaMode::Additive);
+    stage.add_wall(&glass).set_position(Vec3::Y);
+    stage.add_wall(&light).set_position(Vec3::new(-1.0, 0.0, 1.0));
+    stage.paint(&target);
+    let (glass, light) = (Vec4::new(0.0, 0.2, 0.0, 0.4), Vec4::X * 0.2);
+    (target, [glass + light, glass, light, Vec4::ZERO])
+}
+
+#[test]
+#[ignore = "needs Mesa"]
+fn a_transparent_target_shows_its_glass_and_its_light_as_any_layer_and_in_fog() {
+    use Combine::{Add, Decal, Detail, Multiply};
+    let (own, haze, behind) =
+        (Vec4::new(0.3, 0.2, 0.1, 0.8), Vec3::new(0.5, 0.2, 0.9), Vec3::Z * 0.6);
+    let color = |it: Vec4| Color::rgb(it.x, it.y, it.z).with_alpha(it.w);
+    let plain = Vec4::new(0.4, 0.3, 0.45, 0.7);
+    let picture = Texture::from_fn(2, 2, |_, _| color(plain)).unwrap();
+    // Each is a layer's way of combining, and whether it is the target.
+    let mut cases = vec![vec![(Multiply, true)], vec![(Add, true)], vec![(Decal, true)]];
+    for second in [Multiply, Detail, Add, Decal] {
+        for [a, b] in [[true, false], [false, true], [true, true]] {
+            cases.push(vec![(Multiply, a), (second, b)]);
+        }
+    }
+    on_each_backend(|stage| {
+        let (target, texels) = glass_and_light(stage);
+        stage.scene.set_background(color(behind.extend(1.0)));
+        for mode in [AlphaMode::Blend, AlphaMode::TwoPass, AlphaMode::Opaque] {
+            for (layers, clarity) in cases.iter().flat_map(|it| [(it, 1.0), (it, 0.5)]) {
+                println!("{mode:?} {layers:?} {clarity}");
+                let is_blended = mode != AlphaMode::Opaque;
+                let expected = texels.map(|texel| {
+                    let (mut rgb, mut alpha) = (own.truncate(), 1.0);
+                    for &(combine, is_target) in layers {
+                        let counts = is_blended || combine == Decal;
+                        let cover = if !counts {
+                            1.0
+                        } else if is_target {
+                            texel.w
+                        } else {
+                            plain.w
+                        };
+                        let light =
+                            if is_target { texel.truncate() } else { plain.truncate() * cover };
+                        (rgb, alpha) = match combine {
+                            Multiply => (rgb * light, alpha * cover),
+                            Detail => (rgb * light * 2.0, alpha * cover),
+                            Add => (rgb * cover + light * alpha, alpha * cover),
+                            _ => (rgb * (1.0 - cover) + light * alpha, alpha),
+                        };
+                    }
+                    let opacity = if is_blended { own.w } else { 1.0 };
+                    ((haze * alpha).lerp(rgb, clarity) * opacity + behind * (1.0 - alpha * opacity))
+                        .into()
+                });
+                let mut material = Material::unlit(color(own)).with_alpha_mode(mode);
+                for (slot, &(combine, is_target)) in
+                    [LayerSlot::First, LayerSlot::Second].into_iter().zip(layers)
+                {
+                    let layer = Layer::new(if is_target { &target } else { &picture });
+                    material = material.with_layer(slot, layer.with_combine(combine));
+                }
+                stage.scene.set_fog(
+                    (clarity < 1.0).then(|| Fog::linear(color(haze.extend(1.0)), 0.0, 10.0)),
+                );
+                stage.scene.set_background(color(behind.extend(1.0)));
+                let wall = stage.add_wall(&material).id();
+                assert_quarters(&stage.picture(), expected);
+                stage.scene.remove(wall);
+            }
+        }
+    });
+}
+
 #[test]
 #[ignore = "needs Mesa"]
 fn an_update_shows_in_every_texture_of_the_image() {

@@ -1,12 +1,12 @@
 //! Completes a draw's material state with its textures, which are uploaded if need be.
 
-use super::gl::{Attribute, Blend, Context, Textures};
+use super::gl::{Attribute, Context, Textures};
 use super::material_state::{
     self, MAX_STAGES, MaterialState, Operation, SHADOW_UNIT, SPHERE_MAP, ShaderState, Stage,
 };
 use super::pixels::{Channels, Usage};
 use super::vertices::Layout;
-use super::{lightmaps, shadows};
+use super::{lightmaps, premultiplied, shadows};
 use crate::graphics::shader::{FIRST_UNIT, Uses};
 use crate::graphics::{Opacity, Sampler, built_in};
 use crate::render::draw_list::{
@@ -79,34 +79,23 @@ impl<'g> Binder<'g> {
             }
         }
         if let Some(lightmap) = &draw.material.lightmap {
-            return self.baked(pass, (draw, model), lightmap, material, layout);
+            material = self.baked(pass, (draw, model), lightmap, material, layout)?;
+        } else {
+            if draw.material.is_reflective() && layout.normal.is_some() {
+                self.add_reflection(&mut material, pass, draw, list.maps)?;
+            }
+            self.add_layers(&mut material, pass, (draw, model), layout, &|_| true)?;
         }
-        if draw.material.is_reflective() && layout.normal.is_some() {
-            self.add_reflection(&mut material, pass, draw, list.maps)?;
-        }
-        self.add_layers(&mut material, pass, (draw, model), layout, &|_| true)?;
-        if self.is_fixed_function && material.stages.first().is_some_and(|it| it.is_premultiplied) {
-            self.premultiply(&mut material, draw);
+        if material.stages.iter().any(|it| it.is_premultiplied) {
+            let stages = material.stages.len();
+            premultiplied::finish(&mut material, draw, self.is_fixed_function);
+            if let Some(&(_, name)) =
+                self.bindings.last().filter(|_| material.stages.len() > stages)
+            {
+                self.bindings.push((stages, name));
+            }
         }
         Ok(material)
-    }
-
-    /// ES 1.1 cannot divide a texel by its alpha, so the blend leaves that factor out. Fog, or another
-    /// stage, would add colour that lacks it.
-    #[cold]
-    fn premultiply(&mut self, material: &mut MaterialState, draw: &Draw) {
-        let is_blended =
-            matches!(material_state::raster(draw).blend, Blend::Mix | Blend::Fringe | Blend::Add);
-        if let [stage] = material.stages[..]
-            && let Some(&(_, name)) = self.bindings.last()
-            && matches!(stage.operation, Operation::Layer(Combine::Multiply | Combine::Detail))
-            && is_blended
-            && material.fog.is_none()
-            && material.fixed_alpha.is_none()
-        {
-            self.bindings.push((1, name));
-            material.stages.push(Stage { operation: Operation::Premultiply, ..stage });
-        }
     }
 
     /// Gives the part of the GL texture that the picture covers, which on ES 2.0 is all.
@@ -139,7 +128,7 @@ impl<'g> Binder<'g> {
         let covered = self.bind_padded(material.stages.len(), &lightmap.texture)?;
         let draw = &Draw { texture_matrix: None, ..*draw };
         let stage = material_state::stage(pass, (draw, &draw.model), lightmap, layout, covered);
-        material.stages.extend(stage.map(|it| Stage { operation: Operation::SunMask, ..it }));
+        material.stages.extend(stage.map(|it| Stage { operation: Operation::Mask, ..it }));
         Ok(())
     }
 

@@ -52,6 +52,10 @@ pub(super) struct MaterialState<'a> {
     pub first_stage_share: Vec3,
     /// What takes the place of the alpha that the rest gives.
     pub fixed_alpha: Option<f32>,
+    /// Whether the colour that it gives has been multiplied by its alpha.
+    pub is_premultiplied: bool,
+    /// The units for which ES 1.1 follows it with an `AlphaPass::Shortfall`.
+    pub shortfalls: SmallVec<[u8; 2]>,
     /// These two are only for ES 2.0.
     pub shadow: Option<Reception<'a>>,
     pub shader: Option<ShaderState<'a>>,
@@ -68,10 +72,6 @@ pub(super) struct MaterialState<'a> {
 }
 
 impl MaterialState<'_> {
-    pub fn is_premultiplied(&self) -> bool {
-        self.stages.last().is_some_and(|it| it.operation == Operation::Premultiply)
-    }
-
     pub fn is_point_sprites(&self) -> bool {
         self.sprite_batch.is_some() && self.point_size.is_some()
     }
@@ -127,6 +127,10 @@ pub(super) enum Operation {
     AlphaPlane,
     /// Multiplies the colour by the vertex's alpha, for ES 1.1 to blend a premultiplied texel.
     Premultiply,
+    /// What a premultiplied texel adds to such a layer, times the share that its alpha leaves.
+    Shortfall(Combine),
+    /// Multiplies the colour as such a layer does, and leaves alpha alone.
+    ColorPlane(Combine),
     Reflection,
     /// Adds twice the texel's light to what a lit surface has from lamps, or multiplies an unlit one by it.
     Lightmap {
@@ -134,8 +138,8 @@ pub(super) enum Operation {
         /// The layer that follows multiplies, so the result may pass 1 until then.
         has_headroom: bool,
     },
-    /// Multiplies the colour by the share of a lightmap that is the sun's.
-    SunMask,
+    /// Multiplies the colour by the share that the texel's alpha leaves. In a lightmap, that is the sun's.
+    Mask,
     /// Replaces the colour with a caster's encoded depth.
     CasterDepth,
     /// ES 1.1's two steps of shading: the map's depth into alpha, and how far the surface lies beyond that.
@@ -171,7 +175,10 @@ pub(super) fn raster(draw: &Draw) -> Raster {
     }
     let blend = match (draw.alpha_pass, draw.material.alpha_mode) {
         (AlphaPass::Covered, _) => Blend::Covered,
-        (AlphaPass::Lamps, _) => Blend::Add,
+        (AlphaPass::Shortfall { .. }, AlphaMode::Cutout(_)) if !draw.material.is_decal => {
+            Blend::AddEqual
+        }
+        (AlphaPass::Lamps | AlphaPass::Shortfall { .. }, _) => Blend::Add,
         (AlphaPass::Core, _) => Blend::Off,
         (AlphaPass::Depth, _) => Blend::Depth,
         (AlphaPass::Shaded { is_last, .. }, AlphaMode::Opaque) => Blend::Darken { is_last },
@@ -228,6 +235,8 @@ pub(super) fn untextured<'a>(
         stages: SmallVec::new(),
         first_stage_share: Vec3::ZERO,
         fixed_alpha: None,
+        is_premultiplied: false,
+        shortfalls: SmallVec::new(),
         shadow: None,
         shader: None,
         cutoff: match surface.alpha_mode {

@@ -11,6 +11,7 @@ mod gles2;
 mod lightmaps;
 mod material_state;
 mod pixels;
+mod premultiplied;
 mod rehearsal;
 mod shadows;
 mod stats;

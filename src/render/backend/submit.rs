@@ -13,6 +13,7 @@ use crate::render::draw_list::{
 };
 use crate::{AlphaMode, Bounds, Result, Texture, Topology, math};
 use glam::{Affine3, Mat3, Mat4, Vec3, Vec4};
+use smallvec::SmallVec;
 
 /// Is told what each draw has cost.
 pub(in crate::render) type Tally<'a> = &'a mut dyn FnMut(&Draw, Stats);
@@ -173,6 +174,7 @@ impl Gpu {
                 .map(|it| it.as_ref().is_some_and(|it| is_clamped(draw, it))),
         });
         let is_another_material = *bound != wanted || expander.is_some();
+        let mut shortfalls = SmallVec::new();
         if is_another_material {
             // An upload disturbs the bindings, so all of them come first.
             let mut binder = Binder::new(context, textures, is_fixed);
@@ -185,14 +187,14 @@ impl Gpu {
                 (true, _) => material.cutoff = None,
                 (false, _) => {}
             }
-            context.set_raster(Raster {
-                is_premultiplied: material.is_premultiplied(),
-                ..raster(draw)
-            });
+            context
+                .set_raster(Raster { is_premultiplied: material.is_premultiplied, ..raster(draw) });
             back_end.set_material(context, pass, &material)?;
             let follows_model = draw.modulation.flash[3] > 0
                 || material.stages.iter().any(|stage| stage.input == Attribute::Position);
-            *bound = if follows_model || expander.is_some() { None } else { wanted };
+            shortfalls = material.shortfalls;
+            *bound =
+                wanted.filter(|_| !follows_model && expander.is_none() && shortfalls.is_empty());
         }
         let has_shader = surface.shader.is_some() && !is_fixed;
         if is_another_material || !has_last_matrices {
@@ -230,9 +232,14 @@ impl Gpu {
         for chunk in &mesh.chunks {
             if indices[0] < chunk.index_count.min(indices[1]) {
                 back_end.set_vertices(context, chunk, mesh.layout);
-                chunk.draw(context, topology, indices[0]..indices[1]);
+                context
+                    .in_each_blend(|context| chunk.draw(context, topology, indices[0]..indices[1]));
             }
             indices = indices.map(|index| index.saturating_sub(chunk.index_count));
+        }
+        for unit in shortfalls {
+            let again = Draw { alpha_pass: AlphaPass::Shortfall { unit }, ..*draw };
+            self.submit(pass, (list, &again), blank, (bound, in_world))?;
         }
         Ok(())
     }

@@ -183,7 +183,8 @@ impl Destinations {
         let (stored, framebuffer) =
             gpu.textures.target(&mut gpu.context, target, self.panel.size)?;
         let (part, crop) = cropped(stored_part(viewport, target.size(), stored), stored);
-        gpu.context.bind_framebuffer(framebuffer.unwrap_or(0));
+        let has_alpha = framebuffer.is_some() && target.image().is_transparent_target();
+        gpu.context.bind_target(framebuffer.unwrap_or(0), has_alpha);
         if framebuffer.is_none() {
             if self.is_cleared {
                 gpu.textures.target(&mut gpu.context, &self.set_aside, self.panel.size)?;

@@ -141,6 +141,10 @@ pub(super) enum AlphaPass {
     Faded,
     /// All of them again, to add the lamps that ES 1.1 cannot add to both vertex colours and a lightmap.
     Lamps,
+    /// All of them again, to add the colour that ES 1.1 loses from the transparent target in one texture unit.
+    Shortfall {
+        unit: u8,
+    },
     /// Those in shadow, which ES 1.1 darkens after they are drawn.
     Shaded {
         tap: u8,

@@ -45,6 +45,7 @@ pub(super) enum Slot {
     CullFace,
     /// The value that ES 1.1 uses while this array is off.
     Current(Array),
+    ColorMask,
     DepthFunc,
     DepthMask,
     Enabled(u32),

@@ -156,6 +156,7 @@ entry_points! {
         glCullFace = cull_face(face: u32);
         glDeleteBuffers = delete_buffers(count: i32, names: In<u32>);
         glDeleteTextures = delete_textures(count: i32, names: In<u32>);
+        glColorMask = color_mask(red: u8, green: u8, blue: u8, alpha: u8);
         glDepthFunc = depth_func(comparison: u32);
         glDepthMask = depth_mask(write: u8);
         glDisable = disable(capability: u32);

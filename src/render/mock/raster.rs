@@ -75,6 +75,10 @@ impl Context {
         self.set(Slot::DepthFunc, &[comparison])
     }
 
+    pub fn color_mask(&mut self, red: u8, green: u8, blue: u8, alpha: u8) -> Outcome {
+        self.set(Slot::ColorMask, &[red, green, blue, alpha].map(|it| it != 0))
+    }
+
     pub fn depth_mask(&mut self, write: u8) -> Outcome {
         self.set(Slot::DepthMask, &[write != 0])
     }

@@ -91,9 +91,12 @@ impl Meshes {
     ) -> Result<&GpuMesh> {
         let mesh = draw.mesh;
         let revision = match draw.batch {
-            // A shadow's taps follow each other.
+            // These follow a draw of the same vertices.
             BatchKind::Dynamic(_)
-                if matches!(draw.alpha_pass, AlphaPass::Shaded { tap: 1.., .. }) =>
+                if matches!(
+                    draw.alpha_pass,
+                    AlphaPass::Shaded { tap: 1.., .. } | AlphaPass::Shortfall { .. }
+                ) =>
             {
                 return Ok(&self.streams[self.streams_used - 1]);
             }

@@ -114,7 +114,7 @@ impl Context {
         let framebuffers = has("GL_OES_framebuffer_object")
             .then(|| load(&suffixed, |find| framebuffer::Gles2::load_with(find)).ok())
             .flatten();
-        let address = has("GL_OES_blend_func_separate").then(|| suffixed("glBlendFuncSeparate"));
+        let address = (backend == Backend::Gles2).then(|| loader("glBlendFuncSeparate"));
         // SAFETY: that is the function's signature, and null becomes `None`.
         let function = |address| unsafe {
             mem::transmute::<*const c_void, Option<BlendFuncSeparate>>(address)

@@ -46,6 +46,8 @@ pub(in crate::render) enum Blend {
     /// Mixes, but not over what has the very same depth: the first pass drew that.
     Fringe,
     Add,
+    /// Adds only to what has the very same depth.
+    AddEqual,
     /// Adds, but only where something nearer has been drawn.
     Covered,
 }
@@ -59,17 +61,30 @@ impl Blend {
         // Equal depths pass as a rule, so that a decal can lie on the surface that it decorates.
         match self {
             Self::Off | Self::Data => (gl::LEQUAL, true, None),
-            Self::Depth => (gl::LEQUAL, true, Some([gl::ZERO, gl::ONE])),
+            Self::Depth => (gl::LEQUAL, true, Some(UNCHANGED)),
             Self::Mix => (gl::LEQUAL, false, Some(mix)),
             Self::MixEqual => (gl::EQUAL, false, Some(mix)),
             Self::Darken { is_last } => (gl::LESS, is_last, Some(darken)),
             Self::DarkenEqual => (gl::EQUAL, false, Some(darken)),
             Self::Fringe => (gl::LESS, false, Some(mix)),
             Self::Add => (gl::LEQUAL, false, Some(add)),
+            Self::AddEqual => (gl::EQUAL, false, Some(add)),
             Self::Covered => (gl::GREATER, false, Some(add)),
         }
     }
+
+    /// The factors that leave in alpha how much of a pixel is covered. Light and shade cover nothing.
+    fn alpha_factors(self) -> [u32; 2] {
+        match self {
+            Self::Mix | Self::MixEqual | Self::Fringe | Self::Covered => {
+                [gl::ONE, gl::ONE_MINUS_SRC_ALPHA]
+            }
+            _ => UNCHANGED,
+        }
+    }
 }
+
+const UNCHANGED: [u32; 2] = [gl::ZERO, gl::ONE];
 
 /// What ES 2.0 promises.
 pub(super) const TEXTURE_UNITS: usize = 8;
@@ -91,8 +106,10 @@ pub(in crate::render) struct State {
     scissor_test: Switch,
     offsets_polygons: Switch,
     polygon_offset: Cached<[f32; 2]>,
-    /// With whether a framebuffer object, which may have alpha, is bound.
-    factors: Cached<([u32; 2], bool)>,
+    /// Those of the colour, and any others of alpha.
+    factors: Cached<([u32; 2], Option<[u32; 2]>)>,
+    /// The same two, where they differ and the driver can take only one at a time.
+    factors_in_turn: Option<[[u32; 2]; 2]>,
     dither: Switch,
     depth_write: Cached<bool>,
     depth_test: Cached<u32>,
@@ -102,6 +119,8 @@ pub(in crate::render) struct State {
     scissor: Cached<Viewport>,
     clear_color: Cached<Vec4>,
     framebuffer: u32,
+    /// Whether that is a transparent target.
+    has_alpha: bool,
     vertex_buffer: u32,
     index_buffer: u32,
     unit: usize,
@@ -144,16 +163,15 @@ impl Context {
         if state.depth_test.change(test) {
             call!(gl.DepthFunc(test));
         }
-        let separate = self.blend_func_separate.filter(|_| state.framebuffer != 0);
+        let alpha =
+            state.has_alpha.then(|| blend.alpha_factors()).filter(|&it| Some(it) != factors);
+        let separate = self.blend_func_separate.zip(alpha);
+        state.factors_in_turn = factors.zip(alpha).filter(|_| separate.is_none()).map(Into::into);
         if let Some([source, destination]) =
-            factors.filter(|&it| state.factors.change((it, separate.is_some())))
+            factors.filter(|&it| state.factors.change((it, separate.and(alpha))))
         {
             match separate {
-                Some(set) if source == gl::ZERO => {
-                    call!(set(source, destination, gl::ZERO, gl::ONE))
-                }
-                // The alpha that is left is how much of the pixel is covered.
-                Some(set) => call!(set(source, destination, gl::ONE, gl::ONE_MINUS_SRC_ALPHA)),
+                Some((set, alpha)) => call!(set(source, destination, alpha[0], alpha[1])),
                 None => call!(gl.BlendFunc(source, destination)),
             }
         }
@@ -173,6 +191,21 @@ impl Context {
         if sides != Sides::Both && state.culled_face.change(face) {
             call!(gl.CullFace(face));
         }
+    }
+
+    /// Draws once, or colour and alpha in turn where they blend differently and ES 1.1 has one blend for both.
+    #[inline]
+    pub fn in_each_blend(&mut self, mut draw: impl FnMut(&mut Self)) {
+        let Some([color, alpha]) = self.state.factors_in_turn else { return draw(self) };
+        if alpha != UNCHANGED {
+            call!(self.gl.ColorMask(0, 0, 0, 1));
+            call!(self.gl.BlendFunc(alpha[0], alpha[1]));
+            draw(self);
+            call!(self.gl.BlendFunc(color[0], color[1]));
+        }
+        call!(self.gl.ColorMask(1, 1, 1, 0));
+        draw(self);
+        call!(self.gl.ColorMask(1, 1, 1, 1));
     }
 
     fn set_depth_write(&mut self, on: bool) {
@@ -231,6 +264,11 @@ impl Context {
     }
 
     pub fn bind_framebuffer(&mut self, name: u32) {
+        self.bind_target(name, false);
+    }
+
+    pub fn bind_target(&mut self, name: u32, has_alpha: bool) {
+        self.state.has_alpha = has_alpha;
         if let Some(framebuffers) = &self.framebuffers
             && std::mem::replace(&mut self.state.framebuffer, name) != name
         {

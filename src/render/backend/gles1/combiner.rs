@@ -9,7 +9,7 @@ use crate::render::draw_list::ShadowMap;
 use glam::{Vec3, Vec4};
 
 /// The parameters of `GL_COMBINE`, and their values in a fresh context.
-const PARAMETERS: [(u32, u32); 9] = [
+const PARAMETERS: [(u32, u32); 10] = [
     (gl::COMBINE_RGB, gl::MODULATE),
     (gl::SRC0_RGB, gl::TEXTURE),
     (gl::SRC1_RGB, gl::PREVIOUS),
@@ -19,6 +19,7 @@ const PARAMETERS: [(u32, u32); 9] = [
     (gl::COMBINE_ALPHA, gl::MODULATE),
     (gl::SRC0_ALPHA, gl::TEXTURE),
     (gl::SRC1_ALPHA, gl::PREVIOUS),
+    (gl::OPERAND0_ALPHA, gl::SRC_ALPHA),
 ];
 
 #[derive(Clone, Copy)]
@@ -28,7 +29,7 @@ pub(super) enum Environment {
     /// Mixes towards a colour by the texel.
     Fog(Vec4),
     /// A value for each of `PARAMETERS`, and any constant colour.
-    Combiner([u32; 9], Option<Vec4>),
+    Combiner([u32; 10], Option<Vec4>),
 }
 
 impl Environment {
@@ -50,10 +51,17 @@ impl Environment {
         let of_two = |function, scale| [function, TEXTURE, PREVIOUS, CONSTANT, SRC_ALPHA, scale];
         let only = |source| [REPLACE, source, PREVIOUS, CONSTANT, SRC_ALPHA, 1];
         let (product, kept) = ([gl::MODULATE, TEXTURE, PREVIOUS], [REPLACE, PREVIOUS, PREVIOUS]);
+        let multiplied = |combine| of_two(gl::MODULATE, 1 + u32::from(combine == Combine::Detail));
         let (color, alpha, constant) = match operation {
             None => (only(PREVIOUS), kept, None),
-            Some(Operation::Layer(Combine::Multiply)) => (of_two(gl::MODULATE, 1), product, None),
-            Some(Operation::Layer(Combine::Detail)) => (of_two(gl::MODULATE, 2), product, None),
+            Some(Operation::Layer(combine @ (Combine::Multiply | Combine::Detail))) => {
+                (multiplied(combine), product, None)
+            }
+            Some(Operation::Shortfall(Combine::Add | Combine::Decal)) => {
+                ([INTERPOLATE, CONSTANT, TEXTURE, TEXTURE, SRC_ALPHA, 1], kept, Some(Vec3::ZERO))
+            }
+            Some(Operation::Shortfall(combine)) => (multiplied(combine), product, None),
+            Some(Operation::ColorPlane(combine)) => (multiplied(combine), kept, None),
             Some(Operation::Layer(Combine::Add)) => (of_two(gl::ADD, 1), product, None),
             Some(Operation::Layer(Combine::Decal)) => {
                 ([INTERPOLATE, TEXTURE, PREVIOUS, TEXTURE, SRC_ALPHA, 1], kept, None)
@@ -72,7 +80,7 @@ impl Environment {
                     false => (of_two(gl::MODULATE, scale), kept, None),
                 }
             }
-            Some(Operation::SunMask) => {
+            Some(Operation::Mask) => {
                 ([INTERPOLATE, CONSTANT, PREVIOUS, TEXTURE, SRC_ALPHA, 1], kept, Some(Vec3::ZERO))
             }
             Some(Operation::Premultiply) => (
@@ -95,13 +103,16 @@ impl Environment {
                 (only(PRIMARY_COLOR), [gl::SUBTRACT, TEXTURE, PREVIOUS], None)
             }
         };
-        let mut values = [0; 9];
+        let mut values = [SRC_ALPHA; 10];
         values[..6].copy_from_slice(&color);
-        values[6..].copy_from_slice(&if fixed_alpha.is_some() {
+        values[6..9].copy_from_slice(&if fixed_alpha.is_some() {
             [REPLACE, CONSTANT, PREVIOUS]
         } else {
             alpha
         });
+        if let Some(Operation::Shortfall(Combine::Multiply | Combine::Detail)) = operation {
+            values[9] = gl::ONE_MINUS_SRC_ALPHA;
+        }
         let is_read = constant.is_some() || fixed_alpha.is_some();
         Self::Combiner(
             values,
@@ -113,7 +124,7 @@ impl Environment {
 /// One unit's environment, as it was last set.
 pub(super) struct Combiner {
     mode: Cached<u32>,
-    parameters: [Cached<u32>; 9],
+    parameters: [Cached<u32>; 10],
     color: Cached<Vec4>,
 }
 

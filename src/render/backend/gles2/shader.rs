@@ -72,6 +72,9 @@ impl Variant {
             out.vertex.run("n *= inversesqrt(max(dot(n, n), 1e-18))");
         }
         out.color(self);
+        if self.premultiplies {
+            out.fragment.run("lowp vec3 glow = vec3(0.0)");
+        }
         let stages = || self.stages.iter().flatten().enumerate();
         let is_depth = |(_, stage): &(usize, &Sampling)| stage.operation == Operation::CasterDepth;
         stages()
@@ -92,7 +95,10 @@ impl Variant {
             out.fragment.run("color.a = u_cutoff.y");
         }
         if let Some(curve) = self.fog {
-            out.fog(curve);
+            out.fog(curve, self.premultiplies);
+        }
+        if self.premultiplies {
+            out.fragment.run("color.rgb = color.rgb * color.a + glow");
         }
         out.fragment.run("gl_FragColor = color");
         out
@@ -107,6 +113,21 @@ pub(super) fn combined(color: &str, combine: Combine, texel: &str) -> String {
         Combine::Detail => format!("{c} *= {t}; {c}.rgb = min({c}.rgb + {c}.rgb, 1.0)"),
         Combine::Add => format!("{c} = vec4(min({c}.rgb + {t}.rgb, 1.0), {c}.a * {t}.a)"),
         Combine::Decal => format!("{c}.rgb = mix({c}.rgb, {t}.rgb, {t}.a)"),
+    }
+}
+
+/// The light that covers nothing, after a stage.
+fn glow(operation: Operation, texel: &str, excess: &str) -> String {
+    let t = texel;
+    let multiplied =
+        format!("glow * ({t}.rgb * {t}.a + {excess}) + color.rgb * color.a * {excess}");
+    match operation {
+        Operation::Layer(Combine::Multiply) => multiplied,
+        Operation::Layer(Combine::Detail) => format!("min({multiplied}, 0.5) * 2.0"),
+        Operation::Layer(Combine::Add) => format!("glow * {t}.a + color.a * {excess}"),
+        Operation::Layer(Combine::Decal) => format!("glow * (1.0 - {t}.a)"),
+        Operation::AlphaPlane => format!("glow * {t}.a"),
+        _ => "glow".into(),
     }
 }
 
@@ -264,12 +285,21 @@ impl ProgramText {
         let (fragment, t) = (&mut self.fragment, format!("texel{unit}"));
         fragment.declare(&format!("uniform sampler2D u_texture{unit}"));
         fragment.run(&format!("lowp vec4 {t} = {read}"));
+        // The light in a texel that its alpha does not account for.
+        let excess = if stage.premultiplied { format!("excess{unit}") } else { "0.0".into() };
         if stage.premultiplied {
-            fragment.run(&format!("{t}.rgb /= max({t}.a, 0.004)"));
+            fragment.run(&format!("lowp vec3 {excess} = max({t}.rgb - {t}.a, 0.0)"));
+            fragment.run(&format!("{t}.rgb = ({t}.rgb - {excess}) / max({t}.a, 0.0039)"));
+        }
+        if variant.premultiplies {
+            fragment.run(&format!("glow = {}", glow(stage.operation, &t, &excess)));
         }
         match stage.operation {
             Operation::Layer(combine) => {
                 fragment.run(&combined("color", combine, &t));
+                if stage.premultiplied && combine == Combine::Decal {
+                    fragment.run(&format!("color.rgb = min(color.rgb + {excess}, 1.0)"));
+                }
                 if variant.has_lightmap() {
                     fragment.run("color = min(color, 1.0)");
                 }
@@ -293,7 +323,7 @@ impl ProgramText {
         }
     }
 
-    fn fog(&mut self, curve: Curve) {
+    fn fog(&mut self, curve: Curve, has_glow: bool) {
         self.vertex.declare("uniform vec4 u_fog_depth");
         self.pass_on("mediump float", "v_fog", "dot(u_fog_depth, position)");
         let clear = match curve {
@@ -305,5 +335,8 @@ impl ProgramText {
         let mixed =
             format!("color.rgb = mix(u_fog_color.rgb, color.rgb, clamp({clear}, 0.0, 1.0))");
         self.fragment.run(&mixed);
+        if has_glow {
+            self.fragment.run(&format!("glow *= clamp({clear}, 0.0, 1.0)"));
+        }
     }
 }

@@ -18,6 +18,8 @@ pub(super) struct Variant {
     pub fog: Option<Curve>,
     pub cutout: bool,
     pub fixed_alpha: bool,
+    /// Whether it gives a colour that is multiplied by its alpha, with any light that covers nothing.
+    pub premultiplies: bool,
     /// Whether a shadow takes the first sun's light away, or else a part of the lightmap.
     pub shadowed: bool,
     pub lightmap_shadowed: bool,
@@ -81,6 +83,7 @@ impl Variant {
             }),
             cutout: material.cutoff.is_some(),
             fixed_alpha: material.fixed_alpha.is_some(),
+            premultiplies: material.is_premultiplied,
             shadowed: material.shadow.is_some_and(|it| !it.is_baked),
             lightmap_shadowed: material.shadow.is_some_and(|it| it.is_baked),
             user: material.shader.as_ref().map(user::Key::of),
