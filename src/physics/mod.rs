@@ -96,8 +96,9 @@ impl Physics {
     /// The most steps that one [`advance`](Self::advance) takes. Time beyond them is dropped, so a
     /// slow device slows the game and does not fall ever further behind.
     pub const MAX_STEPS: u32 = 6;
-    /// Rapier holds bodies to this, in metres a second.
+    /// Rapier holds bodies to these, in metres and radians a second.
     const MAX_SPEED: f32 = 400.0;
+    const MAX_SPIN: f32 = std::f32::consts::FRAC_PI_4 / Self::STEP;
 
     /// An empty simulation, with the Earth's gravity.
     pub fn new() -> Self {
@@ -291,12 +292,19 @@ impl Physics {
 
     /// The velocity of a node's body, if it has one.
     pub fn velocity(&self, node: NodeId) -> Option<Vec3> {
-        self.body(node).map(|body| vec3(body.linvel()))
+        // rapier applies its limits only when it next moves the body.
+        self.body(node).map(|body| vec3(body.linvel()).clamp_length_max(Self::MAX_SPEED))
     }
 
     /// The spin of a node's body: the axis, times radians a second.
     pub fn spin(&self, node: NodeId) -> Option<Vec3> {
-        self.body(node).map(|body| vec3(body.angvel()))
+        let body = self.body(node)?;
+        let is_limited = body.is_dynamic() && !body.is_fast_rotation_allowed();
+        Some(vec3(body.angvel()).clamp_length_max(if is_limited {
+            Self::MAX_SPIN
+        } else {
+            f32::MAX
+        }))
     }
 
     /// A node's body, to push, if it has a dynamic one.

@@ -109,6 +109,29 @@ fn bounce_and_friction_do_what_they_say() {
 }
 
 #[test]
+fn a_body_that_is_driven_past_its_limits_reports_the_motion_that_it_will_have() {
+    for body in [ball(), Body::dynamic(Skin::cuboid(Vec3::ONE))] {
+        let mut yard = Yard::default();
+        yard.physics.set_gravity(Vec3::ZERO);
+        let body = yard.add(Vec3::ZERO, &body.with_damping(0.0, 0.0));
+        yard.physics
+            .body_mut(body)
+            .unwrap()
+            .set_velocity(Vec3::X * 900.0)
+            .set_spin(Vec3::Y * 200.0);
+        let motion = |yard: &Yard| {
+            [yard.physics.velocity(body).unwrap().x, yard.physics.spin(body).unwrap().y]
+        };
+        let (reported, start) = (motion(&yard), yard.at(body).x);
+        yard.run(0.5);
+        let stepped = yard.physics.body(body).unwrap();
+        assert_near(reported[0], stepped.linvel().x, 0.1);
+        assert_near(reported[1], stepped.angvel().y, 0.1);
+        assert!(yard.at(body).x - start < 450.0 * 0.5);
+    }
+}
+
+#[test]
 fn a_force_gives_the_same_speed_at_any_frame_rate() {
     for rate in [20, 60, 144, 240] {
         let mut yard = Yard::default();
