@@ -84,7 +84,7 @@ fn worst_step(samples: &[f64]) -> f64 {
 #[test]
 fn a_tone_of_any_rate_and_pitch_is_in_tune_and_55_decibels_above_its_noise_across_its_seams() {
     for rate in [8000, 11_025, 16_000, 22_050, 32_000, 44_100, 48_000, 96_000, 192_000] {
-        for speed in [1.0, 0.83, 2.0] {
+        for speed in [1.0, 0.83, 2.0, 4.0] {
             let sound = tone(rate, 1000.0, 0.5, 0.2);
             let [left, right] =
                 once(40, |audio| _ = audio.play(&sound).with_looping(true).with_pitch(speed));

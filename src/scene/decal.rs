@@ -7,6 +7,9 @@ use smallvec::SmallVec;
 
 /// A face that is turned further from the decal than this cosine would smear it.
 const LEAST_FACING: f32 = 0.2;
+/// A decal is turned, so many times at most, until it faces its whole surface within this cosine.
+const MOST_TURNS: usize = 3;
+const SQUARELY: f32 = 0.99;
 /// Another node's face shares the decal if it is this near its plane, in metres.
 const FLUSH: f32 = 0.005;
 
@@ -74,15 +77,26 @@ impl Scene {
                 "lay it before you remove the node",
             )
         })?;
-        let normal = hit.normal();
-        let up = if normal.y.abs() > 0.9 { Vec3::NEG_Z * normal.y } else { Vec3::Y };
-        let right = up.cross(normal).normalize_or(Vec3::X);
-        let axes =
-            Mat3::from_cols(right, normal.cross(right), normal) * Mat3::from_rotation_z(angle);
-        let to_world = Affine3::from_mat3_translation(axes, hit.point());
-
         let half = size.extend(size.max_element()) / 2.0;
-        let (mut corners, under) = self.surface_within(top, &to_world, half);
+        let facing = |normal: Vec3| {
+            let up = if normal.y.abs() > 0.9 { Vec3::NEG_Z * normal.y } else { Vec3::Y };
+            let right = up.cross(normal).normalize_or(Vec3::X);
+            let axes =
+                Mat3::from_cols(right, normal.cross(right), normal) * Mat3::from_rotation_z(angle);
+            Affine3::from_mat3_translation(axes, hit.point())
+        };
+        let mut to_world = facing(hit.normal());
+        let (mut corners, mut under) = self.surface_within(top, &to_world, half);
+        // On rough ground, the face that was hit says little of the rest.
+        for _ in 0..MOST_TURNS {
+            let areas = corners.as_chunks().0.iter().map(|[a, b, c]| (b.0 - a.0).cross(c.0 - a.0));
+            let mean = areas.sum::<Vec3>().normalize_or(Vec3::Z);
+            if mean.z > SQUARELY {
+                break;
+            }
+            to_world = facing(to_world.transform_vector3(mean));
+            (corners, under) = self.surface_within(top, &to_world, half);
+        }
         if corners.is_empty() {
             // A body may show nothing of its own.
             let quad = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)];

@@ -8,7 +8,8 @@ use crate::kernels::{Filters, GAIN_BITS, STEP_BITS, Stretch, Unit};
 use crate::platform::audio::BLOCK;
 
 const ONE_STEP: u32 = 1 << STEP_BITS;
-const MOST_STEP: u32 = 16 * ONE_STEP;
+/// Enough for the highest rate at the highest pitch.
+const MOST_STEP: u32 = 18 * ONE_STEP;
 /// A change takes this many microseconds: over a frame, so that changes in each frame join up.
 pub(in crate::audio) const SMOOTHING: u32 = 20_000;
 const MOST_SPAN: usize = Stretch::MOST.span();
@@ -36,7 +37,7 @@ pub(in crate::audio) struct ChannelControls {
 
 pub(super) struct Scratch {
     /// The history, and then the new samples, of each plane.
-    windows: [[i16; MOST_SPAN + 16 * BLOCK + 1]; 2],
+    windows: [[i16; MOST_SPAN + (MOST_STEP / ONE_STEP) as usize * BLOCK + 1]; 2],
     resampled: [i16; BLOCK],
     filters: Filters,
 }

@@ -84,7 +84,8 @@ impl Mesher {
 
     /// Drops any chunk that it was making.
     pub fn begin(&mut self, terrain: &Terrain, pins: &Pins, order: Order) {
-        let order = Order { last_pin: pins.latest(), ..order };
+        let last_pin = pins.latest();
+        let order = Order { last_pin, pin_weight: pins.weight(order.square, last_pin), ..order };
         let (field, steps, square) = (&terrain.field, terrain.steps_a_cell, order.square);
         let (first, last) = (square.corner * steps, (square.corner + square.side) * steps);
         let bounds = field.bounds(square);

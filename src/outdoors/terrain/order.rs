@@ -21,8 +21,9 @@ pub(super) struct Order {
     /// The chunk is good for any eye within this many metres of the focus.
     pub leeway: f32,
     pub sharp: Tiles,
-    /// The number of the last pin that it heeds.
+    /// The number of the last pin that it heeds, and the weight of all those.
     pub last_pin: u32,
+    pub pin_weight: f32,
     /// A few triangles, that fill the square until there is a better chunk.
     pub is_rough: bool,
 }
@@ -53,7 +54,7 @@ impl Order {
     pub fn new(terrain: &Terrain, square: Square, focus: Focus, sharp: Tiles) -> Self {
         let distance = focus.distance_to(&terrain.field.bounds(square));
         let leeway = (distance * LEEWAY).max(terrain.step(&focus) * LEAST_LEEWAY_STEPS);
-        Self { square, focus, leeway, sharp, last_pin: 0, is_rough: false }
+        Self { square, focus, leeway, sharp, last_pin: 0, pin_weight: 0.0, is_rough: false }
     }
 
     pub fn skirts(&self, field: &Field) -> Skirts {
@@ -65,10 +66,12 @@ impl Order {
         !self.is_rough && self.sharp.serve(sharp) && self.focus.serves(focus, self.leeway)
     }
 
-    /// Whether no decal has been laid since, on ground that it may have simplified.
+    /// Whether no decal has been laid since, on ground that it may have simplified, and most of its own remain.
     pub fn holds(&self, terrain: &Terrain, pins: &Pins) -> bool {
         let near = FULL_DETAIL_STEPS * terrain.step(&self.focus);
         pins.within(self.square, self.last_pin).all(|pin| pin.farthest(&self.focus) < near)
+            && (self.pin_weight == 0.0
+                || pins.weight(self.square, self.last_pin) > self.pin_weight * 0.75)
     }
 
     pub fn nearly_serves(&self, focus: &Focus) -> bool {

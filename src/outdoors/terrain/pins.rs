@@ -51,6 +51,12 @@ impl Pins {
         self.0.last().map_or(0, |pin| pin.number)
     }
 
+    /// Roughly the squares of full detail that those in a square take, up to the one numbered `last`.
+    pub fn weight(&self, square: Square, last: u32) -> f32 {
+        let own = |pin: &Pin| (pin.cells[1] - pin.cells[0] + 4.0).element_product();
+        self.within(square, 0).filter(|pin| pin.number <= last).map(own).sum()
+    }
+
     /// Those in a square that came after the one numbered `after`.
     pub fn within(&self, square: Square, after: u32) -> impl Iterator<Item = &Pin> {
         let [min, max] = [square.corner, square.corner + square.side].map(|it| it.as_vec2());

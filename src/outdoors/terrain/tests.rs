@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::render::mock::count_allocations;
-use crate::scene::{DrawCache, DrawItem, Optics, Viewer};
+use crate::scene::{DrawCache, DrawItem, Optics, Viewer, WorkBudget, Workshop};
 use crate::{Camera, Keep, Mat4, NodeId, Quat, Scene, Unseen, Viewport};
 use glam::Vec3Swizzles;
 use rustc_hash::FxHashMap;
@@ -223,16 +223,18 @@ fn terrain_is_explained_as_a_mesh_is() {
 fn far_ground_is_true_and_whole_under_a_decal_and_simple_again_once_that_is_gone() {
     let terrain = jagged(129, 129, Vec3::new(128.0, 0.3, 128.0));
     let ((mut scene, id), eye) = (scene_of(&terrain), Vec3::new(9.0, 200.0, 0.0));
-    let drawn = |scene: &Scene| {
+    let drawn = |scene: &Scene, cache: &mut DrawCache| {
         let mut items = Vec::new();
-        collect(scene, &mut DrawCache::default(), eye, &mut items);
+        collect(scene, cache, eye, &mut items);
         surface(&items)
     };
-    let (before, at) = (drawn(&scene).len(), Vec3::new(21.3, 0.0, -37.6));
+    let (before, at) =
+        (drawn(&scene, &mut DrawCache::default()).len(), Vec3::new(21.3, 0.0, -37.6));
     let hit = scene.cast_terrain(id, Ray::new(at + Vec3::Y, Vec3::NEG_Y)).unwrap();
     let decal =
         scene.add_decal(&hit, Vec2::splat(3.0), 0.4, &Material::lit(Color::RED)).unwrap().id();
-    let pinned = drawn(&scene);
+    let mut cache = DrawCache::default();
+    let pinned = drawn(&scene, &mut cache);
     let middle = |[a, b, c]: &[Vec3; 3]| (a + b + c) / 3.0;
     let under =
         Vec::from_iter(pinned.iter().map(middle).filter(|it| it.xz().distance(at.xz()) < 1.5));
@@ -252,5 +254,26 @@ fn far_ground_is_true_and_whole_under_a_decal_and_simple_again_once_that_is_gone
     }
     assert!(uses.iter().all(|((twice, _), &count)| count == 2 || twice.abs().max_element() == 128));
     scene.remove(decal);
-    assert_eq!(drawn(&scene).len(), before);
+    drawn(&scene, &mut cache);
+    while cache.workshop_or(|| chunks::Chunks::new(&terrain)).work(&mut { WorkBudget::UNLIMITED }) {
+    }
+    assert_eq!(drawn(&scene, &mut cache).len(), before);
+}
+
+#[test]
+fn a_decal_on_rough_ground_is_whole_however_steep_the_face_that_was_hit() {
+    let (mut scene, id) = scene_of(&jagged(65, 65, Vec3::new(40.0, 1.0, 40.0)));
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut steepest = 1f32;
+    for _ in 0..40 {
+        let above = Vec3::new(random.f32() * 20.0 - 10.0, 5.0, random.f32() * 20.0 - 10.0);
+        let hit = scene.cast_terrain(id, Ray::new(above, Vec3::NEG_Y)).unwrap();
+        steepest = steepest.min(hit.normal().y);
+        let decal =
+            scene.add_decal(&hit, Vec2::splat(8.0), 0.0, &Material::lit(Color::RED)).unwrap().id();
+        let covered: f32 =
+            scene.node(decal).mesh().unwrap().geometry().triangles().map(footprint).sum();
+        assert!((covered - 64.0).abs() < 2.0, "{covered} at {}", hit.normal());
+    }
+    assert!(steepest < 0.65);
 }
