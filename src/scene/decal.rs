@@ -144,7 +144,7 @@ impl Scene {
                     .any(|node| node.id() == self.graph.id(top))
             };
             let first = clipper.corners.len();
-            let mut offer = |triangle: [Corner; 3], is_two_sided: bool| {
+            let mut offer = |triangle: [Corner; 3], is_two_sided: bool, least_facing: f32| {
                 let mut triangle = triangle.map(|(at, normal)| {
                     (
                         to_decal.transform_point3(at),
@@ -155,7 +155,7 @@ impl Scene {
                 let face = (b - a).cross(c - a).normalize_or_zero();
                 let is_flush = a.abs().max(b.abs()).max(c.abs()).z < FLUSH;
                 let facing = if is_two_sided { face.z.abs() } else { face.z * mirror };
-                if facing > LEAST_FACING && (is_flush || is_own()) {
+                if facing > least_facing && (is_flush || is_own()) {
                     if face.z < 0.0 {
                         triangle.swap(1, 2);
                     }
@@ -179,11 +179,13 @@ impl Scene {
                         offer(
                             corners.map(|at| (geometry.positions()[at], normal(at))),
                             sides != crate::Sides::Front,
+                            LEAST_FACING,
                         );
                     }
                 }
             } else if let Some(surface) = self.component_at(slot).and_then(|it| it.as_pickable()) {
-                surface.triangles_in(&near, &mut |triangle| offer(triangle, false));
+                // Ground has no edges to end at, and a hole would show more than a smear.
+                surface.triangles_in(&near, &mut |triangle| offer(triangle, false, 0.0));
                 let own = clipper.corners[first..].iter().map(|it| to_node.transform_point3(it.0));
                 under.extend(Bounds::around(own).map(|bounds| (slot, bounds)));
             }
