@@ -103,6 +103,16 @@ fn a_tone_of_any_rate_and_pitch_is_in_tune_and_55_decibels_above_its_noise_acros
 }
 
 #[test]
+fn a_low_tone_is_70_decibels_above_its_noise() {
+    for (rate, hertz) in [(22_050, 440.0), (11_025, 150.0), (48_000, 700.0)] {
+        let sound = tone(rate, hertz, 0.5, 0.2);
+        let [left, _] = once(40, |audio| _ = audio.play(&sound).with_looping(true));
+        let (_, clearance) = analyse(&left[50..], pitch(&left[20..]));
+        assert!(clearance > 70.0, "{hertz} Hz of {rate}: {clearance}");
+    }
+}
+
+#[test]
 fn what_is_too_high_for_the_mixers_rate_does_not_fold_back() {
     for (rate, hertz, speed) in [
         (96_000, 40_000.0, 1.0),

@@ -10,9 +10,9 @@ pub(super) const ROW_BITS: u32 = 8;
 /// The bits of fraction in a tap.
 pub(super) const FILTER_BITS: u32 = 14;
 
-/// Where it halves a tone, as a share of the rate. It is flat to 0.35, and stops all from 0.55.
-const CUTOFF: f64 = 0.447;
-const KAISER_BETA: f64 = 5.0;
+/// Where it halves a tone, as a share of the rate. It is flat to 0.34, and stops all from 0.55.
+const CUTOFF: f64 = 0.435;
+const KAISER_BETA: f64 = 5.5;
 /// The points of `SINC` from one sample to the next.
 const POINTS: usize = 128;
 
@@ -34,7 +34,8 @@ static SINC: [i16; TAPS / 2 * POINTS + 1] = {
     points[0] = i16::MAX;
     while at < points.len() - 1 {
         let (edge, square) = (at as f64 / (points.len() - 1) as f64, KAISER_BETA * KAISER_BETA);
-        let window = bessel(square * (1.0 - edge * edge)) / bessel(square);
+        // Halving the step at its edge keeps a faint whine off low tones.
+        let window = (bessel(square * (1.0 - edge * edge)) - 0.5) / (bessel(square) - 0.5);
         points[at] = (sines[1] / at as f64 * window * i16::MAX as f64).round() as i16;
         (sines, at) = ([sines[1], 2.0 * cosine * sines[1] - sines[0]], at + 1);
     }
