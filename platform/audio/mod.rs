@@ -19,7 +19,9 @@ const RETRY: Duration = Duration::from_secs(1);
 /// How long the start of the first sound is kept for a card that is being opened.
 const GRACE: Duration = Duration::from_millis(250);
 /// An exit allows this long for the last sound to fade and the card to close.
-const PARTING: Duration = Duration::from_millis(150);
+const PARTING: Duration = Duration::from_millis(200);
+/// The blocks that may lie beyond ALSA's own queue, as on the way to a USB card. Closing drops these too.
+const IN_FLIGHT: usize = 8;
 /// ALSA's `null` and `file` take sound at any speed. It is never made further ahead than this.
 const LEAD: Duration = Duration::from_millis(200);
 
@@ -163,8 +165,10 @@ fn feed(
         for (frame, left) in block.iter_mut().zip((0..BLOCK as i32).rev()) {
             *frame = frame.map(|sample| (i32::from(sample) * left / BLOCK as i32) as i16);
         }
-        let silence =
-            std::iter::repeat_n(&[[0; 2]; BLOCK], (pcm.latency() as usize).div_ceil(BLOCK));
+        let silence = std::iter::repeat_n(
+            &[[0; 2]; BLOCK],
+            (pcm.latency() as usize).div_ceil(BLOCK) + IN_FLIGHT,
+        );
         [&block].into_iter().chain(silence).all(|block| {
             wait_for(PARTING, || pcm.has_room_for(BLOCK));
             pcm.write(block).is_ok()

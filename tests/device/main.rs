@@ -109,10 +109,7 @@ fn the_tone_arrives_whole_in_tune_and_on_the_left() {
     };
     let (left, is_loud) = (side(0), |sample: &f32| sample.abs() > 4000.0);
     let start = left.iter().position(is_loud).unwrap();
-    // The driving game may follow, after a silence.
-    let silence = left[start..].windows(480).position(|it| it.iter().all(|&sample| sample == 0.0));
-    let end = silence.map_or(left.len(), |at| start + at);
-    let tone = &left[start..left[..end].iter().rposition(is_loud).unwrap()];
+    let tone = &left[start..left.iter().rposition(is_loud).unwrap()];
     let turn = 2.0 * (std::f32::consts::TAU * 440.0 / 48_000.0).cos();
     let gaps = tone.windows(3).filter(|it| (it[0] + it[2] - turn * it[1]).abs() > 60.0).count();
     assert!(
@@ -120,5 +117,5 @@ fn the_tone_arrives_whole_in_tune_and_on_the_left() {
         "{gaps} gaps in {} frames",
         tone.len()
     );
-    assert!(!side(2)[..end].iter().any(is_loud));
+    assert!(!side(2).iter().any(is_loud));
 }
