@@ -10,6 +10,7 @@ mod ccd;
 mod character;
 mod convert;
 mod events;
+mod hooks;
 mod joint;
 mod motor;
 mod outline;
@@ -21,6 +22,7 @@ mod skin;
 mod sync;
 #[cfg(test)]
 mod tests;
+mod turntables;
 mod vehicle;
 
 use crate::{Error, Layers, NodeId, Result, Scene};
@@ -235,23 +237,28 @@ impl Physics {
 
     fn step(&mut self, share: f32) {
         self.movers.clear();
+        // Kinematic bodies first, since a tyre needs to know where its ground is going.
         for (place, sync) in self.syncs.iter_mut().enumerate() {
+            if sync.role == Role::Kinematic {
+                sync.begin_step(&mut self.world, share);
+                if sync.before != sync.shown {
+                    self.movers.push(place);
+                }
+            }
+        }
+        for sync in self.syncs.iter_mut().filter(|it| it.role == Role::Dynamic) {
             sync.begin_step(&mut self.world, share);
             sync.drive(&mut self.world);
-            match sync.role {
-                Role::Kinematic if sync.before != sync.shown => self.movers.push(place),
-                Role::Dynamic if ccd::flag_if_fast(sync, &mut self.world) => {
-                    self.bullets.bodies.push(sync.handle)
-                }
-                _ => {}
+            if ccd::flag_if_fast(sync, &mut self.world) {
+                self.bullets.bodies.push(sync.handle);
             }
         }
         self.drive_motors();
         self.sweep_movers();
         self.bullets.flag_the_struck(&self.syncs, &mut self.world);
-        self.refresh_turning_contacts();
+        self.hook_turning_skins();
         self.move_characters();
-        self.world.step_with_events(&character::Hooks(&self.syncs), &self.events.inbox);
+        self.world.step_with_events(&hooks::Hooks(&self.syncs), &self.events.inbox);
         self.bullets.stop_where_they_met(&self.syncs, &mut self.world);
         self.carry_characters();
         self.find_riders();

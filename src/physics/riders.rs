@@ -6,7 +6,7 @@ use super::convert::{Pose, vec3};
 use super::sync::BodySync;
 use super::{Physics, query};
 use glam::Vec3;
-use rapier3d::prelude::{ActiveHooks, PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
 
 /// A rider takes up its lead, and gives it back, over this many steps, so that it never jumps.
 const EASING_STEPS: u8 = 6;
@@ -30,23 +30,6 @@ pub(super) struct Riders {
 }
 
 impl Physics {
-    /// Rapier reuses a contact until its bodies have turned by 11 degrees, and so spirals a load off a
-    /// turntable. It never reuses those of a skin that has a hook.
-    pub(super) fn refresh_turning_contacts(&mut self) {
-        let PhysicsWorld { bodies, colliders, impulse_joints, .. } = &mut self.world;
-        let movers = self.movers.iter().map(|&place| &self.syncs[place]);
-        let turned =
-            movers.filter(|it| it.before.rotation != it.shown.rotation).map(|it| it.handle);
-        let jointed = impulse_joints.iter().flat_map(|(_, joint)| [joint.body1(), joint.body2()]);
-        for body in turned.chain(jointed).map(|it| &bodies[it]).filter(|it| !it.is_fixed()) {
-            for &skin in body.colliders() {
-                if colliders[skin].active_hooks().is_empty() {
-                    colliders[skin].set_active_hooks(ActiveHooks::FILTER_CONTACT_PAIRS);
-                }
-            }
-        }
-    }
-
     /// Follows a step. Whatever goes with a rider rides too.
     pub(super) fn find_riders(&mut self) {
         let Self { world, syncs, movers, riders, characters, places, .. } = self;

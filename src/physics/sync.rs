@@ -196,9 +196,6 @@ impl BodySync {
 
     /// Prepares a step that takes `share` of what is left to do.
     pub fn begin_step(&mut self, world: &mut PhysicsWorld, share: f32) {
-        if matches!(self.role, Role::Fixed | Role::Trigger) {
-            return;
-        }
         self.before = world.bodies[self.handle].position().into();
         if self.role == Role::Kinematic && self.before != self.shown {
             let is_there = self.before.position.abs_diff_eq(self.shown.position, 1e-5)

@@ -23,9 +23,7 @@ pub use gait::Gait;
 use glam::Vec3;
 use load::Load;
 use part::ConvexPart;
-use rapier3d::prelude::{
-    ActiveHooks, PairFilterContext, PhysicsHooks, RigidBodyHandle, SolverFlags,
-};
+use rapier3d::prelude::ActiveHooks;
 use surroundings::Surroundings;
 
 #[derive(Default)]
@@ -35,25 +33,6 @@ pub(super) struct Characters {
     parts: Vec<ConvexPart>,
     /// Those that dynamic bodies bear for the length of a step.
     loads: Vec<Load>,
-}
-
-/// Keeps the solver from what a character is swept against.
-pub(super) struct Hooks<'a>(pub &'a [BodySync]);
-
-impl PhysicsHooks for Hooks<'_> {
-    fn filter_contact_pair(&self, pair: &PairFilterContext) -> Option<SolverFlags> {
-        let (first, second) = (pair.rigid_body1?, pair.rigid_body2?);
-        let is_swept = |own: RigidBodyHandle, other: RigidBodyHandle| {
-            let gait = sync_of(self.0, &pair.bodies[own]).gait();
-            gait.is_some_and(|gait| {
-                !pair.bodies[other].is_dynamic() || gait.ground_body() == Some(other)
-            })
-        };
-        let has_trigger =
-            [pair.collider1, pair.collider2].iter().any(|&it| pair.colliders[it].is_sensor());
-        (has_trigger || !is_swept(first, second) && !is_swept(second, first))
-            .then(SolverFlags::default)
-    }
 }
 
 impl Physics {

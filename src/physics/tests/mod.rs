@@ -7,6 +7,7 @@ mod properties;
 mod queries;
 mod skins;
 mod third_person;
+mod turntables;
 mod vehicles;
 
 use super::*;

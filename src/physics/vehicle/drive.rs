@@ -159,6 +159,7 @@ impl Drive {
             let spring = footing.normal * footing.push * tuning.mass / 4.0;
             let hub = pose.point(self.wheels[number].hub);
             let body = &mut world.bodies[chassis];
+            body.set_angvel(body.angvel() + vector(footing.damped / 4.0), true);
             body.apply_impulse_at_point(vector(spring), vector(hub), true);
             body.apply_impulse_at_point(vector(tyre), vector(hub.lerp(footing.point, LEAN)), true);
             press(&mut world.bodies[footing.ground], -(spring + tyre), footing.point, tuning.mass);
@@ -184,9 +185,10 @@ impl Drive {
         let Controls { throttle, brake, boost, .. } = self.controls;
         let Tuning { acceleration, top_speed, .. } = self.tuning;
         let (right, speed) = (ahead.cross(footing.normal), self.speed);
-        // What it would take to stand still, against the slope too.
+        // What it would take to stand still, against the slope and the ground's acceleration too.
         let mean_velocity = footing.velocity - gravity * STEP * MEAN_LAG;
-        let holding = |axis: Vec3| -(mean_velocity * BITE + gravity * STEP).dot(axis);
+        let drift = mean_velocity * BITE + gravity * STEP - footing.keeping_up;
+        let holding = |axis: Vec3| -drift.dot(axis);
         let slowing = |rate: f32| holding(ahead).clamp(-rate * STEP, rate * STEP);
         let pulling = |speed: f32, factor: f32| {
             let share = (speed / (top_speed * factor)).max(0.0);

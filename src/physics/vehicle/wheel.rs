@@ -4,6 +4,7 @@ use super::Tuning;
 use crate::physics::Physics;
 use crate::physics::convert::{Pose, vec3, vector};
 use crate::physics::query::{Found, cast, solids_met_by};
+use crate::physics::turntables::GroundMotion;
 use crate::{Error, NodeId, Ray, Result, Scene};
 use glam::{Quat, Vec3};
 use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
@@ -49,6 +50,10 @@ pub(super) struct Footing {
     pub normal: Vec3,
     /// Of the hub, over the ground.
     pub velocity: Vec3,
+    /// The velocity that the hub must gain in this step, only to keep up with the ground.
+    pub keeping_up: Vec3,
+    /// What damping has taken from the spin that the chassis shares with the ground. It is given back.
+    pub damped: Vec3,
     /// The speed that the spring gives its quarter of the mass in this step.
     pub push: f32,
 }
@@ -107,8 +112,11 @@ impl Wheel {
         let lift = above + radius - distance;
         self.looks[1].lift = lift.min(travel * 1.5);
         let point = ray.at(distance);
-        let beneath = world.bodies[ground].velocity_at_point(vector(point));
-        let velocity = vec3(body.velocity_at_point(vector(hub)) - beneath);
+        let beneath = GroundMotion::at(world, ground, point, hub);
+        let damped = beneath.spin * (body.angular_damping() * Physics::STEP);
+        let arm = hub - vec3(body.center_of_mass());
+        let velocity =
+            vec3(body.velocity_at_point(vector(hub))) + damped.cross(arm) - beneath.velocity;
 
         let (stiffness, closing) = (GRAVITY / travel, -velocity.dot(normal));
         let spring = stiffness * (lift + travel) + 2.0 * DAMPING * stiffness.sqrt() * closing;
@@ -116,7 +124,7 @@ impl Wheel {
         let room = travel - lift;
         let stop = closing - room / Physics::STEP * if room < 0.0 { 0.1 } else { 1.0 };
         let push = (spring * Physics::STEP).max(stop).max(0.0);
-        Some(Footing { ground, point, normal, velocity, push })
+        Some(Footing { ground, point, normal, velocity, keeping_up: beneath.change, damped, push })
     }
 
     /// `rolling` is `None` in the air, where it keeps turning.

@@ -139,30 +139,6 @@ fn riders_and_their_riders_are_shown_in_place_on_a_lift_at_any_frame_rate() {
 }
 
 #[test]
-fn a_crate_stays_on_a_turntable_that_is_kinematic_or_has_a_motor() {
-    for has_motor in [false, true] {
-        let mut yard = Yard::default();
-        let table = yard.platform();
-        if has_motor {
-            let slab = Body::dynamic(Skin::cuboid(Vec3::new(8.0, 0.5, 8.0)));
-            yard.physics.add(&yard.scene, table, &slab).unwrap();
-            let hinge = Joint::hinge(Vec3::ZERO, Vec3::Y).with_motor(Motor::speed(0.3));
-            yard.physics.add_joint(table, None, &hinge).unwrap();
-        }
-        let load =
-            yard.add(Vec3::new(2.0, 0.4, 0.0), &Body::dynamic(Skin::cuboid(Vec3::splat(0.8))));
-        for _ in 0..600 {
-            if !has_motor {
-                yard.scene.node_mut(table).yaw(0.3 * FRAME, Space::World);
-            }
-            yard.advance(FRAME);
-        }
-        assert!(yard.at(load).x < -1.5, "{}", yard.at(load));
-        assert_near(yard.at(load).with_y(0.0).length(), 2.0, 0.05);
-    }
-}
-
-#[test]
 fn a_platform_that_is_put_far_away_leaves_it_behind() {
     let mut yard = Yard::default();
     let (platform, hero) = (yard.platform(), yard.hero(Vec3::ZERO));
