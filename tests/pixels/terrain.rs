@@ -164,6 +164,32 @@ fn no_background_shows_through_a_seam_during_a_flight() {
 
 #[test]
 #[ignore = "needs Mesa"]
+fn from_outside_a_terrain_is_a_solid_block_with_a_level_base() {
+    for (width, height) in [(257, 257), (150, 211)] {
+        let size = Vec3::new(256.0, 60.0, 256.0);
+        let terrain = Terrain::new(&Heightmap::noise(width, height, 3).unwrap(), size).unwrap();
+        let base = terrain.bounds().min().y;
+        for &backend in BACKENDS {
+            let mut stage = Stage::outdoors(backend);
+            stage.scene.add_terrain(&terrain);
+            for (side, distance) in (0..4).flat_map(|side| [(side, 20.0), (side, 110.0)]) {
+                let rotation = Quat::from_rotation_y(side as f32 * std::f32::consts::FRAC_PI_2);
+                let eye = rotation * Vec3::new(0.0, base + 4.0, 128.0 + distance);
+                let (picture, _) = stage.look(eye, rotation);
+                let view = format!("{width}x{height}, {backend}, side {side} from {distance} m");
+                assert_no_gap(&picture, &view);
+                let foot = 240.0 + 4.0 / distance * 240.0 / (FOV / 2.0).tan();
+                for column in 0..800 {
+                    let lowest = ground_rows(&picture, column).last().unwrap_or(0) as f32;
+                    assert!((lowest - foot).abs() < 5.0, "{view}, column {column}: {lowest}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
 fn the_ground_is_lit_and_takes_its_colour_and_detail() {
     on_each_backend(|stage| {
         let level = Terrain::new(&Heightmap::from_fn(9, 9, |_, _| 0.0).unwrap(), Vec3::splat(4.0));

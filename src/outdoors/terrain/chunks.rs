@@ -7,7 +7,7 @@ use super::detail::RELAXED;
 use super::field::Square;
 use super::focus::Focus;
 use super::mesher::Mesher;
-use super::order::Order;
+use super::order::{Order, Skirts};
 use super::pins::Pins;
 use super::pool::Pool;
 use super::skyline::Tiles;
@@ -176,11 +176,16 @@ impl Chunks {
     }
 
     fn is_seen(&self, square: Square, viewer: &Viewer, focus: &Focus) -> bool {
-        let bounds = self.terrain.field.bounds(square);
+        let field = &self.terrain.field;
+        let bounds = field.bounds(square);
         // A coarse neighbour's edge may lie outside this box, with only this chunk's skirt between.
         let gap = focus.distance_to(&bounds) * 2.0 * RELAXED * self.terrain.tolerance / focus.lens;
         let margin = Vec3::Y * gap / focus.scale.y;
-        viewer.frustum.sees(&Bounds::new(bounds.min() - margin, bounds.max() + margin))
+        let mut min = bounds.min() - margin;
+        if Skirts::show_on_rim(field, square, focus) {
+            min.y = min.y.min(field.base());
+        }
+        viewer.frustum.sees(&Bounds::new(min, bounds.max() + margin))
     }
 
     /// Whether the quarters that are out of view hold enough triangles to pay for the added draws.

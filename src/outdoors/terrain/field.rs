@@ -85,6 +85,16 @@ impl Field {
         Bounds::new(self.point(square.corner.as_vec2(), low), self.point(far.as_vec2(), high))
     }
 
+    /// How far a skirt reaches past what it has to cover, so that rounding leaves no crack.
+    pub fn overlap(&self) -> f32 {
+        self.cell.x * 0.1
+    }
+
+    /// The height that no skirt hangs below.
+    pub fn base(&self) -> f32 {
+        f32::from(self.range(self.root())[0]) * self.rise - self.overlap()
+    }
+
     /// From a place, in cells, to the terrain's space.
     pub fn point(&self, place: Vec2, height: f32) -> Vec3 {
         let flat = (place / self.cells.as_vec2() - 0.5) * self.size.xz();

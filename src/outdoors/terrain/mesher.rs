@@ -1,5 +1,6 @@
 //! Builds a chunk by halving right triangles until each is good enough for the camera. Chunks are
 //! built at different times, so their edges differ a little: a skirt hangs in each gap.
+//! The terrain's rim has one down to a level base, which hides the others from outside.
 
 use super::Terrain;
 use super::detail::Detail;
@@ -58,6 +59,7 @@ struct Job {
     origin: Vec2,
     step: Vec2,
     floor: f32,
+    base: f32,
     /// The cells that a normal reaches over, for each metre of distance.
     normal_reach: f32,
     tiles_a_metre: f32,
@@ -109,6 +111,7 @@ impl Mesher {
             origin: field.size.xz() * -0.5,
             step: field.cell / steps as f32,
             floor: bounds.min().y,
+            base: field.base(),
             normal_reach: NORMAL_ANGLE / (terrain.step(&order.focus) * steps as f32),
             tiles_a_metre: terrain.tile.recip(),
             first_tile: (bounds.center().xz() / terrain.tile).round(),
@@ -178,7 +181,7 @@ impl Job {
         (0..2).any(|axis| {
             let lies_on = |edge: UVec2| from[axis] == edge[axis] && to[axis] == edge[axis];
             lies_on(self.first) && self.skirts.low.test(axis)
-                || lies_on(self.last) && self.skirts.high.test(axis)
+                || lies_on(self.last.min(self.end)) && self.skirts.high.test(axis)
         })
     }
 
@@ -188,21 +191,32 @@ impl Job {
         let at = |height| Vec3::new(flat.x, height, flat.y);
         let reach = |distance: f32| ((distance * self.normal_reach) as u32).clamp(1, 16);
         let distance = self.detail.distance_squared(corner).sqrt();
-        let (mut position, normal) = if (corner.x | corner.y) & (steps - 1) == 0 {
+        let (mut position, mut normal) = if (corner.x | corner.y) & (steps - 1) == 0 {
             let sample = corner >> steps.ilog2();
             (at(field.sample_height(sample)), field.sample_normal(sample, reach(distance)))
         } else {
             let place = corner.as_vec2() / steps as f32;
             (at(field.height(place)), field.smooth_normal(place, reach(distance)))
         };
-        into.colors_mut().push(terrain.color(position.y, normal));
+        let (mut height, mut unfolded) = (position.y, flat);
         if tier == Tier::Hem {
-            // From the floor, since the neighbour may be a rough stand-in.
-            let gap = (distance + self.order.leeway) * SKIRT_DEPTH * terrain.tolerance / focus.lens;
-            position.y = self.floor - (gap / focus.scale.y).min(field.size.y) - field.cell.x * 0.1;
+            let outward =
+                Vec2::from(corner.cmpeq(self.end)) - Vec2::from(corner.cmpeq(UVec2::ZERO));
+            if let Some(outward) = outward.try_normalize() {
+                // The rim is lit, coloured and textured as a cliff.
+                unfolded += outward * (position.y - self.base);
+                (height, position.y) = (self.base, self.base);
+                normal = Vec3::new(outward.x, 0.0, outward.y);
+            } else {
+                // From the floor, since the neighbour may be a rough stand-in.
+                let gap =
+                    (distance + self.order.leeway) * SKIRT_DEPTH * terrain.tolerance / focus.lens;
+                position.y = (self.floor - gap / focus.scale.y - field.overlap()).max(self.base);
+            }
         }
+        into.colors_mut().push(terrain.color(height, normal));
         into.positions_mut().push(position);
         into.normals_mut().push(normal);
-        into.uvs_mut().push(flat * self.tiles_a_metre - self.first_tile);
+        into.uvs_mut().push(unfolded * self.tiles_a_metre - self.first_tile);
     }
 }

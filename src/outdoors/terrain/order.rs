@@ -36,16 +36,25 @@ pub(super) struct Skirts {
 }
 
 impl Skirts {
-    /// On the edges that border another chunk, and that an eye within `margin` metres of the focus can face.
+    /// On the edges that an eye within `margin` metres of the focus can face.
     fn facing(field: &Field, square: Square, focus: &Focus, margin: f32) -> Self {
-        let far = square.corner + square.side;
-        let inner = Self { low: square.corner.cmpgt(UVec2::ZERO), high: far.cmplt(field.cells) };
-        let Eye::At(eye) = focus.eye else { return inner };
+        let Eye::At(eye) = focus.eye else { return Self { low: BVec2::TRUE, high: BVec2::TRUE } };
+        let far = (square.corner + square.side).min(field.cells);
         let to_eye =
             |corner: UVec2| ((eye - field.point(corner.as_vec2(), 0.0)) * focus.scale).xz();
         Self {
-            low: inner.low & to_eye(square.corner).cmple(Vec2::splat(margin)),
-            high: inner.high & to_eye(far).cmpge(Vec2::splat(-margin)),
+            low: to_eye(square.corner).cmple(Vec2::splat(margin)),
+            high: to_eye(far).cmpge(Vec2::splat(-margin)),
+        }
+    }
+
+    /// Whether that eye faces a part of the terrain's rim that the square has.
+    pub fn show_on_rim(field: &Field, square: Square, focus: &Focus) -> bool {
+        let low = square.corner.cmpeq(UVec2::ZERO);
+        let high = (square.corner + square.side).cmpge(field.cells);
+        (low | high).any() && {
+            let faced = Self::facing(field, square, focus, 0.0);
+            (faced.low & low | faced.high & high).any()
         }
     }
 }
