@@ -1,6 +1,7 @@
 //! What a body is to be: how it moves, its skins and what it is made of.
 
 use super::Skin;
+use super::contacts::rollers;
 use crate::{Error, Layers, Result};
 use glam::Vec3;
 use rapier3d::prelude::{
@@ -29,6 +30,8 @@ pub struct Body {
     bounce: f32,
     damping: [f32; 2],
     turns: bool,
+    /// A vehicle's wheels keep it from rolling on its skins.
+    is_chassis: bool,
     pub(super) layers: Layers,
     pub(super) mask: Layers,
 }
@@ -45,7 +48,18 @@ impl Body {
     fn new(role: Role, skin: Skin) -> Self {
         let (friction, bounce, damping) = (0.7, 0.0, [0.0, 0.3]);
         let (skins, layers, mask) = (vec![skin], Layers::DEFAULT, Layers::ALL);
-        Self { role, skins, mass: None, friction, bounce, damping, turns: true, layers, mask }
+        Self {
+            role,
+            skins,
+            mass: None,
+            friction,
+            bounce,
+            damping,
+            turns: true,
+            is_chassis: false,
+            layers,
+            mask,
+        }
     }
 
     /// A body that stays put, such as the ground or a wall. If its node is moved, it is warped there.
@@ -125,6 +139,10 @@ impl Body {
         InteractionGroups::new(self.layers.0.into(), self.mask.0.into(), InteractionTestMode::And)
     }
 
+    pub(super) fn chassis(skin: Skin) -> Self {
+        Self { is_chassis: true, ..Self::dynamic(skin) }
+    }
+
     fn check(&self) -> Result<()> {
         let [linear, angular] = self.damping;
         within("mass", self.mass.unwrap_or(1.0), 1e-3, 1e9)?;
@@ -159,8 +177,9 @@ impl Body {
             }
             _ => ActiveCollisionTypes::default(),
         };
+        let can_roll = self.role == Role::Dynamic && self.turns && !self.is_chassis;
         let colliders = shapes.into_iter().map(|(shape, pose)| {
-            ColliderBuilder::new(shape)
+            ColliderBuilder::new(if can_roll { rollers::marked(shape) } else { shape })
                 .position(pose.into())
                 .density(density)
                 .friction(self.friction)

@@ -8,6 +8,7 @@ mod body_mut;
 mod bullets;
 mod ccd;
 mod character;
+mod contacts;
 mod convert;
 mod events;
 mod hooks;
@@ -37,7 +38,9 @@ use glam::Vec3;
 pub use joint::{Joint, JointId};
 pub use motor::Motor;
 pub use query::{Contact, QueryFilter};
-use rapier3d::prelude::{Collider, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle};
+use rapier3d::prelude::{
+    Collider, NarrowPhase, PhysicsWorld, RigidBody, RigidBodyBuilder, RigidBodyHandle,
+};
 use rustc_hash::FxHashMap;
 pub use skin::Skin;
 use std::fmt;
@@ -105,6 +108,7 @@ impl Physics {
     /// An empty simulation, with the Earth's gravity.
     pub fn new() -> Self {
         let mut world = PhysicsWorld::new();
+        world.narrow_phase = NarrowPhase::with_query_dispatcher(contacts::Dispatcher);
         world.integration_parameters.dt = Self::STEP;
         // Otherwise a chain with a load on it stretches.
         world.integration_parameters.warmstart_joints = true;

@@ -3,7 +3,7 @@
 
 use super::Physics;
 use super::convert::{Pose, vec3, vector};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use rapier3d::prelude::{
     ActiveHooks, Collider, ColliderHandle, ColliderSet, ContactModificationContext, PhysicsWorld,
     RigidBody, RigidBodyHandle,
@@ -95,12 +95,14 @@ impl GroundMotion {
         // Rapier damps a body after it has moved it, and a kinematic one too.
         let undamped = |speed, damping: f32| vec3(speed) * (1.0 + damping * Physics::STEP);
         let spin = undamped(body.angvel(), body.angular_damping());
-        let tangent = undamped(body.linvel(), body.linear_damping())
-            + spin.cross(point - vec3(body.center_of_mass()));
+        let linear = undamped(body.linvel(), body.linear_damping());
+        let arm = point - vec3(body.center_of_mass());
+        let tangent = linear + spin.cross(arm);
         if body.is_kinematic() {
-            let velocity = tangent - chord_offset(body, point);
-            let travel = Pose::from(body.position()).travel(&body.next_position().into(), point);
-            Self { velocity, change: travel / Physics::STEP - velocity, spin }
+            let next = Pose::from(body.position()).travel(&body.next_position().into(), point);
+            let back = Quat::from_scaled_axis(-spin * Physics::STEP) * arm;
+            let change = (next - (arm - back)) / Physics::STEP - linear;
+            Self { velocity: tangent - chord_offset(body, point), change, spin }
         } else {
             // True of a turn about any axis that stays still, as a hinge's does.
             let change = spin.cross(tangent) * Physics::STEP;

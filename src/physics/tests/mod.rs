@@ -1,5 +1,6 @@
 mod bodies;
 mod characters;
+mod contacts;
 mod events;
 mod fast;
 mod joints;

@@ -108,3 +108,17 @@ fn a_crate_without_enough_grip_slides_off() {
     }
     assert!(turntable.yard.at(load).y < -1.0, "{}", turntable.yard.at(load));
 }
+
+#[test]
+fn a_parked_vehicle_keeps_its_heading_on_a_fast_table() {
+    let Turntable { mut yard, pivot, .. } = Turntable::new(Table::Kinematic, 0.0);
+    let kart = add_kart(&mut yard, Vec3::Y * 0.45).0;
+    let [start, end] = [3, SECONDS].map(|seconds| {
+        for _ in 0..seconds * 60 {
+            yard.scene.node_mut(pivot).yaw(4.0 * FRAME, Space::World);
+            yard.advance(FRAME);
+        }
+        yard.scene.node(pivot).rotation().conjugate() * yard.scene.node(kart).forward()
+    });
+    assert!(start.angle_between(end) < 0.01, "{start} became {end}");
+}

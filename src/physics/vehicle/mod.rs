@@ -64,7 +64,7 @@ impl Vehicle {
             lock: 0.55,
         };
         // Slippery, so that it glances off a wall.
-        Self { chassis: Body::dynamic(skin).with_friction(0.1).with_bounce(0.1), tuning }
+        Self { chassis: Body::chassis(skin).with_friction(0.1).with_bounce(0.1), tuning }
     }
 
     /// Adds another skin to the chassis.
