@@ -190,6 +190,29 @@ fn from_outside_a_terrain_is_a_solid_block_with_a_level_base() {
 
 #[test]
 #[ignore = "needs Mesa"]
+fn a_camera_that_swings_round_a_terrain_keeps_its_detail() {
+    let map = rough(&Heightmap::noise(203, 147, 4).unwrap());
+    let terrain = Terrain::new(&map, Vec3::new(100.0, 20.0, 70.0)).unwrap();
+    for &backend in BACKENDS {
+        let mut stage = Stage::outdoors(backend);
+        stage.scene.add_terrain(&terrain);
+        let triangles = Vec::from_iter((0..80).map(|frame| {
+            let rotation = Quat::from_rotation_y(frame as f32 * 0.08);
+            stage
+                .scene
+                .node_mut(stage.camera)
+                .set_position(rotation * Vec3::new(0.0, 30.0, 105.0))
+                .set_rotation(rotation);
+            let mut frame = stage.app.next_frame().unwrap().unwrap();
+            frame.draw(&mut stage.scene, stage.camera).unwrap();
+            frame.last_stats().triangles
+        }));
+        assert!(triangles[1..].iter().all(|&it| it > triangles[1] / 3), "{backend}: {triangles:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs Mesa"]
 fn the_ground_is_lit_and_takes_its_colour_and_detail() {
     on_each_backend(|stage| {
         let level = Terrain::new(&Heightmap::from_fn(9, 9, |_, _| 0.0).unwrap(), Vec3::splat(4.0));

@@ -144,10 +144,8 @@ impl Chunks {
         if quarters.map(|quarter| self.visit(quarter, viewer, focus)).max() != Some(Cover::Gaps) {
             return Cover::Whole;
         }
-        let Some(own) = own.or_else(|| self.pool.find(square, |it| it.nearly_serves(&focus)))
-        else {
-            return Cover::Gaps;
-        };
+        let suits = |it: &Order| it.can_stand_in_for_quarters(&self.terrain.field, &focus);
+        let Some(own) = own.or_else(|| self.pool.find(square, suits)) else { return Cover::Gaps };
         self.seen.truncate(start);
         self.show(square, Some(own))
     }

@@ -1,5 +1,6 @@
 //! What a camera needs of the terrain's detail, wherever it turns.
 
+use super::field::Field;
 use crate::Bounds;
 use crate::scene::Viewer;
 use glam::{Vec3, Vec3Swizzles};
@@ -40,6 +41,11 @@ impl Focus {
                 Self { eye: Eye::Away(USUAL_LENS / pixels), scale, lens: USUAL_LENS, lamp_side }
             }
         }
+    }
+
+    /// Whether the eye is beside the terrain, and not over it.
+    pub fn is_outside(&self, field: &Field) -> bool {
+        matches!(self.eye, Eye::At(eye) if field.place(eye.x, eye.z).is_none())
     }
 
     /// In the world's metres.

@@ -67,7 +67,8 @@ impl Order {
     }
 
     pub fn skirts(&self, field: &Field) -> Skirts {
-        let margin = if self.is_rough { f32::INFINITY } else { self.leeway * GRACE };
+        let has_all = self.is_rough || self.focus.is_outside(field);
+        let margin = if has_all { f32::INFINITY } else { self.leeway * GRACE };
         Skirts::facing(field, self.square, &self.focus, margin)
     }
 
@@ -85,6 +86,16 @@ impl Order {
 
     pub fn nearly_serves(&self, focus: &Focus) -> bool {
         !self.is_rough && self.focus.drift(focus) <= self.leeway * GRACE
+    }
+
+    /// Whether it is better than rough quarters. A camera outside may swing round the terrain faster than
+    /// chunks are built, and at one distance it needs much the same detail from every side.
+    pub fn can_stand_in_for_quarters(&self, field: &Field, focus: &Focus) -> bool {
+        self.nearly_serves(focus)
+            || !self.is_rough && self.focus.is_outside(field) && focus.is_outside(field) && {
+                let bounds = field.bounds(self.square);
+                self.focus.distance_to(&bounds) < focus.distance_to(&bounds) * 2.0
+            }
     }
 
     /// Whether it would show no gap to that eye.
