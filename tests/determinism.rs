@@ -194,7 +194,7 @@ fn a_characters_run_gives_the_same_bits_on_every_cpu() {
         "{events} {}",
         scene.node(hero).position()
     );
-    assert_eq!(format!("{:016x}", digest.0), "11a3aca6201b5a4d");
+    assert_eq!(format!("{:016x}", digest.0), "22acd38afe91300f");
 }
 
 #[test]

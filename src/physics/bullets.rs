@@ -1,12 +1,14 @@
-//! What rapier's sweep of a fast body, or bullet, leaves out: other bullets, and what a bullet sets going.
+//! What rapier's sweep of a fast body, or bullet, leaves out: other bullets, what a bullet sets going, and the step
+//! after it strikes.
 
 use super::ccd::{is_risky, time_of_impact};
 use super::convert::{Pose, aabb, vec3, vector};
 use super::sync::{BodySync, publish};
 use super::{Physics, query, sync_of};
+use crate::Ray;
 use glam::Vec3;
 use rapier3d::parry::query::distance;
-use rapier3d::prelude::{PhysicsWorld, RigidBodyHandle};
+use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle};
 
 /// Stopping one bullet can put it in another's way, so the search is made again, up to this often.
 const ROUNDS: usize = 8;
@@ -52,6 +54,31 @@ impl Bullets {
                 }
             }
             done += 1;
+        }
+    }
+
+    /// Follows a step. Rapier does not sweep a body against what it touches already, and a strike on one
+    /// corner may only set it spinning. So one whose centre went through fixed ground is put back before it.
+    pub fn keep_above_ground(&self, syncs: &[BodySync], world: &mut PhysicsWorld) {
+        for &handle in &self.bodies {
+            let body = &world.bodies[handle];
+            let (sync, end) = (sync_of(syncs, body), body.center_of_mass());
+            let start = sync.before.point(vec3(body.local_center_of_mass()));
+            let (direction, length) = (vec3(end) - start).normalize_and_length();
+            let is_fixed =
+                |_, skin: &Collider| skin.parent().is_some_and(|it| world.bodies[it].is_fixed());
+            let ground = query::solids_met_by(world, handle).predicate(&is_fixed);
+            let Some(hit) = query::cast(world, Ray::new(start, direction), length, ground) else {
+                continue;
+            };
+            // The centre of a body with several skins may be in none of them.
+            let mut skins = body.colliders().iter().map(|&skin| &world.colliders[skin]);
+            if hit.distance > 0.0 && skins.any(|it| it.shape().contains_point(it.position(), end)) {
+                let clear = (hit.distance - sync.bounds.size().min_element() / 2.0).max(0.0);
+                let place = body.translation() - vector(direction * (length - clear));
+                world.bodies[handle].set_translation(place, true);
+                publish(world, handle);
+            }
         }
     }
 

@@ -263,6 +263,7 @@ impl Physics {
         self.hook_turning_skins();
         self.move_characters();
         self.world.step_with_events(&hooks::Hooks(&self.syncs), &self.events.inbox);
+        self.bullets.keep_above_ground(&self.syncs, &mut self.world);
         self.bullets.stop_where_they_met(&self.syncs, &mut self.world);
         self.carry_characters();
         self.find_riders();

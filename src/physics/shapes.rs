@@ -6,8 +6,9 @@ use crate::{Error, Result};
 use glam::{Mat4, Vec3};
 use rapier3d::math::Vector;
 use rapier3d::parry::shape::{HeightField, HeightFieldCellStatus, HeightFieldFlags, TriMeshFlags};
+use rapier3d::parry::transformation::try_convex_hull;
 use rapier3d::parry::utils::Array2;
-use rapier3d::prelude::SharedShape;
+use rapier3d::prelude::{Aabb, SharedShape};
 use std::ops::RangeInclusive;
 
 const SIZES: RangeInclusive<f32> = 1e-3..=1e6;
@@ -28,8 +29,17 @@ fn checked(points: impl Iterator<Item = Vec3>) -> Result<Vec<Vector>> {
 pub(super) fn hull(points: impl Iterator<Item = Vec3>) -> Result<SharedShape> {
     let points = &checked(points)?;
     let has_volume = |shape: &SharedShape| shape.mass_properties(1.0).mass() > 1e-10;
-    let shape = (points.len() >= 4).then(|| SharedShape::convex_hull(points)).flatten();
-    shape.filter(has_volume).ok_or_else(|| {
+    let plain = || SharedShape::convex_hull(points).filter(has_volume);
+    // Parry takes a slab for flat if it is thinner than a thousandth of its width.
+    let from_cube = || {
+        let size = Aabb::from_points_ref(points).extents();
+        (size.min_element() >= *SIZES.start()).then_some(())?;
+        let squeezed = Vec::from_iter(points.iter().map(|it| it / size));
+        let (mut corners, triangles) = try_convex_hull(&squeezed).ok()?;
+        corners.iter_mut().for_each(|it| *it *= size);
+        SharedShape::convex_mesh(corners, &triangles).filter(has_volume)
+    };
+    (points.len() >= 4).then(|| plain().or_else(from_cube)).flatten().ok_or_else(|| {
         let cause = format!("the {} points of a hull enclose nothing", points.len());
         Error::argument(cause, "give four or more that are not in one plane")
     })

@@ -1,14 +1,16 @@
-//! Finds contacts as parry does, but for faces with many corners, very large shapes, rollers, and shapes that touch exactly.
+//! Finds contacts as parry does, but for the shapes that it gets wrong.
 
+mod convex;
 mod cropped;
 pub(super) mod rollers;
 
-use cropped::Cropped;
 use rapier3d::geometry::{ContactData, ContactManifold, ContactManifoldData};
 use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::query::details::{
-    NormalConstraints, contact_manifold_pfm_pfm, contact_manifolds_heightfield_shape_shapes,
-    contact_manifolds_trimesh_shape_shapes,
+    NonlinearShapeCastMode, NormalConstraints, cast_shapes_nonlinear_shape_composite_shape,
+    cast_shapes_nonlinear_support_map_support_map, closest_points_support_map_support_map,
+    contact_manifolds_heightfield_shape_shapes, contact_manifolds_trimesh_shape_shapes,
+    contact_support_map_support_map,
 };
 use rapier3d::parry::query::{
     ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher,
@@ -16,9 +18,6 @@ use rapier3d::parry::query::{
     ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported,
 };
 use rapier3d::parry::shape::{Shape, ShapeType};
-
-/// Half a millimetre, along no axis.
-const NUDGE: Vector = Vector::new(1.8e-4, 4e-4, 2.4e-4);
 
 pub(super) struct Dispatcher;
 
@@ -63,72 +62,9 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
         prediction: f32,
         manifold: &mut ContactManifold,
     ) -> Result<(), Unsupported> {
-        let normals = [first_normals, second_normals];
-        let kinds = [first, second].map(|it| it.shape_type());
-        // Parry parts these by their separating axes, which is right at any size.
-        let is_plain = kinds.iter().all(|it| matches!(it, ShapeType::Cuboid | ShapeType::Triangle));
-        let crops =
-            !is_plain && (cropped::is_needed(first, second) || cropped::is_needed(second, first));
-        let find = |pose: &Pose, manifold: &mut ContactManifold| {
-            if crops
-                && let Some(a) = Cropped::new(first, second, *pose, prediction)
-                && let Some(b) = Cropped::new(second, first, pose.inverse(), prediction)
-            {
-                contact_manifold_pfm_pfm(
-                    pose,
-                    &a,
-                    a.border_radius,
-                    normals[0],
-                    &b,
-                    b.border_radius,
-                    normals[1],
-                    prediction,
-                    manifold,
-                );
-                return Ok(());
-            }
-            DefaultQueryDispatcher.contact_manifold_convex_convex(
-                pose, first, second, normals[0], normals[1], prediction, manifold,
-            )
-        };
-        if rollers::can_roll(first, manifold.local_n1)
-            || rollers::can_roll(second, manifold.local_n2)
-        {
-            // Parry compares this with the first normal, to tell whether the points still serve.
-            manifold.local_n2 = Vector::ZERO;
-        }
-        let is_new = manifold.points.is_empty();
-        find(pose, manifold)?;
-        // A mesh corrects its own normals.
-        if is_new
-            && !is_plain
-            && !kinds.contains(&ShapeType::Triangle)
-            && is_degenerate(manifold, pose, first, second)
-        {
-            manifold.clear();
-            find(&pose.append_translation(NUDGE), manifold)?;
-            for point in &mut manifold.points {
-                point.dist = (pose * point.local_p2 - point.local_p1).dot(manifold.local_n1);
-            }
-        }
-        Ok(())
+        let (shapes, normals) = ([first, second], [first_normals, second_normals]);
+        convex::Pair { shapes, normals, prediction }.update(pose, manifold)
     }
-}
-
-/// Where shapes touch exactly, as they do when a game stacks them, EPA may give any normal.
-/// Such a normal does not part them.
-fn is_degenerate(
-    manifold: &ContactManifold,
-    pose: &Pose,
-    first: &dyn Shape,
-    second: &dyn Shape,
-) -> bool {
-    let normal = manifold.local_n1;
-    manifold.points.last().is_some_and(|nearest| nearest.dist.abs() < 1e-5)
-        && first.as_support_map().zip(second.as_support_map()).is_some_and(|(first, second)| {
-            let gap = second.support_point(pose, -normal) - first.local_support_point(normal);
-            gap.dot(normal) < -1e-3
-        })
 }
 
 macro_rules! delegate {
@@ -143,15 +79,73 @@ impl QueryDispatcher for Dispatcher {
     delegate! {
         intersection_test(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeIntersection;
         distance(pose: &Pose, a: &dyn Shape, b: &dyn Shape) -> ShapeDistance;
-        contact(pose: &Pose, a: &dyn Shape, b: &dyn Shape, within: f32) -> Option<Contact>;
-        closest_points(pose: &Pose, a: &dyn Shape, b: &dyn Shape, within: f32) -> ClosestPoints;
         cast_shapes(
             pose: &Pose, velocity: Vector, a: &dyn Shape, b: &dyn Shape, options: ShapeCastOptions
         ) -> Option<ShapeCastHit>;
-        cast_shapes_nonlinear(
-            a_motion: &NonlinearRigidMotion, a: &dyn Shape,
-            b_motion: &NonlinearRigidMotion, b: &dyn Shape,
-            start: f32, end: f32, stops_inside: bool
-        ) -> Option<ShapeCastHit>;
+    }
+
+    // The rest is rapier's sweep of a fast cylinder, or of anything against one.
+
+    fn contact(
+        &self,
+        pose: &Pose,
+        a: &dyn Shape,
+        b: &dyn Shape,
+        within: f32,
+    ) -> Result<Option<Contact>, Unsupported> {
+        cropped::query(pose, a, b, |a, b| contact_support_map_support_map(pose, a, b, within))
+            .map_or_else(|| DefaultQueryDispatcher.contact(pose, a, b, within), Ok)
+    }
+
+    fn closest_points(
+        &self,
+        pose: &Pose,
+        a: &dyn Shape,
+        b: &dyn Shape,
+        within: f32,
+    ) -> Result<ClosestPoints, Unsupported> {
+        cropped::query(pose, a, b, |a, b| {
+            closest_points_support_map_support_map(pose, a, b, within)
+        })
+        .map_or_else(|| DefaultQueryDispatcher.closest_points(pose, a, b, within), Ok)
+    }
+
+    fn cast_shapes_nonlinear(
+        &self,
+        a_motion: &NonlinearRigidMotion,
+        a: &dyn Shape,
+        b_motion: &NonlinearRigidMotion,
+        b: &dyn Shape,
+        start: f32,
+        end: f32,
+        stops_inside: bool,
+    ) -> Result<Option<ShapeCastHit>, Unsupported> {
+        match (a.as_support_map(), b.as_support_map(), b.as_composite_shape()) {
+            (Some(a_map), Some(b_map), _) if !stops_inside => {
+                let mode = NonlinearShapeCastMode::directional_toi(a, b);
+                Ok(cast_shapes_nonlinear_support_map_support_map(
+                    self, a_motion, a_map, a, b_motion, b_map, b, start, end, mode,
+                ))
+            }
+            (Some(_), _, Some(mesh)) => Ok(cast_shapes_nonlinear_shape_composite_shape(
+                self,
+                a_motion,
+                a,
+                b_motion,
+                mesh,
+                start,
+                end,
+                stops_inside,
+            )),
+            _ => DefaultQueryDispatcher.cast_shapes_nonlinear(
+                a_motion,
+                a,
+                b_motion,
+                b,
+                start,
+                end,
+                stops_inside,
+            ),
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Faces with many corners, very large ones, rollers, and shapes that touch exactly.
 
 use super::*;
+use crate::Vec2;
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 fn prism(sides: u32, radius: f32, height: f32) -> Skin {
@@ -13,12 +14,13 @@ fn prism(sides: u32, radius: f32, height: f32) -> Skin {
 }
 
 /// Level floors of each kind, whose tops are at zero.
-fn floors(side: f32) -> [(&'static str, Yard); 3] {
+fn floors(side: f32) -> [(&'static str, Yard); 4] {
     let size = Vec3::new(side, 1.0, side);
     let skins = [
         ("cuboid", Skin::cuboid(size)),
         ("mesh", Skin::mesh(&Mesh::cuboid(size))),
         ("hull", prism(7, side / 2.0, 1.0)),
+        ("cylinder", Skin::cylinder(side / 2.0, 1.0)),
     ];
     skins.map(|(name, skin)| {
         let mut yard = Yard::default();
@@ -123,4 +125,85 @@ fn a_rolling_barrel_comes_to_rest() {
             }
         }
     }
+}
+
+fn cone(sides: u32, radius: f32, height: f32) -> Skin {
+    Skin::hull(Mesh::cone(radius, height, sides).geometry().positions())
+}
+
+#[test]
+fn cones_that_are_placed_exactly_on_a_mesh_stay_on_it() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for side in [30.0, 300.0] {
+        for case in 0..150 {
+            let mut yard = Yard::default();
+            yard.add(Vec3::ZERO, &Body::fixed(Skin::mesh(&Mesh::plane(Vec2::splat(side), 4))));
+            let (radius, height) = (0.2 + random.f32() * 0.4, 0.2 + random.f32() * 0.8);
+            let turn = Quat::from_rotation_y(random.f32() * TAU);
+            let skin = cone([4, 16][case % 2], radius, height).with_rotation(turn);
+            let place = turn * Vec3::new(random.f32() * side * 0.4, height / 2.0, 0.0);
+            let cone = yard.add(place, &Body::dynamic(skin));
+            yard.run(0.3);
+            assert!(yard.at(cone).distance(place) < 0.01, "{place} became {}", yard.at(cone));
+        }
+    }
+}
+
+#[test]
+fn a_prop_that_is_hurled_at_any_floor_lands_on_it() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let skins = [
+        Skin::cuboid(Vec3::new(0.5, 0.9, 0.3)),
+        Skin::cylinder(0.3, 0.8),
+        cone(16, 0.3, 1.0),
+        Skin::sphere(0.2),
+    ];
+    for case in 0..120 {
+        for (name, mut yard) in floors([300.0, 2000.0][case / 4 % 2]) {
+            let turn = Quat::from_scaled_axis(Vec3::from([(); 3].map(|()| random.f32() * 3.0)));
+            let body = Body::dynamic(skins[case % 4].clone().with_rotation(turn));
+            let prop = yard.add(Vec3::new(9.0, 1.5 + random.f32() * 3.0, -5.0), &body);
+            yard.physics.body_mut(prop).unwrap().set_velocity(Vec3::NEG_Y * 150.0);
+            let events = yard.run(0.5);
+            let height = yard.at(prop).y;
+            assert!(
+                height > 0.0 && touches(&events, prop) > 0,
+                "case {case}, on a {name}: {height}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_ring_still_falls_over_a_post() {
+    let (mut yard, _) = Yard::floored();
+    yard.block(Vec3::Y * 2.0, Vec3::new(0.4, 4.0, 0.4));
+    let part = |out: Vec3| Skin::sphere(0.2).with_position(out);
+    let ring = [Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].into_iter().map(part);
+    let ring = yard.add(Vec3::Y * 6.0, &ring.fold(Body::dynamic(part(Vec3::X)), Body::with_skin));
+    yard.physics.body_mut(ring).unwrap().set_velocity(Vec3::NEG_Y * 40.0);
+    yard.run(1.0);
+    assert_near(yard.at(ring).y, 0.2, 0.02);
+}
+
+#[test]
+fn a_disc_of_any_size_bears_a_ball_and_a_box_at_its_rim() {
+    for radius in [2.0, 15.0, 1000.0] {
+        let mut yard = Yard::default();
+        yard.add(Vec3::NEG_Y * 0.1, &Body::fixed(Skin::cylinder(radius, 0.2)));
+        let cube = Body::dynamic(Skin::cuboid(Vec3::new(0.6, 0.4, 0.5)));
+        let mut loads = Vec::from_iter((0..5).map(|at| {
+            yard.add(Quat::from_rotation_y(at as f32) * Vec3::new(radius - 0.08, 0.2, 0.0), &cube)
+        }));
+        loads.push(yard.add(Vec3::new(radius * 0.3, 0.5, 0.1), &ball()));
+        assert_settles(&mut yard, &loads, &format!("a radius of {radius} m"));
+    }
+}
+
+#[test]
+fn a_very_thin_slab_can_be_a_hull() {
+    let mut yard = Yard::default();
+    yard.add(Vec3::NEG_Y * 0.005, &Body::fixed(prism(6, 20.0, 0.01)));
+    let load = yard.add(Vec3::new(7.0, 0.5, 3.0), &Body::dynamic(Skin::cuboid(Vec3::ONE)));
+    assert_settles(&mut yard, &[load], "a slab");
 }
