@@ -183,7 +183,31 @@ fn level(work: &Work) -> Draw {
     }
 }
 
-fn terrain(work: &Work) -> Draw {
+/// The cliff that Palmlight draws round a terrain. It goes through the batch, and so adds nothing to the heap.
+fn draw_rim(work: &Work) {
+    let ([width, height, depth], last) = (work.terrain_size, work.count as usize - 1);
+    let level = |sample: u8| f32::from(sample) / 255.0 * height;
+    let base = level(work.heights().iter().copied().min().unwrap_or_default());
+    let sides: [fn(usize, usize) -> [usize; 2]; 4] = [
+        |at, last| [at, last],
+        |at, last| [last, last - at],
+        |at, last| [last - at, 0],
+        |at, _| [0, at],
+    ];
+    for (side, at) in sides.into_iter().flat_map(|side| (0..last).map(move |at| (side, at))) {
+        let [left, right] = [at, at + 1].map(|at| {
+            let [x, z] = side(at, last);
+            let across = |sample: usize| sample as f32 / last as f32 - 0.5;
+            [across(x) * width, level(work.heights()[z * (last + 1) + x]), across(z) * depth]
+        });
+        let foot = |[x, _, z]: [f32; 3]| [x, base, z];
+        let strip = [left, foot(left), right, foot(right)].map(vector);
+        // SAFETY: the window is open, and the strip has four points.
+        unsafe { DrawTriangleStrip3D(strip.as_ptr(), 4, Color::WHITE) }
+    }
+}
+
+fn terrain(work: &'static Work) -> Draw {
     mark_heap(work);
     let heights =
         image(work.heights(), work.count, PixelFormat::PIXELFORMAT_UNCOMPRESSED_GRAYSCALE);
@@ -197,7 +221,10 @@ fn terrain(work: &Work) -> Draw {
         }
         let (material, centred) =
             (LoadMaterialDefault(), MatrixTranslate(-width / 2.0, 0.0, -depth / 2.0));
-        Box::new(move |_| DrawMesh(mesh, material, centred))
+        Box::new(move |_| {
+            DrawMesh(mesh, material, centred);
+            draw_rim(work);
+        })
     }
 }
 
